@@ -1,0 +1,206 @@
+//! `hideseek bench`
+
+mod chart;
+mod table;
+
+use std::num::NonZero;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use hideseek::internals::{
+    Bench, Encoder, EndToEnd, Footprint, Format, IoContext, Job, Machine, Measurement, Output,
+    Pair, Place, Resources, Stage, Subject, Workload, parse_count, parse_size, refuse_overlap,
+};
+use hideseek::{Engine, Error, Result, Rule};
+
+use super::flags::{InputFlags, RunFlags, SolvingFlags, WorkloadFlags, open_queries, place_parser};
+use super::print::to_stdout;
+use super::progress::Goal;
+
+/// Ninety cases of six runs then take about half a minute.
+const TIME_PER_RUN: Duration = Duration::from_millis(50);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Measure on this query file instead of the built-in workloads
+    #[arg(conflicts_with_all = ["count", "workload", "distinct", "seed"])]
+    input: Option<std::path::PathBuf>,
+
+    /// Timed runs of each case, after one to warm up
+    #[arg(long, value_name = "R", default_value = "5")]
+    runs: NonZero<usize>,
+
+    /// Print JSON, with every sample
+    #[arg(long)]
+    json: bool,
+
+    /// Also draw a chart
+    #[arg(long, value_name = "FILE", value_parser = place_parser())]
+    svg: Option<Place>,
+
+    /// Queries in each workload [default: what each engine gets through in 50 ms]
+    #[arg(long, value_name = "C", value_parser = parse_count, help_heading = "Workload")]
+    count: Option<u64>,
+
+    #[command(flatten)]
+    shape: WorkloadFlags,
+
+    #[command(flatten)]
+    from: InputFlags,
+
+    #[command(flatten)]
+    solving: SolvingFlags,
+
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+/// Everything that was measured; the JSON is this.
+#[derive(serde::Serialize)]
+struct Results {
+    #[serde(flatten)]
+    machine: Machine,
+    rule: String,
+    runs: usize,
+    cases: Vec<Measurement>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let ((rule, tables), resources) = (self.solving.open()?, self.run.resources());
+        let input = self.input.as_ref().map(Place::from);
+        if input == Some(Place::default()) {
+            return Err(Error::Usage(
+                "bench reads its input many times, so it needs a path".into(),
+            ));
+        }
+        refuse_overlap(self.solving.table_places().iter().chain(&input), &self.svg)?;
+        let mut chart = self.svg.as_ref().map(Output::create).transpose()?;
+        let engines = self.engines(&rule, &resources)?;
+        let queries = input.map(|place| self.load(&place, &rule, &resources)).transpose()?;
+        let file = self.input.as_deref().zip(queries.as_deref());
+        let subjects = file
+            .map_or_else(|| self.workloads(), |(path, queries)| vec![Subject::File(path, queries)]);
+
+        let mut threads = vec![1, resources.threads()];
+        threads.dedup();
+        let bench = Bench {
+            rule: &rule,
+            tables: &tables,
+            threads: &threads,
+            memory: self.run.memory,
+            runs: self.runs,
+            time_per_run: TIME_PER_RUN,
+            solve: &|run| self.solve(&rule, run),
+        };
+        let goal = Goal::Count((subjects.len() * engines.len()) as u64, "workloads");
+        let cases = self.run.with_bar(&resources, goal, None, || {
+            let mut cases = vec![];
+            for (&subject, &engine) in subjects
+                .iter()
+                .flat_map(|subject| engines.iter().map(move |engine| (subject, engine)))
+            {
+                cases.extend(bench.measure(subject, engine)?);
+                resources.progress.advance();
+            }
+            if let Some((path, queries)) = file {
+                cases.extend(bench.measure_file(
+                    path,
+                    queries,
+                    self.solving.engine.unwrap_or_default(),
+                )?);
+            }
+            Ok::<_, Error>(cases)
+        })?;
+
+        let results = Results {
+            machine: Machine::detect(),
+            rule: rule.to_string(),
+            runs: self.runs.get(),
+            cases,
+        };
+        if let Some(output) = &mut chart {
+            output.write(chart::draw(&results).cannot("draw", output.name())?.as_bytes())?;
+        }
+        Output::commit_all(chart)?;
+        to_stdout(|out| match self.json {
+            true => serde_json::to_writer_pretty(&mut *out, &results)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(out)),
+            false => table::write(out, &results),
+        })
+    }
+
+    /// The one asked for, or else each that serves the rule.
+    fn engines(&self, rule: &Rule, resources: &Resources) -> Result<Vec<Engine>> {
+        resources.plan(rule, self.solving.engine.unwrap_or_default())?;
+        let all = self
+            .solving
+            .engine
+            .map_or(vec![Engine::Direct, Engine::Sweep, Engine::Bfs], |engine| vec![engine]);
+        Ok(all.into_iter().filter(|&engine| resources.plan(rule, engine).is_ok()).collect())
+    }
+
+    fn workloads(&self) -> Vec<Subject<'static>> {
+        let WorkloadFlags { workload: chosen, distinct, seed } = self.shape;
+        let subject = |workload: Workload| {
+            let distinct = distinct.filter(|_| chosen.is_some() || workload.has_distinct());
+            Subject::Generated { workload, count: self.count, distinct, seed }
+        };
+        chosen
+            .map_or(Workload::ALL.to_vec(), |workload| vec![workload])
+            .into_iter()
+            .map(subject)
+            .collect()
+    }
+
+    fn load(&self, place: &Place, rule: &Rule, resources: &Resources) -> Result<Vec<Pair<u64>>> {
+        let (encoder, mut queries) = (Encoder::queries(Format::Bin64, rule, false), vec![]);
+        let mut collect = |rows: &[u8]| {
+            queries.extend(
+                rows.as_chunks::<8>()
+                    .0
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|pair| pair.map(u64::from_le_bytes)),
+            );
+            Ok(())
+        };
+        let reader = open_queries(place, &self.from.options(), rule, &self.run)?;
+        Job { rule, solving: None, encoder: &encoder, resources }.run(
+            reader,
+            &mut collect,
+            None,
+        )?;
+        Ok(queries)
+    }
+
+    /// Runs this same program, so that the time and the memory are those of a whole process.
+    fn solve(&self, rule: &Rule, run: &EndToEnd<'_>) -> Result<Footprint> {
+        let moves: Vec<String> = rule.moves().iter().map(ToString::to_string).collect();
+        let mut command = Command::new(std::env::current_exe().cannot("find", "this program")?);
+        command.args(["solve", "--stats", "--quiet", "-o"]).arg(run.output).stdin(Stdio::null());
+        command.args([format!("--moves={}", moves.join(",")), format!("--max={}", rule.max())]);
+        command.args([format!("--engine={}", run.engine), format!("--to={}", run.format)]);
+        command
+            .args([format!("--threads={}", run.threads), format!("--memory={}", self.run.memory)]);
+        command.args(self.solving.tables.iter().flat_map(|path| [Path::new("--tables"), path]));
+        match run.stage {
+            Stage::File => command.args(self.from.to_arguments()),
+            _ => command.arg(format!("--from={}", run.format)),
+        };
+        let finished = command.arg("--").arg(run.input).output().cannot("run", "hideseek solve")?;
+        let stats = String::from_utf8_lossy(&finished.stderr);
+        let stat = |name| stats.lines().find_map(|line| parse_size(line.strip_prefix(name)?).ok());
+        match stat("tables built: ").filter(|_| finished.status.success()) {
+            Some(tables_built) => {
+                Ok(Footprint { tables_built, peak_memory: stat("peak memory: ") })
+            }
+            None => {
+                Err(std::io::Error::other(stats.trim().to_owned())).cannot("run", "hideseek solve")
+            }
+        }
+    }
+}

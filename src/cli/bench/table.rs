@@ -1,0 +1,98 @@
+//! The results as a table with bars, as wide as the terminal allows.
+
+use std::io::{self, Write};
+
+use hideseek::internals::{Bytes, Measurement};
+
+use super::Results;
+use crate::cli::print::{counted, metric, terminal_width};
+
+const SHORTEST_BAR: usize = 8;
+const LONGEST_BAR: usize = 40;
+
+struct Column {
+    title: &'static str,
+    width: usize,
+    cell: fn(&Measurement) -> String,
+}
+
+/// In order of importance: a narrow terminal loses the last ones.
+const COLUMNS: [Column; 8] = [
+    Column { title: "stage", width: 8, cell: |case| case.stage.name().into() },
+    Column { title: "threads", width: 8, cell: |case| case.threads.to_string() },
+    Column { title: "queries/s", width: 10, cell: |case| metric(case.queries_per_second) },
+    Column {
+        title: "median",
+        width: 10,
+        cell: |case| format!("{} ms", metric(1e3 * case.median_seconds)),
+    },
+    Column { title: "spread", width: 7, cell: |case| format!("{:.0}%", 100.0 * case.spread) },
+    Column {
+        title: "tables/s",
+        width: 9,
+        cell: |case| or_dash((case.tables_built > 0).then(|| metric(case.tables_per_second))),
+    },
+    Column { title: "MB/s", width: 7, cell: |case| metric(case.megabytes_per_second) },
+    Column {
+        title: "peak",
+        width: 11,
+        cell: |case| or_dash(case.peak_memory_bytes.map(|bytes| Bytes(bytes).to_string())),
+    },
+];
+
+fn or_dash(cell: Option<String>) -> String {
+    cell.unwrap_or_else(|| "-".into())
+}
+
+pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    let Results { machine, rule, runs, cases } = results;
+    writeln!(
+        out,
+        "{}\n{}, {}",
+        machine.cpu,
+        counted(machine.cores as u64, "core"),
+        machine.instruction_set
+    )?;
+    writeln!(out, "{rule}\nmedians of {}; answers checked", counted(*runs as u64, "run"))?;
+    writeln!(out, "bars: queries/s, on a log scale")?;
+
+    let width_of =
+        |columns: &[Column]| columns.iter().map(|column| column.width).sum::<usize>() + 1;
+    let (room, mut columns) = (terminal_width().unwrap_or(100), &COLUMNS[..]);
+    while columns.len() > 3 && width_of(columns) + SHORTEST_BAR > room {
+        columns = &columns[..columns.len() - 1];
+    }
+    let bar_width = room.saturating_sub(width_of(columns)).min(LONGEST_BAR);
+    let (low, high) = super::chart::decades(cases);
+    for group in
+        cases.chunk_by(|a, b| (a.workload, a.engine, a.rows) == (b.workload, b.engine, b.rows))
+    {
+        let Measurement { workload, engine, rows, distinct_sources, .. } = group[0];
+        writeln!(
+            out,
+            "\n{workload}, {engine}: {}, {}",
+            counted(rows, "row"),
+            counted(distinct_sources, "source")
+        )?;
+        columns
+            .iter()
+            .try_for_each(|Column { title, width, .. }| write!(out, "{title:>width$}"))?;
+        writeln!(out)?;
+        for case in group {
+            columns
+                .iter()
+                .try_for_each(|Column { width, cell, .. }| write!(out, "{:>width$}", cell(case)))?;
+            writeln!(
+                out,
+                " {}",
+                bar((case.queries_per_second / low).ln() / (high / low).ln(), bar_width)
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn bar(share: f64, width: usize) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * (8 * width) as f64) as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}

@@ -1,0 +1,75 @@
+//! `hideseek check`
+
+use std::io::{self, BufWriter, Write};
+
+use hideseek::internals::{AnswerReader, Field, Format, Grade, IoContext, Place, check};
+use hideseek::{Error, Result};
+
+use super::flags::{InputFlags, RunFlags, SolvingFlags, open_queries, place_parser};
+use super::is_closed_stdout;
+use super::print::counted;
+use super::progress::Goal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The queries
+    #[arg(value_parser = place_parser(), value_hint = clap::ValueHint::FilePath)]
+    queries: Place,
+
+    /// The answers to grade: numbers between white space, or any format that `solve` writes
+    #[arg(value_parser = place_parser(), value_hint = clap::ValueHint::FilePath)]
+    answers: Place,
+
+    /// What each answer consists of [default: what its header says, else steps,ways]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    fields: Option<Vec<Field>>,
+
+    /// The format that the answers were written in [default: by extension, then content]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+
+    #[command(flatten)]
+    from: InputFlags,
+
+    #[command(flatten)]
+    solving: SolvingFlags,
+
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+impl Args {
+    /// Returns whether every answer was right.
+    pub fn run(self) -> Result<bool> {
+        if self.queries.path().is_none() && self.answers.path().is_none() {
+            return Err(Error::Usage(
+                "only one of the queries and the answers can come from stdin".into(),
+            ));
+        }
+        let ((rule, tables), resources) = (self.solving.open()?, self.run.resources());
+        let plan = resources.plan(&rule, self.solving.engine.unwrap_or_default())?;
+        let queries = open_queries(&self.queries, &self.from.options(), &rule, &self.run)?;
+        let answers = AnswerReader::open(&self.answers, self.to, self.fields.as_deref())?;
+
+        let (mut out, mut passed) = (BufWriter::new(io::stdout()), false);
+        let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");
+        let goal = Goal::Bytes(queries.file_size());
+        let graded = self.run.with_bar(&resources, goal, Some(&Place::default()), || {
+            check(queries, answers, (&plan, &tables), &resources, &mut print)
+        });
+        let printed = graded.and_then(|grade| {
+            passed = grade.is_pass();
+            print(summary(grade))
+        });
+        match printed.and_then(|()| out.flush().cannot("write", "stdout")) {
+            // `check | head` must still fail if what it began to print was a wrong answer.
+            Err(error) if !is_closed_stdout(&error) => Err(error),
+            _ => Ok(passed),
+        }
+    }
+}
+
+fn summary(Grade { queries, wrong, missing, surplus }: Grade) -> String {
+    let (right, queries) = (queries - wrong - missing, counted(queries, "query"));
+    format!("{queries}: {right} right, {wrong} wrong, {missing} missing, {surplus} surplus")
+}

@@ -1,0 +1,288 @@
+//! The groups of flags that mean the same on every command that has them.
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
+use hideseek::internals::text::{Column, TextOptions};
+use hideseek::internals::{
+    Format, Place, QueryReader, ReadOptions, Resources, TableSet, Workload, parse_count, parse_size,
+};
+use hideseek::{Engine, Error, Result, Rule};
+
+use super::progress::{self, Goal};
+use super::say;
+
+/// More threads than this are a slip of the finger.
+const MOST_THREADS: u64 = 1024;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rule")]
+pub struct RuleFlags {
+    /// Moves: +a, -a, *m (or xm) and /m, each with an optional :cost [default: +1,-1,*2]
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    moves: Option<String>,
+
+    /// The board is 0..=M, with M below 2^63 [default: 100000]
+    #[arg(long, value_name = "M", value_parser = parse_count)]
+    max: Option<u64>,
+}
+
+impl RuleFlags {
+    pub fn rule(&self) -> Result<Rule> {
+        self.over(&Rule::default())
+    }
+
+    fn over(&self, base: &Rule) -> Result<Rule> {
+        let max = self.max.unwrap_or(base.max());
+        match &self.moves {
+            Some(moves) => Rule::parse(moves, max),
+            None => Rule::new(base.moves().iter().copied(), max),
+        }
+    }
+}
+
+/// The rule, and the means of solving under it.
+#[derive(clap::Args)]
+pub struct SolvingFlags {
+    #[command(flatten)]
+    rule: RuleFlags,
+
+    /// All engines give the same bytes; auto takes the cheapest [default: auto]
+    #[arg(long, value_parser = engine_parser(), help_heading = "Engine")]
+    pub engine: Option<Engine>,
+
+    /// Look answers up in precomputed tables, and take the rule from them; repeatable
+    #[arg(long, value_name = "FILE.hst", help_heading = "Engine")]
+    pub tables: Vec<PathBuf>,
+}
+
+impl SolvingFlags {
+    pub fn open(&self) -> Result<(Rule, TableSet)> {
+        let tables = TableSet::open(&self.tables)?;
+        let Some(stored) = tables.rule() else { return Ok((self.rule.rule()?, tables)) };
+        let (rule, file) = (self.rule.over(stored)?, self.tables[0].display());
+        if rule != *stored {
+            return Err(Error::Usage(format!(
+                "the flags ask for {rule}, but {file} holds tables for {stored}; drop --moves and --max"
+            )));
+        }
+        Ok((rule, tables))
+    }
+
+    pub fn table_places(&self) -> Vec<Place> {
+        self.tables.iter().map(Place::from).collect()
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Resources")]
+pub struct RunFlags {
+    /// Threads to work on [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    pub threads: Option<NonZero<usize>>,
+
+    /// The memory to stay within, such as 64M, 512MB or 2GiB
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, default_value = "512MiB")]
+    pub memory: u64,
+
+    /// No progress bar and no warnings
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+impl RunFlags {
+    pub fn resources(&self) -> Resources {
+        Resources::new(self.threads, self.memory)
+    }
+
+    pub fn warn(&self, warning: impl Display) {
+        if !self.quiet {
+            say(format_args!("warning: {warning}"));
+        }
+    }
+
+    pub fn warn_of_ways(&self, overflowed: bool) {
+        if overflowed {
+            self.warn("some counts of ways are 2^63 or more, and are written as -1");
+        }
+    }
+
+    /// Runs `work` under a progress bar, unless that would mix with what it writes to `output`.
+    pub fn with_bar<T>(
+        &self,
+        resources: &Resources,
+        goal: Goal,
+        output: Option<&Place>,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        use std::io::IsTerminal;
+        let shares_terminal =
+            output.is_some_and(|place| place.path().is_none() && std::io::stdout().is_terminal());
+        resources.progress.reset();
+        progress::showing(self.quiet || shares_terminal, &resources.progress, goal, work)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputFlags {
+    /// The format of the queries: csv, tsv, judge, bin32, bin64 or npy [default: by extension, then
+    /// content]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<Format>,
+
+    /// The columns of N and K, by name or by number from 1
+    #[arg(long, value_name = "A,B", value_parser = parse_columns)]
+    columns: Option<(String, [Column; 2])>,
+
+    /// The separator: one character, `tab` or `space` [default: detected]
+    #[arg(long, value_name = "C", value_parser = TextOptions::parse_delimiter)]
+    delimiter: Option<u8>,
+
+    /// The decimal mark; the other one separates thousands
+    #[arg(long, value_name = "C", value_parser = [".", ","])]
+    decimal: Option<String>,
+
+    /// Whether the input has a header [default: detected]
+    #[arg(long, value_parser = ["yes", "no"], value_name = "yes|no", hide_possible_values = true)]
+    header: Option<String>,
+
+    /// Read the input instead of mapping it
+    #[arg(long)]
+    no_mmap: bool,
+}
+
+impl InputFlags {
+    pub fn options(&self) -> ReadOptions {
+        let text = TextOptions {
+            columns: self.columns.clone().map(|(_, columns)| columns),
+            delimiter: self.delimiter,
+            decimal: self.decimal.as_ref().and_then(|mark| mark.bytes().next()),
+            header: self.header.as_ref().map(|answer| answer == "yes"),
+        };
+        ReadOptions { format: self.from, text, no_mmap: self.no_mmap, ..ReadOptions::default() }
+    }
+
+    /// The same flags, for another process.
+    pub fn to_arguments(&self) -> Vec<OsString> {
+        let valued = [
+            ("from", self.from.map(|format| format.to_string())),
+            ("columns", self.columns.clone().map(|(text, _)| text)),
+            ("delimiter", self.delimiter.map(|byte| char::from(byte).into())),
+            ("decimal", self.decimal.clone()),
+            ("header", self.header.clone()),
+        ];
+        let valued =
+            valued.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
+        valued.chain(self.no_mmap.then(|| "--no-mmap".into())).map(OsString::from).collect()
+    }
+}
+
+/// Opens a query file, and warns of what detection had to assume.
+pub fn open_queries(
+    place: &Place,
+    options: &ReadOptions,
+    rule: &Rule,
+    run: &RunFlags,
+) -> Result<QueryReader> {
+    let reader = QueryReader::open(place, options, rule)?;
+    if reader.decoder.dialect().is_some_and(|dialect| dialect.first_row_may_be_header) {
+        run.warn("the first row, 0,1, is taken as a query; if it is pandas' default header, pass --header yes");
+    }
+    Ok(reader)
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Where to write; a name ending in .gz or .zst is compressed
+    #[arg(long, short, value_parser = place_parser(), value_hint = clap::ValueHint::FilePath, default_value = "-")]
+    pub output: Place,
+
+    /// The format to write: csv, tsv, judge, bin32, bin64 or npy [default: by extension, else csv]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+
+    /// No header line in csv or tsv
+    #[arg(long)]
+    pub omit_header: bool,
+}
+
+impl OutputFlags {
+    pub fn format(&self) -> Result<Format> {
+        Format::for_output(self.to, &self.output)
+    }
+}
+
+/// For the commands that write queries.
+#[derive(clap::Args)]
+pub struct QueryOutputFlags {
+    #[command(flatten)]
+    pub to: OutputFlags,
+
+    /// Put the number of queries on the first line of judge output
+    #[arg(long, help_heading = "Output")]
+    count_line: bool,
+}
+
+impl QueryOutputFlags {
+    pub fn encoder(&self, rule: &Rule) -> Result<hideseek::internals::Encoder> {
+        let format = self.to.format()?;
+        let header = match format {
+            Format::Judge => self.count_line,
+            _ if self.count_line => {
+                return Err(Error::Usage("--count-line needs --to judge".into()));
+            }
+            _ => !self.to.omit_header,
+        };
+        Ok(hideseek::internals::Encoder::queries(format, rule, header))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Workload")]
+pub struct WorkloadFlags {
+    /// uniform: N and K anywhere; grouped: few sources, shuffled; skewed: Zipf sources; far: small
+    /// N, large K; edge: what wrong solutions miss [default: uniform; for bench, each]
+    #[arg(long, value_parser = workload_parser(), hide_possible_values = true)]
+    pub workload: Option<Workload>,
+
+    /// The number of sources in grouped and skewed [default: 1000]
+    #[arg(long, value_name = "S", value_parser = parse_count)]
+    pub distinct: Option<u64>,
+
+    /// The same seed gives the same bytes on any machine
+    #[arg(long, value_name = "X", value_parser = parse_count, default_value = "0")]
+    pub seed: u64,
+}
+
+pub fn place_parser() -> impl TypedValueParser<Value = Place> {
+    OsStringValueParser::new().map(Place::from)
+}
+
+pub fn engine_parser() -> impl TypedValueParser<Value = Engine> {
+    PossibleValuesParser::new(["auto", "bfs", "sweep", "direct"]).try_map(|name| name.parse())
+}
+
+fn workload_parser() -> impl TypedValueParser<Value = Workload> {
+    let named = |name: String| Workload::ALL.into_iter().find(|workload| workload.name() == name);
+    PossibleValuesParser::new(Workload::ALL.map(Workload::name))
+        .try_map(move |name| named(name).ok_or("unknown"))
+}
+
+fn parse_threads(text: &str) -> Result<NonZero<usize>, String> {
+    let threads = Some(parse_count(text)?).filter(|&threads| threads <= MOST_THREADS);
+    threads
+        .and_then(|threads| NonZero::new(threads as usize))
+        .ok_or(format!("give 1 to {MOST_THREADS} threads"))
+}
+
+fn parse_columns(text: &str) -> Result<(String, [Column; 2]), String> {
+    match text.split(',').collect::<Vec<_>>()[..] {
+        [n, k] => Ok((text.into(), [n.parse()?, k.parse()?])),
+        _ => Err("give two columns, such as from,to or 2,3".into()),
+    }
+}

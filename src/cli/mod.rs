@@ -1,0 +1,95 @@
+//! One file for each command. This is the only place that knows of flags, terminals and printing.
+
+mod bench;
+mod check;
+mod completions;
+mod convert;
+mod flags;
+mod generate;
+mod inspect;
+mod precompute;
+mod print;
+mod progress;
+mod query;
+pub mod signals;
+mod solve;
+mod verify;
+
+use std::process::ExitCode;
+
+use hideseek::Result;
+pub use print::{is_closed_stdout, say};
+
+/// From N reach K by x-1, x+1 and 2x, or by any other moves: the fewest steps and the number of
+/// shortest routes, for millions of queries at a time.
+#[derive(clap::Parser)]
+#[command(name = "hideseek", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  echo 5 17 | hideseek solve")]
+pub enum Command {
+    /// Answer every query of a file, in input order
+    #[command(after_help = "Examples:\n  hideseek solve data/sample.csv -o answers.csv\n  \
+        hideseek solve data/sample.csv --moves +1,-1,x2:0 --fields steps --to judge")]
+    Solve(solve::Args),
+
+    /// Answer one query and show its shortest routes
+    #[command(
+        after_help = "Examples:\n  hideseek query 5 17\n  hideseek query 0 1e18 --max 1e18 --routes 1"
+    )]
+    Query(query::Args),
+
+    /// Grade another program's answers; exit 1 if any is wrong, missing or surplus
+    #[command(after_help = "Example:\n  hideseek check data/sample.csv data/sample-answers.txt")]
+    Check(check::Args),
+
+    /// Write whole lookup tables
+    #[command(
+        after_help = "Example:\n  hideseek precompute --sources 0-9 --moves +1,-1,+7,-7,x3 -o tables.hst"
+    )]
+    Precompute(precompute::Args),
+
+    /// Show what a table file holds
+    #[command(after_help = "Example:\n  hideseek inspect tables.hst --verify")]
+    Inspect(inspect::Args),
+
+    /// Write a reproducible query file
+    #[command(
+        after_help = "Example:\n  hideseek generate --count 100k --workload grouped --distinct 50 -o queries.bin"
+    )]
+    Generate(generate::Args),
+
+    /// Rewrite a query file in another format
+    #[command(after_help = "Example:\n  hideseek convert data/sample.csv -o queries.npy")]
+    Convert(convert::Args),
+
+    /// Measure throughput on this machine, on built-in workloads or on your file
+    #[command(after_help = "Example:\n  hideseek bench data/sample.csv --runs 3 --svg chart.svg")]
+    Bench(bench::Args),
+
+    /// Hold every engine against plain BFS, for every target of some sources
+    #[command(after_help = "Example:\n  hideseek verify --sources 0-9,50000")]
+    Verify(verify::Args),
+
+    /// Print shell completions
+    #[command(after_help = "Example:\n  hideseek completions bash > hideseek.bash")]
+    Completions(completions::Args),
+}
+
+impl Command {
+    /// Only the commands that grade something can fail without an error.
+    pub fn run(self) -> Result<ExitCode> {
+        let verdict = |passed| if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+        match self {
+            Self::Check(args) => return args.run().map(verdict),
+            Self::Verify(args) => return args.run().map(verdict),
+            Self::Solve(args) => args.run(),
+            Self::Query(args) => args.run(),
+            Self::Precompute(args) => args.run(),
+            Self::Inspect(args) => args.run(),
+            Self::Generate(args) => args.run(),
+            Self::Convert(args) => args.run(),
+            Self::Bench(args) => args.run(),
+            Self::Completions(args) => args.run(),
+        }
+        .map(|()| ExitCode::SUCCESS)
+    }
+}

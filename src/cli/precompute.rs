@@ -1,0 +1,106 @@
+//! `hideseek precompute`
+
+use hideseek::internals::{
+    Bytes, Export, Format, Output, Place, Precompute, Sources, refuse_overlap,
+};
+use hideseek::{Engine, Error, Result, Rule};
+
+use super::flags::{InputFlags, RuleFlags, RunFlags, engine_parser, open_queries, place_parser};
+use super::print::{counted, say};
+use super::progress::Goal;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("which").args(["sources", "sources_from"]).required(true))]
+pub struct Args {
+    /// `all`, or a list like 0-999,5000
+    #[arg(long, value_name = "LIST")]
+    sources: Option<String>,
+
+    /// Take the sources that occur in a query file
+    #[arg(long, value_name = "QUERIES", value_parser = place_parser())]
+    sources_from: Option<Place>,
+
+    /// FILE.hst for --tables; FILE.npy (with FILE.sources.npy) or FILE.csv for other programs
+    #[arg(long, short, value_parser = place_parser(), value_hint = clap::ValueHint::FilePath)]
+    output: Place,
+
+    /// The format to write: hst, npy, csv, tsv, bin32 or bin64 [default: by extension, else hst]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<String>,
+
+    /// How tables are built; auto takes the fastest for the rule
+    #[arg(long, value_parser = engine_parser(), default_value = "auto")]
+    engine: Engine,
+
+    #[command(flatten)]
+    rule: RuleFlags,
+
+    #[command(flatten)]
+    from: InputFlags,
+
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let (rule, resources) = (self.rule.rule()?, self.run.resources());
+        let export = self.export(&rule)?;
+        let labels = matches!(export, Export::Rows(Format::Npy, _))
+            .then(|| self.sources_place())
+            .transpose()?;
+        refuse_overlap(&self.sources_from, [&self.output].into_iter().chain(&labels))?;
+        let (mut output, mut labels) =
+            (Output::create(&self.output)?, labels.as_ref().map(Output::create).transpose()?);
+        let precompute = Precompute::new(&rule, self.engine, export, &resources)?;
+        let sources = match (&self.sources_from, &self.sources) {
+            (Some(place), _) => {
+                let reader = open_queries(place, &self.from.options(), &rule, &self.run)?;
+                let goal = Goal::Bytes(reader.file_size());
+                self.run.with_bar(&resources, goal, None, || {
+                    Sources::of_queries(reader, &rule, &resources)
+                })?
+            }
+            (None, list) => Sources::parse(list.as_deref().unwrap_or_default(), &rule)?,
+        };
+
+        let size = Bytes(precompute.expected_size(&sources, &output)?);
+        if !self.run.quiet {
+            let (tables, name) = (counted(sources.count(), "table"), output.name());
+            let unless =
+                if self.output.compression().is_some() { " before compression" } else { "" };
+            say(format_args!("writing {tables} to {name}: about {size}{unless}"));
+        }
+        let goal = Goal::Count(sources.count(), "tables");
+        let ways_overflowed = self.run.with_bar(&resources, goal, Some(&self.output), || {
+            precompute.write(&sources, &mut output)
+        })?;
+        labels.as_mut().map_or(Ok(()), |labels| labels.write(&sources.to_npy()))?;
+        Output::commit_all(labels.into_iter().chain([output]))?;
+        self.run.warn_of_ways(ways_overflowed);
+        Ok(())
+    }
+
+    fn export(&self, rule: &Rule) -> Result<Export> {
+        let format = match (self.to.as_deref(), self.output.extension().as_deref()) {
+            (Some("hst"), _) | (None, Some("hst")) => None,
+            (Some(name), _) => Some(name.parse().map_err(Error::Usage)?),
+            (None, _) => Format::from_extension(&self.output)?,
+        };
+        if format.is_none() && self.output.compression().is_some() {
+            return Err(Error::Usage(
+                "an .hst file is mapped, so it cannot be compressed; drop .gz or .zst".into(),
+            ));
+        }
+        Ok(format.map_or(Export::TableFile, |format| Export::rows(format, rule)))
+    }
+
+    /// `tables.sources.npy` for `tables.npy`, and for `tables.npy.gz` too.
+    fn sources_place(&self) -> Result<Place> {
+        let no_name = || Error::Usage("npy tables come as two files, so -o needs a path".into());
+        let path = self.output.path().ok_or_else(no_name)?;
+        let path =
+            if self.output.compression().is_some() { &path.with_extension("") } else { path };
+        Ok(path.with_extension("sources.npy").into())
+    }
+}

@@ -1,0 +1,58 @@
+//! The columns that output can have.
+
+use std::str::FromStr;
+
+use super::Format;
+use crate::game::{Pair, Word};
+
+/// One number of an output row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    /// The query's place among the input's data rows, from 0.
+    Row,
+    /// The source.
+    N,
+    /// The target.
+    K,
+    /// The least cost, or -1 if unreachable.
+    Steps,
+    /// The number of cheapest routes, or -1 for 2^63 or more.
+    Ways,
+}
+
+impl Field {
+    /// Every field, in the order that [`Self::value`] numbers them.
+    pub const ALL: [Self; 5] = [Self::Row, Self::N, Self::K, Self::Steps, Self::Ways];
+    /// A query.
+    pub const QUERY: &[Self] = &[Self::N, Self::K];
+    /// An answer.
+    pub const ANSWER: &[Self] = &[Self::Steps, Self::Ways];
+    /// A query and its answer.
+    pub const BOTH: &[Self] = &[Self::N, Self::K, Self::Steps, Self::Ways];
+
+    /// What answers in `format` have unless `--fields` says otherwise.
+    pub fn defaults(format: Format) -> &'static [Self] {
+        if format.is_table() { Self::BOTH } else { Self::ANSWER }
+    }
+
+    /// The name in `--fields` and in headers.
+    pub fn name(self) -> &'static str {
+        ["row", "n", "k", "steps", "ways"][self as usize]
+    }
+
+    /// This field of one row.
+    #[inline(always)]
+    pub fn value<W: Word>(self, row: u64, [n, k]: Pair<W>, [steps, ways]: Pair<W>) -> i64 {
+        [row as i64, n.signed(), k.signed(), steps.signed(), ways.signed()][self as usize]
+    }
+}
+
+impl FromStr for Field {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let field =
+            Self::ALL.into_iter().find(|field| field.name().eq_ignore_ascii_case(name.trim()));
+        field.ok_or_else(|| "the fields are row, n, k, steps and ways".into())
+    }
+}

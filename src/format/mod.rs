@@ -1,0 +1,26 @@
+//! Bytes to queries, and answers to bytes. Nothing here knows an engine.
+//!
+//! Reading has a serial half, [`QueryReader`], which only cuts the input into pieces, and a
+//! parallel half, [`Decoder`], which turns a piece into a [`Batch`]. [`Encoder`] is the way back.
+
+mod answers;
+mod batch;
+mod binary;
+mod digits;
+mod encoder;
+mod field;
+mod kept;
+mod kind;
+pub mod npy;
+mod reader;
+mod sniff;
+pub mod text;
+
+pub use answers::{AnswerReader, Claim};
+pub use batch::{BadRow, Batch, Notes, printable};
+pub use digits::Encoded;
+pub use encoder::{Encoder, Rows};
+pub use field::Field;
+pub use kept::Keep;
+pub use kind::Format;
+pub use reader::{Decoder, Piece, QueryReader, ReadOptions};

@@ -1,0 +1,207 @@
+//! Opens a query file of any format, cuts it into pieces, and decodes those.
+
+use std::sync::Arc;
+
+use super::binary::{self, Integer};
+use super::text::{self, Dialect, RowParser, TextOptions};
+use super::{Batch, Format, Keep, sniff};
+use crate::error::{Error, Result};
+use crate::game::{Rule, Word};
+use crate::io::{Chunk, Place, Source, Watch};
+use crate::simd::Simd;
+
+/// A piece of text has this many bytes for each row asked for.
+const TEXT_BYTES_PER_ROW: usize = 8;
+
+/// How to read a query file. The default detects everything and stops at the first bad row.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The format, if it is not to be detected.
+    pub format: Option<Format>,
+    /// Overrides for text.
+    pub text: TextOptions,
+    /// Other columns to carry along.
+    pub keep: Option<Keep>,
+    /// Whether to go on past bad rows.
+    pub go_on: bool,
+    /// Whether to read a file that could be mapped.
+    pub no_mmap: bool,
+}
+
+/// Whole rows of the input, not yet decoded. Reuse it to keep its buffers.
+#[derive(Default)]
+pub struct Piece {
+    pub(super) bytes: Chunk,
+    /// The N of each row, if the input stores them apart; `bytes` then has only the K.
+    pub(super) sources: Option<Chunk>,
+    /// Whether it is so short that the input is probably tiny or slow.
+    pub is_small: bool,
+    parser: Option<RowParser>,
+}
+
+/// The serial half of reading.
+pub struct QueryReader {
+    source: Source,
+    cutter: Cutter,
+    /// The parallel half.
+    pub decoder: Decoder,
+}
+
+enum Cutter {
+    Text(text::Cutter),
+    Binary(binary::Cutter),
+}
+
+impl QueryReader {
+    /// Opens `place` and reads as far as its first data row.
+    pub fn open(place: &Place, options: &ReadOptions, rule: &Rule) -> Result<Self> {
+        let (source, format) = sniff::open(place, options.format, !options.no_mmap)?;
+        Self::new(source, format, options, rule)
+    }
+
+    /// As [`Self::open`], for a source that has no name to go by.
+    pub fn from_source(source: Source, options: &ReadOptions, rule: &Rule) -> Result<Self> {
+        let (source, format) = sniff::unwrap(source, options.format, None)?;
+        Self::new(source, format, options, rule)
+    }
+
+    fn new(mut source: Source, format: Format, options: &ReadOptions, rule: &Rule) -> Result<Self> {
+        let binary = match format {
+            Format::Csv | Format::Tsv | Format::Judge => None,
+            _ if options.keep.is_some() || options.text != TextOptions::default() => {
+                return Err(Error::Usage(format!(
+                    "--columns, --delimiter, --decimal, --header and --keep are for text, and {} is {format}",
+                    source.name()
+                )));
+            }
+            Format::Bin32 => Some(binary::Cutter::raw(&mut source, 4, options.format.is_some())?),
+            Format::Bin64 => Some(binary::Cutter::raw(&mut source, 8, true)?),
+            Format::Npy => Some(binary::Cutter::npy(&mut source)?),
+        };
+        let (syntax, cutter) = match binary {
+            Some(cutter) => (Syntax::Binary(cutter.integer()), Cutter::Binary(cutter)),
+            None => {
+                let dialect = text::detect(&mut source, &options.text, options.keep.as_ref())?;
+                let cutter = Cutter::Text(text::Cutter::new(&dialect));
+                (Syntax::Text(Arc::new(dialect)), cutter)
+            }
+        };
+        let decoder = Decoder {
+            name: source.name().into(),
+            syntax,
+            max: rule.max(),
+            go_on: options.go_on,
+            // Fast paths do not note each query's line, which an answer that fails must name.
+            fast: (!rule.costs_may_overflow()).then(Simd::detect),
+            needs_lines: rule.costs_may_overflow(),
+        };
+        Ok(Self { source, cutter, decoder })
+    }
+
+    /// The size of the file, if it is a regular one.
+    pub fn file_size(&self) -> Option<u64> {
+        self.source.file_size()
+    }
+
+    /// The handle for other threads.
+    pub fn watch(&self) -> Arc<Watch> {
+        self.source.watch()
+    }
+
+    /// Takes about `rows` rows, or fewer rather than wait. Returns false at the end.
+    pub fn next_piece(&mut self, rows: usize, piece: &mut Piece) -> Result<bool> {
+        self.next_piece_of(rows * TEXT_BYTES_PER_ROW, rows, piece)
+    }
+
+    /// As [`Self::next_piece`], with the size for text given in bytes.
+    pub fn next_piece_of(&mut self, bytes: usize, rows: usize, piece: &mut Piece) -> Result<bool> {
+        let (taken, asked) = match &mut self.cutter {
+            Cutter::Text(cutter) => (cutter.cut(&mut self.source, bytes, &mut piece.bytes)?, bytes),
+            Cutter::Binary(cutter) => (cutter.cut(&mut self.source, rows, piece)?, rows),
+        };
+        piece.is_small = taken < asked / 16;
+        Ok(taken > 0)
+    }
+
+    /// Fails if the file has changed since it was opened.
+    pub fn check_unchanged(&self) -> Result<()> {
+        self.source.check_unchanged()
+    }
+
+    /// Fails if a count line promised other than the `rows` data rows that came.
+    pub fn check_count(&self, rows: u64) -> Result<()> {
+        match self.decoder.dialect().and_then(|dialect| dialect.promised_rows) {
+            Some(promised) if promised != rows => Err(Error::data(
+                self.source.name(),
+                format!(
+                    "the first line promises {promised} queries, but {rows} follow; correct or remove it"
+                ),
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Syntax {
+    Text(Arc<Dialect>),
+    Binary(Integer),
+}
+
+/// Decodes pieces, on any thread.
+#[derive(Clone)]
+pub struct Decoder {
+    name: String,
+    syntax: Syntax,
+    max: u64,
+    go_on: bool,
+    needs_lines: bool,
+    /// The instruction set of the fast paths, or `None` to use only their plain twins.
+    pub fast: Option<Simd>,
+}
+
+impl Decoder {
+    /// Replaces the content of `batch` by that of `piece`.
+    pub fn decode<W: Word>(&self, piece: &mut Piece, batch: &mut Batch<W>) {
+        batch.clear();
+        match &self.syntax {
+            Syntax::Text(dialect) => {
+                let new = || RowParser::new(dialect.clone(), self.max, self.go_on, self.fast);
+                piece.parser.get_or_insert_with(new).parse(&piece.bytes, batch);
+            }
+            &Syntax::Binary(integer) => {
+                let is_clean = |simd: Simd| {
+                    simd.run(
+                        #[inline(always)]
+                        || binary::decode_clean(integer, piece, self.max, batch),
+                    )
+                };
+                if !self.fast.is_some_and(is_clean) {
+                    binary::decode_each(integer, piece, self.max, self.go_on, batch);
+                }
+            }
+        }
+        if !self.needs_lines {
+            batch.notes.query_lines = vec![];
+        }
+    }
+
+    /// What was detected, if the input is text.
+    pub fn dialect(&self) -> Option<&Dialect> {
+        match &self.syntax {
+            Syntax::Text(dialect) => Some(dialect),
+            Syntax::Binary(_) => None,
+        }
+    }
+
+    /// The number of the line, or record, at which the first piece starts.
+    pub fn first_line(&self) -> u64 {
+        self.dialect().map_or(1, |dialect| dialect.first_line)
+    }
+
+    /// The error for a bad row that starts at `line`.
+    pub fn bad_row(&self, line: u64, reason: &str) -> Error {
+        let unit = if self.dialect().is_some() { "line" } else { "record" };
+        Error::data(&self.name, format!("{unit} {line}: {reason}"))
+    }
+}

@@ -1,0 +1,144 @@
+//! The fast path for rows that are two numbers of up to seven digits: four rows at a time.
+
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use crate::game::{Pair, Word};
+use crate::simd::Avx2;
+
+/// Four rows are looked for in 64 bytes, and each is loaded as the 16 bytes from its start.
+const WINDOW: usize = 64 + 16;
+
+/// At `8 * first length + second length`: moves each number of a row to the end of its own 8 bytes.
+static ALIGNERS: [[i8; 16]; 64] = {
+    let (mut aligners, mut entry) = ([[-1; 16]; 64], 0);
+    while entry < 64 * 8 {
+        let (first, second, digit) = (entry / 64, entry / 8 % 8, entry % 8);
+        if digit < first {
+            aligners[entry / 8][8 - first + digit] = digit as i8;
+        }
+        if digit < second {
+            aligners[entry / 8][16 - second + digit] = (first + 1 + digit) as i8;
+        }
+        entry += 1;
+    }
+    aligners
+};
+
+/// The layout of a file with nothing but N and K.
+pub struct TwoColumns {
+    pub delimiter: u8,
+    /// Whether K comes first.
+    pub swapped: bool,
+    pub max: u64,
+}
+
+impl TwoColumns {
+    /// Appends a query for each line at the start of `text` that it accepts, and returns the rest.
+    pub fn parse<'a, W: Word>(
+        &self,
+        _proof: Avx2,
+        text: &'a [u8],
+        queries: &mut Vec<Pair<W>>,
+    ) -> &'a [u8] {
+        let line_end = text.iter().take(16).position(|&byte| byte == b'\n' || byte == b'\r');
+        // SAFETY: an `Avx2` exists only if the processor has these features.
+        unsafe {
+            match line_end.map(|at| &text[at..]) {
+                Some([b'\r', b'\n', ..]) => self.parse_lines::<W, true>(text, b'\n', queries),
+                Some(&[end, ..]) => self.parse_lines::<W, false>(text, end, queries),
+                _ => text,
+            }
+        }
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2")]
+    fn parse_lines<'a, W: Word, const CRLF: bool>(
+        &self,
+        mut text: &'a [u8],
+        line_end: u8,
+        queries: &mut Vec<Pair<W>>,
+    ) -> &'a [u8] {
+        let max = _mm256_set1_epi32(self.max.min(i32::MAX as u64) as i32);
+        let order =
+            if self.swapped { [1, 0, 3, 2, 5, 4, 7, 6] } else { [0, 1, 2, 3, 4, 5, 6, 7u32] };
+        while let Some(window) = text.first_chunk::<WINDOW>() {
+            let Some((numbers, length)) = self.four_rows::<CRLF>(window, line_end) else { break };
+            // A CR that ends the last row may be the first half of a CRLF.
+            let is_torn = line_end == b'\r' && window[length] == b'\n';
+            if is_torn || _mm256_movemask_epi8(_mm256_cmpgt_epi32(numbers, max)) != 0 {
+                break;
+            }
+            let rows: [Pair<u32>; 4] = cast(_mm256_permutevar8x32_epi32(numbers, cast(order)));
+            queries
+                .extend_from_slice(&rows.map(|[n, k]| [W::narrow(n.into()), W::narrow(k.into())]));
+            text = &text[length..];
+        }
+        text
+    }
+
+    /// The eight numbers of the first four rows, and the bytes that those take.
+    #[inline]
+    #[target_feature(enable = "avx2,bmi1,bmi2")]
+    fn four_rows<const CRLF: bool>(
+        &self,
+        window: &[u8; WINDOW],
+        line_end: u8,
+    ) -> Option<(__m256i, usize)> {
+        let [low, high]: [__m256i; 2] = cast(*window.first_chunk::<64>()?);
+        let bits = |low, high| {
+            u64::from(_mm256_movemask_epi8(low) as u32)
+                | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+        };
+        let places_of = |byte: u8| {
+            let byte = _mm256_set1_epi8(byte as i8);
+            bits(_mm256_cmpeq_epi8(low, byte), _mm256_cmpeq_epi8(high, byte))
+        };
+        // Shifts the digits to the very top of the signed range, so that one comparison finds them.
+        let is_digit = |bytes| {
+            _mm256_cmpgt_epi8(
+                _mm256_add_epi8(bytes, _mm256_set1_epi8(127 - b'9' as i8)),
+                _mm256_set1_epi8(117),
+            )
+        };
+        let (mut delimiters, mut ends) = (places_of(self.delimiter), places_of(line_end));
+        if CRLF {
+            ends &= places_of(b'\r') << 1;
+        }
+        let expected =
+            bits(is_digit(low), is_digit(high)) | delimiters | ends | ends >> u32::from(CRLF);
+
+        let (mut start, mut spread) = (0, 0);
+        let mut next_row = || {
+            let (delimiter, end) =
+                (delimiters.trailing_zeros() as usize, ends.trailing_zeros() as usize);
+            (delimiters, ends) =
+                (delimiters & delimiters.wrapping_sub(1), ends & ends.wrapping_sub(1));
+            let first = delimiter.wrapping_sub(start);
+            let second = end.wrapping_sub(delimiter + 1 + usize::from(CRLF));
+            // Stays below 8 only if every length is from 1 to 7.
+            spread |= first | second | first.wrapping_sub(1) | second.wrapping_sub(1);
+            let row: [u8; 16] = *window[start % 64..].first_chunk().expect("the window has room");
+            start = end + 1;
+            (cast(row), cast(ALIGNERS[first.wrapping_mul(8).wrapping_add(second) % 64]))
+        };
+        let rows = [next_row(), next_row(), next_row(), next_row()];
+        // No other byte, and no delimiter left over, may come before the end of the last row.
+        let is_plain = (!expected | delimiters).trailing_zeros() as usize >= start;
+        if spread >= 8 || !is_plain {
+            return None;
+        }
+        let fours = |(row_a, aligner_a), (row_b, aligner_b)| {
+            let digits =
+                _mm256_sub_epi8(_mm256_set_m128i(row_b, row_a), _mm256_set1_epi8(b'0' as i8));
+            let aligned = _mm256_shuffle_epi8(digits, _mm256_set_m128i(aligner_b, aligner_a));
+            let pairs = _mm256_maddubs_epi16(aligned, _mm256_set1_epi16(1 << 8 | 10));
+            _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100))
+        };
+        let packed = _mm256_packus_epi32(fours(rows[0], rows[2]), fours(rows[1], rows[3]));
+        Some((_mm256_madd_epi16(packed, _mm256_set1_epi32(1 << 16 | 10_000)), start))
+    }
+}

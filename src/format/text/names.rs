@@ -1,0 +1,143 @@
+//! Finds columns by their names.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::format::batch::quote;
+
+const KNOWN_NAMES: [&[&str]; 2] = [
+    &["n", "source", "src", "start", "from"],
+    &["k", "target", "dst", "destination", "end", "goal", "to"],
+];
+const ROLE_NAMES: [&str; 2] = ["N", "K"];
+
+/// A column as the user names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// By its header, in any case.
+    Name(String),
+    /// By its place, from 0.
+    Index(usize),
+}
+
+impl FromStr for Column {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().parse::<usize>() {
+            Ok(0) => Err("columns are numbered from 1".into()),
+            Ok(number) => Ok(Self::Index(number - 1)),
+            Err(_) => Ok(Self::Name(text.trim().into())),
+        }
+    }
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => formatter.write_str(&quote(name.as_bytes())),
+            Self::Index(index) => write!(formatter, "{}", index + 1),
+        }
+    }
+}
+
+impl Column {
+    fn is_at(&self, index: usize, name: &[u8]) -> bool {
+        match self {
+            Self::Name(wanted) => same_name(wanted.as_bytes(), name),
+            Self::Index(wanted) => *wanted == index,
+        }
+    }
+
+    /// The one place of this column among `width`, or what to tell the user of `flag`.
+    pub(super) fn find(
+        &self,
+        header: Option<&[Vec<u8>]>,
+        width: usize,
+        flag: &str,
+    ) -> Result<usize, String> {
+        let is_at = |&index: &usize| match header {
+            Some(header) => self.is_at(index, &header[index]),
+            None => *self == Self::Index(index),
+        };
+        match (0..width).filter(is_at).collect::<Vec<_>>()[..] {
+            [index] => Ok(index),
+            [] => Err(format!("{flag} asks for column {self}, but {}", describe(header, width))),
+            _ => Err(format!("more than one column is named {self}; give {flag} its number")),
+        }
+    }
+}
+
+fn describe(header: Option<&[Vec<u8>]>, width: usize) -> String {
+    match header {
+        Some(header) => format!("the {width} columns are {}", quote(&header.join(&b','))),
+        None => format!("there are {width} columns and no header"),
+    }
+}
+
+/// Whether two names differ only in case.
+pub fn same_name(a: &[u8], b: &[u8]) -> bool {
+    match (str::from_utf8(a), str::from_utf8(b)) {
+        (Ok(a), Ok(b)) if !(a.is_ascii() && b.is_ascii()) => a.to_lowercase() == b.to_lowercase(),
+        _ => a.eq_ignore_ascii_case(b),
+    }
+}
+
+/// How N and K are recognised: as `--columns` says, or else by the known names.
+#[derive(Clone, Debug, Default)]
+pub struct Roles(pub Option<[Column; 2]>);
+
+impl Roles {
+    /// The columns of `names` that could be N, and those that could be K.
+    pub fn candidates(&self, names: &[impl AsRef<[u8]>]) -> [Vec<usize>; 2] {
+        [0, 1].map(|role| {
+            let fits = |&index: &usize| match (&self.0, names[index].as_ref()) {
+                (Some(columns), name) => columns[role].is_at(index, name),
+                (None, name) => KNOWN_NAMES[role]
+                    .iter()
+                    .any(|known| name.eq_ignore_ascii_case(known.as_bytes())),
+            };
+            (0..names.len()).filter(fits).collect()
+        })
+    }
+
+    /// The places of N and K, if `--columns` gives both as numbers.
+    pub fn numbered(&self) -> Option<[usize; 2]> {
+        match self.0 {
+            Some([Column::Index(n), Column::Index(k)]) => Some([n, k]),
+            _ => None,
+        }
+    }
+
+    /// Whether these cells name both N and K, which makes them a header.
+    pub fn are_named_in(&self, cells: &[impl AsRef<[u8]>]) -> bool {
+        self.numbered().is_none()
+            && self.candidates(cells).iter().all(|columns| !columns.is_empty())
+    }
+
+    /// The places of N and K, or why that would be a guess.
+    pub fn resolve(&self, header: Option<&[Vec<u8>]>, width: usize) -> Result<[usize; 2], String> {
+        const REMEDY: &str = "say which are N and K with --columns, such as --columns 2,3";
+        if let Some([n, k]) = &self.0 {
+            return Ok([n.find(header, width, "--columns")?, k.find(header, width, "--columns")?]);
+        }
+        let candidates = self.candidates(header.unwrap_or_default());
+        let columns = describe(header, width);
+        match candidates.each_ref().map(Vec::as_slice) {
+            [&[n], &[k]] => Ok([n, k]),
+            [[], []] if width == 2 => Ok([0, 1]),
+            _ if width < 2 => {
+                Err("a row has one cell, not N and K; set the separator with --delimiter".into())
+            }
+            [[], []] => Err(format!("{columns}; {REMEDY}")),
+            _ => {
+                let role = usize::from(candidates[0].len() == 1);
+                let how_many = if candidates[role].is_empty() { "none" } else { "more than one" };
+                Err(format!(
+                    "{columns}, and {how_many} has a name for {}; {REMEDY}",
+                    ROLE_NAMES[role]
+                ))
+            }
+        }
+    }
+}

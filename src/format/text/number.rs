@@ -1,0 +1,180 @@
+//! Whole numbers in any of the spellings that programs save, read exactly.
+
+use crate::units::{Inexact, exact_value, is_digit_run};
+
+/// Marks that only ever separate thousands: apostrophes and no-break spaces.
+const GROUP_MARKS: [&str; 4] = ["'", "\u{2019}", "\u{a0}", "\u{202f}"];
+
+/// Why a cell is not a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// There is nothing in it.
+    Empty,
+    /// It is no spelling of any number.
+    NotANumber,
+    /// It is below 0.
+    Negative,
+    /// It lies between two whole numbers.
+    Fraction,
+    /// It is 2^64 or more.
+    TooLarge,
+    /// Its one mark could be a decimal mark or separate thousands.
+    Ambiguous,
+}
+
+/// What is known of the meaning of `.` and `,` in one file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Marks {
+    /// The decimal mark, if `--decimal` gave it.
+    pub decimal: Option<u8>,
+    /// Whether commas separate the cells, so that a quoted `1,000` is a thousand.
+    pub comma_file: bool,
+}
+
+/// Whether `cell` spells a number, be it a position or not.
+pub fn is_number(cell: &[u8]) -> bool {
+    !matches!(Marks::default().parse(cell), Err(Flaw::Empty | Flaw::NotANumber))
+}
+
+impl Marks {
+    /// The value of a cell that has been trimmed.
+    pub fn parse(self, cell: &[u8]) -> Result<u64, Flaw> {
+        let (negative, unsigned) = match cell {
+            [] => return Err(Flaw::Empty),
+            [b'-', rest @ ..] | [0xe2, 0x88, 0x92, rest @ ..] => (true, rest),
+            [b'+', rest @ ..] | rest => (false, rest),
+        };
+        let (mantissa, exponent) =
+            match unsigned.iter().position(|byte| matches!(byte, b'e' | b'E')) {
+                Some(at) => (&unsigned[..at], Some(parse_exponent(&unsigned[at + 1..])?)),
+                None => (unsigned, None),
+            };
+        let (whole, fraction) = match self.decimal_place(mantissa, exponent.is_some())? {
+            Some(at) => (&mantissa[..at], &mantissa[at + 1..]),
+            None => (mantissa, &[][..]),
+        };
+        let whole_is_sound = is_digit_run(whole)
+            || self.is_grouped(whole)
+            || whole.is_empty() && !fraction.is_empty();
+        if !(whole_is_sound && fraction.iter().all(u8::is_ascii_digit)) {
+            return Err(Flaw::NotANumber);
+        }
+        match exact_value(whole, fraction, exponent.unwrap_or(0)) {
+            Ok(0) => Ok(0),
+            _ if negative => Err(Flaw::Negative),
+            Ok(value) => Ok(value),
+            Err(Inexact::Fraction) => Err(Flaw::Fraction),
+            Err(Inexact::TooLarge) => Err(Flaw::TooLarge),
+        }
+    }
+
+    /// Where the decimal mark is, if there is one.
+    fn decimal_place(self, mantissa: &[u8], has_exponent: bool) -> Result<Option<usize>, Flaw> {
+        if let Some(decimal) = self.decimal {
+            return Ok(mantissa.iter().position(|&byte| byte == decimal));
+        }
+        let Some(last) = mantissa.iter().rposition(|byte| matches!(byte, b'.' | b',')) else {
+            return Ok(None);
+        };
+        let mark = mantissa[last];
+        if mantissa[..last].contains(&mark) {
+            Ok(None)
+        } else if has_exponent || !is_grouped_by(mantissa, &[mark]) {
+            Ok(Some(last))
+        } else if mark == b',' && self.comma_file {
+            Ok(None)
+        } else {
+            Err(Flaw::Ambiguous)
+        }
+    }
+
+    fn is_grouped(self, whole: &[u8]) -> bool {
+        let points = [b".", b","].into_iter().filter(|mark| Some(mark[0]) != self.decimal);
+        let mut marks = points.map(|mark| &mark[..]).chain(GROUP_MARKS.map(str::as_bytes));
+        marks.any(|mark| is_grouped_by(whole, mark))
+    }
+}
+
+/// Whether `text` is one to three digits, not starting with 0, and then groups of `mark` and three.
+fn is_grouped_by(text: &[u8], mark: &[u8]) -> bool {
+    let (head, groups) =
+        text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let is_group = |group: &[u8]| {
+        group
+            .strip_prefix(mark)
+            .is_some_and(|digits| digits.len() == 3 && digits.iter().all(u8::is_ascii_digit))
+    };
+    matches!(head, [b'1'..=b'9', ..])
+        && head.len() <= 3
+        && groups.chunks(mark.len() + 3).all(is_group)
+}
+
+fn parse_exponent(text: &[u8]) -> Result<i64, Flaw> {
+    let (sign, digits) = match text {
+        [b'-', digits @ ..] => (-1, digits),
+        [b'+', digits @ ..] | digits => (1, digits),
+    };
+    if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+        return Err(Flaw::NotANumber);
+    }
+    let push =
+        |value: i64, digit: &u8| value.saturating_mul(10).saturating_add(i64::from(digit - b'0'));
+    Ok(sign * digits.iter().fold(0, push))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Flaw::*;
+    use super::*;
+
+    fn check(marks: Marks, cases: &[(&str, Result<u64, Flaw>)]) {
+        for &(cell, expected) in cases {
+            assert_eq!(marks.parse(cell.as_bytes()), expected, "{cell}");
+        }
+    }
+
+    #[test]
+    fn spellings_with_one_reading() {
+        let five = ["+5", "005", "5.0", "5.", "5,0", "5.00", "5.0000", ".5e1", "50e-1", "5.000e0"];
+        check(Marks::default(), &five.map(|cell| (cell, Ok(5))));
+        let million = [
+            "1e+06",
+            "1_000_000",
+            "1.000.000",
+            "1,000,000.0",
+            "1.000.000,0",
+            "1'000'000",
+            "1000000.000",
+        ];
+        check(Marks::default(), &million.map(|cell| (cell, Ok(1_000_000))));
+        check(
+            Marks::default(),
+            &[
+                ("-0.0", Ok(0)),
+                ("0.000", Ok(0)),
+                ("1\u{a0}000", Ok(1000)),
+                ("9.007199254740993e15", Ok((1 << 53) + 1)),
+                ("5.0000000000000000000001", Err(Fraction)),
+                ("1e-99999999999999999999", Err(Fraction)),
+                ("1e99999999999999999999", Err(TooLarge)),
+                ("18446744073709551633", Err(TooLarge)),
+                ("-3", Err(Negative)),
+                ("", Err(Empty)),
+            ],
+        );
+        let junk =
+            ["+", ".", "e5", "5e", "1x", "0x10", "1 000", "1,00,000", "1.0.0", "_5", "--5", "inf"];
+        check(Marks::default(), &junk.map(|cell| (cell, Err(NotANumber))));
+    }
+
+    #[test]
+    fn one_mark_before_three_digits_is_never_guessed() {
+        check(Marks::default(), &[("1.000", Err(Ambiguous)), ("1,500", Err(Ambiguous))]);
+        let comma_file = Marks { decimal: None, comma_file: true };
+        check(comma_file, &[("1.000", Err(Ambiguous)), ("1,500", Ok(1500))]);
+        let point = Marks { decimal: Some(b'.'), comma_file: false };
+        check(point, &[("1.000", Ok(1)), ("1,000", Ok(1000)), ("5,0", Err(NotANumber))]);
+        let comma = Marks { decimal: Some(b','), comma_file: true };
+        check(comma, &[("1.000", Ok(1000)), ("1,000", Ok(1)), ("5.0", Err(NotANumber))]);
+    }
+}

@@ -1,0 +1,218 @@
+//! Flat tables of answers, each packed into one integer: steps above, ways below.
+//!
+//! With steps in the high bits, the cheaper of two cells is the smaller number, and all ones is an
+//! unreached cell that loses to any other.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+use bytemuck::Pod;
+
+use super::{Answer, Pair, Rule, Word};
+
+/// An unsigned integer that serves as a table cell.
+pub trait Cell:
+    Pod
+    + Ord
+    + Send
+    + Sync
+    + Add<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    /// A cell that no route has reached.
+    const UNREACHED: Self;
+
+    /// Drops the high bits, if the cell is narrower.
+    fn of(value: u64) -> Self;
+
+    /// The low 64 bits.
+    fn low(self) -> u64;
+}
+
+macro_rules! impl_cell {
+    ($($integer:ty),*) => {$(
+        impl Cell for $integer {
+            const UNREACHED: Self = Self::MAX;
+
+            #[inline(always)]
+            fn of(value: u64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn low(self) -> u64 {
+                self as u64
+            }
+        }
+    )*};
+}
+impl_cell!(u32, u64, u128);
+
+/// Where a cell's steps end and its ways begin.
+#[derive(Clone, Copy, Debug)]
+pub struct Packing<C> {
+    ways_bits: u32,
+    /// The bits of the ways. A count that equals this has saturated.
+    pub ways_mask: C,
+}
+
+impl<C: Cell> Packing<C> {
+    fn new(ways_bits: u32) -> Self {
+        Self { ways_bits, ways_mask: !(C::UNREACHED << ways_bits) }
+    }
+
+    /// The cell for `ways` routes of cost `steps`; both must fit.
+    #[inline(always)]
+    pub fn pack(self, steps: u64, ways: u64) -> C {
+        C::of(steps) << self.ways_bits | C::of(ways)
+    }
+
+    /// The steps of a reached cell.
+    #[inline(always)]
+    pub fn steps(self, cell: C) -> u64 {
+        (cell >> self.ways_bits).low()
+    }
+
+    /// The ways of a reached cell.
+    #[inline(always)]
+    pub fn ways(self, cell: C) -> u64 {
+        (cell & self.ways_mask).low()
+    }
+
+    /// The answer that a cell holds.
+    #[inline(always)]
+    pub fn unpack(self, cell: C) -> Answer {
+        if cell == C::UNREACHED {
+            Answer::UNREACHABLE
+        } else {
+            Answer::new(self.steps(cell), self.ways(cell))
+        }
+    }
+
+    /// [`Answer::merge`] for cells whose ways cannot overflow, without a branch.
+    #[inline(always)]
+    pub fn merge(self, a: C, b: C) -> C {
+        let tied_ways = if a ^ b <= self.ways_mask { a.max(b) & self.ways_mask } else { C::of(0) };
+        a.min(b) + tied_ways
+    }
+}
+
+/// The size of a cell. The discriminant is its bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CellWidth {
+    /// Keeps a default table in the L2 cache.
+    U32 = 4,
+    /// Enough for most other rules.
+    U64 = 8,
+    /// Holds any answer.
+    U128 = 16,
+}
+
+impl CellWidth {
+    /// Cells that leave fewer bits than this for the ways are not worth trying.
+    const FEWEST_WAYS_BITS: u32 = 12;
+
+    /// The narrowest cell with room for steps up to `cost_bound` and a fair number of ways.
+    pub fn narrowest(cost_bound: u64) -> Self {
+        let bits = steps_bits(cost_bound) + Self::FEWEST_WAYS_BITS;
+        [Self::U32, Self::U64].into_iter().find(|&width| bits <= width.bits()).unwrap_or(Self::U128)
+    }
+
+    /// The next size up.
+    pub fn wider(self) -> Option<Self> {
+        match self {
+            Self::U32 => Some(Self::U64),
+            Self::U64 => Some(Self::U128),
+            Self::U128 => None,
+        }
+    }
+
+    fn bits(self) -> u32 {
+        8 * self as u32
+    }
+}
+
+/// Leaves the all-ones value free for unreached cells.
+fn steps_bits(cost_bound: u64) -> u32 {
+    cost_bound.saturating_add(1).ilog2() + 1
+}
+
+/// A table whose cells are of one integer type.
+#[derive(Clone, Debug)]
+pub struct Packed<C> {
+    /// One cell for each position of the board.
+    pub cells: Vec<C>,
+    /// How to read them.
+    pub packing: Packing<C>,
+}
+
+impl<C: Cell> Packed<C> {
+    fn new(len: usize, ways_bits: u32) -> Self {
+        Self { cells: vec![C::of(0); len], packing: Packing::new(ways_bits) }
+    }
+}
+
+/// A table in whichever width it needs.
+#[derive(Clone, Debug)]
+pub enum Cells {
+    /// Four bytes a cell.
+    U32(Packed<u32>),
+    /// Eight bytes a cell.
+    U64(Packed<u64>),
+    /// Sixteen bytes a cell.
+    U128(Packed<u128>),
+}
+
+/// Runs `$body` on the [`Packed`] table inside a [`Cells`], compiled once for each width.
+macro_rules! with_cells {
+    ($cells:expr, $table:ident => $body:expr) => {
+        match $cells {
+            $crate::game::Cells::U32($table) => $body,
+            $crate::game::Cells::U64($table) => $body,
+            $crate::game::Cells::U128($table) => $body,
+        }
+    };
+}
+pub(crate) use with_cells;
+
+impl Cells {
+    /// A table of `len` cells, yet to be filled. The ways get every bit that the steps cannot need.
+    pub fn new(width: CellWidth, len: usize, cost_bound: u64) -> Self {
+        let spare_bits = width.bits() - steps_bits(cost_bound);
+        match width {
+            CellWidth::U32 => Self::U32(Packed::new(len, spare_bits)),
+            CellWidth::U64 => Self::U64(Packed::new(len, spare_bits)),
+            CellWidth::U128 => Self::U128(Packed::new(len, 64)),
+        }
+    }
+
+    /// The memory that a table for `rule` probably takes: most rules outgrow their narrowest cells.
+    pub fn likely_bytes(rule: &Rule) -> u64 {
+        let narrowest = CellWidth::narrowest(rule.cost_bound());
+        let width =
+            narrowest.max(if rule.has_default_moves() { CellWidth::U32 } else { CellWidth::U64 });
+        (rule.max() + 1).saturating_mul(width as u64)
+    }
+
+    /// The memory that the cells take.
+    pub fn bytes(&self) -> u64 {
+        with_cells!(self, table => size_of_val(table.cells.as_slice()) as u64)
+    }
+
+    /// The answer at a position on the board.
+    #[inline]
+    pub fn get(&self, position: u64) -> Answer {
+        with_cells!(self, table => table.packing.unpack(table.cells[position as usize]))
+    }
+
+    /// Replaces each query by the answer at its element number `end`: 1 for K, 0 for N.
+    pub fn look_up<W: Word>(&self, slots: &mut [Pair<W>], end: usize) {
+        with_cells!(self, table => for slot in slots {
+            *slot = table.packing.unpack(table.cells[slot[end].into() as usize]).to_pair();
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Where bytes come from or go: a path, or a standard stream.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Compression, sys};
+use crate::error::{Error, Result};
+
+/// A path, or the standard stream if there is none or it is `-`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place(Option<PathBuf>);
+
+impl<T: AsRef<OsStr>> From<T> for Place {
+    fn from(path: T) -> Self {
+        Self((path.as_ref() != "-").then(|| path.as_ref().into()))
+    }
+}
+
+impl Place {
+    /// `None` for the standard stream.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.as_deref()
+    }
+
+    /// The name for messages, with `stream` standing in for no path.
+    pub fn name(&self, stream: &str) -> String {
+        self.path().map_or_else(|| stream.into(), |path| path.display().to_string())
+    }
+
+    /// The compression that the name asks for.
+    pub fn compression(&self) -> Option<Compression> {
+        Compression::from_extension(&lowercase_extension(self.path()?)?)
+    }
+
+    /// The extension in lower case, looking past that of a compression.
+    pub fn extension(&self) -> Option<String> {
+        let path = self.path()?;
+        lowercase_extension(if self.compression().is_some() {
+            Path::new(path.file_stem()?)
+        } else {
+            path
+        })
+    }
+
+    /// What identifies the regular file that is or will be here; `None` for a device or a pipe.
+    fn identity(&self, stream: impl FnOnce() -> io::Result<File>) -> Option<Identity> {
+        let metadata = self.path().map_or_else(|| stream()?.metadata(), fs::metadata);
+        if let Ok(metadata) = metadata {
+            if !metadata.is_file() {
+                return None;
+            }
+            if let Some(id) = sys::file_id(&metadata) {
+                return Some(Identity::Id(id));
+            }
+        }
+        follow_links(self.path()?).ok().flatten().map(Identity::Path)
+    }
+}
+
+#[derive(PartialEq)]
+enum Identity {
+    Id((u64, u64)),
+    Path(PathBuf),
+}
+
+fn lowercase_extension(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_string_lossy().to_ascii_lowercase())
+}
+
+/// The real path of a file that need not exist, or `None` if it names an open descriptor, as
+/// `/dev/stdout` does.
+pub(super) fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let (Some(directory), Some(name)) = (path.parent(), path.file_name()) else {
+            return Err(io::ErrorKind::IsADirectory.into());
+        };
+        let directory = directory.canonicalize()?;
+        if directory.starts_with("/proc") || directory == Path::new("/dev/fd") {
+            return Ok(None);
+        }
+        match fs::read_link(directory.join(name)) {
+            Ok(target) => path = directory.join(target),
+            Err(_) => return Ok(Some(directory.join(name))),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// Refuses outputs that would overwrite an input or each other, under whatever names.
+pub fn refuse_overlap<'a>(
+    inputs: impl IntoIterator<Item = &'a Place>,
+    outputs: impl IntoIterator<Item = &'a Place>,
+) -> Result<()> {
+    let mut taken: Vec<_> = (inputs.into_iter())
+        .map(|input| {
+            (input.identity(|| sys::duplicate(io::stdin())), "the input", input.name("stdin"))
+        })
+        .collect();
+    for output in outputs {
+        let (identity, name) =
+            (output.identity(|| sys::duplicate(io::stdout())), output.name("stdout"));
+        if let Some((_, role, other)) = taken.iter().find(|t| identity.is_some() && t.0 == identity)
+        {
+            let problem = format!("this is the same file as {role} {other}; write to another path");
+            return Err(Error::data(name, problem));
+        }
+        taken.push((identity, "the output", name));
+    }
+    Ok(())
+}

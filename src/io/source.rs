@@ -1,0 +1,276 @@
+//! Input as a sequence of bytes to look at and take, whether mapped, read or decoded.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek};
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::{Mapping, Place, sys};
+use crate::error::{Error, IoContext, Result};
+
+/// Smaller files are read: that is quicker than setting up a map.
+const SMALLEST_MAPPED: u64 = 64 << 10;
+
+/// Mapped pages are given back in steps of this size, as each step interrupts the other cores.
+const RELEASE_STEP: usize = 4 << 20;
+
+const READ_SIZE: usize = 128 << 10;
+
+/// What other threads may know of, and ask of, a [`Source`] that is being read.
+#[derive(Debug, Default)]
+pub struct Watch {
+    position: AtomicU64,
+    abandoned: AtomicBool,
+}
+
+impl Watch {
+    /// How many bytes of the file have been used, before any decoding.
+    pub fn position(&self) -> u64 {
+        self.position.load(Relaxed)
+    }
+
+    /// Ends any wait for a quiet pipe, because the run has failed.
+    pub fn abandon(&self) {
+        self.abandoned.store(true, Relaxed);
+    }
+}
+
+/// An open input.
+pub struct Source {
+    name: String,
+    bytes: Bytes,
+    /// The state at opening, for a regular file.
+    opened: Option<(File, Metadata)>,
+    decoded: bool,
+    watch: Arc<Watch>,
+}
+
+impl Source {
+    /// Opens `place`, and maps it if `map` allows that and it is a regular file.
+    pub fn open(place: &Place, map: bool) -> Result<Self> {
+        let name = place.name("stdin");
+        let file = place.path().map_or_else(|| sys::duplicate(io::stdin()), File::open);
+        file.and_then(|file| Self::from_file(name.clone(), file, map)).cannot("read", name)
+    }
+
+    /// Reads `file` from its current position.
+    pub fn from_file(name: String, mut file: File, map: bool) -> io::Result<Self> {
+        let (metadata, watch) = (file.metadata()?, Arc::<Watch>::default());
+        // Files in /proc claim to be empty, and a shell may have read a part of standard input.
+        let is_whole = metadata.is_file() && metadata.len() > 0 && file.stream_position()? == 0;
+        let worth_mapping = map && is_whole && metadata.len() >= SMALLEST_MAPPED;
+        let mapping = worth_mapping.then(|| Mapping::new(&file).ok()).flatten();
+        let opened = if is_whole { Some((file.try_clone()?, metadata)) } else { None };
+        let bytes = match mapping {
+            Some(mapping) => {
+                Bytes::Mapped { mapping: Arc::new(mapping), at: 0, watch: watch.clone() }
+            }
+            None => Bytes::stream(Box::new(Watched {
+                file,
+                may_stall: !is_whole,
+                watch: watch.clone(),
+            })),
+        };
+        Ok(Self { name, bytes, opened, decoded: false, watch })
+    }
+
+    /// Reads from anything.
+    pub fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Self {
+        let bytes = Bytes::stream(Box::new(reader));
+        Self { name: name.into(), bytes, opened: None, decoded: false, watch: Arc::default() }
+    }
+
+    /// Passes the bytes not yet taken through a decoder.
+    pub fn decode(
+        self,
+        decoder: impl FnOnce(Box<dyn Read + Send>) -> io::Result<Box<dyn Read + Send>>,
+    ) -> Result<Self> {
+        let bytes = Bytes::stream(decoder(Box::new(self.bytes)).cannot("read", &self.name)?);
+        Ok(Self { bytes, decoded: true, ..self })
+    }
+
+    /// The name for messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The handle for other threads.
+    pub fn watch(&self) -> Arc<Watch> {
+        self.watch.clone()
+    }
+
+    /// The size of the file, if it is a regular one.
+    pub fn file_size(&self) -> Option<u64> {
+        self.opened.as_ref().map(|(_, metadata)| metadata.len())
+    }
+
+    /// How many bytes this yields from first to last, if that is known without reading them.
+    pub fn known_size(&self) -> Option<u64> {
+        self.file_size().filter(|_| !self.decoded)
+    }
+
+    /// All the bytes at hand: at least `wanted`, unless the input ends first.
+    pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
+        self.bytes.peek(wanted).cannot("read", &self.name)
+    }
+
+    /// Whether the next bytes are `magic`. Waits for no byte after one that differs.
+    pub fn starts_with(&mut self, magic: &[u8]) -> Result<bool> {
+        for length in 1..=magic.len() {
+            if !self.peek(length)?.starts_with(&magic[..length]) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Passes over bytes that have been peeked at.
+    pub fn skip(&mut self, count: usize) {
+        self.bytes.skip(count);
+    }
+
+    /// Moves bytes that have been peeked at into `chunk`; mapped ones are not copied.
+    pub fn take(&mut self, count: usize, chunk: &mut Chunk) {
+        match &self.bytes {
+            Bytes::Mapped { mapping, at, .. } => {
+                chunk.mapped = Some((mapping.clone(), *at..at + count))
+            }
+            Bytes::Stream { buffer, unread, .. } => {
+                chunk.mapped = None;
+                buffer[unread.start..][..count].clone_into(&mut chunk.copied);
+            }
+        }
+        self.skip(count);
+    }
+
+    /// Splits the next `count` bytes off as a source of their own, to be read in step with the
+    /// rest. Unless they are mapped, that takes a temporary file. There may be fewer.
+    pub fn split_off(&mut self, count: u64) -> Result<Self> {
+        if let Bytes::Mapped { mapping, at, .. } = &mut self.bytes {
+            let bytes = Bytes::Mapped { mapping: mapping.clone(), at: *at, watch: Arc::default() };
+            *at += count.min((mapping.len() - *at) as u64) as usize;
+            return Ok(Self { bytes, ..Self::from_reader(&self.name, io::empty()) });
+        }
+        let mut spool = || {
+            let mut file = tempfile::tempfile()?;
+            io::copy(&mut (&mut self.bytes).take(count), &mut file)?;
+            file.rewind()?;
+            Self::from_file(self.name.clone(), file, false)
+        };
+        spool().cannot("make a temporary copy of", &self.name)
+    }
+
+    /// Fails if the file has changed since it was opened: what was read may be neither version.
+    pub fn check_unchanged(&self) -> Result<()> {
+        let Some((file, then)) = &self.opened else { return Ok(()) };
+        let now = file.metadata().cannot("read", &self.name)?;
+        let change = match now.len() {
+            size if size < then.len() => "was truncated",
+            size if size > then.len() || now.modified().ok() != then.modified().ok() => "changed",
+            _ => return Ok(()),
+        };
+        let problem =
+            format!("the file {change} while it was being read; run again once it is complete");
+        Err(Error::data(&self.name, problem))
+    }
+}
+
+impl Read for Source {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.bytes.read(into)
+    }
+}
+
+/// Bytes taken from a [`Source`], for another thread to work on. Reuse it to keep its buffer.
+#[derive(Default)]
+pub struct Chunk {
+    mapped: Option<(Arc<Mapping>, Range<usize>)>,
+    copied: Vec<u8>,
+}
+
+impl Deref for Chunk {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.mapped.as_ref().map_or(&self.copied, |(mapping, range)| &mapping[range.clone()])
+    }
+}
+
+enum Bytes {
+    Mapped { mapping: Arc<Mapping>, at: usize, watch: Arc<Watch> },
+    Stream { reader: Box<dyn Read + Send>, buffer: Vec<u8>, unread: Range<usize>, ended: bool },
+}
+
+impl Bytes {
+    fn stream(reader: Box<dyn Read + Send>) -> Self {
+        Self::Stream { reader, buffer: vec![0; READ_SIZE], unread: 0..0, ended: false }
+    }
+
+    fn peek(&mut self, wanted: usize) -> io::Result<&[u8]> {
+        let (reader, buffer, unread, ended) = match self {
+            Self::Mapped { mapping, at, .. } => return Ok(&mapping[*at..]),
+            Self::Stream { reader, buffer, unread, ended } => (reader, buffer, unread, ended),
+        };
+        while unread.len() < wanted && !*ended {
+            if unread.start > 0 {
+                buffer.copy_within(unread.clone(), 0);
+                *unread = 0..unread.len();
+            }
+            if unread.end == buffer.len() {
+                buffer.resize(2 * buffer.len(), 0);
+            }
+            match reader.read(&mut buffer[unread.end..]) {
+                Ok(0) => *ended = true,
+                Ok(count) => unread.end += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(&buffer[unread.clone()])
+    }
+
+    fn skip(&mut self, count: usize) {
+        match self {
+            Self::Stream { unread, .. } => unread.start += count,
+            Self::Mapped { mapping, at, watch } => {
+                let step = (*at + count) / RELEASE_STEP;
+                if step > *at / RELEASE_STEP {
+                    // The last step may still be in use, and slow threads may touch earlier ones again.
+                    mapping
+                        .release(step.saturating_sub(8) * RELEASE_STEP..(step - 1) * RELEASE_STEP);
+                }
+                *at += count;
+                watch.position.store(*at as u64, Relaxed);
+            }
+        }
+    }
+}
+
+impl Read for Bytes {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let count = self.peek(1)?.read(into)?;
+        self.skip(count);
+        Ok(count)
+    }
+}
+
+/// A file whose reading is counted, and can be abandoned while it waits.
+struct Watched {
+    file: File,
+    may_stall: bool,
+    watch: Arc<Watch>,
+}
+
+impl Read for Watched {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        while self.may_stall && !sys::becomes_readable(&self.file) {
+            if self.watch.abandoned.load(Relaxed) {
+                return Err(io::Error::other("the run has stopped"));
+            }
+        }
+        let count = self.file.read(into)?;
+        self.watch.position.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
+}

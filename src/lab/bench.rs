@@ -1,0 +1,396 @@
+//! Times the engines, alone and as whole runs, and checks every timed answer off the clock.
+
+use std::num::NonZero;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::expected::expected_answers;
+use super::{Generator, Workload};
+use crate::engine::{Engine, Work};
+use crate::error::{Error, IoContext, Result};
+use crate::format::{Encoded, Encoder, Field, Format, Rows};
+use crate::game::{Pair, Rule, Word};
+use crate::io::Temporary;
+use crate::pipeline::Resources;
+use crate::store::TableSet;
+
+/// Enough to hide the start of a process, and few enough for the files to stay in memory.
+const MOST_ROWS: u64 = 1 << 21;
+
+/// Unless told otherwise, grouped workloads grow their sources with their rows, at this ratio.
+const ROWS_PER_SOURCE: u64 = 2000;
+
+/// The queries to measure with.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// As `generate` makes them. With no `count`, as many as the time allows.
+    Generated {
+        /// Their shape.
+        workload: Workload,
+        /// Their number.
+        count: Option<u64>,
+        /// Their sources.
+        distinct: Option<u64>,
+        /// Their seed.
+        seed: u64,
+    },
+    /// A user's file and its queries, of which each engine gets as many as the time allows.
+    File(&'a Path, &'a [Pair<u64>]),
+}
+
+/// How much of the work is on the clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    /// The engine alone, from memory to memory.
+    Kernel,
+    /// A whole process, from a binary file to a binary file.
+    Binary,
+    /// A whole process, from CSV to CSV.
+    Csv,
+    /// A whole process, from all of the user's file as it is to CSV.
+    File,
+}
+
+impl Stage {
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        ["kernel", "binary", "csv", "file"][self as usize]
+    }
+}
+
+/// One run of `hideseek solve` for the caller to make.
+pub struct EndToEnd<'a> {
+    /// [`Stage::File`] needs the user's input flags.
+    pub stage: Stage,
+    /// The queries.
+    pub input: &'a Path,
+    /// Where the answers go.
+    pub output: &'a Path,
+    /// The format of the answers and, but for the user's file, of the queries.
+    pub format: Format,
+    /// For `--engine`.
+    pub engine: Engine,
+    /// For `--threads`.
+    pub threads: usize,
+}
+
+/// What a run used, besides time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Footprint {
+    /// Tables filled.
+    pub tables_built: u64,
+    /// In bytes; known only of a whole process, and not on every system.
+    pub peak_memory: Option<u64>,
+}
+
+/// The timings of one case.
+#[derive(Clone, Debug, Serialize)]
+#[allow(
+    missing_docs,
+    reason = "the names are the keys of the JSON, which docs/performance.md explains"
+)]
+pub struct Measurement {
+    pub workload: &'static str,
+    pub engine: &'static str,
+    pub stage: Stage,
+    pub threads: usize,
+    pub rows: u64,
+    pub distinct_sources: u64,
+    pub tables_built: u64,
+    pub bytes: u64,
+    pub samples_seconds: Vec<f64>,
+    pub median_seconds: f64,
+    pub spread: f64,
+    pub queries_per_second: f64,
+    pub tables_per_second: f64,
+    pub megabytes_per_second: f64,
+    pub peak_memory_bytes: Option<u64>,
+}
+
+/// The settings that all cases share.
+pub struct Bench<'a> {
+    /// The rule.
+    pub rule: &'a Rule,
+    /// Stored tables to answer from.
+    pub tables: &'a TableSet,
+    /// The thread counts to try.
+    pub threads: &'a [usize],
+    /// The memory budget.
+    pub memory: u64,
+    /// Timed runs of each case, after one to warm up.
+    pub runs: NonZero<usize>,
+    /// What one run of an engine on one thread should take at most.
+    pub time_per_run: Duration,
+    /// Makes a whole run.
+    pub solve: &'a dyn Fn(&EndToEnd<'_>) -> Result<Footprint>,
+}
+
+/// The queries of one engine's cases, with their right answers.
+struct Trial<W> {
+    workload: &'static str,
+    engine: Engine,
+    queries: Vec<Pair<W>>,
+    expected: Vec<Pair<W>>,
+}
+
+impl Bench<'_> {
+    /// Measures `engine` at every stage and thread count. A wrong answer is an error.
+    pub fn measure(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Measurement>> {
+        if self.rule.is_narrow() {
+            self.measure_as::<u32>(subject, engine)
+        } else {
+            self.measure_as::<u64>(subject, engine)
+        }
+    }
+
+    fn measure_as<W: Word>(
+        &self,
+        subject: Subject<'_>,
+        engine: Engine,
+    ) -> Result<Vec<Measurement>> {
+        let trial = self.trial(subject, engine, self.sized_queries::<W>(subject, engine)?)?;
+        let mut all: Vec<_> = self
+            .threads
+            .iter()
+            .map(|&threads| self.kernel(&trial, threads))
+            .collect::<Result<_>>()?;
+        let binary = if self.rule.is_narrow() { Format::Bin32 } else { Format::Bin64 };
+        for (stage, format) in [(Stage::Binary, binary), (Stage::Csv, Format::Csv)] {
+            let scratch = scratch_file()?;
+            let input = scratch.path();
+            let bytes = encode(&Encoder::queries(format, self.rule, true), &trial)?;
+            std::fs::write(input, bytes.as_bytes()).cannot("write", input.display())?;
+            all.extend(self.end_to_end(&trial, stage, input, format, self.threads)?);
+        }
+        Ok(all)
+    }
+
+    /// Measures `engine` on the whole of a user's file, with all threads.
+    pub fn measure_file(
+        &self,
+        path: &Path,
+        queries: &[Pair<u64>],
+        engine: Engine,
+    ) -> Result<Vec<Measurement>> {
+        let trial = self.trial(Subject::File(path, queries), engine, queries.to_vec())?;
+        self.end_to_end(
+            &trial,
+            Stage::File,
+            path,
+            Format::Csv,
+            &self.threads[self.threads.len() - 1..],
+        )
+    }
+
+    fn trial<W: Word>(
+        &self,
+        subject: Subject<'_>,
+        engine: Engine,
+        queries: Vec<Pair<W>>,
+    ) -> Result<Trial<W>> {
+        let workload = match subject {
+            Subject::Generated { workload, .. } => workload.name(),
+            Subject::File(..) => "file",
+        };
+        Ok(Trial {
+            workload,
+            engine,
+            expected: expected_answers(self.rule, &queries, self.memory)?,
+            queries,
+        })
+    }
+
+    /// Doubles the rows for as long as one thread would still get through them in time.
+    fn sized_queries<W: Word>(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Pair<W>>> {
+        let first_rows = |rows: u64| -> Result<Vec<Pair<W>>> {
+            match subject {
+                Subject::File(_, queries) => Ok(queries
+                    .iter()
+                    .take(rows as usize)
+                    .map(|query| query.map(W::narrow))
+                    .collect()),
+                Subject::Generated { workload, distinct, seed, .. } => {
+                    let scaled = (rows / ROWS_PER_SOURCE).clamp(1, self.rule.max() + 1);
+                    let distinct = workload.has_distinct().then(|| distinct.unwrap_or(scaled));
+                    Ok(Generator::new(workload, rows, distinct, seed, self.rule.max())?
+                        .queries(0..rows)
+                        .collect())
+                }
+            }
+        };
+        if let Subject::Generated { count: Some(count), .. } = subject {
+            return first_rows(count);
+        }
+        let resources = Resources::new(NonZero::new(1), self.memory);
+        let mut rows = 2;
+        loop {
+            let queries = first_rows(rows)?;
+            let (time, _) = self.time_kernel(engine, &resources, &queries, &mut queries.clone())?;
+            if 2 * time > self.time_per_run || rows >= MOST_ROWS || (queries.len() as u64) < rows {
+                return Ok(queries);
+            }
+            rows *= 2;
+        }
+    }
+
+    fn time_kernel<W: Word>(
+        &self,
+        engine: Engine,
+        resources: &Resources,
+        queries: &[Pair<W>],
+        answers: &mut [Pair<W>],
+    ) -> Result<(Duration, Work)> {
+        let (plan, pool, tables) =
+            (resources.plan(self.rule, engine)?, resources.pool()?, self.tables);
+        let start = Instant::now();
+        let work = pool.install(|| plan.solve(tables, queries, answers))?;
+        Ok((start.elapsed(), work))
+    }
+
+    fn kernel<W: Word>(&self, trial: &Trial<W>, threads: usize) -> Result<Measurement> {
+        let resources = Resources::new(NonZero::new(threads), self.memory);
+        let mut answers = trial.queries.clone();
+        self.repeat(trial, Stage::Kernel, threads, 2 * size_of_val(&trial.queries[..]), || {
+            answers.fill(Pair::default());
+            let (time, work) =
+                self.time_kernel(trial.engine, &resources, &trial.queries, &mut answers)?;
+            Ok((
+                time,
+                Footprint { tables_built: work.tables_built, peak_memory: None },
+                answers == trial.expected,
+            ))
+        })
+    }
+
+    fn end_to_end<W: Word>(
+        &self,
+        trial: &Trial<W>,
+        stage: Stage,
+        input: &Path,
+        format: Format,
+        threads: &[usize],
+    ) -> Result<Vec<Measurement>> {
+        let scratch = scratch_file()?;
+        let output = scratch.path();
+        let expected =
+            encode(&Encoder::answers(format, Field::defaults(format), self.rule, true), trial)?;
+        let bytes = input.metadata().cannot("read", input.display())?.len() as usize
+            + expected.as_bytes().len();
+        let measure = |&threads: &usize| {
+            self.repeat(trial, stage, threads, bytes, || {
+                let start = Instant::now();
+                let footprint = (self.solve)(&EndToEnd {
+                    stage,
+                    input,
+                    output,
+                    format,
+                    engine: trial.engine,
+                    threads,
+                })?;
+                let time = start.elapsed();
+                let answers = std::fs::read(output).cannot("read", output.display())?;
+                std::fs::remove_file(output).cannot("remove", output.display())?;
+                Ok((time, footprint, answers == expected.as_bytes()))
+            })
+        };
+        threads.iter().map(measure).collect()
+    }
+
+    /// `run` returns its time, its footprint, and whether its answers were right.
+    fn repeat<W: Word>(
+        &self,
+        trial: &Trial<W>,
+        stage: Stage,
+        threads: usize,
+        bytes: usize,
+        mut run: impl FnMut() -> Result<(Duration, Footprint, bool)>,
+    ) -> Result<Measurement> {
+        let (mut samples, mut tables_built, mut peak_memory_bytes) = (vec![], 0, None);
+        for _ in 0..=self.runs.get() {
+            let (time, footprint, is_right) = run()?;
+            if !is_right {
+                let case = format!(
+                    "{} on {}, {} stage, {threads} threads",
+                    trial.engine,
+                    trial.workload,
+                    stage.name()
+                );
+                return Err(Error::data(
+                    case,
+                    "the answers are wrong; `hideseek verify` can show which",
+                ));
+            }
+            samples.push(time.as_secs_f64());
+            (tables_built, peak_memory_bytes) =
+                (footprint.tables_built, footprint.peak_memory.max(peak_memory_bytes));
+        }
+        let samples_seconds = samples.split_off(1);
+        let mut sorted = samples_seconds.clone();
+        sorted.sort_by(f64::total_cmp);
+        let median = (sorted[sorted.len() / 2] + sorted[(sorted.len() - 1) / 2]) / 2.0;
+        let sources: FxHashSet<u64> = trial.queries.iter().map(|&[n, _]| n.into()).collect();
+        Ok(Measurement {
+            workload: trial.workload,
+            engine: trial.engine.name(),
+            stage,
+            threads,
+            rows: trial.queries.len() as u64,
+            distinct_sources: sources.len() as u64,
+            tables_built,
+            bytes: bytes as u64,
+            samples_seconds,
+            median_seconds: median,
+            spread: (sorted[sorted.len() - 1] - sorted[0]) / median,
+            queries_per_second: trial.queries.len() as f64 / median,
+            tables_per_second: tables_built as f64 / median,
+            megabytes_per_second: bytes as f64 / 1e6 / median,
+            peak_memory_bytes,
+        })
+    }
+}
+
+/// In memory where the system offers that, so that the disk is not what gets measured.
+fn scratch_file() -> Result<Temporary> {
+    let in_memory = std::env::var_os("TMPDIR")
+        .is_none()
+        .then(|| Temporary::create_in(Path::new("/dev/shm")).ok());
+    let created =
+        in_memory.flatten().map_or_else(|| Temporary::create_in(&std::env::temp_dir()), Ok);
+    Ok(created.cannot("create", "a temporary file")?.1)
+}
+
+fn encode<W: Word>(encoder: &Encoder, trial: &Trial<W>) -> Result<Encoded> {
+    let mut out = encoder.header(trial.queries.len() as u64);
+    encoder.encode(Rows::plain(0, &trial.queries, &trial.expected), &mut out)?;
+    Ok(out)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_answer_is_fatal() {
+        let bench = Bench {
+            rule: &Rule::default(),
+            tables: &TableSet::default(),
+            threads: &[1],
+            memory: 64 << 20,
+            runs: NonZero::<usize>::MIN,
+            time_per_run: Duration::ZERO,
+            solve: &|run| {
+                std::fs::write(run.output, [0; 16])
+                    .cannot("write", "answers")
+                    .map(|()| Footprint::default())
+            },
+        };
+        let subject =
+            Subject::Generated { workload: Workload::Far, count: Some(2), distinct: None, seed: 0 };
+        let message = bench.measure(subject, Engine::Direct).unwrap_err().to_string();
+        assert!(message.contains("binary stage, 1 threads: the answers are wrong"), "{message}");
+    }
+}

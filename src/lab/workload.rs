@@ -1,0 +1,223 @@
+//! Reproducible batches of queries, in shapes that stress different things.
+
+use std::ops::Range;
+
+use super::random::{Random, shuffled};
+use crate::engine::ROWS_PER_TASK;
+use crate::error::{Error, Result};
+use crate::format::{Encoded, Encoder, Rows};
+use crate::game::{Pair, Word};
+use crate::pipeline::{Next, Resources, Sink, relay};
+
+/// The sources of `grouped` and `skewed` unless said, and the bound on those of `far`.
+const FEW_SOURCES: u64 = 1000;
+
+/// A shape of batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Workload {
+    /// N and K anywhere.
+    Uniform,
+    /// A fixed number of sources, equally often, shuffled.
+    Grouped,
+    /// Sources by Zipf's law.
+    Skewed,
+    /// Small N and large K.
+    Far,
+    /// What wrong solutions miss.
+    Edge,
+}
+
+impl Workload {
+    /// Every workload.
+    pub const ALL: [Self; 5] = [Self::Uniform, Self::Grouped, Self::Skewed, Self::Far, Self::Edge];
+
+    /// The name that `--workload` takes.
+    pub fn name(self) -> &'static str {
+        ["uniform", "grouped", "skewed", "far", "edge"][self as usize]
+    }
+
+    /// Whether `--distinct` means anything to it.
+    pub fn has_distinct(self) -> bool {
+        matches!(self, Self::Grouped | Self::Skewed)
+    }
+}
+
+/// The queries of one workload. Each depends only on these settings and its row number.
+#[derive(Clone, Copy, Debug)]
+pub struct Generator {
+    workload: Workload,
+    count: u64,
+    distinct: u64,
+    seed: u64,
+    max: u64,
+}
+
+impl Generator {
+    /// `count` queries on the board `0..=max`.
+    pub fn new(
+        workload: Workload,
+        count: u64,
+        distinct: Option<u64>,
+        seed: u64,
+        max: u64,
+    ) -> Result<Self> {
+        let refuse = |why: String| Err(Error::Usage(why));
+        match distinct {
+            _ if count >= 1 << 63 => refuse("--count must be below 2^63".into()),
+            Some(_) if !workload.has_distinct() => refuse(format!(
+                "--distinct is for the grouped and skewed workloads, not {}",
+                workload.name()
+            )),
+            Some(distinct) if !(1..=max + 1).contains(&distinct) => {
+                refuse(format!("--distinct must be from 1 to {}, the size of the board", max + 1))
+            }
+            _ => Ok(Self {
+                workload,
+                count,
+                distinct: distinct.unwrap_or(FEW_SOURCES.min(max + 1)),
+                seed,
+                max,
+            }),
+        }
+    }
+
+    /// The queries of some rows.
+    pub fn queries<W: Word>(&self, rows: Range<u64>) -> impl Iterator<Item = Pair<W>> {
+        rows.map(|row| self.query(row).map(W::narrow))
+    }
+
+    /// Sends every query to `sink`; progress counts rows.
+    pub fn write(
+        &self,
+        encoder: &Encoder,
+        sink: &mut dyn Sink,
+        resources: &Resources,
+    ) -> Result<()> {
+        let mut starts = (0..self.count).step_by(ROWS_PER_TASK);
+        relay(
+            (resources, resources.threads()),
+            <(Range<u64>, Vec<Pair<u64>>, Encoded)>::default,
+            |(rows, ..)| {
+                let Some(start) = starts.next() else { return Ok(Next::End) };
+                *rows = start..self.count.min(start + ROWS_PER_TASK as u64);
+                Ok(if rows.end < self.count { Next::Full } else { Next::Small })
+            },
+            |(rows, queries, out), _| {
+                queries.clear();
+                queries.extend(self.queries::<u64>(rows.clone()));
+                out.clear();
+                encoder.encode(Rows::plain(rows.start, queries, queries), out)
+            },
+            |(rows, _, out)| {
+                resources.progress.reach(rows.end);
+                sink.write(out.as_bytes())
+            },
+            || {},
+        )
+    }
+
+    fn query(&self, row: u64) -> Pair<u64> {
+        let (mut random, max) = (Random::new(self.seed, row), self.max);
+        let source = |rank| shuffled(rank, max, self.seed);
+        match self.workload {
+            Workload::Uniform => [random.up_to(max), random.up_to(max)],
+            Workload::Grouped => [
+                source(shuffled(row, self.count - 1, !self.seed) % self.distinct),
+                random.up_to(max),
+            ],
+            Workload::Skewed => [source(random.zipf(self.distinct)), random.up_to(max)],
+            Workload::Far => {
+                [random.up_to((max / 100).min(FEW_SOURCES - 1)), max - random.up_to(max / 2)]
+            }
+            Workload::Edge => edge_case(row, &mut random, max).map(|position| position.min(max)),
+        }
+    }
+}
+
+/// The corners come first, so that even a short file has them.
+fn edge_case(row: u64, random: &mut Random, max: u64) -> Pair<u64> {
+    let corners =
+        [[0, max], [max, 0], [0, 0], [1, 2], [0, 1], [1, 0], [max, max], [1, max], [0, 2]];
+    if let Some(&corner) = usize::try_from(row).ok().and_then(|row| corners.get(row)) {
+        return corner;
+    }
+    let anywhere = random.up_to(max);
+    let near_an_end = |random: &mut Random| match random.up_to(1) {
+        0 => random.up_to(2),
+        _ => max.saturating_sub(random.up_to(2)),
+    };
+    match random.up_to(8) {
+        0 => [anywhere, anywhere],
+        1 => [anywhere, random.up_to(anywhere.saturating_sub(1))],
+        2 => [random.up_to(1), anywhere],
+        3 => [near_an_end(random), near_an_end(random)],
+        4 => [anywhere, near_an_end(random)],
+        // The best route doubles past K and steps back.
+        5 => {
+            let doublings = 1 + random.up_to((max | 1).ilog2().into());
+            let n = (anywhere >> doublings).max(1);
+            [n, (n << doublings) - 1]
+        }
+        // Walking up ties with walking down and doubling.
+        6 => [anywhere / 4 * 3, anywhere / 4 * 4 + random.up_to(2)],
+        _ => [random.up_to(6), with_many_ways(random, max)],
+    }
+}
+
+/// Where the bits of K come in runs of two, rounding up and rounding down cost the same.
+fn with_many_ways(random: &mut Random, max: u64) -> u64 {
+    let (mut k, mut ones) = (0u128, true);
+    while k <= max.into() {
+        let run = if random.up_to(5) == 0 { 1 } else { 2 };
+        k = k << run | if ones { (1 << run) - 1 } else { 0 };
+        ones = !ones;
+    }
+    while k > max.into() {
+        k >>= 1;
+    }
+    k as u64 | 1
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    fn rows_by_source(workload: Workload, count: u64, distinct: u64) -> Vec<u64> {
+        let mut rows = BTreeMap::new();
+        for [n, _] in Generator::new(workload, count, Some(distinct), 1, 100_000)
+            .unwrap()
+            .queries::<u64>(0..count)
+        {
+            *rows.entry(n).or_insert(0) += 1;
+        }
+        let mut rows: Vec<u64> = rows.into_values().collect();
+        rows.sort_unstable_by(|a, b| b.cmp(a));
+        rows
+    }
+
+    #[test]
+    fn grouped_has_exactly_the_sources_asked_for() {
+        assert_eq!(rows_by_source(Workload::Grouped, 700, 7), [100; 7]);
+        assert_eq!(rows_by_source(Workload::Grouped, 100_001, 100_001).len(), 100_001);
+    }
+
+    #[test]
+    fn skewed_follows_zipf() {
+        // 1 + 1/2 + 1/3 + 1/4 + 1/5 = 137/60.
+        for (rows, rank) in rows_by_source(Workload::Skewed, 137_000, 5).into_iter().zip(1..) {
+            assert!(rows.abs_diff(60_000 / rank) < 600, "rank {rank} has {rows} rows");
+        }
+    }
+
+    #[test]
+    fn every_workload_stays_on_every_board() {
+        for (workload, max) in
+            Workload::ALL.into_iter().flat_map(|w| [0, 1, 2, 7, i64::MAX as u64].map(|m| (w, m)))
+        {
+            let generator = Generator::new(workload, 3000, None, 9, max).unwrap();
+            assert!(generator.queries::<u64>(0..3000).flatten().all(|position| position <= max));
+        }
+    }
+}

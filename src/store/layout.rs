@@ -1,0 +1,141 @@
+//! The header and the index of a table file: written, and read back with every field checked.
+//!
+//! The tables lie between the two with no gaps, so each byte of the file is under one checksum.
+//! The index comes last because a table's size is known only once it has been built.
+
+use super::cell_layout::CellLayout;
+use crate::game::Rule;
+
+const MAGIC: &[u8; 8] = b"\x89HST\r\n\x1a\n";
+const VERSION: u32 = 1;
+const ENTRY_BYTES: usize = 24;
+const CHECKSUM_BYTES: usize = 4;
+
+/// Where one table is, and how to check and read it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The position that its routes start from.
+    pub source: u64,
+    /// Of its first cell, from the start of the file.
+    pub offset: u64,
+    /// The CRC-32 of its cells.
+    pub checksum: u32,
+    /// How they are packed.
+    pub layout: CellLayout,
+}
+
+/// Everything in a table file but the cells.
+#[derive(Debug)]
+pub struct Index {
+    /// The format version.
+    pub version: u32,
+    /// The rule of all the tables.
+    pub rule: Rule,
+    /// In ascending order of source.
+    pub entries: Vec<Entry>,
+}
+
+/// The start of a file of `tables` tables.
+pub fn header(rule: &Rule, tables: u64) -> Vec<u8> {
+    let moves = rule.move_list();
+    let length = (moves.len() as u32).to_le_bytes();
+    let (max, tables) = (rule.max().to_le_bytes(), tables.to_le_bytes());
+    sealed([&MAGIC[..], &VERSION.to_le_bytes(), &length, &max, &tables, moves.as_bytes()].concat())
+}
+
+fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+/// The bytes before the checksum, if that matches them.
+fn unsealed(bytes: &[u8]) -> Option<&[u8]> {
+    let (content, checksum) = bytes.split_last_chunk()?;
+    (crc32fast::hash(content) == u32::from_le_bytes(*checksum)).then_some(content)
+}
+
+fn take<const COUNT: usize>(bytes: &mut &[u8]) -> Option<[u8; COUNT]> {
+    bytes.split_off(..COUNT)?.try_into().ok()
+}
+
+impl Entry {
+    fn read(mut bytes: &[u8]) -> Option<Self> {
+        let (source, offset) =
+            (u64::from_le_bytes(take(&mut bytes)?), u64::from_le_bytes(take(&mut bytes)?));
+        let checksum = u32::from_le_bytes(take(&mut bytes)?);
+        let [bytes, ways_bits, 0, 0] = take(&mut bytes)? else { return None };
+        let layout = CellLayout { bytes, ways_bits };
+        layout.is_valid().then_some(Self { source, offset, checksum, layout })
+    }
+}
+
+impl Index {
+    /// The size of the end of a file of `tables` tables.
+    pub fn size(tables: u64) -> u64 {
+        tables.saturating_mul(ENTRY_BYTES as u64).saturating_add(CHECKSUM_BYTES as u64)
+    }
+
+    /// The end of a file with these tables.
+    pub fn encode(entries: &[Entry]) -> Vec<u8> {
+        let mut bytes = vec![];
+        for entry in entries {
+            bytes.extend(entry.source.to_le_bytes());
+            bytes.extend(entry.offset.to_le_bytes());
+            bytes.extend(entry.checksum.to_le_bytes());
+            bytes.extend([entry.layout.bytes, entry.layout.ways_bits, 0, 0]);
+        }
+        sealed(bytes)
+    }
+
+    /// Reads the two ends of `file`. On success every table is known to lie inside it.
+    pub fn read(file: &[u8]) -> Result<Self, String> {
+        let damaged = |part| {
+            format!("the {part} is damaged or the file is truncated; copy or precompute it again")
+        };
+        let mut fields = match file.strip_prefix(MAGIC) {
+            Some(fields) => fields,
+            None if MAGIC.starts_with(file) => return Err(damaged("header")),
+            None => {
+                return Err(
+                    "this is not a table file; make one with `hideseek precompute -o FILE.hst`"
+                        .into(),
+                );
+            }
+        };
+        let version = u32::from_le_bytes(take(&mut fields).ok_or_else(|| damaged("header"))?);
+        if version > VERSION {
+            return Err(format!(
+                "the file has format version {version}, and this hideseek reads up to version {VERSION}; \
+                 upgrade hideseek"
+            ));
+        }
+        let (rule, tables, header_size) =
+            read_header(file, fields).filter(|_| version > 0).ok_or_else(|| damaged("header"))?;
+        let entries =
+            read_entries(file, &rule, tables, header_size).ok_or_else(|| damaged("index"))?;
+        Ok(Self { version, rule, entries })
+    }
+}
+
+fn read_header(file: &[u8], mut fields: &[u8]) -> Option<(Rule, u64, u64)> {
+    let length = u32::from_le_bytes(take(&mut fields)?) as usize;
+    let (max, tables) =
+        (u64::from_le_bytes(take(&mut fields)?), u64::from_le_bytes(take(&mut fields)?));
+    let moves = fields.split_off(..length)?;
+    let header = file.get(..file.len() - fields.len() + CHECKSUM_BYTES)?;
+    unsealed(header)?;
+    Some((Rule::parse(str::from_utf8(moves).ok()?, max).ok()?, tables, header.len() as u64))
+}
+
+fn read_entries(file: &[u8], rule: &Rule, tables: u64, header_size: u64) -> Option<Vec<Entry>> {
+    let start = (file.len() as u64).checked_sub(Index::size(tables))?;
+    let entries: Vec<Entry> = unsealed(&file[start as usize..])?
+        .chunks(ENTRY_BYTES)
+        .map(Entry::read)
+        .collect::<Option<_>>()?;
+    let end = entries.iter().try_fold(header_size, |offset, entry| {
+        let size = (rule.max() + 1).checked_mul(entry.layout.bytes.into())?;
+        offset.checked_add(size).filter(|_| entry.offset == offset && entry.source <= rule.max())
+    })?;
+    (end == start && entries.is_sorted_by(|a, b| a.source < b.source)).then_some(entries)
+}
