@@ -5,10 +5,12 @@ mod expected;
 mod machine;
 mod random;
 mod reference;
+mod twins;
 mod verify;
 mod workload;
 
 pub use bench::{Bench, EndToEnd, Footprint, Measurement, Stage, Subject};
 pub use machine::{Machine, peak_memory};
+pub use twins::agree_on;
 pub use verify::{Mismatch, Totals, verify};
 pub use workload::{Generator, Workload};

@@ -263,7 +263,7 @@ impl Detector<'_> {
             first_row_may_be_header: may_lack_header && first_row.as_ref().is_some_and(is_zero_one),
             header,
             preamble: preamble.map(|line| line.text.clone()).collect(),
-            roles: self.roles,
+            roles: (self.has_header != Some(false)).then_some(self.roles),
             kept,
             first_line: start.line,
             promised_rows,

@@ -28,7 +28,8 @@ pub struct Dialect {
     pub(super) width: usize,
     /// Where N and K are, from 0.
     pub(super) columns: [usize; 2],
-    pub(super) roles: Roles,
+    /// How to know a header in mid-file; `None` under `--header no`.
+    pub(super) roles: Option<Roles>,
     pub(super) header: Option<Vec<Vec<u8>>>,
     /// The lines above the data, which may come again where files were joined.
     pub(super) preamble: Vec<Vec<u8>>,

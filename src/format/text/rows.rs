@@ -141,6 +141,7 @@ impl RowParser {
     /// Whether `text` names N and K, other than as a comment that agrees with the columns in use.
     fn names_other_columns(&self, text: &[u8]) -> bool {
         let dialect = &*self.dialect;
+        let Some(roles) = &dialect.roles else { return false };
         let (is_comment, text) = (is_comment(text), text.trim_ascii_start());
         let text = if is_comment { &text[1..] } else { text };
         let delimiters = [dialect.delimiter].into_iter().chain(DELIMITERS);
@@ -156,11 +157,11 @@ impl RowParser {
         if !is_comment {
             let is_prose = delimiter == b' ' && names.len() > dialect.width + 1;
             return !is_prose
-                && (dialect.roles.are_named_in(&names) || Roles::default().are_named_in(&names));
+                && (roles.are_named_in(&names) || Roles::default().are_named_in(&names));
         }
         names.len() == dialect.width
-            && dialect.roles.are_named_in(&names)
-            && dialect.roles.candidates(&names) != dialect.columns.map(|column| vec![column])
+            && roles.are_named_in(&names)
+            && roles.candidates(&names) != dialect.columns.map(|column| vec![column])
     }
 
     fn explain(&self, role: usize, flaw: Flaw) -> String {

@@ -1,0 +1,86 @@
+//! Times our kernels and tables beside the textbook ones, in cache and on one thread.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::time::Instant;
+
+use hideseek::Rule;
+use hideseek::internals::{
+    Direct, Generator, Memo, Method, Pair, Simd, TableBuilder, Word, Workload,
+};
+
+use crate::textbook;
+
+/// Too many for a branch predictor to learn, and few enough to stay in the L2 cache.
+const QUERIES: u64 = 1 << 15;
+
+/// The sources of the timed tables. `compare.py` gives SciPy the same.
+fn sources() -> impl Iterator<Item = u64> {
+    (1250..100_000).step_by(2500)
+}
+
+/// Seconds for each query or table, by name, from one round.
+pub fn measure() -> BTreeMap<&'static str, f64> {
+    let (rule, huge) = (Rule::default(), Rule::parse("+1,-1,*2", 10u64.pow(18)).unwrap());
+    let jumps = Rule::parse("+1,-1,+7,-7,*3", 100_000).unwrap();
+    let (direct, small_loop) = queries::<u32>(&rule, Workload::Uniform, Simd::detect(), 40);
+    let (portable, _) = queries::<u32>(&rule, Workload::Uniform, Simd::Portable, 20);
+    let (far, far_loop) = queries::<u64>(&huge, Workload::Far, Simd::detect(), 4);
+    let textbook_bfs = per_item(sources().count(), 2, || {
+        sources()
+            .for_each(|source| drop(black_box(textbook::bfs(source as usize, black_box(100_000)))));
+    });
+    BTreeMap::from([
+        ("direct", direct),
+        ("portable", portable),
+        ("loop", small_loop),
+        ("far direct", far),
+        ("far loop", far_loop),
+        ("textbook bfs", textbook_bfs),
+        ("bfs", table(&rule, Method::Search, 2)),
+        ("sweep", table(&rule, Method::Sweep(Simd::detect()), 30)),
+        ("jumps bfs", table(&jumps, Method::Search, 2)),
+    ])
+}
+
+fn per_item(items: usize, repeats: usize, mut work: impl FnMut()) -> f64 {
+    work();
+    let start = Instant::now();
+    (0..repeats).for_each(|_| work());
+    start.elapsed().as_secs_f64() / (items * repeats) as f64
+}
+
+/// The times of `direct` and of the loop, whose answers must agree.
+fn queries<W: Word>(rule: &Rule, workload: Workload, simd: Simd, repeats: usize) -> (f64, f64) {
+    let generator = Generator::new(workload, QUERIES, None, 1, rule.max()).unwrap();
+    let queries: Vec<Pair<W>> = generator.queries(0..QUERIES).collect();
+    let (mut ours, mut theirs) = (queries.clone(), queries.clone());
+    let direct = Direct::new(rule, simd, 0).unwrap();
+    let our_time = per_item(queries.len(), repeats, || {
+        direct.solve(black_box(&queries), &mut ours, &mut Memo::default()).unwrap();
+    });
+    let their_time = per_item(queries.len(), repeats, || {
+        for (&[n, k], answer) in black_box(&queries).iter().zip(&mut theirs) {
+            *answer = textbook::log_loop(n.into(), k.into()).map(W::narrow);
+        }
+    });
+    assert!(ours == theirs, "the kernel and the loop disagree");
+    (our_time, their_time)
+}
+
+fn table(rule: &Rule, method: Method, repeats: usize) -> f64 {
+    let mut builder = TableBuilder::new(rule.clone(), method, u64::MAX);
+    let time = per_item(sources().count(), repeats, || {
+        sources().for_each(|source| _ = black_box(builder.build(source).unwrap()));
+    });
+    if *rule == Rule::default() {
+        let ((steps, ways), table) = (textbook::bfs(1250, 100_000), builder.build(1250).unwrap());
+        let ours = (0..=100_000).map(|k| (table.get(k).steps(), table.get(k).ways()));
+        let theirs = steps
+            .into_iter()
+            .zip(ways)
+            .map(|(steps, ways)| (Some(steps as u64), Some(ways.into())));
+        assert!(ours.eq(theirs), "our table and the textbook's disagree");
+    }
+    time
+}

@@ -1,0 +1,80 @@
+//! `--rejects` and `--keep`: every row is accounted for, and answers join back to their rows.
+
+use crate::support::Sandbox;
+
+#[test]
+fn every_row_is_answered_or_logged_under_its_own_number() {
+    let sandbox = Sandbox::new();
+    let is_bad = |row: &u64| row % 7 == 3 || row % 1000 < 3;
+    let rows =
+        (0..60_000).map(|row| format!("r{row},5,{}\n", if is_bad(&row) { "x" } else { "17" }));
+    sandbox.write("q.csv", "id,n,k\n".to_owned() + &rows.collect::<String>());
+    let answers: String = (0..60_000)
+        .filter(|row| !is_bad(row))
+        .map(|row| format!("r{row},{row},5,17,4,2\n"))
+        .collect();
+    let reason = "column 3 (K): `x` is not a number; correct it";
+    let log: String = (0..60_000)
+        .filter(is_bad)
+        .map(|row| format!("{},{reason},\"r{row},5,x\"\n", row + 2))
+        .collect();
+    let totals = format!(
+        "60000 rows: {} answered, {} rejected",
+        answers.lines().count(),
+        log.lines().count()
+    );
+    for flags in ["--threads 1", "--threads 5", "--engine sweep", "--engine sweep --memory 8M"] {
+        let ran = sandbox.run(&format!("solve q.csv --keep id --rejects bad.csv {flags}"));
+        assert!(
+            ran.says(0, &[&totals]).text() == "id,row,n,k,steps,ways\n".to_owned() + &answers,
+            "{flags}"
+        );
+        assert!(sandbox.text("bad.csv") == "line,reason,text\n".to_owned() + &log, "{flags}");
+    }
+}
+
+#[test]
+fn binary_rows_and_costs_that_overflow_are_rejects_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.bin", [0, 1, 0, 3, 0, 10, 0, 3, 0, 2u32].map(u32::to_le_bytes).concat());
+    for engine in ["bfs", "direct"] {
+        let ran = sandbox.run(&format!(
+            "solve q.bin --moves +1:4e18 --max 9 --rejects bad.csv --fields row,k --engine {engine}"
+        ));
+        assert_eq!(ran.says(0, &["2 answered, 3 rejected"]).text(), "row,k\n0,1\n4,2\n");
+        assert!(
+            sandbox.text("bad.csv").lines().map(|line| &line[..2]).eq(["li", "2,", "3,", "4,"])
+        );
+    }
+}
+
+#[test]
+fn what_makes_later_rows_doubtful_still_stops_the_run() {
+    for (content, cause) in [
+        ("n,k\n5,17\nk;n\n17,5\n", "different header"),
+        ("n,k\n\"5,17\n1,2\n", "quote"),
+        ("3\n5 x\n5 17\n", "2 follow"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.pipe(content, "solve -o a.csv --rejects bad.csv").says(1, &[cause]);
+        assert!(sandbox.files().is_empty());
+    }
+}
+
+#[test]
+fn kept_cells_are_quoted_and_formulas_defused() {
+    let sandbox = Sandbox::new();
+    let input = "note;n;k;=x\n\"a,\"\"b\"\"\nc\";5;17;=1+1\n-5;1;2;@a\n";
+    let ran = sandbox.pipe(input, "solve --keep all --fields ways");
+    assert_eq!(
+        ran.says(0, &["3 kept cells", "--verbatim"]).text(),
+        "note,'=x,ways\n\"a,\"\"b\"\"\nc\",'=1+1,2\n-5,'@a,2\n"
+    );
+    let ran = sandbox.pipe(input, "solve --keep 4,N --fields ways --verbatim --to tsv");
+    assert_eq!((ran.text(), ran.stderr.as_str()), ("=x\tn\tways\n=1+1\t5\t2\n@a\t1\t2\n", ""));
+    assert_eq!(
+        sandbox.pipe("a,5,17", "solve --columns 2,3 --keep all --fields k").text(),
+        "column1,k\na,17\n"
+    );
+    sandbox.pipe(input, "solve --keep id").says(1, &["--keep", "`id`"]);
+}

@@ -1,0 +1,153 @@
+//! `precompute`, table files, `solve --tables` and `inspect`.
+
+use hideseek::internals::Workload;
+use hideseek::{Query, Rule, TableFile};
+
+use crate::naive;
+use crate::support::{Sandbox, generated, in_repository, to_csv};
+
+fn all_targets(sources: &[u64], max: u64) -> Vec<[u64; 2]> {
+    sources.iter().flat_map(|&n| (0..=max).map(move |k| [n, k])).collect()
+}
+
+#[test]
+fn stored_answers_are_the_computed_ones() {
+    let queries = generated(Workload::Edge, 5000, None, 301);
+    let stored = queries.iter().filter(|[n, _]| *n <= 150 || *n == 301).count();
+    for moves in
+        ["+1,-1,*2", "+1:3,-1:500,*3:0", "+4,*3", "+1,+2:2", "+1:2e16,+2:4e16", "+1:0,+2:0"]
+    {
+        let sandbox = Sandbox::new();
+        for (sources, file) in [("0-99", "a.hst"), ("301,90-150", "b.hst")] {
+            sandbox
+                .run(&format!("precompute --moves {moves} --max 301 --sources {sources} -o {file}"))
+                .says(0, &["about"]);
+        }
+        let ran = sandbox.pipe(to_csv(&queries), "solve --tables a.hst --tables b.hst --stats");
+        assert!(ran.text() == naive::csv(&Rule::parse(moves, 301).unwrap(), &queries), "{moves}");
+        assert_eq!(
+            [ran.stat("rows from tables"), ran.stat("rows computed")],
+            [stored, 5000 - stored].map(|rows| rows.to_string())
+        );
+        assert!(
+            sandbox.run("verify --tables a.hst").text().contains("stored tables\npairs=30200 ")
+        );
+    }
+}
+
+#[test]
+fn a_cost_that_overflows_is_an_error_for_its_row_or_its_export() {
+    let sandbox = Sandbox::new();
+    sandbox.run("precompute --moves +1:4e18 --max 9 --sources 0 -o t.hst").says(0, &[]);
+    assert_eq!(
+        sandbox.pipe("0 2", "solve --tables t.hst --to judge").text(),
+        "8000000000000000000\n1\n"
+    );
+    sandbox.pipe("0 2\n0 3", "solve --tables t.hst").says(1, &["line 2", "2^63"]);
+    sandbox.run("precompute --moves +1:4e18 --max 9 --sources 0 -o t.npy").says(1, &["2^63"]);
+    assert_eq!(sandbox.files(), ["t.hst"]);
+}
+
+#[test]
+fn the_bytes_depend_only_on_the_rule_and_the_sources() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", "250000,1\n7,1\n0,2\n7,3\n");
+    let write =
+        |flags: &str| sandbox.run(&format!("precompute --max 250k -o - {flags}")).bytes().to_vec();
+    let file = write("--sources 0,7,250k --threads 1");
+    assert!(file == write("--sources-from q.csv --threads 3 --engine bfs"));
+    assert!(file.len() < 3 * 4 * 250_001);
+    assert!(
+        sandbox
+            .write("t.hst", file)
+            .run("verify --tables t.hst")
+            .text()
+            .ends_with("mismatches=0\n")
+    );
+
+    let write = |threads| {
+        sandbox.run(&format!("precompute --moves +1,-1,+7,-7,*3 --max 3k --sources 0-5,2995-3000 -o - --threads {threads}"))
+    };
+    assert!(write(1).bytes() == write(4).bytes());
+}
+
+#[test]
+fn version_1_still_opens_whole() {
+    let file = TableFile::open(in_repository("tests/fixtures/version-1.hst")).unwrap();
+    assert_eq!(*file.rule(), Rule::parse("+1,-1,*2", 100).unwrap());
+    assert!(file.sources().eq([0, 1, 5, 100]));
+    for n in file.sources() {
+        for (truth, k) in naive::table(file.rule(), n).into_iter().zip(0..) {
+            let answer = file.get(Query::new(n, k)).unwrap().unwrap();
+            assert_eq!(
+                [answer.steps(), answer.ways()].map(|value| i128::from(value.unwrap())),
+                truth
+            );
+        }
+    }
+}
+
+#[test]
+fn any_flipped_bit_or_truncation_gives_an_error_or_the_right_answer() {
+    let (sandbox, path) = (Sandbox::new(), in_repository("tests/fixtures/version-1.hst"));
+    let (bytes, sound) = (std::fs::read(&path).unwrap(), TableFile::open(&path).unwrap());
+    let open = |bytes: &[u8]| TableFile::open(sandbox.write("t.hst", bytes).path("t.hst"));
+    for length in 0..bytes.len() {
+        assert!(open(&bytes[..length]).unwrap_err().to_string().contains("truncated"), "{length}");
+    }
+    assert!(open(&[&bytes[..], &[0]].concat()).is_err());
+    for bit in 0..8 * bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        let Ok(file) = open(&damaged) else { continue };
+        for query in all_targets(&[0, 1, 5, 100], 100).into_iter().map(|[n, k]| Query::new(n, k)) {
+            assert!(
+                file.get(query).map_or(true, |answer| answer == sound.get(query).unwrap()),
+                "bit {bit}"
+            );
+        }
+        assert!(file.verify().is_err(), "bit {bit}");
+    }
+}
+
+#[test]
+fn the_commands_refuse_damage_newer_versions_and_other_rules() {
+    let (sandbox, bytes) = (Sandbox::new(), include_bytes!("../fixtures/version-1.hst"));
+    let changed = |at: usize, byte: u8| [&bytes[..at], &[byte], &bytes[at + 1..]].concat();
+    sandbox
+        .write("t.hst", bytes)
+        .write("newer.hst", changed(8, 2))
+        .write("damaged.hst", changed(60, 0xff));
+    sandbox.run("inspect newer.hst").says(1, &["version 2", "upgrade"]);
+    sandbox.run("inspect damaged.hst --verify").says(1, &["damaged.hst", "source 0"]);
+    sandbox.pipe("0 1", "solve --tables damaged.hst").says(1, &["damaged.hst", "source 0"]);
+    // Only the table that is used is read.
+    assert_eq!(
+        sandbox.pipe("5 17", "solve --tables damaged.hst --max 100 --to judge").text(),
+        "4\n2\n"
+    );
+    sandbox.run("solve --tables t.hst --max 101").says(2, &["0..=101", "0..=100"]);
+    sandbox.run("precompute --sources 1 --max 99 -o other.hst").says(0, &[]);
+    sandbox.run("solve --tables t.hst --tables other.hst").says(1, &["other.hst", "one rule"]);
+    sandbox.run("solve t.hst").says(1, &["--tables"]);
+    assert!(
+        sandbox.run("inspect t.hst --verify").text().contains("tables: 4\nsources: 0-1,5,100\n")
+    );
+}
+
+#[test]
+fn exports_for_other_programs() {
+    let (sandbox, rule) = (Sandbox::new(), Rule::parse("+2,*3", 110_000).unwrap());
+    for file in ["t.csv", "t.npy"] {
+        sandbox
+            .run(&format!("precompute --moves +2,*3 --max 110k --sources 9,4 -o {file}"))
+            .says(0, &["2 tables"]);
+    }
+    assert!(sandbox.text("t.csv") == naive::csv(&rule, &all_targets(&[4, 9], 110_000)));
+    let (tables, sources) = (sandbox.read("t.npy"), sandbox.read("t.sources.npy"));
+    assert_eq!(npyz::NpyFile::new(&sources[..]).unwrap().into_vec::<i64>().unwrap(), [4, 9]);
+    let tables = npyz::NpyFile::new(&tables[..]).unwrap();
+    assert_eq!(tables.shape(), [2, 110_001, 2]);
+    let expected = [4, 9].into_iter().flat_map(|n| naive::table(&rule, n)).flatten();
+    assert!(tables.into_vec::<i64>().unwrap().into_iter().map(i128::from).eq(expected));
+}

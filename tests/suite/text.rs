@@ -1,0 +1,169 @@
+//! Text as people save it gives the right queries, or a message that names the cause.
+
+use crate::support::{ANSWERS, QUERIES, Sandbox};
+
+/// The five standard queries as `top`, then one `row` for each, with N and K filled in.
+fn saved_as(top: &str, row: &str) -> String {
+    let rows =
+        QUERIES.map(|[n, k]| row.replace("{N}", &n.to_string()).replace("{K}", &k.to_string()));
+    top.to_owned() + &rows.concat()
+}
+
+#[track_caller]
+fn assert_accepted(content: &[u8], flags: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", content);
+    for ran in [
+        sandbox.run(&format!("solve q.csv {flags}")),
+        sandbox.pipe(content, &format!("solve {flags}")),
+    ] {
+        let shown = content.escape_ascii();
+        assert_eq!(
+            (str::from_utf8(&ran.stdout).unwrap(), ran.stderr.as_str()),
+            (ANSWERS, ""),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn ordinary_files_need_no_flag() {
+    for (top, row) in [
+        ("", "{N} {K}\r"),
+        ("\u{feff}", "{N},{K}\r\n"),
+        ("", "   {N}  \t {K}  \n"),
+        ("", "{N},\t{K}\n"),
+        ("5 \n", "{N} {K}\n"),
+        ("K|N\n", "{K} | {N}\n"),
+        ("Dst\tnote\tSRC\n", "{K}\ta,b;c\t{N}\n"),
+        ("sep=;\r\nN;K\r\n", "{N},0;{K},0\r\n;\r\n"),
+        (",n,k\n", "7,{N}.0,{K}.0\n"),
+        ("\"\",\"from\",\"to\"\n", "\"1\",\"{N}\", \"{K}\" \n"),
+        ("\"k\" \"id\" \"n\"\n", "{K} \"a b\" {N}\n"),
+        ("note,K,N\n", "\"see\n7,8 \"\"x\"\"\",{K},{N}\n"),
+        ("size,n,k\n", "5\" disk,{N},{K}\n"),
+        ("id,n,k\n", "#1042,{N},{K}\n"),
+        ("#id,n,k\n", "#1042,{N},{K}\n"),
+        ("#,k,n\n", "#1,{K},{N}\n"),
+        ("id,k,n\n", "#1,{K},{N}\n# it is 5\" wide,\"so\n\n"),
+        ("# k n\n", "{K}.000000000000000000e+00 +00{N}\n"),
+        ("# k n\n", "{K},{N}\n"),
+        ("# made today\n# k,n\n# by hand\n", "{K},{N}\n"),
+        ("Round 3 queries,\n,\n Source , Target \n\n", "{N},{K}\n\n"),
+        ("Report,2024\nfrom here to there\nk,n\n", "{K},{N}\n"),
+        ("2024\nTable of n and k values\nk n\n", "{K} {N}\n"),
+        ("Week 3\nSubin,sister\n", "{N},{K}\n"),
+        ("", "Title\u{a0}\nsep=,\nk,n\n{K},{N}\n\u{1a}\u{feff}"),
+        ("n,k\n", "{N},{K}\n\"N\", K\n"),
+        ("n,k,\n", "{N}\u{a0},{K},\n"),
+    ] {
+        assert_accepted(saved_as(top, row).as_bytes(), "");
+    }
+    let clean = saved_as("n,k\n", "{N},{K}\n");
+    assert_accepted(clean.trim_end().as_bytes(), "");
+    assert_accepted((clean.trim_end().to_owned() + "\x1a").as_bytes(), "");
+    assert_accepted(
+        clean.replace("100000", "\"100,000\"").replace(",1000\n", ",1_000\n").as_bytes(),
+        "",
+    );
+    assert_accepted(&[b"\xbc\xf6\xba\xf3,\xb5\xbf\xbb\xfd", &clean.as_bytes()[3..]].concat(), "");
+    let any_bytes = saved_as("x,n,k\n", "?,{N},{K}\n").into_bytes();
+    assert_accepted(
+        &any_bytes.split(|&byte| byte == b'?').collect::<Vec<_>>().join(&b"\0\xff\x01"[..]),
+        "",
+    );
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let text = saved_as("\u{feff}K\tN\r\n", "{K}\t{N}\r\n");
+        assert_accepted(&text.encode_utf16().flat_map(to_bytes).collect::<Vec<_>>(), "");
+    }
+}
+
+#[test]
+fn flags_settle_what_detection_will_not_guess() {
+    for (top, row, flags) in [
+        ("", "9,{K},{N}\n", "--columns 3,2"),
+        ("", "#9,{K},{N}\n", "--columns 3,2"),
+        ("a b c\n", "x {K} {N}\n", "--columns 3,2"),
+        ("Seeker,id,Hider\n", "{N},1,{K}\n", "--columns seeker,HIDER"),
+        ("n,k\n", "{K},{N}\n", "--columns k,1"),
+        ("", "{N}.000;{K}.000\n", "--decimal ."),
+        ("", "{N},000;{K},000\n", "--decimal ,"),
+        ("0,1\n", "{N},{K}\n", "--header yes"),
+        ("1st,2nd\n", "{N},{K}\n", "--header yes"),
+        ("k:n\n", "{K}:{N}\n", "--delimiter :"),
+    ] {
+        assert_accepted(saved_as(top, row).as_bytes(), flags);
+    }
+}
+
+#[test]
+fn bad_and_ambiguous_files_name_their_cause() {
+    for (content, words) in [
+        ("n,k\r\n\r\n5,17\r\n5.5,17\r\n", &["line 4", "5.5", "whole"][..]),
+        ("n,k\r5,17\r-3,17\r", &["line 3", "-3", "negative"]),
+        ("n,k\n5,100001\n", &["line 2", "100001", "--max"]),
+        ("n,k\n5,18446744073709551633\n", &["line 2", "18446744073709551633"]),
+        ("n,k\n5,17\n5,\n", &["line 3", "empty"]),
+        ("n,k\n5,17\n5,1,000\n", &["line 3", "3 cells"]),
+        ("x,n,k\n\"a\nb\r\nc\",5,17\n1,2\n", &["line 5", "2 cells"]),
+        ("5,1x\n5,17\n", &["line 1", "1x"]),
+        ("5,1x\n", &["line 1", "1x"]),
+        ("NA,NA\n5,17\n", &["line 1", "NA"]),
+        ("a,b\nNA,NA\n5,17\n", &["line 2", "NA"]),
+        ("k,n\nfoo,bar\n5,17\n", &["line 2", "bar"]),
+        ("k n\nfoo bar\n5 17\n", &["line 2", "bar"]),
+        ("#N/A,17\n5,17\n", &["line 1", "#N/A"]),
+        ("oops\n5,17\n", &["line 1", "oops"]),
+        ("n;k\n5;1.000\n", &["1.000", "--decimal"]),
+        ("n\tk\n5\t1,000\n", &["1,000", "--decimal"]),
+        ("1,5,17\n2,1,2\n", &["--columns"]),
+        ("#1,5,17\n#2,1,2\n", &["--columns"]),
+        ("a 5 17\nb 1 2\n", &["--columns"]),
+        ("id,n\n1,5\n", &["--columns"]),
+        ("n,start,k\n1,5,17\n", &["--columns"]),
+        ("3\n5 17\n1 2\n", &["3 queries", "2 follow"]),
+        ("1\n5 17\n1 2\n", &["1 quer", "2 follow"]),
+        ("5\n17\n", &["line 2", "one cell"]),
+        ("n,k\n5,17\n\"5,17\n1,2\n", &["line 3", "quote"]),
+        ("n,k\n\"1\"2,17\n", &["line 2", "closing quote"]),
+        ("n,k\n5,17\n#a,\"b\n1,2\n#c\"\n", &["line 3"]),
+        ("n,k\n5,17\nk,n\n17,5\n", &["line 3", "different header"]),
+        ("a,b\n5,17\nb,a\n17,5\n", &["line 3", "different header"]),
+        ("# n k\n5 17\n# k n\n17 5\n", &["line 3", "different header"]),
+        ("no queries here\n", &["line 1", "two numbers"]),
+        ("5\0,\x001\x007\0\n\0", &["UTF-16"]),
+        ("PK\x03\x04 a workbook", &["xlsx"]),
+    ] {
+        Sandbox::new()
+            .write("q.csv", content)
+            .run("solve q.csv")
+            .says(1, words)
+            .says(1, &["q.csv"]);
+    }
+    Sandbox::new().pipe("n,k\n5,17\n", "solve --header no").says(1, &["line 1", "`n`"]);
+    Sandbox::new().pipe("n,k\n5,17\n", "solve --columns n,goal").says(1, &["`goal`", "n,k"]);
+}
+
+#[test]
+fn files_without_rows_have_no_answers() {
+    for content in [
+        "",
+        "\u{feff}",
+        "\n\r\n,\n",
+        "n,k",
+        "id,k,n\n",
+        "a;b\n",
+        "# nothing, 5 times\n",
+        "0\n",
+        "\x1a",
+    ] {
+        assert_eq!(Sandbox::new().pipe(content, "solve").text(), "n,k,steps,ways\n", "{content:?}");
+    }
+}
+
+#[test]
+fn a_first_row_of_0_1_is_answered_with_a_warning() {
+    let ran = Sandbox::new().pipe("0,1\n5,17\n", "solve --omit-header");
+    assert_eq!(ran.says(0, &["warning", "--header"]).text(), "0,1,1,1\n5,17,4,2\n");
+    assert_eq!(Sandbox::new().pipe("0,1\n5,17\n", "solve --header no").stderr, "");
+}
