@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::game::{CellWidth, Cells, Rule, with_cells};
 use crate::simd::Simd;
 
-/// Queues hold positions as `u32`, and the sweep adds two of them.
+/// Positions are held as `u32`, and the product of two must fit in 64 bits.
 const MOST_CELLS: u64 = 1 << 31;
 
 /// How a table is filled.
@@ -64,7 +64,8 @@ pub struct TableBuilder {
     /// Starts as narrow as the rule's costs allow, and grows when a table's ways overflow it.
     width: CellWidth,
     search: Option<Search>,
-    table: Option<Cells>,
+    /// The last table, and its source.
+    table: Option<(Cells, u64)>,
 }
 
 impl TableBuilder {
@@ -77,19 +78,20 @@ impl TableBuilder {
     /// The table of answers from `source`, which must be on the board.
     pub fn build(&mut self, source: u64) -> Result<&Cells> {
         let table = self.build_owned(source)?;
-        Ok(self.table.insert(table))
+        Ok(&self.table.insert((table, source)).0)
     }
 
     /// The table that [`Self::build`] last returned.
     pub fn last(&self) -> &Cells {
-        self.table.as_ref().expect("a table has been built")
+        &self.table.as_ref().expect("a table has been built").0
     }
 
     /// As [`Self::build`], but hands the table's memory over.
     pub fn build_owned(&mut self, source: u64) -> Result<Cells> {
         loop {
-            let mut table = self.table.take().map_or_else(|| self.allocate(), Ok)?;
-            match (self.fill(&mut table, source), self.width.wider()) {
+            let (table, previous) = self.table.take().unzip();
+            let mut table = table.map_or_else(|| self.allocate(), Ok)?;
+            match (self.fill(&mut table, previous, source), self.width.wider()) {
                 (Err(Saturated), Some(wider)) => self.width = wider,
                 _ => return Ok(table),
             }
@@ -101,9 +103,16 @@ impl TableBuilder {
         Ok(Cells::new(self.width, self.rule.max() as usize + 1, self.rule.cost_bound()))
     }
 
-    fn fill(&mut self, table: &mut Cells, source: u64) -> Result<(), Saturated> {
+    fn fill(
+        &mut self,
+        table: &mut Cells,
+        previous: Option<u64>,
+        source: u64,
+    ) -> Result<(), Saturated> {
         match self.method {
-            Method::Sweep(simd) => with_cells!(table, table => sweep::fill(table, source, simd)),
+            Method::Sweep(simd) => {
+                with_cells!(table, table => sweep::fill(table, previous, source, simd))
+            }
             Method::Search => {
                 let search = self.search.get_or_insert_with(|| Search::new(&self.rule));
                 with_cells!(table, table => search.fill(table, source))?;

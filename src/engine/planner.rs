@@ -16,13 +16,12 @@ pub const ROWS_PER_TASK: usize = 1 << 14;
 
 // Costs in nanoseconds of one thread, read off `cargo bench`. Only their ratios matter, and those
 // only near the break-even point, where either choice is good.
-const GROUPING_NS_PER_ROW: f64 = 12.0;
-const DIRECT_NS_PER_ROW: f64 = 8.0;
-const CLIMB_NS_PER_TRY: f64 = 10.0;
-const MEMO_NS_PER_TRY: f64 = 35.0;
-const BREADTH_FIRST_NS_PER_MOVE: f64 = 1.8;
-const BY_COST_NS_PER_MOVE: f64 = 4.5;
-const WITH_FREE_NS_PER_MOVE: f64 = 9.0;
+const GROUPING_NS_PER_ROW: f64 = 40.0;
+const DIRECT_NS_PER_ROW: f64 = 30.0;
+const CLIMB_NS_PER_TRY: f64 = 40.0;
+const MEMO_NS_PER_TRY: f64 = 80.0;
+const BREADTH_FIRST_NS_PER_MOVE: f64 = 2.5;
+const BY_COST_NS_PER_MOVE: f64 = 22.0;
 
 /// Queries that are solved to estimate what `direct` would cost.
 const SAMPLES: usize = 256;
@@ -198,10 +197,10 @@ impl Plan {
     }
 
     fn table_ns(&self) -> f64 {
-        let per_move = match self.rule.uniform_cost() {
-            Some(_) => BREADTH_FIRST_NS_PER_MOVE,
-            None if self.rule.has_free_moves() => WITH_FREE_NS_PER_MOVE,
-            None => BY_COST_NS_PER_MOVE,
+        let per_move = if self.rule.uniform_cost().is_some() {
+            BREADTH_FIRST_NS_PER_MOVE
+        } else {
+            BY_COST_NS_PER_MOVE
         };
         (self.rule.max() + 1) as f64 * self.rule.moves().len() as f64 * per_move
     }

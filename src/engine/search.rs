@@ -8,6 +8,10 @@ use std::collections::BinaryHeap;
 
 use crate::game::{Answer, Cell, Move, Op, Packed, Packing, Rule};
 
+/// Breadth-first search moves its queue back to the start after this many cells, which leaves the
+/// cache to the table.
+const QUEUE_STRIDE: usize = 2048;
+
 /// The ways of some cell did not fit. In the widest cells that means "2^63 or more"; in narrower
 /// ones the search stops early and must be run again.
 #[derive(Debug)]
@@ -45,11 +49,27 @@ impl Search {
 
     /// Overwrites `table` with the answers from `source`.
     pub fn fill<C: Cell>(&mut self, table: &mut Packed<C>, source: u64) -> Result<(), Saturated> {
-        let mut front = Front::start(table, &mut self.queue, source as usize);
+        let front = Front::start(table, &mut self.queue, source as usize);
         match &mut self.order {
-            Order::DefaultMoves => front.breadth_first(&DefaultMoves, 1),
-            Order::BreadthFirst(moves) => front.breadth_first(moves, moves.cost),
-            Order::ByCost(order) => order.search(&mut front),
+            Order::DefaultMoves => front.breadth_first(DefaultMoves, 1),
+            // With the number of moves known, their loops unroll and their values stay in registers.
+            Order::BreadthFirst(moves) => {
+                match (&moves.offsets[..], &moves.multipliers[..], &moves.divisors[..]) {
+                    (&[a], &[m], []) => front.breadth_first(FewMoves([a], [m]), moves.cost),
+                    (&[a, b], &[m], []) => front.breadth_first(FewMoves([a, b], [m]), moves.cost),
+                    (&[a, b], &[m, n], []) => {
+                        front.breadth_first(FewMoves([a, b], [m, n]), moves.cost)
+                    }
+                    (&[a, b, c], &[m], []) => {
+                        front.breadth_first(FewMoves([a, b, c], [m]), moves.cost)
+                    }
+                    (&[a, b, c, d], &[m], []) => {
+                        front.breadth_first(FewMoves([a, b, c, d], [m]), moves.cost)
+                    }
+                    _ => front.breadth_first(&*moves, moves.cost),
+                }
+            }
+            Order::ByCost(order) => order.search(front),
         }
     }
 }
@@ -67,34 +87,29 @@ struct Front<'a, C> {
 impl<'a, C: Cell> Front<'a, C> {
     #[inline(always)]
     fn start(table: &'a mut Packed<C>, queue: &'a mut [u32], source: usize) -> Self {
-        table.cells.fill(C::UNREACHED);
-        table.cells[source] = table.packing.pack(0, 1);
+        let (packing, cells) = (table.packing, table.cells_mut());
+        cells.fill(C::UNREACHED);
+        cells[source] = packing.pack(0, 1);
         queue[0] = source as u32;
-        Self {
-            cells: &mut table.cells,
-            packing: table.packing,
-            queue,
-            reached: 1,
-            saturated: false,
-        }
+        Self { cells, packing, queue, reached: 1, saturated: false }
     }
 
     /// Records routes that end at `position`, if it is on the board and has no cheaper ones.
     #[inline(always)]
     fn arrive(&mut self, position: usize, arrival: C) {
-        let mask = self.packing.ways_mask;
         let Some(cell) = self.cells.get_mut(position) else { return };
-        if *cell < arrival & !mask {
+        if self.packing.is_cheaper(*cell, arrival) {
             return;
         }
-        if *cell == C::UNREACHED {
+        if self.packing.is_unreached(*cell) {
             *cell = arrival;
             self.queue[self.reached] = position as u32;
             self.reached += 1;
+        } else if let Some(both) = self.packing.tie(*cell, arrival) {
+            *cell = both;
         } else {
-            let ways = (*cell & mask) + (arrival & mask);
-            self.saturated |= ways >= mask;
-            *cell = arrival & !mask | ways.min(mask);
+            *cell = arrival | self.packing.ways_mask();
+            self.saturated = true;
         }
     }
 
@@ -103,17 +118,28 @@ impl<'a, C: Cell> Front<'a, C> {
         if self.saturated && size_of::<C>() < size_of::<u128>() { Err(Saturated) } else { Ok(()) }
     }
 
-    #[inline(always)]
-    fn breadth_first(&mut self, moves: &impl Neighbours, cost: u64) -> Result<(), Saturated> {
-        let one_move = self.packing.pack(cost, 0);
-        let mut next = 0;
-        while next < self.reached {
-            let position = self.queue[next] as usize;
-            let arrival = self.cells[position] + one_move;
-            moves.each(position, |neighbour| self.arrive(neighbour, arrival));
-            next += 1;
+    #[inline(never)]
+    fn breadth_first(self, moves: impl Neighbours, cost: u64) -> Result<(), Saturated> {
+        // A copy that nothing points to can live in registers.
+        let (mut front, one_move) = (Front { ..self }, self.packing.pack(cost, 0));
+        while front.reached > 0 {
+            let mut next = 0;
+            let pause = front.reached.max(QUEUE_STRIDE);
+            while next < front.reached.min(pause) {
+                let position = front.queue[next] as usize;
+                let arrival = front.cells[position] + one_move;
+                moves.each(
+                    position,
+                    #[inline(always)]
+                    |neighbour| front.arrive(neighbour, arrival),
+                );
+                next += 1;
+            }
+            front.check_room()?;
+            front.queue.copy_within(next..front.reached, 0);
+            front.reached -= next;
         }
-        self.check_room()
+        Ok(())
     }
 }
 
@@ -131,6 +157,30 @@ impl Neighbours for DefaultMoves {
         visit(position + 1);
         visit(position * 2);
     }
+}
+
+/// Offsets and multipliers, as in a [`MoveSet`]. They all have a cost, so 0 times m does no harm.
+struct FewMoves<const OFFSETS: usize, const MULTIPLIERS: usize>(
+    [usize; OFFSETS],
+    [usize; MULTIPLIERS],
+);
+
+impl<const OFFSETS: usize, const MULTIPLIERS: usize> Neighbours for FewMoves<OFFSETS, MULTIPLIERS> {
+    #[inline(always)]
+    fn each(&self, position: usize, mut visit: impl FnMut(usize)) {
+        for offset in self.0 {
+            visit(position.wrapping_add(offset));
+        }
+        for factor in self.1 {
+            visit(product(position, factor));
+        }
+    }
+}
+
+/// Both are below 2^31, so this cannot overflow where `usize` has 64 bits.
+#[inline(always)]
+fn product(position: usize, factor: usize) -> usize {
+    usize::try_from(position as u64 * factor as u64).unwrap_or(usize::MAX)
 }
 
 /// Moves of one cost, sorted by kind so that the inner loop has nothing to decide.
@@ -159,7 +209,7 @@ impl MoveSet {
     }
 }
 
-impl Neighbours for MoveSet {
+impl Neighbours for &MoveSet {
     #[inline(always)]
     fn each(&self, position: usize, mut visit: impl FnMut(usize)) {
         for &offset in &self.offsets {
@@ -169,7 +219,7 @@ impl Neighbours for MoveSet {
             return;
         }
         for &factor in &self.multipliers {
-            visit(position.saturating_mul(factor));
+            visit(product(position, factor));
         }
         for &factor in &self.divisors {
             if (position as u32).is_multiple_of(factor) {
@@ -204,9 +254,11 @@ impl CostOrder {
         order
     }
 
-    #[inline(always)]
-    fn search<C: Cell>(&mut self, front: &mut Front<'_, C>) -> Result<(), Saturated> {
-        let packing = front.packing;
+    #[inline(never)]
+    fn search<C: Cell>(&mut self, front: Front<'_, C>) -> Result<(), Saturated> {
+        let (packing, front) = (front.packing, &mut Front { ..front });
+        let after = |steps: u64, cost| Answer::new(steps.saturating_add(cost), 1).steps;
+        let cheapest = self.paid.first().map_or(1, |(moves, _)| moves.cost);
         self.paid.iter_mut().for_each(|(_, cursor)| *cursor = 0);
         let (mut level, mut level_start) = (0, 0);
         loop {
@@ -220,23 +272,28 @@ impl CostOrder {
                 while *cursor < front.reached {
                     let position = front.queue[*cursor] as usize;
                     let cell = front.cells[position];
-                    let cost = Answer::new(packing.steps(cell).saturating_add(moves.cost), 1).steps;
+                    let cost = after(packing.steps(cell), moves.cost);
                     if cost > level {
                         next_level = next_level.min(cost);
                         break;
                     }
                     let arrival = packing.pack(cost, packing.ways(cell));
-                    moves.each(position, |neighbour| front.arrive(neighbour, arrival));
+                    (&*moves).each(
+                        position,
+                        #[inline(always)]
+                        |neighbour| front.arrive(neighbour, arrival),
+                    );
                     *cursor += 1;
                 }
             }
-            // New cells may offer a cheaper next level than any seen so far, so look again first.
-            if front.reached == level_start {
-                if next_level == u64::MAX {
-                    return front.check_room();
-                }
-                level = next_level;
+            // Cursors that had run out have not seen the new cells.
+            if front.reached > level_start {
+                next_level = next_level.min(after(level, cheapest));
             }
+            if next_level == u64::MAX {
+                return front.check_room();
+            }
+            level = next_level;
         }
     }
 }
@@ -261,7 +318,11 @@ impl FreeMoves {
             let Some(key) = self.waiting.pop() else { return };
             let position = (key ^ self.flip) as usize;
             let arrival = front.cells[position];
-            self.moves.each(position, |neighbour| front.arrive(neighbour, arrival));
+            (&self.moves).each(
+                position,
+                #[inline(always)]
+                |neighbour| front.arrive(neighbour, arrival),
+            );
         }
     }
 }

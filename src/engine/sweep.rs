@@ -4,27 +4,42 @@
 //! band below it. Every loop is free of branches and of dependencies between its iterations, so the
 //! compiler vectorises it for whichever instruction set [`Simd::run`] selects.
 
+use std::ops::Range;
+
 use crate::game::{Cell, Packed, Packing};
 use crate::simd::Simd;
 
-/// Overwrites `table` with the answers from `source` under `+1,-1,*2`.
-pub fn fill<C: Cell>(table: &mut Packed<C>, source: u64, simd: Simd) {
+/// Overwrites `table`, which holds the answers from `previous`, with those from `source`.
+pub fn fill<C: Cell>(table: &mut Packed<C>, previous: Option<u64>, source: u64, simd: Simd) {
+    let source = source as usize;
+    // Where routes only walk, the answer depends only on K - N. Sources come in ascending order, so
+    // sliding the last table up gets those cells, over half of all, without writing them.
+    let sound = match previous.map(|previous| previous as usize) {
+        Some(previous) if (2..source).contains(&previous) && table.slide(source - previous) => {
+            source - previous..source + previous / 3
+        }
+        _ => source.max(2)..source.max(2),
+    };
+    let packing = table.packing;
     simd.run(
         #[inline(always)]
-        || sweep(&mut table.cells, table.packing, source as usize),
+        || sweep(table.cells_mut(), packing, source, sound),
     );
 }
 
+/// The `sound` cells lie round the source and are right already.
 #[inline(always)]
-fn sweep<C: Cell>(cells: &mut [C], packing: Packing<C>, source: usize) {
+fn sweep<C: Cell>(cells: &mut [C], packing: Packing<C>, source: usize, sound: Range<usize>) {
     let step = packing.pack(1, 0);
     // From 0 and 1 every route upwards passes 2, which 1 reaches by either `+1` or `*2`.
     let n = source.max(2);
     if n < cells.len() {
         let origin = packing.pack((n - source) as u64, if source < 2 { 2 } else { 1 });
-        let band_end = cells.len().min(2 * n);
-        walk_back(&mut cells[..n], origin + step, step);
-        first_band(&mut cells[n..band_end], n, origin, packing);
+        let mut cell = origin + packing.pack(n as u64, 0);
+        for slot in &mut cells[..sound.start] {
+            (*slot, cell) = (cell, cell - step);
+        }
+        first_band(cells, n, sound.end, origin, packing);
         let mut band = n;
         while 2 * band < cells.len() {
             next_band(cells, band, packing);
@@ -41,23 +56,27 @@ fn sweep<C: Cell>(cells: &mut [C], packing: Packing<C>, source: usize) {
     }
 }
 
+/// Fills from `start` to just below 2N, where a route either walks up, or walks down and doubles once.
 #[inline(always)]
-fn walk_back<C: Cell>(cells: &mut [C], mut cell: C, step: C) {
-    for slot in cells.iter_mut().rev() {
-        *slot = cell;
-        cell = cell + step;
+fn first_band<C: Cell>(cells: &mut [C], n: usize, start: usize, origin: C, packing: Packing<C>) {
+    let (step, end) = (packing.pack(1, 0), cells.len().min(2 * n));
+    let walking = |x: usize| origin + packing.pack((x - n) as u64, 0);
+    let doubling = |x: usize| origin + packing.pack((n + 1 - x / 2) as u64, 0);
+    // Walking wins below 4N/3 and doubling above it; only the few cells round it need both.
+    let near_tie = (n + n / 3).min(end)..((n + n / 3 + 4) & !1).min(end);
+    let mut cell = walking(start.min(end));
+    for slot in &mut cells[start.min(end)..near_tie.start] {
+        (*slot, cell) = (cell, cell + step);
     }
-}
-
-/// From N to just below 2N, a route either walks up, or walks down and doubles once.
-#[inline(always)]
-fn first_band<C: Cell>(band: &mut [C], n: usize, origin: C, packing: Packing<C>) {
-    let n = n as u32;
-    for (offset, cell) in (0..band.len() as u32).zip(band) {
-        let walking = origin + packing.pack(u64::from(offset), 0);
-        let doubling = origin + packing.pack(u64::from(n + 1 - (n + offset) / 2), 0);
-        *cell = packing.merge(walking, doubling);
+    for x in near_tie.clone() {
+        cells[x] = packing.merge(walking(x), doubling(x));
     }
+    let (pairs, last) = cells[near_tie.end..end].as_chunks_mut::<2>();
+    let mut cell = doubling(near_tie.end);
+    for pair in pairs {
+        (*pair, cell) = ([cell; 2], cell - step);
+    }
+    last.fill(cell);
 }
 
 /// Fills `[2 * start, 4 * start)`, as far as the board goes, from `[start, 2 * start]`.
@@ -68,12 +87,20 @@ fn next_band<C: Cell>(cells: &mut [C], start: usize, packing: Packing<C>) {
     cells[2 * start] = cells[start] + step;
     let (below, band) = cells[..end].split_at_mut(2 * start + 1);
     let (pairs, last) = band.as_chunks_mut::<2>();
-    let (lower, upper) = (&below[start..], &below[start + 1..]);
     let between = |lower, upper| packing.merge(lower, upper) + step + step;
-    for ((pair, &lower), &upper) in pairs.iter_mut().zip(lower).zip(upper) {
-        *pair = [between(lower, upper), upper + step];
+    // Merging and interleaving in one loop is more than the compiler will vectorise.
+    let mut odd_cells = [step; 128];
+    for (pairs, start) in pairs.chunks_mut(odd_cells.len()).zip((start..).step_by(odd_cells.len()))
+    {
+        let (lower, upper) = (&below[start..][..pairs.len()], &below[start + 1..][..pairs.len()]);
+        for ((odd, &lower), &upper) in odd_cells.iter_mut().zip(lower).zip(upper) {
+            *odd = between(lower, upper);
+        }
+        for ((pair, &odd), &upper) in pairs.iter_mut().zip(&odd_cells).zip(upper) {
+            *pair = [odd, upper + step];
+        }
     }
     if let [odd] = last {
-        *odd = between(lower[pairs.len()], upper[pairs.len()]);
+        *odd = between(below[start + pairs.len()], below[start + pairs.len() + 1]);
     }
 }

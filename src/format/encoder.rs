@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
+use super::digits::{BLOCK, Spelled};
 use super::kept::{KeptCells, is_formula};
 use super::{Encoded, Field, Format, npy};
 use crate::error::{Error, Result};
 use crate::game::{Pair, Rule, Word};
 use crate::simd::Simd;
 
-/// Text is written in runs of this many rows, which bounds the room set aside for the worst case.
-const RUN: usize = 256;
+const FEWEST_IN_BLOCKS: usize = 64;
 
 /// Rows whose numbers follow one another.
 pub struct Rows<'a, W> {
@@ -127,64 +127,90 @@ impl Encoder {
 
     /// Appends `rows` to `out`, up to the first that does not fit the format.
     pub fn encode<W: Word>(&self, rows: Rows<'_, W>, out: &mut Encoded) -> Result<()> {
-        let (queries, answers) =
-            (&rows.queries[rows.range.clone()], &rows.answers[rows.range.clone()]);
-        let pairs = match self.fields.as_slice() {
-            Field::QUERY => Some(queries),
-            Field::ANSWER => Some(answers),
-            _ => None,
-        };
-        let numbered = (rows.first_row..).zip(queries.iter().zip(answers));
-        match (self.layout, pairs) {
-            (Layout::Text { between }, _) if self.kept_names.is_empty() && self.has_fast_text() => {
-                self.simd.run(
-                    #[inline(always)]
-                    || fast_text(pairs, queries, answers, between, out),
-                );
+        let numbers_fit =
+            size_of::<W>() == 8 || rows.first_row + (rows.range.len() as u64) < 1 << 31;
+        // Between rejects, runs can be too short to be worth setting up for.
+        if !(numbers_fit
+            && self.kept_names.is_empty()
+            && rows.range.len() >= FEWEST_IN_BLOCKS
+            && self.fields.len() <= BLOCK)
+        {
+            return self.encode_each(rows, out);
+        }
+        match self.layout {
+            Layout::Text { between } => {
+                let mut spelled = Spelled::new(self.fields.len(), between);
+                self.for_each_block(rows, |values| out.numbers(values, &mut spelled, self.simd));
             }
-            (Layout::Text { between }, _) => {
-                let columns = self.kept_names.len();
-                for (index, (row, (&query, &answer))) in rows.range.clone().zip(numbered) {
-                    for cell in index * columns..(index + 1) * columns {
-                        self.cell(rows.kept.get(cell), between, out);
-                    }
-                    for (field, left) in self.fields.iter().zip((0..self.fields.len()).rev()) {
-                        out.number(
-                            field.value(row, query, answer),
-                            if left == 0 { b'\n' } else { between },
-                        );
-                    }
-                }
+            _ if self.is_native::<W>() => {
+                self.for_each_block(rows, |values| out.extend(bytemuck::cast_slice(values)))
             }
-            (_, Some(pairs)) if self.is_native::<W>() => out.extend(bytemuck::cast_slice(pairs)),
-            (Layout::Int64, _) => {
-                for (row, (&query, &answer)) in numbered {
-                    for (field, bytes) in
-                        self.fields.iter().zip(out.append(8 * self.fields.len()).as_chunks_mut().0)
-                    {
-                        *bytes = field.value(row, query, answer).to_le_bytes();
-                    }
-                }
-            }
-            (Layout::Int32 { largest }, _) => {
-                for (row, (&query, &answer)) in numbered {
-                    let value = |field: &Field| field.value(row, query, answer);
-                    if let Some(field) = self.fields.iter().find(|field| value(field) > largest) {
-                        return Err(self.unfit(*field, value(field), row, query));
-                    }
-                    for (field, bytes) in
-                        self.fields.iter().zip(out.append(4 * self.fields.len()).as_chunks_mut().0)
-                    {
-                        *bytes = (value(field) as u32).to_le_bytes();
-                    }
-                }
-            }
+            _ => return self.encode_each(rows, out),
         }
         Ok(())
     }
 
-    fn has_fast_text(&self) -> bool {
-        [Field::BOTH, Field::ANSWER, Field::QUERY].contains(&self.fields.as_slice())
+    /// Lays the fields of whole rows out end to end, at most [`BLOCK`] at a time.
+    fn for_each_block<W: Word>(&self, rows: Rows<'_, W>, mut write: impl FnMut(&[W])) {
+        let (columns, mut block) = (self.fields.len(), [W::default(); BLOCK]);
+        let (queries, answers) = (&rows.queries[rows.range.clone()], &rows.answers[rows.range]);
+        let blocks = queries.chunks(BLOCK / columns).zip(answers.chunks(BLOCK / columns));
+        for ((queries, answers), first_row) in
+            blocks.zip((rows.first_row..).step_by(BLOCK / columns))
+        {
+            let block = &mut block[..queries.len() * columns];
+            write(match self.fields.as_slice() {
+                Field::QUERY => queries.as_flattened(),
+                Field::ANSWER => answers.as_flattened(),
+                Field::BOTH => {
+                    let slots = block.as_chunks_mut().0.as_chunks_mut().0;
+                    slots
+                        .iter_mut()
+                        .zip(queries)
+                        .zip(answers)
+                        .for_each(|((slot, &query), &answer)| *slot = [query, answer]);
+                    block
+                }
+                fields => {
+                    for (column, field) in fields.iter().enumerate() {
+                        let slots = block.chunks_exact_mut(columns).map(|row| &mut row[column]);
+                        for ((slot, row), (&query, &answer)) in
+                            slots.zip(first_row..).zip(queries.iter().zip(answers))
+                        {
+                            *slot = W::narrow(field.value(row, query, answer) as u64);
+                        }
+                    }
+                    block
+                }
+            });
+        }
+    }
+
+    /// The plain way, which serves any rows.
+    fn encode_each<W: Word>(&self, rows: Rows<'_, W>, out: &mut Encoded) -> Result<()> {
+        let kept_columns = self.kept_names.len();
+        for (index, row) in rows.range.zip(rows.first_row..) {
+            let value = |field: &Field| field.value(row, rows.queries[index], rows.answers[index]);
+            let values = self.fields.iter().map(value);
+            match self.layout {
+                Layout::Text { between } => {
+                    for cell in index * kept_columns..(index + 1) * kept_columns {
+                        self.cell(rows.kept.get(cell), between, out);
+                    }
+                    for (value, left) in values.zip((0..self.fields.len()).rev()) {
+                        out.number(value, if left == 0 { b'\n' } else { between });
+                    }
+                }
+                Layout::Int64 => values.for_each(|value| out.extend(&value.to_le_bytes())),
+                Layout::Int32 { largest } => {
+                    if let Some(field) = self.fields.iter().find(|field| value(field) > largest) {
+                        return Err(self.unfit(*field, value(field), row, rows.queries[index]));
+                    }
+                    values.for_each(|value| out.extend(&(value as u32).to_le_bytes()));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Whether words in memory are already the bytes of the format.
@@ -221,24 +247,32 @@ impl Encoder {
     }
 }
 
-/// Writes `pairs` if the fields are one pair, else each query with its answer.
-#[inline(always)]
-fn fast_text<W: Word>(
-    pairs: Option<&[Pair<W>]>,
-    queries: &[Pair<W>],
-    answers: &[Pair<W>],
-    between: u8,
-    out: &mut Encoded,
-) {
-    if let Some(pairs) = pairs {
-        for pairs in pairs.chunks(RUN) {
-            out.lines(pairs.iter().copied(), between);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_and_single_rows_give_the_same_bytes() {
+        let queries: Vec<Pair<u32>> = (0..999).map(|row| [row * row, row % 11]).collect();
+        let answers: Vec<Pair<u32>> =
+            (0..999).map(|row| [row * 7, if row == 700 { u32::MAX } else { 1 }]).collect();
+        for fields in [Field::QUERY, Field::ANSWER, Field::BOTH, &Field::ALL, &[Field::Ways]] {
+            for (format, first_row) in
+                Format::ALL.into_iter().flat_map(|format| [(format, 3), (format, (1 << 31) - 500)])
+            {
+                let encoder = Encoder::answers(format, fields, &Rule::default(), false);
+                let (mut by_block, mut by_row) = (Encoded::default(), Encoded::default());
+                let fits = encoder
+                    .encode(Rows::plain(first_row, &queries, &answers), &mut by_block)
+                    .is_ok();
+                assert_eq!(
+                    encoder
+                        .encode_each(Rows::plain(first_row, &queries, &answers), &mut by_row)
+                        .is_ok(),
+                    fits
+                );
+                assert!(by_block.as_bytes() == by_row.as_bytes(), "{format} {fields:?}");
+            }
         }
-        return;
-    }
-    for (queries, answers) in queries.chunks(RUN).zip(answers.chunks(RUN)) {
-        let lines =
-            queries.iter().zip(answers).map(|(&[n, k], &[steps, ways])| [n, k, steps, ways]);
-        out.lines(lines, between);
     }
 }

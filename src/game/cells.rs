@@ -3,7 +3,7 @@
 //! With steps in the high bits, the cheaper of two cells is the smaller number, and all ones is an
 //! unreached cell that loses to any other.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Range, Shl, Shr, Sub};
 
 use bytemuck::Pod;
 
@@ -16,6 +16,7 @@ pub trait Cell:
     + Send
     + Sync
     + Add<Output = Self>
+    + Sub<Output = Self>
     + BitAnd<Output = Self>
     + BitOr<Output = Self>
     + BitXor<Output = Self>
@@ -56,37 +57,71 @@ impl_cell!(u32, u64, u128);
 #[derive(Clone, Copy, Debug)]
 pub struct Packing<C> {
     ways_bits: u32,
-    /// The bits of the ways. A count that equals this has saturated.
-    pub ways_mask: C,
+    ways_mask: C,
 }
 
 impl<C: Cell> Packing<C> {
+    /// The widest cells split in the middle. Known at compile time, that makes each half a register.
+    const IS_WIDEST: bool = size_of::<C>() == size_of::<u128>();
+
     fn new(ways_bits: u32) -> Self {
         Self { ways_bits, ways_mask: !(C::UNREACHED << ways_bits) }
+    }
+
+    #[inline(always)]
+    fn ways_bits(self) -> u32 {
+        if Self::IS_WIDEST { 64 } else { self.ways_bits }
+    }
+
+    /// The bits of the ways.
+    #[inline(always)]
+    pub fn ways_mask(self) -> C {
+        if Self::IS_WIDEST { C::of(u64::MAX) } else { self.ways_mask }
     }
 
     /// The cell for `ways` routes of cost `steps`; both must fit.
     #[inline(always)]
     pub fn pack(self, steps: u64, ways: u64) -> C {
-        C::of(steps) << self.ways_bits | C::of(ways)
+        C::of(steps) << self.ways_bits() | C::of(ways)
+    }
+
+    /// Whether no route has reached `cell`.
+    #[inline(always)]
+    pub fn is_unreached(self, cell: C) -> bool {
+        if Self::IS_WIDEST { self.steps(cell) == u64::MAX } else { cell == C::UNREACHED }
+    }
+
+    /// Whether `a` has fewer steps than `b`.
+    #[inline(always)]
+    pub fn is_cheaper(self, a: C, b: C) -> bool {
+        if Self::IS_WIDEST { self.steps(a) < self.steps(b) } else { a < b & !self.ways_mask }
+    }
+
+    /// The cell with the ways of both `a` and `b`, which have the same steps, if they fit.
+    #[inline(always)]
+    pub fn tie(self, a: C, b: C) -> Option<C> {
+        if Self::IS_WIDEST {
+            return Some(self.pack(self.steps(a), self.ways(a).checked_add(self.ways(b))?));
+        }
+        Some(a + (b & self.ways_mask)).filter(|&sum| sum ^ b <= self.ways_mask)
     }
 
     /// The steps of a reached cell.
     #[inline(always)]
     pub fn steps(self, cell: C) -> u64 {
-        (cell >> self.ways_bits).low()
+        (cell >> self.ways_bits()).low()
     }
 
     /// The ways of a reached cell.
     #[inline(always)]
     pub fn ways(self, cell: C) -> u64 {
-        (cell & self.ways_mask).low()
+        (cell & self.ways_mask()).low()
     }
 
     /// The answer that a cell holds.
     #[inline(always)]
     pub fn unpack(self, cell: C) -> Answer {
-        if cell == C::UNREACHED {
+        if self.is_unreached(cell) {
             Answer::UNREACHABLE
         } else {
             Answer::new(self.steps(cell), self.ways(cell))
@@ -141,18 +176,48 @@ fn steps_bits(cost_bound: u64) -> u32 {
     cost_bound.saturating_add(1).ilog2() + 1
 }
 
+/// How far a table can slide in its buffer.
+const SLACK: usize = 2048;
+
 /// A table whose cells are of one integer type.
 #[derive(Clone, Debug)]
 pub struct Packed<C> {
-    /// One cell for each position of the board.
-    pub cells: Vec<C>,
+    buffer: Vec<C>,
+    /// Where in the buffer the cells are.
+    span: Range<usize>,
     /// How to read them.
     pub packing: Packing<C>,
 }
 
 impl<C: Cell> Packed<C> {
     fn new(len: usize, ways_bits: u32) -> Self {
-        Self { cells: vec![C::of(0); len], packing: Packing::new(ways_bits) }
+        let slack = SLACK.min(len / 8);
+        Self {
+            buffer: vec![C::of(0); slack + len],
+            span: slack..slack + len,
+            packing: Packing::new(ways_bits),
+        }
+    }
+
+    /// One cell for each position of the board.
+    #[inline(always)]
+    pub fn cells(&self) -> &[C] {
+        &self.buffer[self.span.clone()]
+    }
+
+    /// As [`Self::cells`].
+    #[inline(always)]
+    pub fn cells_mut(&mut self) -> &mut [C] {
+        &mut self.buffer[self.span.clone()]
+    }
+
+    /// Moves every cell up by `distance` positions, without copying any. If there is no room left
+    /// for that, returns false and leaves the cells in no order.
+    pub fn slide(&mut self, distance: usize) -> bool {
+        let (len, slid) = (self.span.len(), self.span.start.checked_sub(distance));
+        let start = slid.unwrap_or(self.buffer.len() - len);
+        self.span = start..start + len;
+        slid.is_some()
     }
 }
 
@@ -195,24 +260,27 @@ impl Cells {
         let narrowest = CellWidth::narrowest(rule.cost_bound());
         let width =
             narrowest.max(if rule.has_default_moves() { CellWidth::U32 } else { CellWidth::U64 });
-        (rule.max() + 1).saturating_mul(width as u64)
+        (rule.max() + 1 + (rule.max() / 8 + 1).min(SLACK as u64)).saturating_mul(width as u64)
     }
 
     /// The memory that the cells take.
     pub fn bytes(&self) -> u64 {
-        with_cells!(self, table => size_of_val(table.cells.as_slice()) as u64)
+        with_cells!(self, table => size_of_val(table.buffer.as_slice()) as u64)
     }
 
     /// The answer at a position on the board.
     #[inline]
     pub fn get(&self, position: u64) -> Answer {
-        with_cells!(self, table => table.packing.unpack(table.cells[position as usize]))
+        with_cells!(self, table => table.packing.unpack(table.cells()[position as usize]))
     }
 
     /// Replaces each query by the answer at its element number `end`: 1 for K, 0 for N.
     pub fn look_up<W: Word>(&self, slots: &mut [Pair<W>], end: usize) {
-        with_cells!(self, table => for slot in slots {
-            *slot = table.packing.unpack(table.cells[slot[end].into() as usize]).to_pair();
+        with_cells!(self, table => {
+            let (cells, packing) = (table.cells(), table.packing);
+            for slot in slots {
+                *slot = packing.unpack(cells[slot[end].into() as usize]).to_pair();
+            }
         })
     }
 }

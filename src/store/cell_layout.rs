@@ -20,7 +20,7 @@ impl CellLayout {
     #[inline(always)]
     pub fn narrowest(table: &Cells) -> Self {
         let (steps, ways) = with_cells!(table, table => {
-            let all = table.cells.iter().fold(Cell::of(0), |all, &cell| all | or_zero(cell));
+            let all = table.cells().iter().fold(Cell::of(0), |all, &cell| all | or_zero(cell));
             (table.packing.steps(all), table.packing.ways(all))
         });
         let bits = |value: u64| (u64::BITS - value.leading_zeros()) as u8;
@@ -48,7 +48,7 @@ impl CellLayout {
     #[inline(always)]
     fn pack_words<C: Cell>(self, table: &Packed<C>, range: std::ops::Range<usize>, out: &mut [u8]) {
         let (packing, stride) = (table.packing, usize::from(self.bytes));
-        for (index, &cell) in table.cells[range].iter().enumerate() {
+        for (index, &cell) in table.cells()[range].iter().enumerate() {
             let (steps, ways) =
                 (packing.steps(or_zero(cell)), packing.ways(or_zero(cell)).min(SATURATED));
             let out = &mut out[index * stride..];

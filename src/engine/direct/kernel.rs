@@ -1,8 +1,9 @@
 //! The default moves in constant time and without a branch.
 //!
 //! With 2 ≤ N ≤ K, let j be the largest shift with a = K >> j ≥ N. Every cheapest route stands on
-//! a or a + 1 just before its last j doublings. The way there has a closed form, and the rest, the
-//! *tail*, depends only on j and the low j bits of K, so it is looked up.
+//! a or a + 1 just before its last j doublings, and gets there either by walking up, or by walking
+//! down to about a / 2 and doubling. The two walks have closed forms. What follows each, its
+//! *tail*, depends only on j and the low j + 1 bits of K, so both tails are one table entry.
 
 use std::sync::LazyLock;
 
@@ -12,90 +13,121 @@ use crate::simd::Simd;
 /// Positions below this are exact as `f32`, whose exponents give j by one subtraction.
 pub const POSITIONS: u32 = 1 << 24;
 
-/// Tails have fewer doublings than this, which covers the default board in 256 KiB.
-const TAIL_BITS: u32 = 16;
+/// j stays below this, which covers the default board. The table takes 512 KiB whatever the board,
+/// and as most queries have a small j, only its first few cache lines are hot.
+const MOST_DOUBLINGS: u32 = 16;
 
-/// The steps of a tail that does not exist: more than any that does, by more than a and a + 1 differ.
-const NO_TAIL: u8 = u8::MAX;
+/// Queries that go through each stage together.
+const LANES: usize = 64;
 
-/// At `1 << j | low bits`: the bytes `[steps from a, ways from a, steps from a + 1, ways from a + 1]`.
-pub type Tails = [u32; 1 << TAIL_BITS];
+/// At `2 << j | low bits`, from the lowest byte up: the steps and the ways that follow a walk up to
+/// a, then those that follow a walk down to a / 2 and a doubling.
+type Tails = [i32; 2 << MOST_DOUBLINGS];
 
 static TAILS: LazyLock<Box<Tails>> = LazyLock::new(build_tails);
 
 fn build_tails() -> Box<Tails> {
-    let mut tails = vec![0; 1 << TAIL_BITS];
-    tails[1] = pack([Answer::STAY, Answer::UNREACHABLE]);
-    for index in 2..tails.len() {
-        // The first doubling leads to two cells from which a shorter tail goes on.
-        let shorter = 1 << (index.ilog2() - 1);
-        let [lower, upper] = unpack(tails[shorter | index & (shorter - 1)]);
-        tails[index] = pack(if index & shorter == 0 {
-            [lower.plus(1).merge(upper.plus(2)), upper.plus(2)]
-        } else {
-            [lower.plus(2), lower.plus(2).merge(upper.plus(1))]
-        });
+    let mut tails = vec![0; 2 << MOST_DOUBLINGS];
+    // From a and from a + 1 to K, by exactly j doublings, each followed by at most one step.
+    let mut climbs = vec![[Answer::STAY, Answer::UNREACHABLE]];
+    for doublings in 0..MOST_DOUBLINGS {
+        for a_is_odd in [0, 1] {
+            for (tail, &[from_a, from_next]) in
+                tails[(2 + a_is_odd) << doublings..].iter_mut().zip(&climbs)
+            {
+                // Walking up, a + 1 is a step further; by doubling, it is a step nearer if a is odd.
+                let walked = from_a.merge(from_next.plus(1));
+                let doubled = from_a.plus(1).merge(from_next.plus(1 - a_is_odd as u64));
+                *tail = i32::from_le_bytes(
+                    [walked.steps, walked.ways, doubled.steps, doubled.ways]
+                        .map(|value| value as u8),
+                );
+            }
+        }
+        let after_0 =
+            climbs.iter().map(|&[low, high]| [low.plus(1).merge(high.plus(2)), high.plus(2)]);
+        let after_1 =
+            climbs.iter().map(|&[low, high]| [low.plus(2), low.plus(2).merge(high.plus(1))]);
+        climbs = after_0
+            .chain(after_1)
+            .take(usize::from(doublings + 1 < MOST_DOUBLINGS) << MOST_DOUBLINGS)
+            .collect();
     }
     tails.try_into().expect("the vector has the array's length")
-}
-
-fn pack(tail: [Answer; 2]) -> u32 {
-    let bytes =
-        tail.map(|from| [from.steps().map_or(NO_TAIL, |steps| steps as u8), from.ways as u8]);
-    u32::from_le_bytes(bytemuck::cast(bytes))
-}
-
-fn unpack(tail: u32) -> [Answer; 2] {
-    bytemuck::cast::<_, [[u8; 2]; 2]>(tail.to_le_bytes()).map(|[steps, ways]| match steps {
-        NO_TAIL => Answer::UNREACHABLE,
-        _ => Answer::new(steps.into(), ways.into()),
-    })
 }
 
 /// Whether the kernel can answer this query.
 #[inline(always)]
 pub fn reaches(n: u64, k: u64) -> bool {
-    ((n | k) < u64::from(POSITIONS)) & (k >> TAIL_BITS < n.max(2))
+    ((n | k) < u64::from(POSITIONS)) & (k >> MOST_DOUBLINGS < n.max(2))
 }
 
 /// Answers the queries that [`reaches`] allows; any others below [`POSITIONS`] get nonsense.
 pub fn solve(queries: &[Pair<u32>], answers: &mut [Pair<u32>], odd_max: u64, simd: Simd) {
-    let (tails, odd_max) = (&**TAILS, u32::try_from(odd_max).unwrap_or(u32::MAX));
-    let done = match simd {
-        Simd::Portable => 0,
-        #[cfg(target_arch = "x86_64")]
-        Simd::Avx2(avx2) => super::avx2::solve(avx2, queries, answers, odd_max, tails),
+    let (tails, odd_max) = (&**TAILS, i32::try_from(odd_max).unwrap_or(-1));
+    let ((queries, last_queries), (answers, last_answers)) =
+        (queries.as_chunks(), answers.as_chunks_mut());
+    let solve = |queries: &[[Pair<u32>; LANES]], answers: &mut [[Pair<u32>; LANES]]| {
+        simd.run(
+            #[inline(always)]
+            || {
+                let mut scratch = [[0; LANES]; 5];
+                for (queries, answers) in queries.iter().zip(answers) {
+                    match odd_max {
+                        ..0 => solve_lanes::<false>(queries, answers, odd_max, tails, &mut scratch),
+                        0.. => solve_lanes::<true>(queries, answers, odd_max, tails, &mut scratch),
+                    }
+                }
+            },
+        );
     };
-    for (&query, answer) in queries[done..].iter().zip(&mut answers[done..]) {
-        *answer = solve_one(query, odd_max, tails);
+    solve(queries, answers);
+    if !last_queries.is_empty() {
+        let (mut padded, mut solved) = ([[[0; 2]; LANES]], [[[0; 2]; LANES]]);
+        padded[0][..last_queries.len()].copy_from_slice(last_queries);
+        solve(&padded, &mut solved);
+        last_answers.copy_from_slice(&solved[0][..last_answers.len()]);
     }
 }
 
+/// One loop for each stage, so that the compiler vectorises all but the look-ups. Those stay
+/// scalar: AVX2's gather measured no faster than eight loads. `ODD` is whether the board's last
+/// cell is odd.
 #[inline(always)]
-fn solve_one([n, k]: Pair<u32>, odd_max: u32, tails: &Tails) -> Pair<u32> {
-    use std::hint::select_unpredictable as select;
-    // An odd last cell is entered from below, and sources 0 and 1 go through 2 in two ways.
-    let last_step = u32::from((k == odd_max) & (n < k));
-    let start = n.max(2);
-    let target = (k - last_step).max(start);
-
-    let doublings = ((target as f32).to_bits() - (start as f32).to_bits()) >> 23;
-    let a = target >> doublings;
-    let index = target - ((a - 1) << doublings);
-    let [steps_a, ways_a, steps_b, ways_b] =
-        tails[usize::from(index as u16)].to_le_bytes().map(u32::from);
-
-    let via = |x: u32, tail_steps: u32, tail_ways: u32| {
-        let (walking, doubling) = (x - start, start + 1 - x / 2);
-        (walking.min(doubling) + tail_steps, tail_ways << u32::from(walking == doubling))
-    };
-    let (via_a, via_b) = (via(a, steps_a, ways_a), via(a + 1, steps_b, ways_b));
-    let steps = via_a.0.min(via_b.0);
-    let ways = select(via_a.0 == steps, via_a.1, 0) + select(via_b.0 == steps, via_b.1, 0);
-
-    let climbs = k - last_step >= start;
-    [
-        select(climbs, steps + (start - n) + last_step, n.abs_diff(k)),
-        select(climbs, ways << u32::from(n < 2), 1),
-    ]
+fn solve_lanes<const ODD: bool>(
+    queries: &[Pair<u32>; LANES],
+    answers: &mut [Pair<u32>; LANES],
+    odd_max: i32,
+    tails: &Tails,
+    [sources, targets, tail, walk_up, walk_down]: &mut [[i32; LANES]; 5],
+) {
+    // All ones where `condition` holds: a choice without a branch.
+    let mask = |condition: bool| -i32::from(condition);
+    for lane in 0..LANES {
+        [sources[lane], targets[lane]] = queries[lane].map(|position| position as i32);
+    }
+    for lane in 0..LANES {
+        let (n, k) = (sources[lane], targets[lane]);
+        // An odd last cell is entered from below, and sources 0 and 1 go through 2.
+        let (start, entered) = (n.max(2), k + mask(ODD & (k == odd_max) & (n < k)));
+        // A query that only walks becomes one from `start` to itself, with its steps on top.
+        let (walked_to, target) = (entered.min(start), entered.max(start));
+        let on_top = (walked_to - n).abs() + (k - entered);
+        let doublings = (((target as f32).to_bits() - (start as f32).to_bits()) >> 23) % 32;
+        let a = target >> doublings;
+        tail[lane] = target - (((a & !1) - 2) << doublings);
+        walk_up[lane] = on_top + a - start;
+        walk_down[lane] = on_top + start - (a >> 1);
+        // From 1 there are two ways to 2.
+        sources[lane] = mask(walked_to > n.max(1));
+    }
+    for tail in &mut *tail {
+        *tail = tails[*tail as usize % tails.len()];
+    }
+    for lane in 0..LANES {
+        let byte = |index: u32| (tail[lane] as u32 >> (8 * index) & 0xff) as i32;
+        let (up, down) = (walk_up[lane] + byte(0), walk_down[lane] + byte(2));
+        let ways = (byte(1) & !mask(up > down)) + (byte(3) & !mask(down > up));
+        answers[lane] = [up.min(down) as u32, (ways + (ways & sources[lane])) as u32];
+    }
 }

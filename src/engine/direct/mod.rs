@@ -3,8 +3,6 @@
 //! [`recurrence`] serves all such rules. For the default moves, [`ladder`] climbs the same
 //! recurrence a byte at a time, and [`kernel`] does it in one look-up where K is small.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod kernel;
 mod ladder;
 mod recurrence;

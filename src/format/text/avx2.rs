@@ -12,6 +12,9 @@ use crate::simd::Avx2;
 /// Four rows are looked for in 64 bytes, and each is loaded as the 16 bytes from its start.
 const WINDOW: usize = 64 + 16;
 
+/// Fours of rows that are parsed between appends.
+const BURST: usize = 32;
+
 /// At `8 * first length + second length`: moves each number of a row to the end of its own 8 bytes.
 static ALIGNERS: [[i8; 16]; 64] = {
     let (mut aligners, mut entry) = ([[-1; 16]; 64], 0);
@@ -45,39 +48,49 @@ impl TwoColumns {
         queries: &mut Vec<Pair<W>>,
     ) -> &'a [u8] {
         let line_end = text.iter().take(16).position(|&byte| byte == b'\n' || byte == b'\r');
-        // SAFETY: an `Avx2` exists only if the processor has these features.
-        unsafe {
-            match line_end.map(|at| &text[at..]) {
-                Some([b'\r', b'\n', ..]) => self.parse_lines::<W, true>(text, b'\n', queries),
-                Some(&[end, ..]) => self.parse_lines::<W, false>(text, end, queries),
-                _ => text,
+        let line_end = line_end.map(|at| &text[at..]);
+        let (mut text, mut rows) = (text, [[[0; 2]; 4]; BURST]);
+        loop {
+            // SAFETY: an `Avx2` exists only if the processor has these features.
+            let filled = unsafe {
+                match line_end {
+                    Some([b'\r', b'\n', ..]) => self.fill::<true>(&mut text, b'\n', &mut rows),
+                    Some(&[end, ..]) => self.fill::<false>(&mut text, end, &mut rows),
+                    _ => 0,
+                }
+            };
+            let parsed = rows[..filled].as_flattened().iter();
+            queries.extend(parsed.map(|&[n, k]| [W::narrow(n.into()), W::narrow(k.into())]));
+            if filled < BURST {
+                return text;
             }
         }
     }
 
+    /// Takes rows off `text` into `rows`, and returns how many of those it filled.
     #[target_feature(enable = "avx2,bmi1,bmi2")]
-    fn parse_lines<'a, W: Word, const CRLF: bool>(
+    fn fill<const CRLF: bool>(
         &self,
-        mut text: &'a [u8],
+        text: &mut &[u8],
         line_end: u8,
-        queries: &mut Vec<Pair<W>>,
-    ) -> &'a [u8] {
+        rows: &mut [[Pair<u32>; 4]; BURST],
+    ) -> usize {
         let max = _mm256_set1_epi32(self.max.min(i32::MAX as u64) as i32);
         let order =
             if self.swapped { [1, 0, 3, 2, 5, 4, 7, 6] } else { [0, 1, 2, 3, 4, 5, 6, 7u32] };
-        while let Some(window) = text.first_chunk::<WINDOW>() {
+        let mut filled = 0;
+        while let (Some(window), Some(four)) = (text.first_chunk::<WINDOW>(), rows.get_mut(filled))
+        {
             let Some((numbers, length)) = self.four_rows::<CRLF>(window, line_end) else { break };
             // A CR that ends the last row may be the first half of a CRLF.
             let is_torn = line_end == b'\r' && window[length] == b'\n';
             if is_torn || _mm256_movemask_epi8(_mm256_cmpgt_epi32(numbers, max)) != 0 {
                 break;
             }
-            let rows: [Pair<u32>; 4] = cast(_mm256_permutevar8x32_epi32(numbers, cast(order)));
-            queries
-                .extend_from_slice(&rows.map(|[n, k]| [W::narrow(n.into()), W::narrow(k.into())]));
-            text = &text[length..];
+            *four = cast(_mm256_permutevar8x32_epi32(numbers, cast(order)));
+            (*text, filled) = (&text[length..], filled + 1);
         }
-        text
+        filled
     }
 
     /// The eight numbers of the first four rows, and the bytes that those take.

@@ -37,7 +37,7 @@ impl RowParser {
     pub fn new(dialect: Arc<Dialect>, max: u64, go_on: bool, fast: Option<Simd>) -> Self {
         let fast = fast
             .filter(|_| dialect.kept.is_empty())
-            .map(|simd| WordParser::new(&dialect, max, simd));
+            .and_then(|simd| WordParser::new(&dialect, max, simd));
         Self { splitter: Splitter::new(dialect.delimiter), dialect, max, go_on, fast }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::number::Marks;
-use super::record::{BOM, LONGEST_ROW};
+use super::record::LONGEST_ROW;
 use crate::game::{Pair, Word};
 use crate::simd::Simd;
 
@@ -16,16 +16,20 @@ const TENS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_00
 pub struct WordParser {
     delimiter: u8,
     marks: Marks,
-    width: usize,
-    columns: [usize; 2],
+    /// The unused cells before, between and after N and K.
+    unused: [usize; 3],
+    /// Whether K comes first.
+    swapped: bool,
     max: u64,
     simd: Simd,
 }
 
 impl WordParser {
-    pub fn new(dialect: &Dialect, max: u64, simd: Simd) -> Self {
-        let &Dialect { delimiter, marks, width, columns, .. } = dialect;
-        Self { delimiter, marks, width, columns, max, simd }
+    /// `None` if one column is both N and K.
+    pub fn new(dialect: &Dialect, max: u64, simd: Simd) -> Option<Self> {
+        let &Dialect { delimiter, marks, width, columns: [n, k], .. } = dialect;
+        let unused = [n.min(k), n.abs_diff(k).checked_sub(1)?, width - 1 - n.max(k)];
+        Some(Self { delimiter, marks, unused, swapped: k < n, max, simd })
     }
 
     /// Appends a query for each line at the start of `text` that it accepts, and returns the rest.
@@ -35,9 +39,9 @@ impl WordParser {
             || loop {
                 text = self.parse_vectors(text, queries);
                 for _ in 0..ROWS_BETWEEN_TRIES {
-                    let Some((query, length)) = self.row(text) else { return text };
+                    let Some((query, rest)) = self.row(text) else { return text };
                     queries.push(query.map(W::narrow));
-                    text = &text[length..];
+                    text = rest;
                 }
             },
         )
@@ -46,123 +50,123 @@ impl WordParser {
     #[inline(always)]
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables, clippy::ptr_arg))]
     fn parse_vectors<'a, W: Word>(&self, text: &'a [u8], queries: &mut Vec<Pair<W>>) -> &'a [u8] {
-        match (self.simd, self.width, self.columns) {
+        match (self.simd, self.unused) {
             #[cfg(target_arch = "x86_64")]
-            (Simd::Avx2(proof), 2, [0, 1] | [1, 0]) => {
-                let (delimiter, swapped, max) = (self.delimiter, self.columns[0] == 1, self.max);
+            (Simd::Avx2(proof), [0, 0, 0]) => {
+                let &Self { delimiter, swapped, max, .. } = self;
                 super::avx2::TwoColumns { delimiter, swapped, max }.parse(proof, text, queries)
             }
             _ => text,
         }
     }
 
-    /// The query on the first line, and that line's length.
+    /// The query on the first line, and the text after that line.
     #[inline(always)]
-    fn row(&self, text: &[u8]) -> Option<([u64; 2], usize)> {
-        let (mut query, mut at) = ([0; 2], 0);
-        (*text.first()? != BOM[0]).then_some(())?;
-        for column in 0..self.width {
-            at = skip_spaces(text, at)?;
-            if self.columns.contains(&column) {
-                let position;
-                (position, at) = self.number(text, at)?;
-                query = [0, 1]
-                    .map(|role| if self.columns[role] == column { position } else { query[role] });
-            } else {
-                at = self.skip_cell(text, at)?;
-            }
-            if column + 1 < self.width {
-                (*text.get(at)? == self.delimiter).then_some(())?;
-                at += 1;
-            }
+    fn row<'a>(&self, text: &'a [u8]) -> Option<([u64; 2], &'a [u8])> {
+        let [before, between, after] = self.unused;
+        let next_cell = |rest: &'a [u8]| rest.strip_prefix(&[self.delimiter]);
+        let mut rest = text;
+        for _ in 0..before {
+            rest = next_cell(self.skip_cell(rest)?)?;
         }
-        at = skip_spaces(text, at)?;
-        let length = match text[at..] {
-            [b'\r', b'\n', ..] => at + 2,
-            [b'\n' | b'\r', ..] => at + 1,
-            _ => return None,
+        let (first, mut rest) = self.number(rest)?;
+        for _ in 0..between {
+            rest = self.skip_cell(next_cell(rest)?)?;
+        }
+        let (second, mut rest) = self.number(next_cell(rest)?)?;
+        for _ in 0..after {
+            rest = self.skip_cell(next_cell(rest)?)?;
+        }
+        let ([b'\n', next @ ..] | [b'\r', b'\n', next @ ..] | [b'\r', next @ ..]) =
+            skip_spaces(rest)
+        else {
+            return None;
         };
-        (query[0] <= self.max && query[1] <= self.max && at <= LONGEST_ROW)
-            .then_some((query, length))
+        let is_good = first.max(second) <= self.max && text.len() - next.len() <= LONGEST_ROW;
+        is_good.then_some((if self.swapped { [second, first] } else { [first, second] }, next))
     }
 
-    /// The value of the cell at `start`, and where it ends.
+    /// The value of the cell that `text` starts with, and what follows it.
     #[inline(always)]
-    fn number(&self, text: &[u8], start: usize) -> Option<(u64, usize)> {
-        let (mut value, mut length) = digits(word_at(text, start)?);
-        let mut at = start + length;
+    fn number<'a>(&self, text: &'a [u8]) -> Option<(u64, &'a [u8])> {
+        let window: &[u8; 12] = text.first_chunk()?;
+        let (value, length) = digits(first_word(window)?);
+        let ends_cell =
+            |at: usize| window[at] == self.delimiter || window[at] == b'\n' || window[at] == b'\r';
+        if length > 0 {
+            if ends_cell(length) {
+                return Some((value, &text[length..]));
+            }
+            // As pandas writes whole numbers in a column that has been float.
+            if window[length..][..2] == *b".0"
+                && ends_cell(length + 2)
+                && self.marks.decimal != Some(b',')
+            {
+                return Some((value, &text[length + 2..]));
+            }
+        }
+        self.other_number(text)
+    }
+
+    /// As [`Self::number`], for a padded one, a long one, or any other spelling.
+    #[inline(never)]
+    fn other_number<'a>(&self, text: &'a [u8]) -> Option<(u64, &'a [u8])> {
+        let text = skip_spaces(text);
+        let (mut value, mut end, mut length) = (0u64, 0, 8);
         while length == 8 {
             let more;
-            (more, length) = digits(word_at(text, at)?);
+            (more, length) = digits(first_word(&text[end..])?);
             value = value.checked_mul(TENS[length])?.checked_add(more)?;
-            at += length;
+            end += length;
         }
-        let ends_cell = |byte| byte == self.delimiter || byte == b'\n' || byte == b'\r';
-        if at > start {
-            match text[at..] {
-                [end, ..] if ends_cell(end) => return Some((value, at)),
-                // As pandas writes whole numbers in a column that has been float.
-                [mark @ (b'.' | b','), b'0', end, ..]
-                    if ends_cell(end)
-                        && self.marks.decimal.is_none_or(|decimal| decimal == mark) =>
-                {
-                    return Some((value, at + 2));
-                }
-                _ => {}
-            }
-        }
-        let end = self.find_stop(text, at)?;
-        Some((self.marks.parse(text[start..end].trim_ascii_end()).ok()?, end))
+        let (cell, rest) = text.split_at(end + self.find_stop(&text[end..])?);
+        let is_bare = end > 0 && end == cell.len();
+        Some((if is_bare { value } else { self.marks.parse(cell.trim_ascii_end()).ok()? }, rest))
     }
 
-    /// Where the unused cell at `start` ends. Quotes may only enclose the whole of it.
+    /// What follows the unused cell that `text` starts with. Quotes may only enclose the whole of it.
     #[inline(always)]
-    fn skip_cell(&self, text: &[u8], start: usize) -> Option<usize> {
-        if *text.get(start)? != b'"' {
-            // Between runs of spaces, an empty cell is a missing one.
-            return self
-                .find_stop(text, start)
-                .filter(|&end| end > start || self.delimiter != b' ');
-        }
-        let mut at = start;
+    fn skip_cell<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
+        let mut rest = match skip_spaces(text) {
+            [b'"', quoted @ ..] => quoted,
+            // Between runs of spaces, an empty cell is a missing one; and a BOM is no cell.
+            [..=0x1f | 0xef, ..] if self.delimiter == b' ' => return None,
+            bare => return Some(&bare[self.find_stop(bare)?..]),
+        };
         loop {
-            at = self.find_stop(text, at + 1)?;
-            match text[at] {
-                b'"' => return Some(at + 1),
-                b'\n' | b'\r' => return None,
-                _ => {}
+            match &rest[self.find_stop(rest)?..] {
+                [b'"', after @ ..] => return Some(after),
+                [b'\n' | b'\r', ..] | [] => return None,
+                [_, after @ ..] => rest = after,
             }
         }
     }
 
-    /// The next delimiter, quote or control character.
+    /// The place of the first delimiter, quote or control character.
     #[inline(always)]
-    fn find_stop(&self, text: &[u8], mut at: usize) -> Option<usize> {
-        loop {
-            let word = word_at(text, at)?;
+    fn find_stop(&self, text: &[u8]) -> Option<usize> {
+        text.as_chunks().0.iter().zip((0..).step_by(8)).find_map(|(&bytes, start)| {
             // Borrows can only mark bytes after a true hit, so the lowest mark is exact.
-            let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & ONES << 7;
+            let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word;
+            let word = u64::from_le_bytes(bytes);
             let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-            let stops = below(word, 0x20) | equal(b'"') | equal(self.delimiter);
-            at += stops.trailing_zeros() as usize / 8;
-            if stops != 0 {
-                return Some(at);
-            }
-        }
+            let stops = (below(word, 0x20) | equal(b'"') | equal(self.delimiter)) & ONES << 7;
+            (stops != 0).then_some(start + stops.trailing_zeros() as usize / 8)
+        })
     }
 }
 
 #[inline(always)]
-fn word_at(text: &[u8], at: usize) -> Option<u64> {
-    text.get(at..)?.first_chunk().copied().map(u64::from_le_bytes)
+fn first_word(text: &[u8]) -> Option<u64> {
+    text.first_chunk().copied().map(u64::from_le_bytes)
 }
 
 #[inline(always)]
-fn skip_spaces(text: &[u8], mut at: usize) -> Option<usize> {
-    while *text.get(at)? == b' ' {
-        at += 1;
+fn skip_spaces(mut text: &[u8]) -> &[u8] {
+    while let [b' ', rest @ ..] = text {
+        text = rest;
     }
-    Some(at)
+    text
 }
 
 /// The value and number of the digits that `word` starts with.

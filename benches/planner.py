@@ -1,0 +1,86 @@
+"""Times `--engine auto` against the best forced engine, over rules, sources and batch sizes.
+
+Each cell is auto's time over the best forced engine's, and the engine that was best.
+"""
+
+import argparse
+import math
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from timing import Command, build, print_header, print_row
+
+ENGINES = {
+    "+1,-1,*2": ["direct", "sweep", "bfs"],
+    "+1:2,-1:3,*2:5": ["direct", "bfs"],
+    "+1,-1,*2,*3": ["direct", "bfs"],
+    "+1,-1,+7,-7,*3": ["bfs"],
+}
+SOURCES = [1, 10, 100, 1_000, 10_000, 100_001]
+ROWS = [1, 1_000, 100_000, 10_000_000]
+
+# Rounds stop once a cell has taken this long, but there are at least three of short runs.
+SECONDS_PER_CELL = 1.5
+LONG_RUN_SECONDS = 3
+
+
+def seconds(command: Command, limit: float) -> float:
+    """The time of a run, or infinity if it was stopped at `limit`."""
+    start = time.perf_counter()
+    with subprocess.Popen(command) as child:
+        # Waiting with a timeout would poll, too coarsely for runs of a millisecond.
+        stopper = threading.Timer(limit, child.kill)
+        stopper.start()
+        code = child.wait()
+        elapsed = time.perf_counter() - start
+        stopper.cancel()
+    if code > 0:
+        raise SystemExit(f"failed: {command}")
+    return elapsed if code == 0 else math.inf
+
+
+def cell(solve: Command, engines: list[str]) -> tuple[float, str]:
+    samples: dict[str, list[float]] = {engine: [] for engine in ["auto", *engines]}
+    deadline = time.perf_counter() + SECONDS_PER_CELL
+    while True:
+        auto = seconds([*solve, "--engine=auto"], 3600)
+        samples["auto"].append(auto)
+        for engine in engines:
+            # An engine that takes twice auto's time is not the best, and might take an hour.
+            if math.inf not in samples[engine]:
+                samples[engine].append(seconds([*solve, f"--engine={engine}"], 2 * auto + 0.1))
+        enough = len(samples["auto"]) >= 3 or auto > LONG_RUN_SECONDS
+        if enough and time.perf_counter() > deadline:
+            times = {engine: statistics.median(each) for engine, each in samples.items()}
+            best = min(engines, key=times.__getitem__)
+            return times["auto"] / times[best], best
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--directory", default="/dev/shm", help="where the files go")
+    parser.add_argument("--moves", nargs="+", choices=ENGINES, default=list(ENGINES))
+    arguments = parser.parse_args()
+    hideseek, worst = build("build", "--release", target="hideseek"), 0.0
+    print_header("Moves", "Rows", *(f"{sources:,} sources" for sources in SOURCES))
+    with tempfile.TemporaryDirectory(dir=arguments.directory) as directory:
+        queries = Path(directory) / "queries.bin"
+        for moves, rows in ((moves, rows) for moves in arguments.moves for rows in ROWS):
+            cells = []
+            for sources in (sources for sources in SOURCES if sources <= rows):
+                shape = [f"--count={rows}", "--workload=grouped", f"--distinct={sources}"]
+                subprocess.run([hideseek, "generate", *shape, "-q", "-o", queries], check=True)
+                flags = [f"--moves={moves}", "--to=bin64", "--quiet", "-o", "/dev/null"]
+                ratio, best = cell([hideseek, "solve", queries, *flags], ENGINES[moves])
+                cells.append(f"{ratio:.2f} {best}")
+                worst = max(worst, ratio)
+            print_row(f"`{moves}`", f"{rows:,}", *cells, *[""] * (len(SOURCES) - len(cells)))
+    print(f"\nAt worst, auto takes {worst:.2f} times as long as the best forced engine.")
+
+
+if __name__ == "__main__":
+    main()

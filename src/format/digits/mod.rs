@@ -1,0 +1,140 @@
+//! The output buffer, and decimal numbers written into it without a branch on their length.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+
+use crate::game::Word;
+use crate::simd::Simd;
+
+/// Numbers that are spelled together, while they are in the L1 cache.
+pub(super) const BLOCK: usize = 256;
+
+/// Numbers below this are written by [`spell`].
+const SMALL: i64 = 1_000_000;
+
+/// The three digits of each index, first digit in the lowest byte.
+static TRIPLES: [u32; 1024] = {
+    let (mut triples, mut value) = ([0; 1024], 0);
+    while value < 1000 {
+        triples[value as usize] = (value / 100) | (value / 10 % 10) << 8 | (value % 10) << 16;
+        value += 1;
+    }
+    triples
+};
+
+/// Encoded bytes. The buffer stays longer than its content, so that words can be stored past the end.
+#[derive(Debug, Default)]
+pub struct Encoded {
+    buffer: Vec<u8>,
+    len: usize,
+    /// How many kept cells were given a leading apostrophe.
+    pub formulas: u64,
+}
+
+impl Encoded {
+    /// The content.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.buffer[..self.len]
+    }
+
+    /// Empties it, keeping the memory.
+    pub fn clear(&mut self) {
+        (self.len, self.formulas) = (0, 0);
+    }
+
+    #[inline]
+    pub(super) fn extend(&mut self, bytes: &[u8]) {
+        self.room(bytes.len())[..bytes.len()].copy_from_slice(bytes);
+        self.len += bytes.len();
+    }
+
+    #[inline(always)]
+    fn room(&mut self, count: usize) -> &mut [u8] {
+        if self.buffer.len() - self.len < count {
+            self.buffer.resize(self.len + count, 0);
+        }
+        &mut self.buffer[self.len..]
+    }
+
+    /// Appends `value` in decimal, then `separator`.
+    #[inline]
+    pub(super) fn number(&mut self, value: i64, separator: u8) {
+        if (0..SMALL).contains(&value) {
+            let (text, length) = spell(value as u32, separator);
+            self.room(8)[..8].copy_from_slice(&text.to_le_bytes());
+            self.len += length;
+        } else {
+            self.extend(itoa::Buffer::new().format(value).as_bytes());
+            self.extend(&[separator]);
+        }
+    }
+
+    /// Appends up to [`BLOCK`] numbers, with the separators that `spelled` was made for.
+    pub(super) fn numbers<W: Word>(&mut self, values: &[W], spelled: &mut Spelled, simd: Simd) {
+        let (fours, _) = values.as_chunks::<4>();
+        let done = match simd {
+            #[cfg(target_arch = "x86_64")]
+            Simd::Avx2(proof) if avx2::spell(proof, fours, spelled) => 4 * fours.len(),
+            _ => 0,
+        };
+        let (room, mut end) = (&mut self.room(8 * BLOCK + 8)[..8 * BLOCK + 8], 0);
+        for (text, &length) in spelled.texts[..done].iter().zip(&spelled.lengths) {
+            // The remainder changes nothing, but saves a bounds check.
+            room[end % (8 * BLOCK)..][..8].copy_from_slice(&text.to_le_bytes());
+            end += length as usize;
+        }
+        self.len += end;
+        for (value, pattern) in values[done..].iter().zip(&spelled.patterns[done..]) {
+            self.number(value.signed(), (pattern >> 56) as u8);
+        }
+    }
+}
+
+/// Room to spell one block of numbers, each as a word of text and its length.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+pub(super) struct Spelled {
+    /// Seven `0` characters and the number's separator.
+    patterns: [u64; BLOCK],
+    texts: [u64; BLOCK],
+    lengths: [u64; BLOCK],
+}
+
+impl Spelled {
+    /// For lines of `columns` numbers with `between` between them.
+    pub fn new(columns: usize, between: u8) -> Self {
+        let mut separators =
+            (1..=columns).map(|column| if column == columns { b'\n' } else { between }).cycle();
+        let patterns = [0x0030_3030_3030_3030; BLOCK]
+            .map(|zeros: u64| zeros | u64::from(separators.next().unwrap_or(0)) << 56);
+        Self { patterns, texts: [0; BLOCK], lengths: [0; BLOCK] }
+    }
+}
+
+/// Builds six digits and the separator in one word, and shifts the leading zeros out of it.
+#[inline(always)]
+fn spell(value: u32, separator: u8) -> (u64, usize) {
+    let triple = |value: u32| u64::from(TRIPLES[value as usize % TRIPLES.len()]);
+    let digits = triple(value / 1000) | triple(value % 1000) << 24;
+    let zeros = (digits | 1 << 40).trailing_zeros() / 8;
+    let text = digits | 0x3030_3030_3030 | u64::from(separator) << 48;
+    (text >> (8 * zeros), 7 - zeros as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_written_as_the_standard_library_writes_them() {
+        let edges = [-1, 9_999_999, 10_000_000, 1 << 32, i64::MAX];
+        let values: Vec<i64> =
+            (0..110_000).chain((0..11_000_000).step_by(97)).chain(edges).collect();
+        let expected: String = values.iter().map(|value| format!("{value};7;0\n")).collect();
+        let numbers: Vec<u64> = values.iter().flat_map(|&value| [value as u64, 7, 0]).collect();
+        for simd in Simd::available() {
+            let (mut out, mut spelled) = (Encoded::default(), Spelled::new(3, b';'));
+            numbers.chunks(BLOCK / 3 * 3).for_each(|block| out.numbers(block, &mut spelled, simd));
+            assert!(out.as_bytes() == expected.as_bytes(), "{simd:?}");
+        }
+    }
+}
