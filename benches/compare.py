@@ -134,8 +134,11 @@ class Comparison:
     def scale(self) -> None:
         small, large = self.uniform("uniform.bin"), self.uniform("large.bin", "200M")
         timers = {path.name: self.ours("solve", path, to="bin") for path in (small, large)}
+        timers |= {f"cp {path.name}": self.copy(path) for path in (small, large)}
         times = medians(timers, self.rounds)
-        at_most("200M queries, bin32", "20M", times[large.name], times[small.name], 11)
+        for program, key in [("", ""), ("`cp` of ", "cp ")]:
+            large_time, small_time = times[key + large.name], times[key + small.name]
+            at_most(f"{program}200M queries, bin32", "20M", large_time, small_time, 11)
 
     def start(self) -> None:
         line = self.directory / "line.txt"

@@ -76,3 +76,8 @@ pub mod internals {
     pub use crate::store::*;
     pub use crate::units::{Bytes, parse_count, parse_size};
 }
+
+/// Makes the README's Rust example a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -11,8 +11,8 @@ use hideseek::internals::{
 
 use crate::textbook;
 
-/// Too many for a branch predictor to learn, and few enough to stay in the L2 cache.
-const QUERIES: u64 = 1 << 15;
+/// One piece of the pipeline: too many for a branch predictor to learn, and within the L2 cache.
+const QUERIES: u64 = hideseek::internals::ROWS_PER_TASK as u64;
 
 /// The sources of the timed tables. `compare.py` gives SciPy the same.
 fn sources() -> impl Iterator<Item = u64> {

@@ -10,7 +10,10 @@ use super::census::PositionSet;
 use crate::buffer::Buffer;
 use crate::error::Result;
 use crate::game::{Pair, Word};
-use crate::simd::Simd;
+use crate::simd::{Simd, prefetch};
+
+/// Rows between asking for a slot and using it.
+const LOOK_AHEAD: usize = 24;
 
 /// A batch sorted by source or by target.
 pub struct Grouping<W> {
@@ -105,11 +108,18 @@ fn sort_block<W: Word>(
     for counter in &mut counters {
         start += std::mem::replace(counter, start);
     }
-    for (&query, place) in queries.iter().zip(places) {
+    for place in &mut *places {
         let cursor = &mut counters[*place as usize];
-        slots[*cursor as usize] = query;
         *place = first_slot + *cursor;
         *cursor += 1;
+    }
+    for (row, &query) in queries.iter().enumerate() {
+        // With many groups every store misses the cache, and stores wait for each other.
+        prefetch(
+            slots,
+            places.get(row + LOOK_AHEAD).map_or(0, |place| place - first_slot) as usize,
+        );
+        slots[(places[row] - first_slot) as usize] = query;
     }
     // The cursors have ended up at the ends of their groups.
     for group in (1..groups).rev() {

@@ -9,6 +9,9 @@ use std::ops::Range;
 use crate::game::{Cell, Packed, Packing};
 use crate::simd::Simd;
 
+/// Pairs of cells that are computed together.
+const LANES: usize = 32;
+
 /// Overwrites `table`, which holds the answers from `previous`, with those from `source`.
 pub fn fill<C: Cell>(table: &mut Packed<C>, previous: Option<u64>, source: u64, simd: Simd) {
     let source = source as usize;
@@ -86,21 +89,20 @@ fn next_band<C: Cell>(cells: &mut [C], start: usize, packing: Packing<C>) {
     let end = cells.len().min(4 * start);
     cells[2 * start] = cells[start] + step;
     let (below, band) = cells[..end].split_at_mut(2 * start + 1);
-    let (pairs, last) = band.as_chunks_mut::<2>();
     let between = |lower, upper| packing.merge(lower, upper) + step + step;
-    // Merging and interleaving in one loop is more than the compiler will vectorise.
-    let mut odd_cells = [step; 128];
-    for (pairs, start) in pairs.chunks_mut(odd_cells.len()).zip((start..).step_by(odd_cells.len()))
-    {
-        let (lower, upper) = (&below[start..][..pairs.len()], &below[start + 1..][..pairs.len()]);
-        for ((odd, &lower), &upper) in odd_cells.iter_mut().zip(lower).zip(upper) {
-            *odd = between(lower, upper);
+    let (blocks, rest) = band.as_chunks_mut::<{ 2 * LANES }>();
+    // Only a loop of fixed length that interleaves two local arrays gets vectorised.
+    let (mut odd, mut even) = ([step; LANES], [step; LANES]);
+    for (block, from) in blocks.iter_mut().zip((start..).step_by(LANES)) {
+        let from = &below[from..][..=LANES];
+        for lane in 0..LANES {
+            (odd[lane], even[lane]) = (between(from[lane], from[lane + 1]), from[lane + 1] + step);
         }
-        for ((pair, &odd), &upper) in pairs.iter_mut().zip(&odd_cells).zip(upper) {
-            *pair = [odd, upper + step];
+        for lane in 0..LANES {
+            (block[2 * lane], block[2 * lane + 1]) = (odd[lane], even[lane]);
         }
     }
-    if let [odd] = last {
-        *odd = between(below[start + pairs.len()], below[start + pairs.len() + 1]);
+    for (pair, from) in rest.chunks_mut(2).zip(below[start + blocks.len() * LANES..].windows(2)) {
+        pair.copy_from_slice(&[between(from[0], from[1]), from[1] + step][..pair.len()]);
     }
 }

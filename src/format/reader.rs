@@ -110,6 +110,8 @@ impl QueryReader {
 
     /// Takes about `rows` rows, or fewer rather than wait. Returns false at the end.
     pub fn next_piece(&mut self, rows: usize, piece: &mut Piece) -> Result<bool> {
+        // A rejected row takes far more memory than a query, and a piece may hold nothing else.
+        let rows = if self.decoder.go_on { rows.div_ceil(4) } else { rows };
         self.next_piece_of(rows * TEXT_BYTES_PER_ROW, rows, piece)
     }
 

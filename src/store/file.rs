@@ -13,6 +13,7 @@ use super::layout::{Entry, Index};
 use crate::error::{Error, IoContext, Result};
 use crate::game::{Answer, Pair, Query, Rule, Word};
 use crate::io::Mapping;
+use crate::simd::prefetch;
 
 /// No more of a table than this is left mapped while it is checked or used in bulk.
 const RESIDENT_BYTES: usize = 2 << 20;
@@ -138,7 +139,12 @@ impl TableFile {
         let mut hasher = crc32fast::Hasher::new();
         for start in span.clone().step_by(RESIDENT_BYTES) {
             let part = start..span.end.min(start + RESIDENT_BYTES);
-            hasher.update(&self.bytes[part.clone()]);
+            let bytes = &self.bytes[part.clone()];
+            for (block, ahead) in bytes.chunks(1024).zip((4096..).step_by(1024)) {
+                // The processor does not read ahead across pages by itself.
+                (ahead..ahead + 1024).step_by(64).for_each(|line| prefetch(bytes, line));
+                hasher.update(block);
+            }
             if span.len() > RESIDENT_BYTES {
                 self.bytes.release(part);
             }

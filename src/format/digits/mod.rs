@@ -64,8 +64,12 @@ impl Encoded {
             self.room(8)[..8].copy_from_slice(&text.to_le_bytes());
             self.len += length;
         } else {
-            self.extend(itoa::Buffer::new().format(value).as_bytes());
-            self.extend(&[separator]);
+            let mut buffer = itoa::Buffer::new();
+            let digits = buffer.format(value).as_bytes();
+            let room = self.room(24);
+            room[..digits.len()].copy_from_slice(digits);
+            room[digits.len()] = separator;
+            self.len += digits.len() + 1;
         }
     }
 

@@ -121,8 +121,10 @@ impl TwoColumns {
         if CRLF {
             ends &= places_of(b'\r') << 1;
         }
-        let expected =
-            bits(is_digit(low), is_digit(high)) | delimiters | ends | ends >> u32::from(CRLF);
+        let (digits, cell_ends) =
+            (bits(is_digit(low), is_digit(high)), delimiters | ends >> u32::from(CRLF));
+        // Only a digit may come before the end of a cell, so that none is empty.
+        let expected = digits | cell_ends & digits << 1 | if CRLF { ends } else { 0 };
 
         let (mut start, mut spread) = (0, 0);
         let mut next_row = || {
@@ -132,8 +134,8 @@ impl TwoColumns {
                 (delimiters & delimiters.wrapping_sub(1), ends & ends.wrapping_sub(1));
             let first = delimiter.wrapping_sub(start);
             let second = end.wrapping_sub(delimiter + 1 + usize::from(CRLF));
-            // Stays below 8 only if every length is from 1 to 7.
-            spread |= first | second | first.wrapping_sub(1) | second.wrapping_sub(1);
+            // Stays below 8 only if every length does, and delimiters and line ends alternate.
+            spread |= first | second;
             let row: [u8; 16] = *window[start % 64..].first_chunk().expect("the window has room");
             start = end + 1;
             (cast(row), cast(ALIGNERS[first.wrapping_mul(8).wrapping_add(second) % 64]))
