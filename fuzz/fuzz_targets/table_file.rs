@@ -26,7 +26,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let is_sound = file.verify().is_ok();
         for (n, k) in file.sources().flat_map(|n| [(n, 0), (n, file.rule().max())]) {
             let answer = file.get(Query::new(n, k));
-            assert!(!is_sound || matches!(answer, Ok(Some(_)) | Err(hideseek::Error::CostOverflow { .. })));
+            assert!(
+                !is_sound
+                    || matches!(answer, Ok(Some(_)) | Err(hideseek::Error::CostOverflow { .. }))
+            );
         }
     }
 });

@@ -51,6 +51,13 @@ impl Args {
         let queries = open_queries(&self.queries, &self.from.options(), &rule, &self.run)?;
         let answers = AnswerReader::open(&self.answers, self.to, self.fields.as_deref())?;
 
+        let ungraded = Field::ANSWER.iter().find(|field| !answers.fields().contains(field));
+        if let Some(field) = ungraded.filter(|_| self.fields.is_none()) {
+            self.run.warn(format_args!(
+                "the answers have no column `{}`, so that is not graded",
+                field.name()
+            ));
+        }
         let (mut out, mut passed) = (BufWriter::new(io::stdout()), false);
         let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");
         let goal = Goal::Bytes(queries.file_size());

@@ -190,7 +190,7 @@ pub fn open_queries(
 ) -> Result<QueryReader> {
     let reader = QueryReader::open(place, options, rule)?;
     if reader.decoder.dialect().is_some_and(|dialect| dialect.first_row_may_be_header) {
-        run.warn("the first row, 0,1, is taken as a query; if it is pandas' default header, pass --header yes");
+        run.warn("the first row, which counts 0,1 across, is taken as a query; if it is pandas' default header, pass --header yes");
     }
     Ok(reader)
 }

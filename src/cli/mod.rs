@@ -11,6 +11,7 @@ mod precompute;
 mod print;
 mod progress;
 mod query;
+mod rows;
 pub mod signals;
 mod solve;
 mod verify;

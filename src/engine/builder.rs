@@ -31,8 +31,9 @@ impl Method {
 
     /// The memory that a builder may grow to.
     pub fn most_bytes(self, rule: &Rule) -> u64 {
-        // The default moves have at most 4,095 ways below 2^20 and 2^31 below 2^31, so their
-        // narrowest cells always do. Other rules can only find out by searching.
+        // Under the default moves ties never come at two doublings in a row, so the ways at most
+        // double for every two bits of K, and the narrowest cells always do. Other rules can only
+        // find out by searching.
         let narrowest = CellWidth::narrowest(rule.cost_bound());
         self.bytes(rule, if rule.has_default_moves() { narrowest } else { CellWidth::U128 })
     }

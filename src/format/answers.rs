@@ -44,7 +44,7 @@ impl AnswerReader {
                     binary(source, header.integer),
                 )
             }
-            Format::Csv | Format::Tsv | Format::Judge => open_text(source, format, chosen)?,
+            Format::Csv | Format::Tsv | Format::Judge => open_text(source, chosen)?,
         };
         let fields =
             chosen.unwrap_or(if shown.is_empty() { Field::ANSWER } else { &shown }).to_vec();
@@ -113,14 +113,11 @@ fn npy_fields(header: &npy::Header, chosen: Option<&[Field]>) -> Result<Vec<Fiel
 }
 
 /// Also returns the fields that the first line shows, if any.
-fn open_text(
-    mut source: Source,
-    format: Format,
-    chosen: Option<&[Field]>,
-) -> Result<(Vec<Field>, Values)> {
+fn open_text(mut source: Source, chosen: Option<&[Field]>) -> Result<(Vec<Field>, Values)> {
     if source.starts_with(BOM)? {
         source.skip(BOM.len());
     }
+    let name = source.name().to_owned();
     let first_line = source.peek(1 << 16)?.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let delimiter = if first_line.contains(&b'\t') { b'\t' } else { b',' };
     let mut builder = csv::ReaderBuilder::new();
@@ -133,13 +130,20 @@ fn open_text(
     let shown: Vec<Field> =
         Field::ALL.into_iter().filter(|field| column(field).is_some()).collect();
     if shown.is_empty() {
-        let is_our_table = cells.len() == 4 && (delimiter == b',' || format == Format::Tsv);
+        let is_our_table = cells.len() == Field::BOTH.len();
         let shown = if is_our_table { Field::BOTH.to_vec() } else { vec![] };
         return Ok((shown, Values::Words(BufReader::new(source))));
     }
+    if chosen.is_none() && !shown.iter().any(|field| Field::ANSWER.contains(field)) {
+        let problem = format!(
+            "the header {} has neither steps nor ways; rename those columns",
+            quote(first_line)
+        );
+        return Err(Error::data(name, problem));
+    }
     let columns = chosen.unwrap_or(&shown).iter().map(|field| {
         let missing = format!("the header has no column `{}`; change --fields", field.name());
-        column(field).ok_or_else(|| Error::data(source.name(), missing))
+        column(field).ok_or_else(|| Error::data(&name, missing))
     });
     let columns = columns.collect::<Result<_>>()?;
     Ok((shown, Values::Table(builder.from_reader(source), columns, csv::ByteRecord::new())))

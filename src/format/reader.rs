@@ -136,7 +136,7 @@ impl QueryReader {
             Some(promised) if promised != rows => Err(Error::data(
                 self.source.name(),
                 format!(
-                    "the first line promises {promised} queries, but {rows} follow; correct or remove it"
+                    "the first line gives the number of queries as {promised}, but it is {rows}; correct or remove that line"
                 ),
             )),
             _ => Ok(()),

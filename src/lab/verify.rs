@@ -163,12 +163,7 @@ fn compare<'a, W: Word>(
             let (queries, expected, answers, source, found) = Default::default();
             Comparer { engines: engines(), queries, expected, answers, source, found }
         },
-        |comparer| {
-            Ok(sources
-                .next()
-                .map(|source| comparer.source = source)
-                .map_or(Next::End, |()| Next::Full))
-        },
+        |comparer| Next::load(&mut sources, &mut comparer.source),
         |comparer, _| comparer.compare(rule),
         |comparer| {
             totals.absorb(std::mem::take(&mut comparer.found));

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use crate::engine::{Plan, TableBuilder};
 use crate::error::Result;
 use crate::format::{Encoded, Encoder, Field, Format, Rows};
-use crate::game::{Cells, Pair, Query, Rule, Word};
-use crate::simd::Simd;
-use crate::store::{self, CellLayout, Index};
+use crate::game::{Pair, Query, Rule, Word};
+use crate::store::{self, CellLayout, Entry, Index};
 
 /// Cells encoded at once: the whole default board, and a bounded amount of memory for larger ones.
 const STRETCH: usize = 100 << 10;
@@ -21,14 +21,6 @@ pub enum Export {
     TableFile,
     /// One row for each source and target, in a format of answers.
     Rows(Format, Encoder),
-}
-
-/// One thread's encoded stretch.
-#[derive(Default)]
-pub(super) struct Stretch {
-    packed: Vec<u8>,
-    rows: Encoded,
-    pub ways_overflowed: bool,
 }
 
 impl Export {
@@ -50,78 +42,94 @@ impl Export {
         let index = if matches!(self, Self::TableFile) { Index::size(tables) } else { 0 };
         self.header(rule, tables).len() as u64 + index
     }
-
-    /// The stretches that a table is encoded in.
-    pub(super) fn stretches(rule: &Rule) -> impl Iterator<Item = Range<usize>> {
-        let cells = rule.max() as usize + 1;
-        (0..cells).step_by(STRETCH).map(move |start| start..cells.min(start + STRETCH))
-    }
-
-    pub(super) fn encode(
-        &self,
-        table: &Built<'_>,
-        targets: Range<usize>,
-        out: &mut Stretch,
-    ) -> Result<()> {
-        match self {
-            Self::TableFile => table.simd.run(
-                #[inline(always)]
-                || table.layout.pack(table.cells, targets, &mut out.packed),
-            ),
-            Self::Rows(_, encoder) if table.rule.is_narrow() => {
-                encode_rows::<u32>(encoder, table, targets, out)?
-            }
-            Self::Rows(_, encoder) => encode_rows::<u64>(encoder, table, targets, out)?,
-        }
-        Ok(())
-    }
-
-    pub(super) fn bytes<'a>(&self, stretch: &'a Stretch) -> &'a [u8] {
-        if matches!(self, Self::TableFile) { &stretch.packed } else { stretch.rows.as_bytes() }
-    }
 }
 
-/// A table about to be encoded.
-pub(super) struct Built<'a> {
-    rule: &'a Rule,
+/// One thread's table, with its first stretch encoded ahead of its turn to be written.
+pub(super) struct TableEncoder<'a> {
+    export: &'a Export,
+    plan: &'a Plan,
+    builder: TableBuilder,
     source: u64,
-    cells: &'a Cells,
-    simd: Simd,
-    pub layout: CellLayout,
+    layout: CellLayout,
+    checksum: crc32fast::Hasher,
+    packed: Vec<u8>,
+    rows: Encoded,
+    /// Whether some count of ways was written as -1.
+    pub ways_overflowed: bool,
 }
 
-impl<'a> Built<'a> {
-    pub fn new(rule: &'a Rule, source: u64, cells: &'a Cells, simd: Simd) -> Self {
-        let layout = simd.run(
+impl<'a> TableEncoder<'a> {
+    pub fn new(export: &'a Export, plan: &'a Plan, builder: TableBuilder) -> Self {
+        let (source, layout, checksum, packed, rows, ways_overflowed) = Default::default();
+        Self { export, plan, builder, source, layout, checksum, packed, rows, ways_overflowed }
+    }
+
+    /// Builds the table from `source`, and encodes its first stretch.
+    pub fn start(&mut self, source: u64) -> Result<()> {
+        let cells = self.builder.build(source)?;
+        self.source = source;
+        self.layout = self.plan.simd.run(
             #[inline(always)]
             || CellLayout::narrowest(cells),
         );
-        Self { rule, source, cells, simd, layout }
+        self.encode(0)
     }
-}
 
-fn encode_rows<W: Word>(
-    encoder: &Encoder,
-    table: &Built<'_>,
-    targets: Range<usize>,
-    out: &mut Stretch,
-) -> Result<()> {
-    out.rows.clear();
-    let (mut queries, mut answers) = (Vec::<Pair<W>>::new(), vec![]);
-    for start in targets.clone().step_by(RUN) {
-        queries.clear();
-        queries.extend(
-            (start..targets.end.min(start + RUN)).map(|k| [table.source, k as u64].map(W::narrow)),
-        );
-        queries.clone_into(&mut answers);
-        table.cells.look_up(&mut answers, 1);
-        if !table.rule.has_default_moves() {
-            for k in (start as u64..).take(queries.len()) {
-                out.ways_overflowed |=
-                    table.cells.get(k).checked(Query::new(table.source, k))?.ways().is_none();
+    /// Hands the whole table to `write`, and returns its entry for a place at `offset`.
+    pub fn finish(
+        &mut self,
+        offset: u64,
+        mut write: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Entry> {
+        for first in (0..=self.plan.rule.max() as usize).step_by(STRETCH) {
+            if first > 0 {
+                self.encode(first)?;
+            }
+            write(if matches!(self.export, Export::TableFile) {
+                &self.packed
+            } else {
+                self.rows.as_bytes()
+            })?;
+        }
+        let checksum = std::mem::take(&mut self.checksum).finalize();
+        Ok(Entry { source: self.source, offset, checksum, layout: self.layout })
+    }
+
+    fn encode(&mut self, first: usize) -> Result<()> {
+        let targets = first..(first + STRETCH).min(self.plan.rule.max() as usize + 1);
+        match self.export {
+            Export::Rows(_, encoder) if self.plan.rule.is_narrow() => {
+                self.encode_rows::<u32>(encoder, targets)
+            }
+            Export::Rows(_, encoder) => self.encode_rows::<u64>(encoder, targets),
+            Export::TableFile => {
+                self.plan.simd.run(
+                    #[inline(always)]
+                    || self.layout.pack(self.builder.last(), targets, &mut self.packed),
+                );
+                self.checksum.update(&self.packed);
+                Ok(())
             }
         }
-        encoder.encode(Rows::plain(start as u64, &queries, &answers), &mut out.rows)?;
     }
-    Ok(())
+
+    fn encode_rows<W: Word>(&mut self, encoder: &Encoder, targets: Range<usize>) -> Result<()> {
+        let (cells, source) = (self.builder.last(), self.source);
+        let (mut queries, mut answers) = (Vec::<Pair<W>>::new(), vec![]);
+        let may_overflow = !self.plan.rule.has_default_moves();
+        self.rows.clear();
+        for start in targets.clone().step_by(RUN) {
+            let run = start as u64..targets.end.min(start + RUN) as u64;
+            for k in run.clone().take_while(|_| may_overflow) {
+                self.ways_overflowed |=
+                    cells.get(k).checked(Query::new(source, k))?.ways().is_none();
+            }
+            queries.clear();
+            queries.extend(run.map(|k| [source, k].map(W::narrow)));
+            queries.clone_into(&mut answers);
+            cells.look_up(&mut answers, 1);
+            encoder.encode(Rows::plain(start as u64, &queries, &answers), &mut self.rows)?;
+        }
+        Ok(())
+    }
 }

@@ -1,12 +1,12 @@
 //! Builds whole tables in parallel and streams them to a file, in the order of their sources.
 
-use super::export::{Built, Stretch};
+use super::export::TableEncoder;
 use super::{Export, Next, Resources, Sources, relay};
 use crate::engine::{Engine, Method, Plan, TableBuilder};
 use crate::error::{Error, Result};
 use crate::game::Rule;
 use crate::io::Output;
-use crate::store::{Entry, Index};
+use crate::store::Index;
 use crate::units::Bytes;
 
 /// At most this many tables are built only to estimate the size, and at most one in sixteen.
@@ -18,14 +18,6 @@ pub struct Precompute<'a> {
     method: Method,
     export: Export,
     resources: &'a Resources,
-}
-
-/// One thread's table, with its first stretch encoded ahead of its turn to be written.
-struct Carried {
-    builder: TableBuilder,
-    source: u64,
-    stretch: Stretch,
-    checksum: crc32fast::Hasher,
 }
 
 impl<'a> Precompute<'a> {
@@ -74,13 +66,13 @@ impl<'a> Precompute<'a> {
 
         let samples = (tables / 16).clamp(1, SAMPLES);
         let spacing = (tables / samples).max(1) as usize;
-        let (mut carried, mut sampled_bytes) = (self.carried(), 0);
+        let (mut encoder, mut sampled_bytes) = (self.encoder(), 0);
         for source in sources.iter().skip(spacing / 2).step_by(spacing).take(samples as usize) {
-            let table = Built::new(rule, source, carried.builder.build(source)?, self.plan.simd);
-            for targets in Export::stretches(rule) {
-                self.export.encode(&table, targets, &mut carried.stretch)?;
-                sampled_bytes += self.export.bytes(&carried.stretch).len() as u64;
-            }
+            encoder.start(source)?;
+            encoder.finish(0, |bytes| {
+                sampled_bytes += bytes.len() as u64;
+                Ok(())
+            })?;
         }
         refuse_beyond_disk(
             sampled_bytes / samples * tables + self.export.overhead(rule, tables),
@@ -88,70 +80,36 @@ impl<'a> Precompute<'a> {
         )
     }
 
-    fn carried(&self) -> Carried {
+    fn encoder(&self) -> TableEncoder<'_> {
         let builder =
             TableBuilder::new(self.plan.rule.clone(), self.method, self.plan.builder_budget);
-        Carried {
-            builder,
-            source: 0,
-            stretch: Stretch::default(),
-            checksum: crc32fast::Hasher::new(),
-        }
+        TableEncoder::new(&self.export, &self.plan, builder)
     }
 
     /// Writes the file; progress counts tables. Returns whether some count was written as -1.
     pub fn write(&self, sources: &Sources, output: &mut Output) -> Result<bool> {
-        let (rule, simd, export) = (&self.plan.rule, self.plan.simd, &self.export);
-        let header = export.header(rule, sources.count());
+        let header = self.export.header(&self.plan.rule, sources.count());
         output.write(&header)?;
         let (mut sources, mut offset) = (sources.iter(), header.len() as u64);
         let (mut entries, mut ways_overflowed) = (vec![], false);
-        let encode = |table: &Built<'_>,
-                      targets,
-                      stretch: &mut Stretch,
-                      checksum: &mut crc32fast::Hasher| {
-            export.encode(table, targets, stretch)?;
-            if matches!(export, Export::TableFile) {
-                checksum.update(export.bytes(stretch));
-            }
-            Ok(())
-        };
         relay(
             (self.resources, self.plan.builders),
-            || (self.carried(), None),
-            |(carried, _)| {
-                Ok(sources
-                    .next()
-                    .map(|source| carried.source = source)
-                    .map_or(Next::End, |()| Next::Full))
-            },
-            |(Carried { builder, source, stretch, checksum }, layout), _| {
-                let table = Built::new(rule, *source, builder.build(*source)?, simd);
-                *layout = Some(table.layout);
-                Export::stretches(rule)
-                    .take(1)
-                    .try_for_each(|targets| encode(&table, targets, stretch, checksum))
-            },
-            |(Carried { builder, source, stretch, checksum }, layout)| {
-                let layout = layout.expect("the table has been built");
-                output.write(export.bytes(stretch))?;
-                if Export::stretches(rule).nth(1).is_some() {
-                    let table = Built::new(rule, *source, builder.last(), simd);
-                    for targets in Export::stretches(rule).skip(1) {
-                        encode(&table, targets, stretch, checksum)?;
-                        output.write(export.bytes(stretch))?;
-                    }
-                }
-                let checksum = std::mem::take(checksum).finalize();
-                entries.push(Entry { source: *source, offset, checksum, layout });
-                offset += (rule.max() + 1) * u64::from(layout.bytes);
-                ways_overflowed |= stretch.ways_overflowed;
-                self.resources.progress.reach(entries.len() as u64);
+            || (0, self.encoder()),
+            |(source, _)| Next::load(&mut sources, source),
+            |(source, encoder), _| encoder.start(*source),
+            |(_, encoder)| {
+                let entry = encoder.finish(offset, |bytes| {
+                    offset += bytes.len() as u64;
+                    output.write(bytes)
+                })?;
+                entries.push(entry);
+                ways_overflowed |= encoder.ways_overflowed;
+                self.resources.progress.advance();
                 Ok(())
             },
             || {},
         )?;
-        if matches!(export, Export::TableFile) {
+        if matches!(self.export, Export::TableFile) {
             output.write(&Index::encode(&entries))?;
         }
         Ok(ways_overflowed)

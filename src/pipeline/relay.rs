@@ -26,6 +26,13 @@ pub enum Next {
     End,
 }
 
+impl Next {
+    /// Moves the next of `items` into `slot`.
+    pub fn load<T>(items: &mut impl Iterator<Item = T>, slot: &mut T) -> Result<Self> {
+        Ok(items.next().map(|item| *slot = item).map_or(Self::End, |()| Self::Full))
+    }
+}
+
 /// Lets a piece number its rows after those of all earlier pieces.
 pub struct Ticket<'a> {
     number: u64,
@@ -169,12 +176,7 @@ mod tests {
         let outcome = relay(
             (&resources, threads),
             || (0, 0),
-            |piece| {
-                Ok(numbers
-                    .next()
-                    .inspect(|&number| piece.0 = number)
-                    .map_or(Next::End, |_| Next::Full))
-            },
+            |piece| Next::load(&mut numbers, &mut piece.0),
             |piece, ticket| {
                 piece.1 = ticket.claim(piece.0);
                 if bad.contains(&piece.0) { Err(Error::Usage(piece.0.to_string())) } else { Ok(()) }

@@ -196,9 +196,7 @@ impl<'p, 'a, 'b> Windows<'p, 'a, 'b> {
             relay(
                 (resources, resources.threads()),
                 <(HeldPiece, Carried<W>)>::default,
-                |(held, _)| {
-                    Ok(part.next().map(|piece| *held = piece).map_or(Next::End, |()| Next::Full))
-                },
+                |(held, _)| Next::load(&mut part, held),
                 |(held, Carried { answers, memo, rendered, .. }), _| {
                     let queries = &window.queries[held.range.clone()];
                     answers.resize(queries.len(), Pair::default());

@@ -7,7 +7,7 @@ const SATURATED: u64 = 1 << 63;
 
 /// A cell is a little-endian integer of `bytes` bytes: `steps << ways_bits | ways`, or 0 if
 /// unreachable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CellLayout {
     /// From 1 to 16.
     pub bytes: u8,

@@ -13,6 +13,7 @@ fn grade(answers: &str, flags: &str) -> (Option<i32>, String) {
 fn right_answers_pass_in_any_layout() {
     let passed = (Some(0), "3 queries: 3 right, 0 wrong, 0 missing, 0 surplus\n".into());
     assert_eq!(grade("4 2\r\n1\n2\t6   1", ""), passed);
+    assert_eq!(grade("5\t17\t4\t2\n1\t2\t1\t2\n9\t3\t6\t1\n", ""), passed);
     assert_eq!(grade("4\n1\n6\n", "--fields steps"), passed);
     let sandbox = Sandbox::new();
     sandbox.write("q.csv", "id,n,k\n\"a,b\",5,17\nc,1,2\nd,9,3\n");
@@ -55,4 +56,11 @@ fn wrong_missing_and_surplus_answers_fail() {
         assert!(code == Some(1) && printed.contains(report), "{answers:?}: {printed}");
     }
     assert_eq!(grade("5 1 9", "--fields n").0, Some(2));
+}
+
+#[test]
+fn columns_that_cannot_be_graded_are_named() {
+    let check = |answers| Sandbox::new().write("q.txt", "5 17").pipe(answers, "check q.txt -");
+    check("n,k,steps,count\n5,17,4,9\n").says(0, &["warning", "`ways`"]);
+    check("n,k,dist,count\n5,17,4,9\n").says(1, &["stdin", "dist,count"]);
 }

@@ -53,7 +53,7 @@ fn what_makes_later_rows_doubtful_still_stops_the_run() {
     for (content, cause) in [
         ("n,k\n5,17\nk;n\n17,5\n", "different header"),
         ("n,k\n\"5,17\n1,2\n", "quote"),
-        ("3\n5 x\n5 17\n", "2 follow"),
+        ("3\n5 x\n5 17\n", "is 2"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.pipe(content, "solve -o a.csv --rejects bad.csv").says(1, &[cause]);
@@ -77,4 +77,11 @@ fn kept_cells_are_quoted_and_formulas_defused() {
         "column1,k\na,17\n"
     );
     sandbox.pipe(input, "solve --keep id").says(1, &["--keep", "`id`"]);
+}
+
+#[test]
+fn convert_takes_the_same_flags() {
+    let ran = Sandbox::new()
+        .pipe("# id,k,n\na,17,5\nb,x,1\n", "convert --columns 3,2 --keep id --rejects bad.csv");
+    assert_eq!(ran.says(0, &["1 written, 1 rejected"]).text(), "id,n,k\na,5,17\n");
 }

@@ -55,6 +55,11 @@ fn ordinary_files_need_no_flag() {
         ("Week 3\nSubin,sister\n", "{N},{K}\n"),
         ("", "Title\u{a0}\nsep=,\nk,n\n{K},{N}\n\u{1a}\u{feff}"),
         ("n,k\n", "{N},{K}\n\"N\", K\n"),
+        ("Created: Jan 5, 2024, 10\nk,n\n", "{K},{N}\n"),
+        ("Title, today\n# k,n\n", "{K},{N}\n"),
+        ("My \"big title\nk,n\n", "{K},{N}\n"),
+        ("Title,\na,b\n", "{N},{K}\n#note,\n"),
+        (&"# so many comments\n".repeat(20_000), "{N},{K}\n"),
         ("n,k,\n", "{N}\u{a0},{K},\n"),
     ] {
         assert_accepted(saved_as(top, row).as_bytes(), "");
@@ -90,6 +95,10 @@ fn flags_settle_what_detection_will_not_guess() {
         ("", "{N},000;{K},000\n", "--decimal ,"),
         ("0,1\n", "{N},{K}\n", "--header yes"),
         ("1st,2nd\n", "{N},{K}\n", "--header yes"),
+        ("# x,y\n", "{N},{K}\n", "--header yes"),
+        ("# n,k\n", "{K},{N}\n", "--header yes --columns 2,1"),
+        ("", "#1 {N} {K}\n", "--columns 2,3"),
+        ("tags,a,b\n", "1;2;3;x,{N},{K}\n", "--columns 2,3"),
         ("k:n\n", "{K}:{N}\n", "--delimiter :"),
     ] {
         assert_accepted(saved_as(top, row).as_bytes(), flags);
@@ -121,8 +130,8 @@ fn bad_and_ambiguous_files_name_their_cause() {
         ("a 5 17\nb 1 2\n", &["--columns"]),
         ("id,n\n1,5\n", &["--columns"]),
         ("n,start,k\n1,5,17\n", &["--columns"]),
-        ("3\n5 17\n1 2\n", &["3 queries", "2 follow"]),
-        ("1\n5 17\n1 2\n", &["1 quer", "2 follow"]),
+        ("3\n5 17\n1 2\n", &["as 3", "is 2"]),
+        ("1\n5 17\n1 2\n", &["as 1", "is 2"]),
         ("5\n17\n", &["line 2", "one cell"]),
         ("n,k\n5,17\n\"5,17\n1,2\n", &["line 3", "quote"]),
         ("n,k\n\"1\"2,17\n", &["line 2", "closing quote"]),
@@ -130,6 +139,18 @@ fn bad_and_ambiguous_files_name_their_cause() {
         ("n,k\n5,17\nk,n\n17,5\n", &["line 3", "different header"]),
         ("a,b\n5,17\nb,a\n17,5\n", &["line 3", "different header"]),
         ("# n k\n5 17\n# k n\n17 5\n", &["line 3", "different header"]),
+        ("n,k\n5,17\nk,id\n3,4\n", &["line 3", "different header"]),
+        ("a,b\nTBD,TBD\n5,17\n", &["line 2", "TBD"]),
+        ("id,n\nfoo,bar\n5,17\n", &["--columns"]),
+        ("n,k\n#N/A,#N/A\n1,2\n", &["line 2", "#N/A"]),
+        ("n,k\n#VALUE!,#REF!\n1,2\n", &["line 2", "#VALUE!"]),
+        ("id,n,k\n#1042,,\n", &["line 2", "empty"]),
+        ("# source and target\n1 5 17\n", &["--columns"]),
+        ("# source -> target\n1 5 17\n", &["--columns"]),
+        ("Source and target\nid,a,b\n1,5,17\n", &["--columns"]),
+        ("5,1x\nn,k\n1,2\n", &["line 1", "above the header"]),
+        ("a,5,17\nb,1,2\nn,k\n1,2\n", &["--columns"]),
+        (&"title\n".repeat(150), &["100 titles"]),
         ("no queries here\n", &["line 1", "two numbers"]),
         ("5\0,\x001\x007\0\n\0", &["UTF-16"]),
         ("PK\x03\x04 a workbook", &["xlsx"]),
@@ -142,6 +163,19 @@ fn bad_and_ambiguous_files_name_their_cause() {
     }
     Sandbox::new().pipe("n,k\n5,17\n", "solve --header no").says(1, &["line 1", "`n`"]);
     Sandbox::new().pipe("n,k\n5,17\n", "solve --columns n,goal").says(1, &["`goal`", "n,k"]);
+}
+
+#[test]
+fn flags_do_not_turn_a_bad_row_into_the_header() {
+    for (content, flags) in [
+        ("id,n,k\nA1,,\nA2,TBD,TBD\nA3,5,17\n", "--columns 2,3"),
+        ("id,a,b\nA1,,\nA2,TBD,TBD\nA3,5,17\n", "--columns 2,3"),
+        ("n,k\n5,1x\n6,2y\n5,17\n", "--header yes --columns 1,2"),
+        ("1st,2nd\n5,\nx,y\n5,17\n", "--header yes"),
+    ] {
+        let ran = Sandbox::new().pipe(content, &format!("solve --rejects bad.csv {flags}"));
+        assert_eq!(ran.says(0, &["2 rejected"]).text(), "row,n,k,steps,ways\n2,5,17,4,2\n");
+    }
 }
 
 #[test]
@@ -165,5 +199,6 @@ fn files_without_rows_have_no_answers() {
 fn a_first_row_of_0_1_is_answered_with_a_warning() {
     let ran = Sandbox::new().pipe("0,1\n5,17\n", "solve --omit-header");
     assert_eq!(ran.says(0, &["warning", "--header"]).text(), "0,1,1,1\n5,17,4,2\n");
+    Sandbox::new().pipe("0,1,2\n0,5,17\n", "solve --columns 2,3").says(0, &["--header"]);
     assert_eq!(Sandbox::new().pipe("0,1\n5,17\n", "solve --header no").stderr, "");
 }

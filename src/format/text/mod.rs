@@ -10,6 +10,7 @@ mod avx2;
 mod cutter;
 mod detect;
 mod dialect;
+mod header;
 mod names;
 mod number;
 mod preamble;

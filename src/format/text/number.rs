@@ -5,6 +5,10 @@ use crate::units::{Inexact, exact_value, is_digit_run};
 /// Marks that only ever separate thousands: apostrophes and no-break spaces.
 const GROUP_MARKS: [&str; 4] = ["'", "\u{2019}", "\u{a0}", "\u{202f}"];
 
+/// What programs write for a value that they do not have.
+const MISSING_VALUES: [&str; 11] =
+    ["na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "none", "inf", "-", "?"];
+
 /// Why a cell is not a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
@@ -34,6 +38,16 @@ pub struct Marks {
 /// Whether `cell` spells a number, be it a position or not.
 pub fn is_number(cell: &[u8]) -> bool {
     !matches!(Marks::default().parse(cell), Err(Flaw::Empty | Flaw::NotANumber))
+}
+
+/// Whether `cell` starts like a number or marks a missing one. No name does.
+pub fn looks_like_value(cell: &[u8]) -> bool {
+    let unsigned = cell.iter().find(|byte| !b"+-.$(".contains(byte));
+    let is_spreadsheet_error = matches!(cell, [b'#', b'A'..=b'Z', .., b'!' | b'?'])
+        && !cell.iter().any(u8::is_ascii_lowercase);
+    unsigned.is_some_and(u8::is_ascii_digit)
+        || is_spreadsheet_error
+        || MISSING_VALUES.iter().any(|missing| cell.eq_ignore_ascii_case(missing.as_bytes()))
 }
 
 impl Marks {

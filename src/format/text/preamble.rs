@@ -2,7 +2,7 @@
 
 use super::dialect::{DELIMITERS, can_delimit};
 use super::record::{Ending, Record, is_comment};
-use super::splitter::{Splitter, trim};
+use super::splitter::{Splitter, split_bare, trim};
 use crate::error::{Error, Result};
 use crate::io::Source;
 
@@ -30,6 +30,13 @@ pub struct Reading {
 
 impl Reading {
     pub fn new(text: &[u8], delimiter: u8) -> Self {
+        // Setting a `csv` reader up costs far more than splitting one line.
+        if !text.contains(&b'"') {
+            return Self {
+                delimiter,
+                cells: split_bare(text, delimiter).map(<[u8]>::to_vec).collect(),
+            };
+        }
         let mut splitter = Splitter::new(delimiter);
         splitter.split(text);
         Self { delimiter, cells: splitter.cells.iter().map(|cell| trim(cell).to_vec()).collect() }
@@ -119,7 +126,10 @@ impl<'a> Lines<'a> {
                 return Ok(None);
             }
             let first_line = Record::first(rest, b'\n').text;
-            let record = Record::first(rest, occurring(self.delimiter, first_line)[0]);
+            // Among spaces, a quote is more likely a title's than the start of a cell of many lines.
+            let delimiter =
+                Some(occurring(self.delimiter, first_line)[0]).filter(|&found| found != b' ');
+            let record = Record::first(rest, delimiter.unwrap_or(b'\n'));
             if matches!(record.ending, Ending::Text { .. }) && !has_ended {
                 wanted = at_hand.len() + 1;
                 continue;

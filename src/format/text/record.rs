@@ -69,8 +69,7 @@ impl<'a> Record<'a> {
         let text = without_marks(window);
         let start = window.len() - text.len();
         // Prose may hold a lone quote, while `#1042` may be the id of a row with quoted cells.
-        let is_prose =
-            is_comment(text) && (delimiter == b' ' || text.trim_ascii_start().starts_with(b"# "));
+        let is_prose = is_prose(text) || is_comment(text) && delimiter == b' ';
         let (mut at, mut lines, mut in_quotes) = (0, 1, false);
         while let Some(found) = memchr3(b'"', b'\n', b'\r', &text[at..]) {
             at += found;
@@ -109,6 +108,11 @@ fn without_marks(mut text: &[u8]) -> &[u8] {
 /// Whether the line starts with `#`.
 pub fn is_comment(text: &[u8]) -> bool {
     text.iter().find(|&&byte| byte != b' ') == Some(&b'#')
+}
+
+/// Whether the line starts with `# `, as no id does.
+pub fn is_prose(text: &[u8]) -> bool {
+    text.trim_ascii_start().starts_with(b"# ")
 }
 
 /// Whether `byte` is white space that may stand round a cell.

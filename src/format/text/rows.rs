@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Dialect;
 use super::dialect::DELIMITERS;
 use super::names::{Roles, same_name};
-use super::number::{Flaw, is_number};
-use super::record::{Record, is_comment};
-use super::splitter::{Splitter, trim};
+use super::number::{Flaw, is_number, looks_like_value};
+use super::record::{Record, is_comment, is_prose};
+use super::splitter::{Splitter, split_bare, trim};
 use super::words::WordParser;
 use crate::format::Batch;
 use crate::format::batch::quote;
@@ -126,16 +126,45 @@ impl RowParser {
         {
             return Err(Other::NoRow);
         }
-        let is_reordered_header = header.len() == cells.len()
-            && header.iter().all(|name| cells.iter().any(|cell| same_name(name, trim(cell))));
-        if is_reordered_header || self.names_other_columns(record.text) {
+        if self.has_moved_name(record.text) || self.names_other_columns(record.text) {
             return Err(Other::Fatal(format!(
                 "{} is a different header, so the columns may have moved; solve each part by itself",
                 quote(record.text)
             )));
         }
         // A comment that spans lines has a stray quote, and has swallowed what may be rows.
-        if is_comment(record.text) && record.lines == 1 { Err(Other::NoRow) } else { Ok(()) }
+        let is_comment = is_comment(record.text) && record.lines == 1;
+        if is_comment && !self.is_row_without_values(record.text) {
+            Err(Other::NoRow)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether a `#` line is a row after all: `#N/A,#N/A`, or `#1042,,`.
+    fn is_row_without_values(&self, text: &[u8]) -> bool {
+        let (dialect, cells) = (&*self.dialect, &self.splitter.cells);
+        let has_id =
+            matches!(text.trim_ascii_start(), [b'#', b'0'..=b'9', ..]) && dialect.delimiter != b' ';
+        cells.len() == dialect.width
+            && !is_prose(text)
+            && (has_id
+                || dialect.columns.iter().any(|&column| looks_like_value(trim(&cells[column]))))
+    }
+
+    /// Whether the record has the name of N or of K, but not above that column.
+    fn has_moved_name(&self, text: &[u8]) -> bool {
+        let dialect = &*self.dialect;
+        let Some(header) = dialect.header.as_ref().filter(|_| !is_comment(text)) else {
+            return false;
+        };
+        let cells = || {
+            self.splitter.cells.iter().map(trim).enumerate().filter(|(_, cell)| !cell.is_empty())
+        };
+        let has_moved = |&column: &usize| {
+            cells().any(|(at, cell)| at != column && same_name(cell, &header[column]))
+        };
+        self.splitter.cells.len() == dialect.width && dialect.columns.iter().any(has_moved)
     }
 
     /// Whether `text` names N and K, other than as a comment that agrees with the columns in use.
@@ -147,9 +176,7 @@ impl RowParser {
         let delimiters = [dialect.delimiter].into_iter().chain(DELIMITERS);
         let mut delimiters = delimiters.filter(|delimiter| text.trim_ascii().contains(delimiter));
         let Some(delimiter) = delimiters.next() else { return false };
-        let names: Vec<&[u8]> = (text.split(|&byte| byte == delimiter))
-            .map(trim)
-            .filter(|name| delimiter != b' ' || !name.is_empty())
+        let names: Vec<&[u8]> = split_bare(text, delimiter)
             .map(|name| {
                 name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
             })

@@ -91,6 +91,14 @@ impl Splitter {
     }
 }
 
+/// The trimmed cells of a line, with no regard for quotes.
+pub fn split_bare(text: &[u8], delimiter: u8) -> impl Iterator<Item = &[u8]> {
+    let by_spaces = delimiter == b' ';
+    let cells =
+        text.split(move |&byte| byte == delimiter || by_spaces && is_padding(byte, delimiter));
+    cells.filter(move |cell| !(by_spaces && cell.is_empty())).map(trim)
+}
+
 /// A cell without the white space round it.
 pub fn trim(mut cell: &[u8]) -> &[u8] {
     loop {
