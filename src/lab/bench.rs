@@ -4,13 +4,11 @@ use std::num::NonZero;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashSet;
-use serde::Serialize;
-
 use super::expected::expected_answers;
-use super::{Generator, Workload};
+use super::measurement::Trial;
+use super::{Footprint, Generator, Measurement, Stage, Workload};
 use crate::engine::{Engine, Work};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::format::{Encoded, Encoder, Field, Format, Rows};
 use crate::game::{Pair, Rule, Word};
 use crate::io::Temporary;
@@ -41,27 +39,6 @@ pub enum Subject<'a> {
     File(&'a Path, &'a [Pair<u64>]),
 }
 
-/// How much of the work is on the clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    /// The engine alone, from memory to memory.
-    Kernel,
-    /// A whole process, from a binary file to a binary file.
-    Binary,
-    /// A whole process, from CSV to CSV.
-    Csv,
-    /// A whole process, from all of the user's file as it is to CSV.
-    File,
-}
-
-impl Stage {
-    /// The name in reports.
-    pub fn name(self) -> &'static str {
-        ["kernel", "binary", "csv", "file"][self as usize]
-    }
-}
-
 /// One run of `hideseek solve` for the caller to make.
 pub struct EndToEnd<'a> {
     /// [`Stage::File`] needs the user's input flags.
@@ -76,39 +53,6 @@ pub struct EndToEnd<'a> {
     pub engine: Engine,
     /// For `--threads`.
     pub threads: usize,
-}
-
-/// What a run used, besides time.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Footprint {
-    /// Tables filled.
-    pub tables_built: u64,
-    /// In bytes; known only of a whole process, and not on every system.
-    pub peak_memory: Option<u64>,
-}
-
-/// The timings of one case.
-#[derive(Clone, Debug, Serialize)]
-#[allow(
-    missing_docs,
-    reason = "the names are the keys of the JSON, which docs/performance.md explains"
-)]
-pub struct Measurement {
-    pub workload: &'static str,
-    pub engine: &'static str,
-    pub stage: Stage,
-    pub threads: usize,
-    pub rows: u64,
-    pub distinct_sources: u64,
-    pub tables_built: u64,
-    pub bytes: u64,
-    pub samples_seconds: Vec<f64>,
-    pub median_seconds: f64,
-    pub spread: f64,
-    pub queries_per_second: f64,
-    pub tables_per_second: f64,
-    pub megabytes_per_second: f64,
-    pub peak_memory_bytes: Option<u64>,
 }
 
 /// The settings that all cases share.
@@ -127,14 +71,6 @@ pub struct Bench<'a> {
     pub time_per_run: Duration,
     /// Makes a whole run.
     pub solve: &'a dyn Fn(&EndToEnd<'_>) -> Result<Footprint>,
-}
-
-/// The queries of one engine's cases, with their right answers.
-struct Trial<W> {
-    workload: &'static str,
-    engine: Engine,
-    queries: Vec<Pair<W>>,
-    expected: Vec<Pair<W>>,
 }
 
 impl Bench<'_> {
@@ -254,7 +190,7 @@ impl Bench<'_> {
     fn kernel<W: Word>(&self, trial: &Trial<W>, threads: usize) -> Result<Measurement> {
         let resources = Resources::new(NonZero::new(threads), self.memory);
         let mut answers = trial.queries.clone();
-        self.repeat(trial, Stage::Kernel, threads, 2 * size_of_val(&trial.queries[..]), || {
+        trial.repeat(self.runs, Stage::Kernel, threads, 2 * size_of_val(&trial.queries[..]), || {
             answers.fill(Pair::default());
             let (time, work) =
                 self.time_kernel(trial.engine, &resources, &trial.queries, &mut answers)?;
@@ -281,7 +217,7 @@ impl Bench<'_> {
         let bytes = input.metadata().cannot("read", input.display())?.len() as usize
             + expected.as_bytes().len();
         let measure = |&threads: &usize| {
-            self.repeat(trial, stage, threads, bytes, || {
+            trial.repeat(self.runs, stage, threads, bytes, || {
                 let start = Instant::now();
                 let footprint = (self.solve)(&EndToEnd {
                     stage,
@@ -298,58 +234,6 @@ impl Bench<'_> {
             })
         };
         threads.iter().map(measure).collect()
-    }
-
-    /// `run` returns its time, its footprint, and whether its answers were right.
-    fn repeat<W: Word>(
-        &self,
-        trial: &Trial<W>,
-        stage: Stage,
-        threads: usize,
-        bytes: usize,
-        mut run: impl FnMut() -> Result<(Duration, Footprint, bool)>,
-    ) -> Result<Measurement> {
-        let (mut samples, mut tables_built, mut peak_memory_bytes) = (vec![], 0, None);
-        for _ in 0..=self.runs.get() {
-            let (time, footprint, is_right) = run()?;
-            if !is_right {
-                let case = format!(
-                    "{} on {}, {} stage, {threads} threads",
-                    trial.engine,
-                    trial.workload,
-                    stage.name()
-                );
-                return Err(Error::data(
-                    case,
-                    "the answers are wrong; `hideseek verify` can show which",
-                ));
-            }
-            samples.push(time.as_secs_f64());
-            (tables_built, peak_memory_bytes) =
-                (footprint.tables_built, footprint.peak_memory.max(peak_memory_bytes));
-        }
-        let samples_seconds = samples.split_off(1);
-        let mut sorted = samples_seconds.clone();
-        sorted.sort_by(f64::total_cmp);
-        let median = (sorted[sorted.len() / 2] + sorted[(sorted.len() - 1) / 2]) / 2.0;
-        let sources: FxHashSet<u64> = trial.queries.iter().map(|&[n, _]| n.into()).collect();
-        Ok(Measurement {
-            workload: trial.workload,
-            engine: trial.engine.name(),
-            stage,
-            threads,
-            rows: trial.queries.len() as u64,
-            distinct_sources: sources.len() as u64,
-            tables_built,
-            bytes: bytes as u64,
-            samples_seconds,
-            median_seconds: median,
-            spread: (sorted[sorted.len() - 1] - sorted[0]) / median,
-            queries_per_second: trial.queries.len() as f64 / median,
-            tables_per_second: tables_built as f64 / median,
-            megabytes_per_second: bytes as f64 / 1e6 / median,
-            peak_memory_bytes,
-        })
     }
 }
 

@@ -75,10 +75,11 @@ impl Encoded {
 
     /// Appends up to [`BLOCK`] numbers, with the separators that `spelled` was made for.
     pub(super) fn numbers<W: Word>(&mut self, values: &[W], spelled: &mut Spelled, simd: Simd) {
-        let (fours, _) = values.as_chunks::<4>();
         let done = match simd {
             #[cfg(target_arch = "x86_64")]
-            Simd::Avx2(proof) if avx2::spell(proof, fours, spelled) => 4 * fours.len(),
+            Simd::Avx2(proof) if avx2::spell(proof, values.as_chunks().0, spelled) => {
+                values.len() / 4 * 4
+            }
             _ => 0,
         };
         let (room, mut end) = (&mut self.room(8 * BLOCK + 8)[..8 * BLOCK + 8], 0);

@@ -1,6 +1,6 @@
 //! Query files in text, as people really save them.
 //!
-//! [`detect`] reads up to the first data row and settles a [`Dialect`]. The [`Cutter`] then ends
+//! [`detect()`] reads up to the first data row and settles a [`Dialect`]. The [`Cutter`] then ends
 //! pieces between rows, and a [`RowParser`] takes each row by the quickest of three paths that
 //! accepts it: vectors for two plain columns, machine words for other simple rows, and the `csv`
 //! crate for anything. A fast path never refuses a row; it only hands it down.
