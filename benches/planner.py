@@ -23,8 +23,8 @@ ENGINES = {
 SOURCES = [1, 10, 100, 1_000, 10_000, 100_001]
 ROWS = [1, 1_000, 100_000, 10_000_000]
 
-# Rounds stop once a cell has taken this long, but there are at least three of short runs.
-SECONDS_PER_CELL = 1.5
+# Rounds stop once a cell has taken this long, but there are at least five of short runs.
+SECONDS_PER_CELL = 1
 LONG_RUN_SECONDS = 3
 
 
@@ -53,7 +53,7 @@ def cell(solve: Command, engines: list[str]) -> tuple[float, str]:
             # An engine that takes twice auto's time is not the best, and might take an hour.
             if math.inf not in samples[engine]:
                 samples[engine].append(seconds([*solve, f"--engine={engine}"], 2 * auto + 0.1))
-        enough = len(samples["auto"]) >= 3 or auto > LONG_RUN_SECONDS
+        enough = len(samples["auto"]) >= 5 or auto > LONG_RUN_SECONDS
         if enough and time.perf_counter() > deadline:
             times = {engine: statistics.median(each) for engine, each in samples.items()}
             best = min(engines, key=times.__getitem__)
@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("--moves", nargs="+", choices=ENGINES, default=list(ENGINES))
     arguments = parser.parse_args()
     hideseek, worst = build("build", "--release", target="hideseek"), 0.0
-    print_header("Moves", "Rows", *(f"{sources:,} sources" for sources in SOURCES))
+    print_header("Moves", "Rows", *(f"Sources: {sources:,}" for sources in SOURCES))
     with tempfile.TemporaryDirectory(dir=arguments.directory) as directory:
         queries = Path(directory) / "queries.bin"
         for moves, rows in ((moves, rows) for moves in arguments.moves for rows in ROWS):

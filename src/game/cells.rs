@@ -64,7 +64,8 @@ impl<C: Cell> Packing<C> {
     /// The widest cells split in the middle. Known at compile time, that makes each half a register.
     const IS_WIDEST: bool = size_of::<C>() == size_of::<u128>();
 
-    fn new(ways_bits: u32) -> Self {
+    /// Gives the ways the low `ways_bits` bits.
+    pub fn new(ways_bits: u32) -> Self {
         Self { ways_bits, ways_mask: !(C::UNREACHED << ways_bits) }
     }
 

@@ -47,6 +47,11 @@ fn assert_sources_agree(rule: &Rule, sources: impl IntoIterator<Item = u64>) {
         expected.extend(naive::table(rule, n));
     }
     assert_all_agree(rule, &queries, &expected);
+    // Only long batches take the kernel.
+    if queries.len() < 2048 {
+        let times = 2048usize.div_ceil(queries.len());
+        assert_all_agree(rule, &queries.repeat(times), &expected.repeat(times));
+    }
 }
 
 fn default_moves(max: u64) -> Rule {
@@ -89,7 +94,7 @@ fn every_batch_length_and_thread_count() {
     // One group large enough to share its look-ups.
     queries.extend(generated(Workload::Grouped, 140_000, Some(1), 999));
     let expected: Vec<_> = queries.iter().map(|&[n, k]| tables[n as usize][k as usize]).collect();
-    for length in (0..50).chain(254..259) {
+    for length in (0..4).chain(254..259).chain(2046..2116) {
         assert_all_agree(&rule, &queries[..length], &expected[..length]);
     }
     for threads in [1, 2, 3, 8] {

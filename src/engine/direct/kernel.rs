@@ -7,7 +7,7 @@
 
 use std::sync::LazyLock;
 
-use crate::game::{Answer, Pair};
+use crate::game::{Packing, Pair};
 use crate::simd::Simd;
 
 /// Positions below this are exact as `f32`, whose exponents give j by one subtraction.
@@ -20,38 +20,36 @@ const MOST_DOUBLINGS: u32 = 16;
 /// Queries that go through each stage together.
 const LANES: usize = 64;
 
-/// At `2 << j | low bits`, from the lowest byte up: the steps and the ways that follow a walk up to
+/// At `2 << j | low bits`, from the lowest byte up: the ways and the steps that follow a walk up to
 /// a, then those that follow a walk down to a / 2 and a doubling.
 type Tails = [i32; 2 << MOST_DOUBLINGS];
 
 static TAILS: LazyLock<Box<Tails>> = LazyLock::new(build_tails);
 
 fn build_tails() -> Box<Tails> {
+    let packing = Packing::<u32>::new(8);
+    let (step, merge) = (packing.pack(1, 0), |a, b| packing.merge(a, b));
     let mut tails = vec![0; 2 << MOST_DOUBLINGS];
-    // From a and from a + 1 to K, by exactly j doublings, each followed by at most one step.
-    let mut climbs = vec![[Answer::STAY, Answer::UNREACHABLE]];
+    // From a and from a + 1 to K, by exactly j doublings, each followed by at most one step. With
+    // no doubling there is no way from a + 1, and 100 steps lose every merge.
+    let (mut from_a, mut from_next) = (vec![packing.pack(0, 1)], vec![packing.pack(100, 0)]);
     for doublings in 0..MOST_DOUBLINGS {
+        let climbs = || from_a.iter().zip(&from_next).map(|(&low, &high)| (low, high));
         for a_is_odd in [0, 1] {
-            for (tail, &[from_a, from_next]) in
-                tails[(2 + a_is_odd) << doublings..].iter_mut().zip(&climbs)
-            {
+            let tails = &mut tails[(2 + a_is_odd as usize) << doublings..];
+            for (tail, (low, high)) in tails.iter_mut().zip(climbs()) {
                 // Walking up, a + 1 is a step further; by doubling, it is a step nearer if a is odd.
-                let walked = from_a.merge(from_next.plus(1));
-                let doubled = from_a.plus(1).merge(from_next.plus(1 - a_is_odd as u64));
-                *tail = i32::from_le_bytes(
-                    [walked.steps, walked.ways, doubled.steps, doubled.ways]
-                        .map(|value| value as u8),
-                );
+                let doubled = merge(low + step, high + step * (1 - a_is_odd));
+                *tail = (merge(low, high + step) | doubled << 16) as i32;
             }
         }
-        let after_0 =
-            climbs.iter().map(|&[low, high]| [low.plus(1).merge(high.plus(2)), high.plus(2)]);
-        let after_1 =
-            climbs.iter().map(|&[low, high]| [low.plus(2), low.plus(2).merge(high.plus(1))]);
-        climbs = after_0
-            .chain(after_1)
-            .take(usize::from(doublings + 1 < MOST_DOUBLINGS) << MOST_DOUBLINGS)
-            .collect();
+        if doublings + 1 < MOST_DOUBLINGS {
+            let after_0 =
+                climbs().map(|(low, high)| (merge(low, high + step) + step, high + 2 * step));
+            let after_1 =
+                climbs().map(|(low, high)| (low + 2 * step, merge(low + step, high) + step));
+            (from_a, from_next) = after_0.chain(after_1).unzip();
+        }
     }
     tails.try_into().expect("the vector has the array's length")
 }
@@ -126,8 +124,8 @@ fn solve_lanes<const ODD: bool>(
     }
     for lane in 0..LANES {
         let byte = |index: u32| (tail[lane] as u32 >> (8 * index) & 0xff) as i32;
-        let (up, down) = (walk_up[lane] + byte(0), walk_down[lane] + byte(2));
-        let ways = (byte(1) & !mask(up > down)) + (byte(3) & !mask(down > up));
+        let (up, down) = (walk_up[lane] + byte(1), walk_down[lane] + byte(3));
+        let ways = (byte(0) & !mask(up > down)) + (byte(2) & !mask(down > up));
         answers[lane] = [up.min(down) as u32, (ways + (ways & sources[lane])) as u32];
     }
 }

@@ -18,7 +18,7 @@ use crate::simd::Simd;
 const BLOCK: usize = 256;
 
 /// Below this many queries, building the kernel's table would cost more than it saves.
-const FEWEST_FOR_KERNEL: usize = 32;
+const FEWEST_FOR_KERNEL: usize = 2048;
 
 /// The `direct` engine.
 #[derive(Clone, Debug)]
@@ -77,29 +77,30 @@ fn solve_default<W: Word>(queries: &[Pair<W>], answers: &mut [Pair<W>], max: u64
     use bytemuck::{cast_slice, cast_slice_mut};
     // An even board gives the answers of the endless line; no K equals `u64::MAX`.
     let odd_max = if max % 2 == 1 { max } else { u64::MAX };
-    if size_of::<W>() == 4 && kernel::reaches(0, max) && queries.len() >= FEWEST_FOR_KERNEL {
+    let may_use_kernel = queries.len() >= FEWEST_FOR_KERNEL;
+    if size_of::<W>() == 4 && kernel::reaches(0, max) && may_use_kernel {
         return kernel::solve(cast_slice(queries), cast_slice_mut(answers), odd_max, simd);
     }
     for (queries, answers) in queries.chunks(BLOCK).zip(answers.chunks_mut(BLOCK)) {
         simd.run(
             #[inline(always)]
-            || solve_mixed_block(queries, answers, odd_max, simd),
+            || solve_mixed_block(queries, answers, odd_max, may_use_kernel.then_some(simd)),
         );
     }
 }
 
-/// Gives the kernel the queries that it reaches, and the ladder the rest.
+/// Gives the kernel the queries that it reaches, if they are enough to pay for it, and the ladder the rest.
 #[inline(always)]
 fn solve_mixed_block<W: Word>(
     queries: &[Pair<W>],
     answers: &mut [Pair<W>],
     odd_max: u64,
-    simd: Simd,
+    kernel: Option<Simd>,
 ) {
     let in_reach = |&[n, k]: &Pair<W>| kernel::reaches(n.into(), k.into());
     let reached = queries.iter().filter(|query| in_reach(query)).count();
-    let use_kernel = reached >= FEWEST_FOR_KERNEL;
-    if use_kernel {
+    let kernel = kernel.filter(|_| reached >= BLOCK / 4);
+    if let Some(simd) = kernel {
         let (mut small, mut solved) = ([[0u32; 2]; BLOCK], [[0u32; 2]; BLOCK]);
         for (small, query) in small.iter_mut().zip(queries) {
             *small = query.map(|position| position.into() as u32 % kernel::POSITIONS);
@@ -113,7 +114,7 @@ fn solve_mixed_block<W: Word>(
         }
     }
     for (query, answer) in queries.iter().zip(answers) {
-        if !(use_kernel && in_reach(query)) {
+        if !(kernel.is_some() && in_reach(query)) {
             *answer = ladder::solve(query[0].into(), query[1].into(), odd_max).map(W::narrow);
         }
     }
