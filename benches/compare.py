@@ -136,9 +136,10 @@ class Comparison:
         timers = {path.name: self.ours("solve", path, to="bin") for path in (small, large)}
         timers |= {f"cp {path.name}": self.copy(path) for path in (small, large)}
         times = medians(timers, self.rounds)
-        for program, key in [("", ""), ("`cp` of ", "cp ")]:
-            large_time, small_time = times[key + large.name], times[key + small.name]
-            at_most(f"{program}200M queries, bin32", "20M", large_time, small_time, 11)
+        at_most("200M queries, bin32", "20M", times[large.name], times[small.name], 11)
+        copies = times[f"cp {large.name}"], times[f"cp {small.name}"]
+        ratio = f"{copies[0] / copies[1]:.2f}x its time"
+        print_row("`cp` of 200M", duration(copies[0]), "20M", duration(copies[1]), ratio, "")
 
     def start(self) -> None:
         line = self.directory / "line.txt"
