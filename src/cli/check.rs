@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(value_parser = place_parser(), value_hint = clap::ValueHint::FilePath)]
     queries: Place,
 
-    /// The answers to grade: numbers between white space, or any format that `solve` writes
+    /// The answers to grade: numbers between white space, or a table in any format that `solve` reads
     #[arg(value_parser = place_parser(), value_hint = clap::ValueHint::FilePath)]
     answers: Place,
 
@@ -48,8 +48,15 @@ impl Args {
         }
         let ((rule, tables), resources) = (self.solving.open()?, self.run.resources());
         let plan = resources.plan(&rule, self.solving.engine.unwrap_or_default())?;
-        let queries = open_queries(&self.queries, &self.from.options(), &rule, &self.run)?;
-        let answers = AnswerReader::open(&self.answers, self.to, self.fields.as_deref())?;
+        let options = self.from.options();
+        let queries = open_queries(&self.queries, &options, &rule, &self.run)?;
+        let answers = AnswerReader::open(
+            &self.answers,
+            self.to,
+            self.fields.as_deref(),
+            &options.text,
+            &queries,
+        )?;
 
         let ungraded = Field::ANSWER.iter().find(|field| !answers.fields().contains(field));
         if let Some(field) = ungraded.filter(|_| self.fields.is_none()) {
@@ -66,7 +73,8 @@ impl Args {
         });
         let printed = graded.and_then(|grade| {
             passed = grade.is_pass();
-            print(summary(grade))
+            grade.warnings.iter().for_each(|warning| self.run.warn(warning));
+            print(summary(&grade))
         });
         match printed.and_then(|()| out.flush().cannot("write", "stdout")) {
             // `check | head` must still fail if what it began to print was a wrong answer.
@@ -76,7 +84,10 @@ impl Args {
     }
 }
 
-fn summary(Grade { queries, wrong, missing, surplus }: Grade) -> String {
-    let (right, queries) = (queries - wrong - missing, counted(queries, "query"));
-    format!("{queries}: {right} right, {wrong} wrong, {missing} missing, {surplus} surplus")
+fn summary(grade: &Grade) -> String {
+    let &Grade { queries, wrong, missing, surplus, unverified, .. } = grade;
+    let (right, queries) = (queries - wrong - missing - unverified, counted(queries, "query"));
+    let totals =
+        format!("{queries}: {right} right, {wrong} wrong, {missing} missing, {surplus} surplus");
+    if unverified == 0 { totals } else { format!("{totals}, {unverified} not verified") }
 }

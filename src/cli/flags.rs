@@ -189,8 +189,8 @@ pub fn open_queries(
     run: &RunFlags,
 ) -> Result<QueryReader> {
     let reader = QueryReader::open(place, options, rule)?;
-    if reader.decoder.dialect().is_some_and(|dialect| dialect.first_row_may_be_header) {
-        run.warn("the first row, which counts 0,1 across, is taken as a query; if it is pandas' default header, pass --header yes");
+    for warning in reader.decoder.dialect().iter().flat_map(|dialect| &dialect.warnings) {
+        run.warn(warning);
     }
     Ok(reader)
 }

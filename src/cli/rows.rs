@@ -78,6 +78,7 @@ impl RowFlags {
         })?;
         Output::commit_all(rejects.into_iter().chain([document.finish(report.answered)?]))?;
 
+        report.warnings().iter().for_each(|warning| self.run.warn(warning));
         let Report { answered, rejected, .. } = report;
         if let Some(log) = self.rejects.as_ref().filter(|_| rejected > 0 || !self.run.quiet) {
             let (rows, done) =

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use hideseek::Result;
+use hideseek::internals::text::LineKind;
 use hideseek::internals::{Bytes, Encoder, Field, Plan, Report, Resources, peak_memory};
 
 use super::flags::{OutputFlags, SolvingFlags};
@@ -11,7 +12,7 @@ use super::rows::RowFlags;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Report rows, tables built, engine, time and rate on stderr
+    /// Report rows, lines passed over, tables built, engine, time and rate on stderr
     #[arg(long)]
     stats: bool,
 
@@ -68,6 +69,11 @@ impl Args {
         if self.rows.rejects.is_some() {
             stat("rows answered", &report.answered);
             stat("rows rejected", &report.rejected);
+        }
+        for kind in LineKind::ALL {
+            if let count @ 1.. = report.ledger.skipped(kind) {
+                stat(&format!("{} passed over", kind.plural()), &count);
+            }
         }
         if !self.solving.tables.is_empty() {
             stat("rows from tables", &work.rows_stored);

@@ -1,173 +1,119 @@
 //! Reads another program's answers, to be graded. What is not a number is a wrong answer here,
 //! not an error.
 
-use std::io::{BufRead, BufReader, Read};
+use std::fmt;
 
-use super::batch::quote;
-use super::binary::Integer;
-use super::text::{BOM, LONGEST_ROW};
-use super::{Field, Format, npy, sniff};
-use crate::error::{Error, IoContext, Result};
-use crate::io::{Place, Source};
+use super::binary_answers::BinaryAnswers;
+use super::text::{TextOptions, ValueReader};
+use super::{Field, Format, QueryReader, sniff};
+use crate::error::{Error, Result};
+use crate::io::Place;
 
-/// One value of an answer file: a number, or whatever stood in its place, quoted.
-pub type Claim = Result<i128, String>;
+/// One value of an answer file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// A whole number.
+    Number(i128),
+    /// A whole number of 2^64 or more that was not read to its last digit, quoted.
+    Huge(String),
+    /// Whatever stood in the place of a whole number, quoted.
+    Other(String),
+}
+
+impl fmt::Display for Claim {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(value) => value.fmt(formatter),
+            Self::Huge(text) | Self::Other(text) => formatter.write_str(text),
+        }
+    }
+}
+
+/// The true value of each field of one row, in the order of [`Field::ALL`].
+pub type Truth = [i64; Field::ALL.len()];
 
 /// The values of an answer file, row by row.
 pub struct AnswerReader {
-    name: String,
     fields: Vec<Field>,
+    /// Whether the fields were chosen by the user, or have been held against the first query.
+    is_settled: bool,
     values: Values,
 }
 
 enum Values {
-    /// Numbers between white space or commas, whatever the lines.
-    Words(BufReader<Source>),
-    /// Our own text with a header, and the column of each field.
-    Table(csv::Reader<Source>, Vec<usize>, csv::ByteRecord),
-    Binary(BufReader<Source>, Integer),
+    Text(Box<ValueReader>),
+    Binary(Box<BinaryAnswers>),
 }
 
 impl AnswerReader {
-    /// Opens `place`. The fields are `chosen`, or else what its header or shape shows.
-    pub fn open(place: &Place, format: Option<Format>, chosen: Option<&[Field]>) -> Result<Self> {
-        let (mut source, format) = sniff::open(place, format, false)?;
-        let name = source.name().to_owned();
-        let binary = |source, integer| Values::Binary(BufReader::new(source), integer);
-        let (shown, values) = match format {
-            Format::Bin32 => (vec![], binary(source, Integer::little_endian(4, true))),
-            Format::Bin64 => (vec![], binary(source, Integer::little_endian(8, true))),
+    /// Opens `place`, which answers `queries`. The fields are `chosen`, or else what its header or
+    /// shape shows. Of the `text` options, the decimal mark and the separator apply.
+    pub fn open(
+        place: &Place,
+        format: Option<Format>,
+        chosen: Option<&[Field]>,
+        text: &TextOptions,
+        queries: &QueryReader,
+    ) -> Result<Self> {
+        let (source, format) = sniff::open(place, format, false)?;
+        let mut fields = chosen.unwrap_or(Field::ANSWER).to_vec();
+        let values = match format {
+            Format::Bin32 => Values::Binary(Box::new(BinaryAnswers::raw(source, 4))),
+            Format::Bin64 => Values::Binary(Box::new(BinaryAnswers::raw(source, 8))),
             Format::Npy => {
-                let header = npy::Header::read(&mut source)?;
-                (
-                    npy_fields(&header, chosen).map_err(|why| Error::data(&name, why))?,
-                    binary(source, header.integer),
-                )
+                let array;
+                (array, fields) = BinaryAnswers::npy(source, chosen)?;
+                Values::Binary(Box::new(array))
             }
-            Format::Csv | Format::Tsv | Format::Judge => open_text(source, chosen)?,
+            Format::Csv | Format::Tsv | Format::Judge => {
+                let reader = ValueReader::open(source, text)?;
+                if let Some(named) = reader.named_fields(chosen)? {
+                    fields = named;
+                }
+                // A column that was kept from the queries may have the name of a field.
+                if let (None, Some(dialect)) = (chosen, queries.decoder.dialect()) {
+                    fields.retain(|field| {
+                        Field::ANSWER.contains(field) || !dialect.has_other_column(field.name())
+                    });
+                }
+                Values::Text(Box::new(reader))
+            }
         };
-        let fields =
-            chosen.unwrap_or(if shown.is_empty() { Field::ANSWER } else { &shown }).to_vec();
         if !fields.iter().any(|field| Field::ANSWER.contains(field)) {
             return Err(Error::Usage(
                 "there is nothing to check unless --fields has steps or ways".into(),
             ));
         }
-        Ok(Self { name, fields, values })
+        Ok(Self { fields, is_settled: chosen.is_some(), values })
     }
 
-    /// What the values of a row stand for.
+    /// What the values of a row stand for. The first row may change this.
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }
 
     /// Reads the next row into `claims`, which comes back short or empty at the end of the file.
-    pub fn next_row(&mut self, claims: &mut Vec<Claim>) -> Result<()> {
+    /// `truth` is what it should say, if there is a query left.
+    pub fn next_row(&mut self, truth: Option<&Truth>, claims: &mut Vec<Claim>) -> Result<()> {
         claims.clear();
-        let mut read = || {
-            let mut word = vec![];
-            while claims.len() < self.fields.len() {
-                word.clear();
-                match &mut self.values {
-                    Values::Words(reader) => next_word(reader, &mut word)?,
-                    Values::Binary(reader, integer) => {
-                        if reader.take(integer.size as u64).read_to_end(&mut word)? == integer.size
-                        {
-                            claims.push(Ok(integer.read(&word)));
-                            continue;
-                        }
-                        claims.extend((!word.is_empty()).then(|| Err("a truncated number".into())));
-                        break;
-                    }
-                    Values::Table(reader, columns, record) => {
-                        if reader.read_byte_record(record)? {
-                            claims.extend(
-                                columns.iter().map(|&at| claim(record.get(at).unwrap_or(b""))),
-                            );
-                        }
-                        break;
-                    }
-                }
-                if word.is_empty() {
-                    break;
-                }
-                claims.push(claim(&word));
-            }
-            Ok(())
+        let is_first = !std::mem::replace(&mut self.is_settled, true);
+        let reader = match &mut self.values {
+            Values::Binary(reader) => return reader.read(self.fields.len(), claims),
+            Values::Text(reader) => reader,
         };
-        read().cannot("read", &self.name)
-    }
-}
-
-fn npy_fields(header: &npy::Header, chosen: Option<&[Field]>) -> Result<Vec<Field>, String> {
-    let (shape, columns) =
-        (npy::tuple(&header.shape), header.shape.get(1).map_or(1, |&count| count));
-    let fields = chosen.unwrap_or(if columns == 4 { Field::BOTH } else { Field::ANSWER });
-    if header.fortran_order && columns > 1 {
-        Err("the array is in Fortran order; save np.ascontiguousarray(answers)".into())
-    } else if header.shape.len() > 2 || columns != fields.len() as u64 {
-        Err(format!("the array has shape {shape}; name each of its columns with --fields"))
-    } else {
-        Ok(fields.to_vec())
-    }
-}
-
-/// Also returns the fields that the first line shows, if any.
-fn open_text(mut source: Source, chosen: Option<&[Field]>) -> Result<(Vec<Field>, Values)> {
-    if source.starts_with(BOM)? {
-        source.skip(BOM.len());
-    }
-    let name = source.name().to_owned();
-    let first_line = source.peek(1 << 16)?.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let delimiter = if first_line.contains(&b'\t') { b'\t' } else { b',' };
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).flexible(true);
-    let cells = builder.from_reader(first_line).byte_headers().cloned().unwrap_or_default();
-    let names: Vec<Option<Field>> =
-        cells.iter().map(|cell| str::from_utf8(cell).ok()?.parse().ok()).collect();
-    // Kept columns come first, and may have any name, so the last column of a name is ours.
-    let column = |field: &Field| names.iter().rposition(|name| *name == Some(*field));
-    let shown: Vec<Field> =
-        Field::ALL.into_iter().filter(|field| column(field).is_some()).collect();
-    if shown.is_empty() {
-        let is_our_table = cells.len() == Field::BOTH.len();
-        let shown = if is_our_table { Field::BOTH.to_vec() } else { vec![] };
-        return Ok((shown, Values::Words(BufReader::new(source))));
-    }
-    if chosen.is_none() && !shown.iter().any(|field| Field::ANSWER.contains(field)) {
-        let problem = format!(
-            "the header {} has neither steps nor ways; rename those columns",
-            quote(first_line)
-        );
-        return Err(Error::data(name, problem));
-    }
-    let columns = chosen.unwrap_or(&shown).iter().map(|field| {
-        let missing = format!("the header has no column `{}`; change --fields", field.name());
-        column(field).ok_or_else(|| Error::data(&name, missing))
-    });
-    let columns = columns.collect::<Result<_>>()?;
-    Ok((shown, Values::Table(builder.from_reader(source), columns, csv::ByteRecord::new())))
-}
-
-fn next_word(reader: &mut impl BufRead, word: &mut Vec<u8>) -> std::io::Result<()> {
-    for byte in reader.bytes() {
-        match byte? {
-            b' ' | b'\t'..=b'\r' | b',' if word.is_empty() => {}
-            b' ' | b'\t'..=b'\r' | b',' => break,
-            _ if word.len() == LONGEST_ROW => {
-                return Err(std::io::Error::other(
-                    "a word is over 1 MiB long, so these are not answers",
-                ));
-            }
-            byte => word.push(byte),
+        if is_first && reader.starts_with_query(truth)? {
+            self.fields = Field::BOTH.to_vec();
         }
+        reader.read(&self.fields, claims)?;
+        // A column `row` that does not start where ours does is someone else's numbering.
+        if is_first
+            && self.fields[0] == Field::Row
+            && let (Some(claim), Some(truth)) = (claims.first(), truth)
+            && *claim != Claim::Number(truth[Field::Row as usize].into())
+        {
+            self.fields.remove(0);
+            claims.remove(0);
+        }
+        Ok(())
     }
-    Ok(())
-}
-
-fn claim(word: &[u8]) -> Claim {
-    str::from_utf8(word.trim_ascii())
-        .ok()
-        .and_then(|word| word.parse().ok())
-        .ok_or_else(|| quote(word))
 }

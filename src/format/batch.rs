@@ -1,6 +1,7 @@
 //! What one piece of input turns into.
 
 use super::kept::KeptCells;
+use super::text::ChunkNotes;
 use crate::game::Pair;
 
 /// The good rows of a piece, and everything else that was in it.
@@ -26,6 +27,8 @@ pub struct Notes {
     pub kept: KeptCells,
     /// The line of each query, only under rules where answering one can fail.
     pub query_lines: Vec<u32>,
+    /// The lines of text that are no rows, and what else only the whole file can settle.
+    pub text: ChunkNotes,
 }
 
 impl Notes {
@@ -34,7 +37,8 @@ impl Notes {
         // Two allocations for each, with the allocator's overhead.
         let texts = self.rejects.iter().map(|row| row.reason.capacity() + row.text.capacity() + 48);
         let rejects = self.rejects.capacity() * size_of::<BadRow>() + texts.sum::<usize>();
-        (size_of::<Self>() + rejects + self.kept.bytes() + 4 * self.query_lines.capacity()) as u64
+        let others = self.kept.bytes() + 4 * self.query_lines.capacity() + self.text.heap_bytes();
+        (size_of::<Self>() + rejects + others) as u64
     }
 }
 
@@ -52,9 +56,9 @@ pub struct BadRow {
 }
 
 impl<W> Batch<W> {
-    /// The data rows of the piece, good and bad.
+    /// The rows of the piece that have a number: good, bad and empty.
     pub fn rows(&self) -> u64 {
-        (self.queries.len() + self.notes.rejects.len()) as u64
+        (self.queries.len() + self.notes.rejects.len()) as u64 + self.notes.text.empty_rows()
     }
 
     pub(super) fn clear(&mut self) {
@@ -91,7 +95,7 @@ pub fn printable(bytes: &[u8]) -> String {
 
 /// `bytes` in backticks, printable, and cut short if long.
 pub(super) fn quote(bytes: &[u8]) -> String {
-    const LONGEST: usize = 60;
-    let dots = if bytes.len() > LONGEST { "..." } else { "" };
-    format!("`{}{dots}`", printable(&bytes[..bytes.len().min(LONGEST)]))
+    const MAX_BYTES: usize = 60;
+    let dots = if bytes.len() > MAX_BYTES { "..." } else { "" };
+    format!("`{}{dots}`", printable(&bytes[..bytes.len().min(MAX_BYTES)]))
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::text::{Column, is_number};
+use super::text::{Column, is_plain_number};
 
 /// Which input columns `--keep` copies.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,5 +53,5 @@ impl KeptCells {
 pub(super) fn is_formula(cell: &[u8]) -> bool {
     let starts_so = matches!(cell.first(), Some(b'\t' | b'\r'))
         || matches!(cell.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
-    starts_so && !is_number(cell)
+    starts_so && !is_plain_number(cell)
 }

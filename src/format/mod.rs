@@ -6,6 +6,7 @@
 mod answers;
 mod batch;
 mod binary;
+mod binary_answers;
 mod digits;
 mod encoder;
 mod field;
@@ -16,7 +17,7 @@ mod reader;
 mod sniff;
 pub mod text;
 
-pub use answers::{AnswerReader, Claim};
+pub use answers::{AnswerReader, Claim, Truth};
 pub use batch::{BadRow, Batch, Notes, printable};
 pub use digits::Encoded;
 pub use encoder::{Encoder, Rows};

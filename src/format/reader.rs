@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::binary::{self, Integer};
-use super::text::{self, Dialect, RowParser, TextOptions};
-use super::{Batch, Format, Keep, sniff};
+use super::text::{self, Dialect, Ledger, RowParser, TextOptions};
+use super::{Batch, Format, Keep, Notes, sniff};
 use crate::error::{Error, Result};
 use crate::game::{Rule, Word};
 use crate::io::{Chunk, Place, Source, Watch};
@@ -48,7 +48,7 @@ pub struct QueryReader {
 }
 
 enum Cutter {
-    Text(text::Cutter),
+    Text(text::Chunker),
     Binary(binary::Cutter),
 }
 
@@ -82,7 +82,7 @@ impl QueryReader {
             Some(cutter) => (Syntax::Binary(cutter.integer()), Cutter::Binary(cutter)),
             None => {
                 let dialect = text::detect(&mut source, &options.text, options.keep.as_ref())?;
-                let cutter = Cutter::Text(text::Cutter::new(&dialect));
+                let cutter = Cutter::Text(text::Chunker::new(&dialect));
                 (Syntax::Text(Arc::new(dialect)), cutter)
             }
         };
@@ -118,7 +118,9 @@ impl QueryReader {
     /// As [`Self::next_piece`], with the size for text given in bytes.
     pub fn next_piece_of(&mut self, bytes: usize, rows: usize, piece: &mut Piece) -> Result<bool> {
         let (taken, asked) = match &mut self.cutter {
-            Cutter::Text(cutter) => (cutter.cut(&mut self.source, bytes, &mut piece.bytes)?, bytes),
+            Cutter::Text(chunker) => {
+                (chunker.next_chunk(&mut self.source, bytes, &mut piece.bytes)?, bytes)
+            }
             Cutter::Binary(cutter) => (cutter.cut(&mut self.source, rows, piece)?, rows),
         };
         piece.is_small = taken < asked / 16;
@@ -199,6 +201,23 @@ impl Decoder {
     /// The number of the line, or record, at which the first piece starts.
     pub fn first_line(&self) -> u64 {
         self.dialect().map_or(1, |dialect| dialect.first_line)
+    }
+
+    /// The account of the lines before the first piece.
+    pub fn ledger(&self) -> Ledger {
+        self.dialect().map(Ledger::new).unwrap_or_default()
+    }
+
+    /// Adds a piece that starts at `line` to `ledger`, or fails with the first fault in it.
+    pub fn account_for(&self, notes: &Notes, line: u64, ledger: &mut Ledger) -> Result<()> {
+        let conflict = ledger.find_conflict(&notes.text, line);
+        let conflict = conflict.iter().map(|conflict| (conflict.line, &conflict.reason));
+        let fault = notes.fault.iter().map(|fault| (fault.line, &fault.reason));
+        if let Some((offset, reason)) = fault.chain(conflict).min_by_key(|(line, _)| *line) {
+            return Err(self.bad_row(line + offset, reason));
+        }
+        ledger.add(&notes.text, line);
+        Ok(())
     }
 
     /// The error for a bad row that starts at `line`.

@@ -3,7 +3,7 @@
 use std::io::{self, Cursor, Read};
 
 use crate::error::Result;
-use crate::format::text::TextOptions;
+use crate::format::text::{LineKind, TextOptions, Warning};
 use crate::format::{Batch, Piece, QueryReader, ReadOptions};
 use crate::game::{Pair, Rule};
 use crate::io::Source;
@@ -15,6 +15,10 @@ struct Content {
     queries: Vec<Pair<u64>>,
     /// The queries before each, its line, and the reason.
     rejects: Vec<(usize, u64, String)>,
+    /// The row numbers taken, by empty rows too.
+    rows: u64,
+    skipped: Vec<u64>,
+    warnings: Vec<Warning>,
     error: Option<String>,
 }
 
@@ -53,23 +57,28 @@ pub fn agree_on(file: &[u8], piece_bytes: usize, settings: u8) {
 fn read_all(mut reader: QueryReader, piece_bytes: usize, content: &mut Content) -> Result<()> {
     let (mut piece, mut batch, mut line) =
         (Piece::default(), Batch::default(), reader.decoder.first_line());
+    let (mut ledger, mut rows) = (reader.decoder.ledger(), 0);
     while reader.next_piece_of(piece_bytes, piece_bytes.div_ceil(8), &mut piece)? {
         reader.decoder.decode(&mut piece, &mut batch);
+        rows += batch.rows();
+        // As in delivery, nothing counts from a conflict on.
+        let conflict = ledger.find_conflict(&batch.notes.text, line);
+        let (good, end_line) = conflict.map_or((batch.queries.len(), u64::MAX), |conflict| {
+            (batch.notes.text.mark_examples[conflict.index].after, conflict.line)
+        });
         let before = content.queries.len();
-        content.queries.append(&mut batch.queries);
-        content.rejects.extend(
-            batch
-                .notes
-                .rejects
-                .drain(..)
-                .map(|bad| (before + bad.after, line + bad.line, bad.reason)),
-        );
-        if let Some(fault) = &batch.notes.fault {
-            return Err(reader.decoder.bad_row(line + fault.line, &fault.reason));
+        content.queries.extend(&batch.queries[..good]);
+        for bad in batch.notes.rejects.iter().filter(|bad| bad.line < end_line) {
+            content.rejects.push((before + bad.after, line + bad.line, bad.reason.clone()));
         }
+        reader.decoder.account_for(&batch.notes, line, &mut ledger)?;
         line += batch.notes.lines;
     }
-    reader.check_count((content.queries.len() + content.rejects.len()) as u64)
+    let data_rows = (content.queries.len() + content.rejects.len()) as u64;
+    content.rows = rows;
+    content.skipped = LineKind::ALL.map(|kind| ledger.skipped(kind)).to_vec();
+    content.warnings = ledger.warnings(data_rows);
+    reader.check_count(data_rows)
 }
 
 /// Gives at most so many bytes for each read, as a slow pipe does.

@@ -3,11 +3,12 @@
 use super::{Job, Resources};
 use crate::engine::Plan;
 use crate::error::Result;
-use crate::format::{AnswerReader, Claim, Encoder, Field, Format, QueryReader};
+use crate::format::text::Warning;
+use crate::format::{AnswerReader, Claim, Encoder, Field, Format, QueryReader, Truth};
 use crate::store::TableSet;
 
 /// The totals of a check.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grade {
     /// The rows of the query file.
     pub queries: u64,
@@ -17,10 +18,14 @@ pub struct Grade {
     pub missing: u64,
     /// Answers after that of the last query.
     pub surplus: u64,
+    /// Answers that are right but for a count of 2^63 or more, where ours is too large to compare.
+    pub unverified: u64,
+    /// What in the queries may have been meant otherwise than it was read.
+    pub warnings: Vec<Warning>,
 }
 
 impl Grade {
-    /// Whether there was exactly one answer to each query, and it was right.
+    /// Whether there was exactly one answer to each query, and none was wrong.
     pub fn is_pass(&self) -> bool {
         self.wrong + self.missing + self.surplus == 0
     }
@@ -35,39 +40,31 @@ pub fn check(
     resources: &Resources,
     mut report: impl FnMut(String) -> Result<()> + Send,
 ) -> Result<Grade> {
-    let (fields, mut claims, mut grade) = (answers.fields().to_vec(), vec![], Grade::default());
+    let (mut claims, mut grade) = (vec![], Grade::default());
     let mut grade_rows = |rows: &[u8]| {
-        for row in rows.as_chunks::<{ 8 * Field::ALL.len() }>().0 {
+        for row in rows.as_chunks::<{ size_of::<Truth>() }>().0 {
             let truth =
                 bytemuck::cast::<_, [[u8; 8]; Field::ALL.len()]>(*row).map(i64::from_le_bytes);
-            let expected = || fields.iter().map(|&field| Claim::Ok(truth[field as usize].into()));
-            answers.next_row(&mut claims)?;
+            answers.next_row(Some(&truth), &mut claims)?;
             grade.queries += 1;
-            if expected().eq(claims.iter().cloned()) {
-                continue;
+            let verdict = judge(answers.fields(), &truth, &claims);
+            match verdict {
+                Verdict::Right => {}
+                Verdict::Unverified => grade.unverified += 1,
+                Verdict::Wrong => grade.wrong += 1,
+                Verdict::Missing => grade.missing += 1,
             }
-            *if claims.is_empty() { &mut grade.missing } else { &mut grade.wrong } += 1;
-            if grade.missing <= 1 {
-                let [_, n, k, ..] = truth;
-                let got = if claims.is_empty() {
-                    "nothing: the answers end here".into()
-                } else {
-                    show(&fields, &claims)
-                };
-                let expected = show(&fields, &expected().collect::<Vec<_>>());
-                report(format!(
-                    "query {} ({n} {k}): expected {expected}, got {got}",
-                    grade.queries
-                ))?;
+            if verdict == Verdict::Wrong || verdict == Verdict::Missing && grade.missing == 1 {
+                report(describe(grade.queries, answers.fields(), &truth, &claims))?;
             }
         }
         Ok(())
     };
     let encoder = Encoder::answers(Format::Bin64, &Field::ALL, &plan.rule, false);
     let job = Job { rule: &plan.rule, solving: Some((plan, tables)), encoder: &encoder, resources };
-    job.run(queries, &mut grade_rows, None)?;
+    grade.warnings = job.run(queries, &mut grade_rows, None)?.warnings();
     loop {
-        answers.next_row(&mut claims)?;
+        answers.next_row(None, &mut claims)?;
         if claims.is_empty() {
             return Ok(grade);
         }
@@ -75,16 +72,55 @@ pub fn check(
         if grade.surplus == 1 {
             report(format!(
                 "after the last query: expected nothing, got {}",
-                show(&fields, &claims)
+                show(answers.fields(), &claims)
             ))?;
         }
     }
 }
 
-fn show(fields: &[Field], claims: &[Claim]) -> String {
-    let show = |(field, claim): (&Field, &Claim)| match claim {
-        Ok(value) => format!("{}={value}", field.name()),
-        Err(text) => format!("{}={text}", field.name()),
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Right,
+    Unverified,
+    Wrong,
+    Missing,
+}
+
+fn judge(fields: &[Field], truth: &Truth, claims: &[Claim]) -> Verdict {
+    if claims.len() < fields.len() {
+        return if claims.is_empty() { Verdict::Missing } else { Verdict::Wrong };
+    }
+    let mut verdict = Verdict::Right;
+    for (&field, claim) in fields.iter().zip(claims) {
+        let ours = truth[field as usize];
+        let is_huge = match *claim {
+            Claim::Number(value) if value == ours.into() => continue,
+            Claim::Number(value) => value > i64::MAX.into(),
+            Claim::Huge(_) => true,
+            Claim::Other(_) => false,
+        };
+        if !(field == Field::Ways && ours == -1 && is_huge) {
+            return Verdict::Wrong;
+        }
+        verdict = Verdict::Unverified;
+    }
+    verdict
+}
+
+/// The line that reports a wrong or missing answer to the query of this `number`.
+fn describe(number: u64, fields: &[Field], truth: &Truth, claims: &[Claim]) -> String {
+    let [_, n, k, ..] = truth;
+    let expected: Vec<Claim> =
+        fields.iter().map(|&field| Claim::Number(truth[field as usize].into())).collect();
+    let got = if claims.is_empty() {
+        "nothing: the answers end here".into()
+    } else {
+        show(fields, claims)
     };
+    format!("query {number} ({n} {k}): expected {}, got {got}", show(fields, &expected))
+}
+
+fn show(fields: &[Field], claims: &[Claim]) -> String {
+    let show = |(field, claim): (&Field, &Claim)| format!("{}={claim}", field.name());
     fields.iter().zip(claims).map(show).collect::<Vec<_>>().join(" ")
 }

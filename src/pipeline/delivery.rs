@@ -3,6 +3,7 @@
 use super::Sink;
 use crate::engine::Work;
 use crate::error::{Error, Result};
+use crate::format::text::{Ledger, Warning};
 use crate::format::{BadRow, Decoder, Encoded, Encoder, Notes, Rows};
 use crate::game::{Answer, Pair, Query, Rule, Word};
 use crate::io::Output;
@@ -22,6 +23,15 @@ pub struct Report {
     pub windows: u64,
     /// What the engines did.
     pub work: Work,
+    /// The lines of text that were passed over.
+    pub ledger: Ledger,
+}
+
+impl Report {
+    /// What in the input may have been meant otherwise than it was read.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.ledger.warnings(self.answered + self.rejected)
+    }
 }
 
 /// One piece, ready to be written. Reuse it to keep its buffer.
@@ -32,6 +42,21 @@ pub struct Rendered {
     ways_overflowed: bool,
     /// A value that did not fit the format; `bytes` has the rows before it.
     unfit: Option<Error>,
+    /// Where in `bytes` the row of each of the piece's mark examples starts.
+    example_offsets: Vec<usize>,
+}
+
+/// What interrupts a run of consecutively numbered queries. At one place, they apply in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Break {
+    /// The output ends here if the next number contradicts one in an earlier piece.
+    MarkExample,
+    /// So many rows have numbers, but are no queries.
+    Gap(u64),
+    /// The rest of the piece is not written.
+    End,
+    /// The next query is rejected for its answer.
+    RejectedQuery,
 }
 
 /// Renders pieces.
@@ -51,11 +76,16 @@ impl Renderer<'_> {
         notes: &mut Notes,
         out: &mut Rendered,
     ) {
-        let end = if self.rule.is_some() {
-            self.refuse_too_costly(queries, answers, notes)
-        } else {
-            queries.len()
-        };
+        let mut breaks = vec![];
+        breaks.extend(notes.rejects.iter().map(|bad| (bad.after, Break::Gap(1))));
+        breaks.extend(notes.text.empty_runs.iter().map(|run| (run.after, Break::Gap(run.count))));
+        breaks.extend(notes.text.mark_examples.iter().map(|seen| (seen.after, Break::MarkExample)));
+        breaks.push((queries.len(), Break::End));
+        if self.rule.is_some() {
+            self.refuse_too_costly(queries, answers, notes, &mut breaks);
+        }
+        breaks.sort();
+        out.example_offsets.clear();
         out.bytes.clear();
         out.answered = 0;
         out.ways_overflowed = self.rule.is_some_and(|rule| !rule.has_default_moves())
@@ -63,28 +93,33 @@ impl Renderer<'_> {
                 .any(|answer| answer.ways().is_none() && !answer.is_too_costly());
 
         let (mut start, mut row) = (0, first_row);
-        let stops =
-            notes.rejects.iter().map(|bad| (bad.after, Some(bad.line))).chain([(end, None)]);
-        let mut encode_up_to = |(stop, line): (usize, Option<u64>)| {
+        for (stop, reason) in breaks {
             let rows =
                 Rows { first_row: row, range: start..stop, queries, answers, kept: &notes.kept };
+            out.unfit = self.encoder.encode(rows, &mut out.bytes).err();
+            if out.unfit.is_some() {
+                return;
+            }
             out.answered += (stop - start) as u64;
-            row += (stop - start) as u64 + 1;
-            // A row that was rejected for its answer is among the queries; any other is not.
-            start =
-                stop + usize::from(notes.query_lines.get(stop).map(|&line| line.into()) == line);
-            self.encoder.encode(rows, &mut out.bytes)
-        };
-        out.unfit = stops.into_iter().try_for_each(&mut encode_up_to).err();
+            row += (stop - start) as u64;
+            start = stop;
+            match reason {
+                Break::MarkExample => out.example_offsets.push(out.bytes.as_bytes().len()),
+                Break::Gap(rows) => row += rows,
+                Break::End => return,
+                Break::RejectedQuery => (start, row) = (start + 1, row + 1),
+            }
+        }
     }
 
-    /// Turns queries whose least cost overflowed into bad rows. Returns how many queries to go on with.
+    /// Turns queries whose least cost overflowed into bad rows.
     fn refuse_too_costly<W: Word>(
         &self,
         queries: &[Pair<W>],
         answers: &[Pair<W>],
         notes: &mut Notes,
-    ) -> usize {
+        breaks: &mut Vec<(usize, Break)>,
+    ) {
         for (after, &line) in notes.query_lines.iter().enumerate() {
             let [n, k] = queries[after].map(Into::into);
             if let Err(error) = Answer::from_pair(answers[after]).checked(Query::new(n, k)) {
@@ -96,13 +131,13 @@ impl Renderer<'_> {
                 };
                 if !self.go_on {
                     notes.fault = Some(bad);
-                    return after;
+                    return breaks.push((after, Break::End));
                 }
+                breaks.push((after, Break::RejectedQuery));
                 notes.rejects.push(bad);
             }
         }
         notes.rejects.sort_by_key(|bad| bad.line);
-        queries.len()
     }
 }
 
@@ -124,12 +159,20 @@ impl<'a> Delivery<'a> {
         if let Some(log) = &mut rejects {
             log.write(b"line,reason,text\n")?;
         }
-        Ok(Self { decoder, sink, rejects, line: decoder.first_line(), report: Report::default() })
+        let report = Report { ledger: decoder.ledger(), ..Report::default() };
+        Ok(Self { decoder, sink, rejects, line: decoder.first_line(), report })
     }
 
     /// Writes the good rows and logs the rejects; then fails if the piece ended in a fault.
     pub fn deliver(&mut self, rendered: &mut Rendered, notes: &Notes) -> Result<()> {
-        self.sink.write(rendered.bytes.as_bytes())?;
+        let bytes = rendered.bytes.as_bytes();
+        if let Some(conflict) = self.report.ledger.find_conflict(&notes.text, self.line)
+            && let Some(&offset) = rendered.example_offsets.get(conflict.index)
+        {
+            self.sink.write(&bytes[..offset])?;
+            return self.pass_over(notes);
+        }
+        self.sink.write(bytes)?;
         rendered.unfit.take().map_or(Ok(()), Err)?;
         self.report.answered += rendered.answered;
         self.report.rejected += notes.rejects.len() as u64;
@@ -143,9 +186,7 @@ impl<'a> Delivery<'a> {
 
     /// Moves past a piece without writing it, or fails if it ended in a fault.
     pub fn pass_over(&mut self, notes: &Notes) -> Result<()> {
-        if let Some(fault) = &notes.fault {
-            return Err(self.decoder.bad_row(self.line + fault.line, &fault.reason));
-        }
+        self.decoder.account_for(notes, self.line, &mut self.report.ledger)?;
         self.line += notes.lines;
         Ok(())
     }

@@ -1,10 +1,17 @@
 //! What the user may say about a text file, and what is known of it in the end.
 
+use super::cells::Cells;
+use super::classify::LineKind;
+use super::ledger::LineCounts;
+use super::messages::Warning;
 use super::names::{Column, Roles};
 use super::number::Marks;
+use super::preamble::Position;
+use super::syntax::{Frame, Syntax, can_delimit};
+use crate::format::Keep;
 
-/// The separators that are detected, preferred in this order. A space stands for runs of them.
-pub const DELIMITERS: [u8; 5] = *b"\t;|, ";
+/// How many cells beyond the width of the rows are looked at, to tell what a wider line is.
+const SPARE_CELLS: usize = 256;
 
 /// Overrides for detection.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,17 +29,27 @@ pub struct TextOptions {
 /// How the rows of one file are to be read.
 #[derive(Debug)]
 pub struct Dialect {
-    pub(super) delimiter: u8,
+    pub(super) syntax: Syntax,
     pub(super) marks: Marks,
     /// The cells of each row.
     pub(super) width: usize,
     /// Where N and K are, from 0.
     pub(super) columns: [usize; 2],
-    /// How to know a header in mid-file; `None` under `--header no`.
+    /// How to know a header in mid-file; `None` if the user says that there is none.
     pub(super) roles: Option<Roles>,
-    pub(super) header: Option<Vec<Vec<u8>>>,
+    /// The names, each at the place of its column in the rows.
+    pub(super) header: Option<Cells>,
+    /// Whether rows start with a cell that the header line has no name for.
+    pub(super) has_row_names: bool,
+    /// Whether the first rows have one cell more than the header, for no known reason.
+    pub(super) is_header_short: bool,
+    /// Whether the first rows end in empty cells that the header lacks.
+    pub(super) allows_trailing_separators: bool,
+    pub(super) has_rulers: bool,
     /// The lines above the data, which may come again where files were joined.
-    pub(super) preamble: Vec<Vec<u8>>,
+    pub(super) preamble: Vec<(Vec<u8>, LineKind)>,
+    /// How many lines are above the data.
+    pub(super) skipped: LineCounts,
     pub(super) kept: Vec<usize>,
     /// Whether the last byte before the data was a CR whose LF may be yet to come.
     pub(super) after_cr: bool,
@@ -40,24 +57,99 @@ pub struct Dialect {
     pub first_line: u64,
     /// What a count line said.
     pub promised_rows: Option<u64>,
-    /// Whether the first row is `0,1`, and so might be the header that pandas writes by default.
-    pub first_row_may_be_header: bool,
+    /// What detection had to assume.
+    pub warnings: Vec<Warning>,
 }
 
 impl Dialect {
+    /// For rows of `width` cells from `start` on, with N and K first and nothing special.
+    pub(super) fn new(syntax: Syntax, width: usize, start: Position) -> Self {
+        Self {
+            syntax,
+            marks: Marks { decimal: None, comma_file: syntax.delimiter == b',' },
+            width,
+            columns: [0, 1],
+            roles: None,
+            header: None,
+            has_row_names: false,
+            is_header_short: false,
+            allows_trailing_separators: false,
+            has_rulers: false,
+            preamble: vec![],
+            skipped: LineCounts::default(),
+            kept: vec![],
+            after_cr: start.after_cr,
+            first_line: start.line,
+            promised_rows: None,
+            warnings: vec![],
+        }
+    }
+
+    /// Adds an unnamed column at the front.
+    pub(super) fn add_row_names(&mut self) {
+        self.has_row_names = true;
+        self.width += 1;
+        if let Some(header) = &mut self.header {
+            header.prepend_empty();
+        }
+    }
+
+    /// Finds the columns to `keep`, or says which is missing.
+    pub(super) fn keep(&mut self, keep: Option<&Keep>) -> Result<(), String> {
+        let find = |column: &Column| column.find(self.header.as_ref(), self.width, "--keep");
+        self.kept = match keep {
+            None => vec![],
+            Some(Keep::All) => self.other_columns().collect(),
+            Some(Keep::Columns(kept)) => kept.iter().map(find).collect::<Result<_, _>>()?,
+        };
+        Ok(())
+    }
+
+    /// The columns besides N and K.
+    pub(super) fn other_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.width).filter(|column| !self.columns.contains(column))
+    }
+
+    /// Room for the cells of any line, in memory that does not grow with a stray line's width.
+    pub(super) fn cell_buffer(&self) -> Cells {
+        Cells::with_limit(self.width + SPARE_CELLS)
+    }
+
+    /// Whether `cells` are as many as a row has, apart from harmless empty ones at the end.
+    pub(super) fn has_width_of_row(&self, cells: &Cells) -> bool {
+        if cells.len() <= self.width || cells.filled_len() > self.width {
+            return cells.len() == self.width;
+        }
+        // In `5,1,000,` an unquoted separator may have pushed an empty note out of the row.
+        let last = self.width - 1;
+        let may_be_thousands = self.marks.comma_file && matches!(cells.get(last), [b'0', _, _]);
+        self.allows_trailing_separators || self.columns.contains(&last) && !may_be_thousands
+    }
+
+    /// A cell as it is copied: untouched, but for the padding that a program has printed round it.
+    pub(super) fn kept_cell<'a>(&self, cells: &'a Cells, column: usize) -> &'a [u8] {
+        let is_drawn = self.has_rulers && self.syntax.delimiter == b'|';
+        if is_drawn || matches!(self.syntax.frame, Frame::Bars | Frame::Box | Frame::Brackets) {
+            cells.get(column)
+        } else {
+            cells.untrimmed(column)
+        }
+    }
+
     /// The names of the kept columns, for the output's header.
     pub fn kept_names(&self) -> Vec<Vec<u8>> {
         let name = |&column: &usize| match &self.header {
-            Some(header) => header[column].clone(),
+            Some(header) => header.get(column).to_vec(),
             None => format!("column{}", column + 1).into_bytes(),
         };
         self.kept.iter().map(name).collect()
     }
-}
 
-/// Whether `byte` may separate cells: not if numbers, quoting or lines need it.
-pub fn can_delimit(byte: u8) -> bool {
-    byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"\"\n\r#+-._".contains(&byte)
+    /// Whether a column besides N and K has this name, and so might be kept under it.
+    pub fn has_other_column(&self, name: &str) -> bool {
+        let Some(header) = &self.header else { return false };
+        self.other_columns().any(|column| header.get(column).eq_ignore_ascii_case(name.as_bytes()))
+    }
 }
 
 impl TextOptions {

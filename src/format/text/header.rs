@@ -1,102 +1,138 @@
-//! Tells a header from titles and damaged rows, among the lines above the first good row.
+//! Chooses the header among the lines above the first good row.
 //!
 //! Where two lines could be the header, the first is taken. The other is then refused as a bad row,
 //! whereas taking the last would pass over a row unseen.
 
+use super::cells::Cells;
+use super::classify::resembles_row;
 use super::names::Roles;
-use super::number::looks_like_value;
-use super::preamble::{Line, Reading};
+use super::preamble::{Line, Split};
+use super::syntax::Syntax;
 
 /// Split at spaces, a line with one of these is a sentence, whatever names it has.
 const PROSE_WORDS: [&str; 8] = ["and", "or", "the", "of", "in", "is", "vs", "then"];
 
 /// A header line with its names.
-pub type Header = (Line, Vec<Vec<u8>>);
+#[derive(Clone)]
+pub struct Header {
+    pub line: Line,
+    pub names: Cells,
+}
 
-/// What the flags say of the header.
+/// What the options say of the header.
 pub struct HeaderRules {
     pub roles: Roles,
-    /// `--header`.
+    /// Whether there is one, if the user has said so.
     pub is_present: Option<bool>,
 }
 
 impl HeaderRules {
-    /// The reading of `line` that names both N and K, if there is one.
-    pub fn named(&self, line: &Line) -> Option<Reading> {
-        line.header_readings().find(|reading| self.names(&self.roles, reading))
+    /// The way to split `line` that names both N and K, if there is one.
+    pub fn named(&self, line: &Line) -> Option<Split> {
+        line.header_splits().find(|split| self.has_names(&self.roles, split))
     }
 
-    fn names(&self, roles: &Roles, Reading { delimiter, cells }: &Reading) -> bool {
-        let is_prose = |cell: &Vec<u8>| {
+    /// Whether `split` names N and K. Columns given by number still sit under the usual names.
+    pub fn has_known_names(&self, split: &Split) -> bool {
+        match self.roles.numbered() {
+            Some(_) => self.has_names(&Roles::default(), split),
+            None => self.has_names(&self.roles, split),
+        }
+    }
+
+    fn has_names(&self, roles: &Roles, Split { syntax, cells }: &Split) -> bool {
+        let is_prose = |cell: &[u8]| {
             cell.iter().all(u8::is_ascii_punctuation) && !cell.is_empty()
                 || PROSE_WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
         };
         self.is_present != Some(false)
             && roles.are_named_in(cells)
-            && !(*delimiter == b' ' && cells.iter().any(is_prose))
+            && !(syntax.delimiter == b' ' && cells.iter().any(is_prose))
     }
 
-    /// The header among the lines `above` data of this shape.
-    pub fn choose(&self, above: &[Line], delimiter: u8, width: usize) -> Option<Header> {
+    /// The header among the lines `above` rows of `width` cells.
+    pub fn choose(&self, above: &[Line], syntax: Syntax, width: usize) -> Option<Header> {
         if self.is_present == Some(false) {
             return None;
         }
-        // Columns given by number still sit under a header that the known names give away.
-        let known = Roles::default();
-        let roles = if self.roles.numbered().is_some() { &known } else { &self.roles };
         let named = |line: &Line| {
-            let fits =
-                |reading: &Reading| reading.cells.len() == width && self.names(roles, reading);
-            Some((line.clone(), line.header_readings().find(fits)?.cells))
+            let fits = |split: &Split| split.cells.len() == width && self.has_known_names(split);
+            let names = line.header_splits().find(fits)?.cells;
+            Some(Header { line: line.clone(), names })
         };
-        let (comments, titles): (Vec<&Line>, Vec<&Line>) =
-            above.iter().partition(|line| line.is_comment());
-        if let Some(header) = titles.iter().copied().find_map(named) {
+        if let Some(header) = titles(above).find_map(named) {
             return Some(header);
         }
 
-        let split: Vec<Header> = titles
-            .iter()
-            .map(|&line| (line.clone(), Reading::new(&line.text, delimiter).cells))
-            .collect();
-        let undamaged =
-            split.iter().take_while(|(_, cells)| !self.is_damaged_row(cells, width)).count();
-        let is_candidate = |(_, cells): &&Header| {
-            cells.len() == width
-                || self.names(&self.roles, &Reading { delimiter, cells: cells.clone() })
+        let undamaged = self.undamaged_titles(above, syntax, width);
+        let is_candidate = |line: &&&Line| {
+            let split = line.split(syntax);
+            split.cells.len() == width || self.has_names(&self.roles, &split)
         };
-        let candidates: Vec<&Header> = split[..undamaged].iter().filter(is_candidate).collect();
+        let candidates: Vec<&Line> = undamaged.iter().filter(is_candidate).copied().collect();
+        let last_comments = || above.iter().rev().take_while(|line| line.is_comment());
         // A comment is the header only if that passes over nothing but a title.
-        let last_title = titles.last().map_or(0, |line| line.number);
-        let below_titles =
-            || comments.iter().copied().rev().take_while(|line| line.number > last_title);
-        let commented = below_titles()
-            .find_map(named)
-            .filter(|_| undamaged == split.len() && candidates.len() <= 1);
-        // A spreadsheet pads a title to the full width with empty cells.
-        let is_filled =
-            |(_, cells): &&&Header| cells.iter().filter(|cell| !cell.is_empty()).count() > 1;
-        let unknown =
-            candidates.iter().find(is_filled).or(candidates.last()).map(|&header| header.clone());
-
-        let insisted = || {
-            let comment = below_titles().next().and_then(|line| {
-                let reading =
-                    line.header_readings().find(|reading| reading.delimiter == delimiter)?;
-                (!self.is_damaged_row(&reading.cells, width)).then(|| (line.clone(), reading.cells))
-            });
-            split.iter().cloned().chain(comment).find(|(_, cells)| cells.len() == width)
-        };
-        commented.or(unknown).or_else(|| self.is_present.and_then(|_| insisted()))
-    }
-
-    /// Whether cells that are not data were meant to be, rather than to be names.
-    fn is_damaged_row(&self, cells: &[Vec<u8>], width: usize) -> bool {
-        let is_value = |at: usize| cells.get(at).is_some_and(|cell| looks_like_value(cell));
-        match self.roles.numbered() {
-            _ if cells.len() != width => is_value(0),
-            Some(columns) => columns.into_iter().any(is_value),
-            None => (0..width).any(is_value),
+        if undamaged.len() == titles(above).count()
+            && candidates.len() <= 1
+            && let Some(header) = last_comments().find_map(named)
+        {
+            return Some(header);
         }
+
+        // A spreadsheet pads a title to the full width with empty cells.
+        let is_filled = |line: &&&Line| line.split(syntax).cells.count(|cell| !cell.is_empty()) > 1;
+        if let Some(line) = candidates.iter().find(is_filled).or(candidates.last()) {
+            return Some(Header::new(line, syntax));
+        }
+
+        // The user says that there is a header, so anything of the right width will do.
+        self.is_present?;
+        let fits = |header: &Header| header.names.len() == width;
+        let last_comment = || {
+            let line = last_comments().next()?;
+            let names = line.header_splits().find(|split| split.syntax == syntax)?.cells;
+            let is_row = resembles_row(&names, width, self.roles.numbered());
+            (!is_row).then(|| Header { line: line.clone(), names }).filter(fits)
+        };
+        titles(above).map(|line| Header::new(line, syntax)).find(fits).or_else(last_comment)
     }
+
+    /// The header, if it has another width than the rows: most often, it lacks a name for the row
+    /// names.
+    pub fn choose_misfit(&self, above: &[Line], syntax: Syntax, width: usize) -> Option<Header> {
+        let line = *self.undamaged_titles(above, syntax, width).last()?;
+        let split = line.split(syntax);
+        let is_one_short = split.cells.len() + 1 == width;
+        let is_header = match self.is_present {
+            _ if split.cells.count(|cell| !cell.is_empty()) < 2 => false,
+            Some(false) => false,
+            _ if self.has_known_names(&split) => true,
+            Some(true) => is_one_short || syntax.delimiter != b' ',
+            // R quotes the names, and a printed frame indents them.
+            None => is_one_short && matches!(line.text[0], b'"' | b' '),
+        };
+        is_header.then(|| Header::new(line, syntax))
+    }
+
+    /// The titles above the first that was meant as a row.
+    fn undamaged_titles<'a>(
+        &self,
+        above: &'a [Line],
+        syntax: Syntax,
+        width: usize,
+    ) -> Vec<&'a Line> {
+        let is_row =
+            |line: &Line| resembles_row(&line.split(syntax).cells, width, self.roles.numbered());
+        titles(above).take_while(|line| !is_row(line)).collect()
+    }
+}
+
+impl Header {
+    pub fn new(line: &Line, syntax: Syntax) -> Self {
+        Self { line: line.clone(), names: syntax.split(&line.text) }
+    }
+}
+
+fn titles(above: &[Line]) -> impl Iterator<Item = &Line> {
+    above.iter().filter(|line| !line.is_comment())
 }

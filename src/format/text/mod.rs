@@ -1,28 +1,43 @@
 //! Query files in text, as people really save them.
 //!
-//! [`detect()`] reads up to the first data row and settles a [`Dialect`]. The [`Cutter`] then ends
-//! pieces between rows, and a [`RowParser`] takes each row by the quickest of three paths that
-//! accepts it: vectors for two plain columns, machine words for other simple rows, and the `csv`
-//! crate for anything. A fast path never refuses a row; it only hands it down.
+//! 1. [`detect()`] looks at the first lines and settles a [`Dialect`]: the separator, the header and
+//!    the columns of N and K.
+//! 2. The [`Chunker`] cuts the rest into chunks of whole records.
+//! 3. A [`RowParser`] on each thread takes each row by the quickest path that accepts it: vectors for
+//!    two plain columns, machine words for other simple rows, and the general path for anything. A
+//!    fast path never refuses a row; it only hands it down.
+//! 4. The [`Ledger`] takes the chunks' notes in order, and finds what no chunk shows by itself.
+//!
+//! Only [`classify`] decides that a line is not data.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
-mod cutter;
+mod cells;
+mod chunker;
+mod classify;
 mod detect;
 mod dialect;
 mod header;
+mod layout;
+mod ledger;
+mod messages;
 mod names;
 mod number;
+mod patterns;
 mod preamble;
 mod record;
 mod rows;
-mod splitter;
+mod syntax;
+mod values;
 mod words;
 
-pub use cutter::Cutter;
+pub use chunker::Chunker;
+pub use classify::LineKind;
 pub use detect::detect;
 pub use dialect::{Dialect, TextOptions};
+pub use ledger::{ChunkNotes, Ledger};
+pub use messages::Warning;
 pub use names::Column;
-pub use number::{Marks, is_number};
-pub use record::{BOM, LONGEST_ROW};
+pub use number::{Marks, is_number, is_plain_number};
 pub use rows::RowParser;
+pub(super) use values::ValueReader;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::cells::Cells;
+use super::number::undecorate;
 use crate::format::batch::quote;
 
 const KNOWN_NAMES: [&[&str]; 2] = [
@@ -44,7 +46,9 @@ impl fmt::Display for Column {
 impl Column {
     fn is_at(&self, index: usize, name: &[u8]) -> bool {
         match self {
-            Self::Name(wanted) => same_name(wanted.as_bytes(), name),
+            Self::Name(wanted) => {
+                [name, undecorate(name)].iter().any(|name| same_name(wanted.as_bytes(), name))
+            }
             Self::Index(wanted) => *wanted == index,
         }
     }
@@ -52,12 +56,12 @@ impl Column {
     /// The one place of this column among `width`, or what to tell the user of `flag`.
     pub(super) fn find(
         &self,
-        header: Option<&[Vec<u8>]>,
+        header: Option<&Cells>,
         width: usize,
         flag: &str,
     ) -> Result<usize, String> {
         let is_at = |&index: &usize| match header {
-            Some(header) => self.is_at(index, &header[index]),
+            Some(header) => self.is_at(index, header.get(index)),
             None => *self == Self::Index(index),
         };
         match (0..width).filter(is_at).collect::<Vec<_>>()[..] {
@@ -68,9 +72,14 @@ impl Column {
     }
 }
 
-fn describe(header: Option<&[Vec<u8>]>, width: usize) -> String {
+fn describe(header: Option<&Cells>, width: usize) -> String {
     match header {
-        Some(header) => format!("the {width} columns are {}", quote(&header.join(&b','))),
+        Some(header) => {
+            // More than a message can show.
+            const MAX_NAMES: usize = 100;
+            let names: Vec<_> = (0..width.min(MAX_NAMES)).map(|index| header.get(index)).collect();
+            format!("the {width} columns are {}", quote(&names.join(&b',')))
+        }
         None => format!("there are {width} columns and no header"),
     }
 }
@@ -89,13 +98,13 @@ pub struct Roles(pub Option<[Column; 2]>);
 
 impl Roles {
     /// The columns of `names` that could be N, and those that could be K.
-    pub fn candidates(&self, names: &[impl AsRef<[u8]>]) -> [Vec<usize>; 2] {
+    pub fn candidates(&self, names: &Cells) -> [Vec<usize>; 2] {
         [0, 1].map(|role| {
-            let fits = |&index: &usize| match (&self.0, names[index].as_ref()) {
+            let fits = |&index: &usize| match (&self.0, names.get(index)) {
                 (Some(columns), name) => columns[role].is_at(index, name),
                 (None, name) => KNOWN_NAMES[role]
                     .iter()
-                    .any(|known| name.eq_ignore_ascii_case(known.as_bytes())),
+                    .any(|known| undecorate(name).eq_ignore_ascii_case(known.as_bytes())),
             };
             (0..names.len()).filter(fits).collect()
         })
@@ -110,18 +119,18 @@ impl Roles {
     }
 
     /// Whether these cells name both N and K, which makes them a header.
-    pub fn are_named_in(&self, cells: &[impl AsRef<[u8]>]) -> bool {
+    pub fn are_named_in(&self, cells: &Cells) -> bool {
         self.numbered().is_none()
             && self.candidates(cells).iter().all(|columns| !columns.is_empty())
     }
 
     /// The places of N and K, or why that would be a guess.
-    pub fn resolve(&self, header: Option<&[Vec<u8>]>, width: usize) -> Result<[usize; 2], String> {
+    pub fn resolve(&self, header: Option<&Cells>, width: usize) -> Result<[usize; 2], String> {
         const REMEDY: &str = "say which are N and K with --columns, such as --columns 2,3";
         if let Some([n, k]) = &self.0 {
             return Ok([n.find(header, width, "--columns")?, k.find(header, width, "--columns")?]);
         }
-        let candidates = self.candidates(header.unwrap_or_default());
+        let candidates = header.map(|names| self.candidates(names)).unwrap_or_default();
         let columns = describe(header, width);
         match candidates.each_ref().map(Vec::as_slice) {
             [&[n], &[k]] => Ok([n, k]),

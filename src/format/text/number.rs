@@ -1,9 +1,19 @@
 //! Whole numbers in any of the spellings that programs save, read exactly.
 
+use std::borrow::Cow;
+
 use crate::units::{Inexact, exact_value, is_digit_run};
 
-/// Marks that only ever separate thousands: apostrophes and no-break spaces.
-const GROUP_MARKS: [&str; 4] = ["'", "\u{2019}", "\u{a0}", "\u{202f}"];
+/// Marks that only ever separate thousands: apostrophes, and plain, no-break and thin spaces.
+const GROUP_MARKS: [&str; 6] = ["'", "\u{2019}", " ", "\u{a0}", "\u{202f}", "\u{2009}"];
+
+/// What may stand before and after a number or a name: the ways to keep it as text in a spreadsheet,
+/// Python's quotes, and Markdown's emphasis.
+const WRAPPERS: [(&str, &str); 7] =
+    [("=\"", "\""), ("'", "'"), ("'", ""), ("“", "”"), ("‘", "’"), ("**", "**"), ("`", "`")];
+
+/// The zeros of the full-width, Arabic, Persian and Devanagari digits.
+const ZEROS: [char; 4] = ['０', '\u{660}', '\u{6f0}', '\u{966}'];
 
 /// What programs write for a value that they do not have.
 const MISSING_VALUES: [&str; 11] =
@@ -35,12 +45,68 @@ pub struct Marks {
     pub comma_file: bool,
 }
 
-/// Whether `cell` spells a number, be it a position or not.
-pub fn is_number(cell: &[u8]) -> bool {
-    !matches!(Marks::default().parse(cell), Err(Flaw::Empty | Flaw::NotANumber))
+/// A meaning that a number gives to `.` or `,`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MarkUse {
+    DecimalPoint,
+    DecimalComma,
+    GroupingPoint,
+    GroupingComma,
 }
 
-/// Whether `cell` starts like a number or marks a missing one. No name does.
+impl MarkUse {
+    pub const ALL: [Self; 4] =
+        [Self::DecimalPoint, Self::DecimalComma, Self::GroupingPoint, Self::GroupingComma];
+
+    /// Whether a file with both uses leaves its thousands in doubt. `5.00` and `5,00` do not.
+    pub fn contradicts(self, other: Self) -> bool {
+        let is_at_odds = |grouping, other| match grouping {
+            Self::GroupingPoint => matches!(other, Self::DecimalPoint | Self::GroupingComma),
+            Self::GroupingComma => other == Self::DecimalComma,
+            _ => false,
+        };
+        is_at_odds(self, other) || is_at_odds(other, self)
+    }
+}
+
+/// A set of [`MarkUse`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MarkUses(u8);
+
+impl From<MarkUse> for MarkUses {
+    fn from(usage: MarkUse) -> Self {
+        Self(1 << usage as u8)
+    }
+}
+
+impl MarkUses {
+    pub fn includes(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    /// Returns whether `usage` is new.
+    pub fn insert(&mut self, usage: MarkUse) -> bool {
+        let is_new = !self.includes(usage.into());
+        self.0 |= Self::from(usage).0;
+        is_new
+    }
+}
+
+/// Whether `cell` spells a number, be it a position or not.
+pub fn is_number(cell: &[u8]) -> bool {
+    spells_number(Marks::default().parse(cell))
+}
+
+/// Whether `cell` is a number with no wrapper round it and no space in it.
+pub fn is_plain_number(cell: &[u8]) -> bool {
+    !cell.contains(&b' ') && spells_number(Marks::default().read_plain(cell).0)
+}
+
+fn spells_number(value: Result<u64, Flaw>) -> bool {
+    !matches!(value, Err(Flaw::Empty | Flaw::NotANumber))
+}
+
+/// Whether `cell` is or starts like a number, or marks a missing one. No name does.
 pub fn looks_like_value(cell: &[u8]) -> bool {
     let unsigned = cell.iter().find(|byte| !b"+-.$(".contains(byte));
     let is_spreadsheet_error = matches!(cell, [b'#', b'A'..=b'Z', .., b'!' | b'?'])
@@ -48,30 +114,109 @@ pub fn looks_like_value(cell: &[u8]) -> bool {
     unsigned.is_some_and(u8::is_ascii_digit)
         || is_spreadsheet_error
         || MISSING_VALUES.iter().any(|missing| cell.eq_ignore_ascii_case(missing.as_bytes()))
+        || is_number(cell)
+}
+
+/// Whether `cell` is a number among signs, whether or not it can be read: `€5`, `<5>` or `n=5`.
+pub fn is_decorated_number(cell: &[u8]) -> bool {
+    let value = cell.rsplit(|&byte| byte == b'=').next().unwrap_or(cell);
+    let Ok(value) = str::from_utf8(value) else { return false };
+    // Spark names columns `_1`, and R `[,1]`.
+    let is_name = value.starts_with("[,")
+        || value.contains(|letter: char| letter == '_' || letter.is_alphabetic());
+    value.contains(char::is_numeric) && !is_name || is_number(cell)
+}
+
+/// `cell` without one of the [`WRAPPERS`], or NumPy's `np.int64(...)`.
+pub fn undecorate(cell: &[u8]) -> &[u8] {
+    if cell.starts_with(b"np.")
+        && let Some(open) = cell.iter().position(|&byte| byte == b'(')
+    {
+        return cell[open + 1..].strip_suffix(b")").unwrap_or(cell);
+    }
+    let unwrap = |(before, after): (&str, &str)| {
+        cell.strip_prefix(before.as_bytes())?.strip_suffix(after.as_bytes())
+    };
+    WRAPPERS.into_iter().find_map(unwrap).unwrap_or(cell)
+}
+
+/// `cell` with ASCII for the digits of other scripts, and for full-width signs and marks.
+fn with_ascii_digits(cell: &[u8]) -> Cow<'_, [u8]> {
+    let Some(text) = str::from_utf8(cell).ok().filter(|text| !text.is_ascii()) else {
+        return cell.into();
+    };
+    let to_ascii = |letter: char| match letter {
+        '＋' => '+',
+        '－' => '-',
+        '．' => '.',
+        '，' => ',',
+        _ => {
+            let digit =
+                |zero| char::from_digit(u32::from(letter).checked_sub(u32::from(zero))?, 10);
+            ZEROS.into_iter().find_map(digit).unwrap_or(letter)
+        }
+    };
+    text.chars().map(to_ascii).collect::<String>().into_bytes().into()
 }
 
 impl Marks {
     /// The value of a cell that has been trimmed.
     pub fn parse(self, cell: &[u8]) -> Result<u64, Flaw> {
-        let (negative, unsigned) = match cell {
-            [] => return Err(Flaw::Empty),
-            [b'-', rest @ ..] | [0xe2, 0x88, 0x92, rest @ ..] => (true, rest),
-            [b'+', rest @ ..] | rest => (false, rest),
-        };
+        self.read(cell).0
+    }
+
+    /// As [`Self::parse`], with the meanings that had to be inferred for the cell's marks.
+    pub(super) fn read(self, cell: &[u8]) -> (Result<u64, Flaw>, MarkUses) {
+        match self.read_plain(cell) {
+            (Err(Flaw::NotANumber), _) => {
+                match self.read_plain(&with_ascii_digits(undecorate(cell))) {
+                    (Err(Flaw::Empty), uses) => (Err(Flaw::NotANumber), uses),
+                    other => other,
+                }
+            }
+            other => other,
+        }
+    }
+
+    /// As [`Self::parse`], for a number that may be negative.
+    pub(super) fn parse_signed(self, cell: &[u8]) -> Result<i128, Flaw> {
+        match self.parse(cell) {
+            Err(Flaw::Negative) => {
+                let signed = with_ascii_digits(undecorate(cell));
+                let magnitude = self.parse(split_sign(&signed).1).map_err(|_| Flaw::Negative)?;
+                Ok(-i128::from(magnitude))
+            }
+            other => other.map(i128::from),
+        }
+    }
+
+    /// As [`Self::read`], for ASCII digits with no wrapper.
+    pub(super) fn read_plain(self, cell: &[u8]) -> (Result<u64, Flaw>, MarkUses) {
+        let mut uses = MarkUses::default();
+        (self.evaluate(cell, &mut uses), uses)
+    }
+
+    fn evaluate(self, cell: &[u8], uses: &mut MarkUses) -> Result<u64, Flaw> {
+        if cell.is_empty() {
+            return Err(Flaw::Empty);
+        }
+        let (negative, unsigned) = split_sign(cell);
         let (mantissa, exponent) =
             match unsigned.iter().position(|byte| matches!(byte, b'e' | b'E')) {
                 Some(at) => (&unsigned[..at], Some(parse_exponent(&unsigned[at + 1..])?)),
                 None => (unsigned, None),
             };
-        let (whole, fraction) = match self.decimal_place(mantissa, exponent.is_some())? {
-            Some(at) => (&mantissa[..at], &mantissa[at + 1..]),
+        let (whole, mark_and_fraction) = match self.decimal_place(mantissa, exponent.is_some())? {
+            Some(at) => mantissa.split_at(at),
             None => (mantissa, &[][..]),
         };
-        let whole_is_sound = is_digit_run(whole)
-            || self.is_grouped(whole)
-            || whole.is_empty() && !fraction.is_empty();
-        if !(whole_is_sound && fraction.iter().all(u8::is_ascii_digit)) {
+        let fraction = mark_and_fraction.get(1..).unwrap_or_default();
+        let is_ungrouped = is_digit_run(whole) || whole.is_empty() && !fraction.is_empty();
+        if !((is_ungrouped || self.is_grouped(whole)) && fraction.iter().all(u8::is_ascii_digit)) {
             return Err(Flaw::NotANumber);
+        }
+        if self.decimal.is_none() {
+            *uses = mark_uses(if is_ungrouped { b"" } else { whole }, mark_and_fraction);
         }
         match exact_value(whole, fraction, exponent.unwrap_or(0)) {
             Ok(0) => Ok(0),
@@ -107,6 +252,29 @@ impl Marks {
         let mut marks = points.map(|mark| &mark[..]).chain(GROUP_MARKS.map(str::as_bytes));
         marks.any(|mark| is_grouped_by(whole, mark))
     }
+}
+
+/// Whether `cell` has a minus sign, and what follows its sign.
+fn split_sign(cell: &[u8]) -> (bool, &[u8]) {
+    match cell {
+        [b'-', rest @ ..] | [0xe2, 0x88, 0x92, rest @ ..] => (true, rest),
+        [b'+', rest @ ..] | rest => (false, rest),
+    }
+}
+
+fn mark_uses(groups: &[u8], mark_and_fraction: &[u8]) -> MarkUses {
+    let mut uses = match mark_and_fraction {
+        // pandas writes `5.0` in any locale, and the fast path reads it without noting it.
+        [] | b".0" => MarkUses::default(),
+        [b'.', ..] => MarkUse::DecimalPoint.into(),
+        _ => MarkUse::DecimalComma.into(),
+    };
+    match groups.iter().find(|byte| !byte.is_ascii_digit()) {
+        Some(b'.') => uses.insert(MarkUse::GroupingPoint),
+        Some(b',') => uses.insert(MarkUse::GroupingComma),
+        _ => false,
+    };
+    uses
 }
 
 /// Whether `text` is one to three digits, not starting with 0, and then groups of `mark` and three.
@@ -158,6 +326,11 @@ mod tests {
             "1,000,000.0",
             "1.000.000,0",
             "1'000'000",
+            "1 000 000",
+            "=\"1000000\"",
+            "'1000000",
+            "１，０００，０００",
+            "np.int64(1000000)",
             "1000000.000",
         ];
         check(Marks::default(), &million.map(|cell| (cell, Ok(1_000_000))));
@@ -176,8 +349,10 @@ mod tests {
                 ("", Err(Empty)),
             ],
         );
-        let junk =
-            ["+", ".", "e5", "5e", "1x", "0x10", "1 000", "1,00,000", "1.0.0", "_5", "--5", "inf"];
+        let junk = [
+            "+", ".", "e5", "5e", "1x", "0x10", "1 00", "''", "1,00,000", "1.0.0", "_5", "--5",
+            "inf",
+        ];
         check(Marks::default(), &junk.map(|cell| (cell, Err(NotANumber))));
     }
 

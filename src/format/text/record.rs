@@ -5,14 +5,16 @@
 
 use memchr::{memchr, memchr2, memchr3};
 
+use super::messages::Problem;
+
 /// The limit on a row, in bytes.
-pub const LONGEST_ROW: usize = 1 << 20;
+pub const MAX_ROW_BYTES: usize = 1 << 20;
 
 /// The UTF-8 byte order mark.
-pub const BOM: &[u8] = b"\xef\xbb\xbf";
+const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// The end-of-file mark of DOS.
-pub const CTRL_Z: u8 = 0x1a;
+const CTRL_Z: u8 = 0x1a;
 
 /// The first record of some text.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +39,7 @@ pub enum Ending {
         /// Whether that came inside quotes.
         in_quotes: bool,
     },
-    /// [`LONGEST_ROW`].
+    /// [`MAX_ROW_BYTES`].
     Limit {
         /// Whether that came inside quotes.
         in_quotes: bool,
@@ -46,18 +48,12 @@ pub enum Ending {
 
 impl Ending {
     /// Why a record that ends so, with no input to come, cannot be read past.
-    pub fn fault(self) -> Option<&'static str> {
+    pub fn fault(self) -> Option<Problem<'static>> {
         match self {
             Self::Line | Self::Text { in_quotes: false } => None,
-            Self::Text { in_quotes: true } => {
-                Some("a quote is opened and never closed; close or remove it")
-            }
-            Self::Limit { in_quotes: true } => {
-                Some("a quote is still open after 1 MiB, the limit for a row; close or remove it")
-            }
-            Self::Limit { in_quotes: false } => Some(
-                "the row is longer than the limit of 1 MiB; if this is not text, name its format with --from",
-            ),
+            Self::Text { in_quotes: true } => Some(Problem::UnclosedQuote),
+            Self::Limit { in_quotes: true } => Some(Problem::LongQuote),
+            Self::Limit { in_quotes: false } => Some(Problem::LongRow),
         }
     }
 }
@@ -65,7 +61,7 @@ impl Ending {
 impl<'a> Record<'a> {
     /// The record at the start of `input`.
     pub fn first(input: &'a [u8], delimiter: u8) -> Self {
-        let window = &input[..input.len().min(LONGEST_ROW + 1)];
+        let window = &input[..input.len().min(MAX_ROW_BYTES + 1)];
         let text = without_marks(window);
         let start = window.len() - text.len();
         // Prose may hold a lone quote, while `#1042` may be the id of a row with quoted cells.
@@ -89,7 +85,7 @@ impl<'a> Record<'a> {
             lines += line_breaks(&text[at..at + length]);
             at += length;
         }
-        if window.len() > LONGEST_ROW {
+        if window.len() > MAX_ROW_BYTES {
             return Self { text, size: window.len(), lines, ending: Ending::Limit { in_quotes } };
         }
         let text = text.strip_suffix(&[CTRL_Z]).unwrap_or(text);
@@ -112,7 +108,14 @@ pub fn is_comment(text: &[u8]) -> bool {
 
 /// Whether the line starts with `# `, as no id does.
 pub fn is_prose(text: &[u8]) -> bool {
-    text.trim_ascii_start().starts_with(b"# ")
+    // `text` may run on past the line, and must not be scanned beyond it.
+    let indent = text.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    text[indent..].starts_with(b"# ")
+}
+
+/// The line without the `#` that makes it a comment, if it is one.
+pub fn uncomment(text: &[u8]) -> &[u8] {
+    if is_comment(text) { &text.trim_ascii_start()[1..] } else { text }
 }
 
 /// Whether `byte` is white space that may stand round a cell.
@@ -122,7 +125,7 @@ pub fn is_padding(byte: u8, delimiter: u8) -> bool {
 }
 
 /// Whether a quote after `before` starts a quoted cell; elsewhere it is just a character.
-pub fn opens_cell(before: &[u8], delimiter: u8) -> bool {
+fn opens_cell(before: &[u8], delimiter: u8) -> bool {
     if delimiter == b' ' {
         return before.last().is_none_or(|&byte| is_padding(byte, delimiter));
     }

@@ -1,16 +1,19 @@
-//! Parses the rows of a piece: by a fast path where one accepts them, else through the `csv` crate.
+//! Parses the rows of a chunk: by a fast path where one accepts them, else by the general path.
 
 use std::sync::Arc;
 
+use memchr::memrchr2;
+
 use super::Dialect;
-use super::dialect::DELIMITERS;
-use super::names::{Roles, same_name};
-use super::number::{Flaw, is_number, looks_like_value};
-use super::record::{Record, is_comment, is_prose};
-use super::splitter::{Splitter, split_bare, trim};
+use super::cells::Cells;
+use super::classify::{self, Class, LineKind, SplitLine};
+use super::ledger::{EmptyRun, LastRow, MarkExample};
+use super::messages::Problem;
+use super::number::{Flaw, MarkUse, MarkUses};
+use super::patterns::{footer_count, is_total_label};
+use super::record::Record;
 use super::words::WordParser;
 use crate::format::Batch;
-use crate::format::batch::quote;
 use crate::game::Word;
 use crate::simd::Simd;
 
@@ -18,193 +21,167 @@ use crate::simd::Simd;
 pub struct RowParser {
     dialect: Arc<Dialect>,
     max: u64,
-    go_on: bool,
+    skips_bad_rows: bool,
     fast: Option<WordParser>,
-    splitter: Splitter,
-}
-
-/// What a record is, if it is not a query.
-enum Other {
-    /// Blank, a comment, or the top of the file again.
-    NoRow,
-    BadRow(String),
-    /// After it, no row could be trusted.
-    Fatal(String),
+    cells: Cells,
+    /// The uses of marks that the current chunk has an example of.
+    noted_marks: MarkUses,
 }
 
 impl RowParser {
-    /// Without `fast`, every row goes through the `csv` crate. With `go_on`, bad rows are rejects.
-    pub fn new(dialect: Arc<Dialect>, max: u64, go_on: bool, fast: Option<Simd>) -> Self {
-        let fast = fast
-            .filter(|_| dialect.kept.is_empty())
-            .and_then(|simd| WordParser::new(&dialect, max, simd));
-        Self { splitter: Splitter::new(dialect.delimiter), dialect, max, go_on, fast }
+    /// Without `fast`, every row takes the general path. If it `skips_bad_rows`, they are rejects.
+    pub fn new(dialect: Arc<Dialect>, max: u64, skips_bad_rows: bool, fast: Option<Simd>) -> Self {
+        let fast = fast.and_then(|simd| WordParser::new(&dialect, max, simd));
+        let (cells, noted_marks) = (dialect.cell_buffer(), MarkUses::default());
+        Self { dialect, max, skips_bad_rows, fast, cells, noted_marks }
     }
 
-    /// Adds the rows of `text` to `batch`, up to the first fault.
+    /// Adds the rows of the chunk `text` to `batch`, up to the first fault.
     pub fn parse<W: Word>(&mut self, mut text: &[u8], batch: &mut Batch<W>) {
+        self.noted_marks = MarkUses::default();
         while !text.is_empty() && batch.notes.fault.is_none() {
-            if let Some(fast) = &self.fast {
-                let before = batch.queries.len();
-                text = fast.parse(text, &mut batch.queries);
-                batch.notes.lines += (batch.queries.len() - before) as u64;
-            }
+            text = self.parse_fast(text, batch);
             if !text.is_empty() {
-                text = &text[self.parse_record(text, batch)..];
+                let record = Record::first(text, self.dialect.syntax.delimiter);
+                self.parse_record(&record, batch);
+                batch.notes.lines += record.lines;
+                text = &text[record.size..];
             }
         }
     }
 
-    /// Returns the bytes used.
-    fn parse_record<W: Word>(&mut self, text: &[u8], batch: &mut Batch<W>) -> usize {
-        let record = Record::first(text, self.dialect.delimiter);
-        match self.query_in(&record) {
-            Ok(query) => {
-                batch.queries.push(query.map(W::narrow));
-                batch.notes.query_lines.push(batch.notes.lines as u32);
-                for &column in &self.dialect.kept {
-                    batch.notes.kept.push(&self.splitter.cells[column]);
+    /// Returns the text after the rows that a fast path accepts.
+    fn parse_fast<'a, W: Word>(&mut self, text: &'a [u8], batch: &mut Batch<W>) -> &'a [u8] {
+        let Some(fast) = &mut self.fast else { return text };
+        fast.noted_marks = self.noted_marks;
+        let before = batch.queries.len();
+        let rest = fast.parse(text, &mut batch.queries);
+        if batch.queries.len() == before {
+            return rest;
+        }
+        batch.notes.lines += (batch.queries.len() - before) as u64;
+        // The fast paths do not look at labels, and only that of the last row matters.
+        let mut is_total = false;
+        if self.dialect.width > 2 {
+            let delimiter = self.dialect.syntax.delimiter;
+            let line = last_line(&text[..text.len() - rest.len()]);
+            self.cells.split(Record::first(line, delimiter).text, delimiter);
+            is_total = self.is_total();
+        }
+        note_row(batch, LastRow { line: batch.notes.lines - 1, is_total });
+        rest
+    }
+
+    fn parse_record<W: Word>(&mut self, record: &Record<'_>, batch: &mut Batch<W>) {
+        if let Some(fault) = record.ending.fault() {
+            return batch.refuse(fault.to_string(), b"", false);
+        }
+        let mut rest = Some(record.text);
+        while let Some(line) = rest.filter(|_| batch.notes.fault.is_none()) {
+            let row;
+            (row, rest) = self.dialect.syntax.frame.first_row(line);
+            self.parse_row(row, batch);
+        }
+    }
+
+    fn parse_row<W: Word>(&mut self, raw: &[u8], batch: &mut Batch<W>) {
+        let syntax = self.dialect.syntax;
+        let text = syntax.frame.strip(raw);
+        self.cells.split(&text, syntax.delimiter);
+        let is_well_formed =
+            self.dialect.has_width_of_row(&self.cells) && !self.cells.has_bad_quotes();
+        let positions =
+            is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, batch)));
+        if let Some([Ok(n), Ok(k)]) = positions {
+            batch.queries.push([n, k].map(W::narrow));
+            batch.notes.query_lines.push(batch.notes.lines as u32);
+            for &column in &self.dialect.kept {
+                batch.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
+            }
+            return note_row(batch, LastRow { line: batch.notes.lines, is_total: self.is_total() });
+        }
+        let line = SplitLine { raw, text: &text, cells: &self.cells };
+        let (problem, is_fatal) = match classify::among_data(line, &self.dialect) {
+            Class::Skipped(kind) => return note_skipped(batch, kind, &text),
+            Class::OtherHeader => (Problem::OtherHeader(raw), true),
+            // In a saved file the dots were typed, and stand for one row like any other placeholder.
+            Class::Omission => (Problem::Omission(raw), syntax.is_printed()),
+            Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
+        };
+        batch.refuse(problem.to_string(), raw, self.skips_bad_rows && !is_fatal);
+        note_row(batch, LastRow { line: batch.notes.lines, is_total: false });
+    }
+
+    /// Reads N or K from the current row, and notes how it uses marks.
+    fn position<W>(&mut self, column: usize, batch: &mut Batch<W>) -> Result<u64, Flaw> {
+        let cell = self.cells.get(column);
+        let (value, uses) = self.dialect.marks.read(cell);
+        if !self.noted_marks.includes(uses) {
+            for usage in MarkUse::ALL {
+                if uses.includes(usage.into()) && self.noted_marks.insert(usage) {
+                    let (after, line) = (batch.queries.len(), batch.notes.lines);
+                    let example = MarkExample { after, line, usage, cell: cell.to_vec() };
+                    batch.notes.text.mark_examples.push(example);
                 }
             }
-            Err(Other::NoRow) => {}
-            Err(Other::BadRow(reason)) => batch.refuse(reason, record.text, self.go_on),
-            Err(Other::Fatal(reason)) => batch.refuse(reason, b"", false),
         }
-        batch.notes.lines += record.lines;
-        record.size
+        value.and_then(|value| if value <= self.max { Ok(value) } else { Err(Flaw::TooLarge) })
     }
 
-    fn query_in(&mut self, record: &Record<'_>) -> Result<[u64; 2], Other> {
-        if let Some(fault) = record.ending.fault() {
-            return Err(Other::Fatal(fault.into()));
-        }
-        let quoting_is_sound = self.splitter.split(record.text);
-        let (dialect, cells) = (&*self.dialect, &self.splitter.cells);
-        let is_wide_enough = cells.len() == dialect.width;
-        let positions =
-            is_wide_enough.then(|| dialect.columns.map(|column| self.position_in(column)));
-        if let (Some([Ok(n), Ok(k)]), true) = (positions, quoting_is_sound) {
-            return Ok([n, k]);
-        }
-        if !(is_wide_enough
-            && dialect.columns.iter().any(|&column| is_number(trim(&cells[column]))))
-        {
-            self.refuse_non_row(record)?;
-        }
-        Err(Other::BadRow(match positions {
-            _ if !quoting_is_sound => format!(
-                "{} has text after a closing quote, or no closing quote; write a quote in a cell as \"\"",
-                quote(record.text)
-            ),
-            Some([Err(flaw), _]) => self.explain(0, flaw),
-            Some([_, Err(flaw)]) => self.explain(1, flaw),
-            _ => format!(
-                "{} has {} cell{}, not {}; correct it, quote any cell that holds the separator, or \
-                 make it a comment with #",
-                quote(record.text),
-                cells.len(),
-                if cells.len() == 1 { "" } else { "s" },
-                dialect.width
-            ),
-        }))
+    fn is_total(&self) -> bool {
+        self.dialect.width > 2 && self.cells.iter().any(is_total_label)
     }
 
-    fn position_in(&self, column: usize) -> Result<u64, Flaw> {
-        let position = self.dialect.marks.parse(trim(&self.splitter.cells[column]))?;
-        if position <= self.max { Ok(position) } else { Err(Flaw::TooLarge) }
-    }
-
-    /// Fails for a record with no number under N or K that was never meant as a row.
-    fn refuse_non_row(&self, record: &Record<'_>) -> Result<(), Other> {
-        let (dialect, cells) = (&*self.dialect, &self.splitter.cells);
-        let header = dialect.header.as_deref().unwrap_or_default();
-        let is_same_header = header.len() == cells.len()
-            && header.iter().zip(cells).all(|(name, cell)| same_name(name, trim(cell)));
-        if cells.iter().all(|cell| trim(cell).is_empty())
-            || is_same_header
-            || dialect.preamble.iter().any(|line| line == record.text)
-        {
-            return Err(Other::NoRow);
-        }
-        if self.has_moved_name(record.text) || self.names_other_columns(record.text) {
-            return Err(Other::Fatal(format!(
-                "{} is a different header, so the columns may have moved; solve each part by itself",
-                quote(record.text)
-            )));
-        }
-        // A comment that spans lines has a stray quote, and has swallowed what may be rows.
-        let is_comment = is_comment(record.text) && record.lines == 1;
-        if is_comment && !self.is_row_without_values(record.text) {
-            Err(Other::NoRow)
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Whether a `#` line is a row after all: `#N/A,#N/A`, or `#1042,,`.
-    fn is_row_without_values(&self, text: &[u8]) -> bool {
-        let (dialect, cells) = (&*self.dialect, &self.splitter.cells);
-        let has_id =
-            matches!(text.trim_ascii_start(), [b'#', b'0'..=b'9', ..]) && dialect.delimiter != b' ';
-        cells.len() == dialect.width
-            && !is_prose(text)
-            && (has_id
-                || dialect.columns.iter().any(|&column| looks_like_value(trim(&cells[column]))))
-    }
-
-    /// Whether the record has the name of N or of K, but not above that column.
-    fn has_moved_name(&self, text: &[u8]) -> bool {
-        let dialect = &*self.dialect;
-        let Some(header) = dialect.header.as_ref().filter(|_| !is_comment(text)) else {
-            return false;
+    /// Why the current row is bad. It has `positions` if its quotes and width are right.
+    fn explain<'a>(
+        &'a self,
+        line: &'a [u8],
+        positions: Option<[Result<u64, Flaw>; 2]>,
+    ) -> Problem<'a> {
+        let bad_cell = |role: usize, flaw: Flaw| {
+            let column = self.dialect.columns[role];
+            let (role, cell) = (["N", "K"][role], self.cells.get(column));
+            Problem::Cell { column, role, cell, flaw, max: self.max }
         };
-        let cells = || {
-            self.splitter.cells.iter().map(trim).enumerate().filter(|(_, cell)| !cell.is_empty())
-        };
-        let has_moved = |&column: &usize| {
-            cells().any(|(at, cell)| at != column && same_name(cell, &header[column]))
-        };
-        self.splitter.cells.len() == dialect.width && dialect.columns.iter().any(has_moved)
-    }
-
-    /// Whether `text` names N and K, other than as a comment that agrees with the columns in use.
-    fn names_other_columns(&self, text: &[u8]) -> bool {
-        let dialect = &*self.dialect;
-        let Some(roles) = &dialect.roles else { return false };
-        let (is_comment, text) = (is_comment(text), text.trim_ascii_start());
-        let text = if is_comment { &text[1..] } else { text };
-        let delimiters = [dialect.delimiter].into_iter().chain(DELIMITERS);
-        let mut delimiters = delimiters.filter(|delimiter| text.trim_ascii().contains(delimiter));
-        let Some(delimiter) = delimiters.next() else { return false };
-        let names: Vec<&[u8]> = split_bare(text, delimiter)
-            .map(|name| {
-                name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
-            })
-            .collect();
-        if !is_comment {
-            let is_prose = delimiter == b' ' && names.len() > dialect.width + 1;
-            return !is_prose
-                && (roles.are_named_in(&names) || Roles::default().are_named_in(&names));
+        let (cells, width) = (self.cells.len(), self.dialect.width);
+        match positions {
+            _ if self.cells.has_bad_quotes() => Problem::BadQuotes(line),
+            _ if is_total_label(self.cells.get(0)) => Problem::BadTotal(line),
+            Some([Err(flaw), _]) => bad_cell(0, flaw),
+            Some([_, Err(flaw)]) => bad_cell(1, flaw),
+            _ if self.dialect.is_header_short && cells == width + 1 => {
+                Problem::ShortHeader { line, cells }
+            }
+            _ => Problem::Width { line, cells, width },
         }
-        names.len() == dialect.width
-            && roles.are_named_in(&names)
-            && roles.candidates(&names) != dialect.columns.map(|column| vec![column])
     }
+}
 
-    fn explain(&self, role: usize, flaw: Flaw) -> String {
-        let column = self.dialect.columns[role];
-        let value = quote(trim(&self.splitter.cells[column]));
-        let problem = match flaw {
-            Flaw::Empty => "the cell is empty; fill it in".into(),
-            Flaw::NotANumber => format!("{value} is not a number; correct it"),
-            Flaw::Negative => format!("{value} is negative; positions start at 0"),
-            Flaw::Fraction => format!("{value} is not a whole number; correct it"),
-            Flaw::TooLarge => format!("{value} is off the board 0..={}; raise --max", self.max),
-            Flaw::Ambiguous => format!(
-                "in {value} the mark may be decimal or separate thousands; name the decimal mark \
-                 with --decimal . or --decimal ,"
-            ),
-        };
-        format!("column {} ({}): {problem}", column + 1, ["N", "K"][role])
+fn note_row<W>(batch: &mut Batch<W>, row: LastRow) {
+    batch.notes.text.last_row = Some(row);
+    batch.notes.text.ends_with_empty_run = false;
+}
+
+fn note_skipped<W>(batch: &mut Batch<W>, kind: LineKind, text: &[u8]) {
+    let (after, line, notes) = (batch.queries.len(), batch.notes.lines, &mut batch.notes.text);
+    notes.skipped[kind as usize] += 1;
+    match kind {
+        LineKind::EmptyRow => match notes.empty_runs.last_mut() {
+            Some(run) if notes.ends_with_empty_run => run.count += 1,
+            _ => {
+                notes.empty_runs.push(EmptyRun { after, line, count: 1 });
+                notes.ends_with_empty_run = true;
+            }
+        },
+        LineKind::Footer => {
+            notes.footer_rows = notes.footer_rows.saturating_add(footer_count(text).unwrap_or(0));
+        }
+        _ => {}
     }
+}
+
+/// The last of some whole lines, none of which is blank.
+fn last_line(lines: &[u8]) -> &[u8] {
+    let content = lines.trim_ascii_end();
+    &lines[memrchr2(b'\n', b'\r', content).map_or(0, |end| end + 1)..]
 }

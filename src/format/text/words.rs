@@ -1,8 +1,9 @@
 //! The fast path for one-line rows of any layout, eight bytes at a time.
 
 use super::Dialect;
-use super::number::Marks;
-use super::record::LONGEST_ROW;
+use super::number::{MarkUses, Marks};
+use super::record::MAX_ROW_BYTES;
+use super::syntax::{Frame, Syntax};
 use crate::game::{Pair, Word};
 use crate::simd::Simd;
 
@@ -22,14 +23,28 @@ pub struct WordParser {
     swapped: bool,
     max: u64,
     simd: Simd,
+    /// A number that uses a mark in any other way is handed down, to be noted.
+    pub noted_marks: MarkUses,
 }
 
 impl WordParser {
-    /// `None` if one column is both N and K.
+    /// `None` if rows have a frame or kept cells, or one column is both N and K.
     pub fn new(dialect: &Dialect, max: u64, simd: Simd) -> Option<Self> {
-        let &Dialect { delimiter, marks, width, columns: [n, k], .. } = dialect;
+        let &Dialect { syntax: Syntax { delimiter, frame }, marks, width, columns: [n, k], .. } =
+            dialect;
+        if frame != Frame::None || !dialect.kept.is_empty() {
+            return None;
+        }
         let unused = [n.min(k), n.abs_diff(k).checked_sub(1)?, width - 1 - n.max(k)];
-        Some(Self { delimiter, marks, unused, swapped: k < n, max, simd })
+        Some(Self {
+            delimiter,
+            marks,
+            unused,
+            swapped: k < n,
+            max,
+            simd,
+            noted_marks: MarkUses::default(),
+        })
     }
 
     /// Appends a query for each line at the start of `text` that it accepts, and returns the rest.
@@ -82,7 +97,7 @@ impl WordParser {
         else {
             return None;
         };
-        let is_good = first.max(second) <= self.max && text.len() - next.len() <= LONGEST_ROW;
+        let is_good = first.max(second) <= self.max && text.len() - next.len() <= MAX_ROW_BYTES;
         is_good.then_some((if self.swapped { [second, first] } else { [first, second] }, next))
     }
 
@@ -120,8 +135,11 @@ impl WordParser {
             end += length;
         }
         let (cell, rest) = text.split_at(end + self.find_stop(&text[end..])?);
-        let is_bare = end > 0 && end == cell.len();
-        Some((if is_bare { value } else { self.marks.parse(cell.trim_ascii_end()).ok()? }, rest))
+        if end > 0 && end == cell.len() {
+            return Some((value, rest));
+        }
+        let (value, uses) = self.marks.read_plain(cell.trim_ascii_end());
+        Some((value.ok().filter(|_| self.noted_marks.includes(uses))?, rest))
     }
 
     /// What follows the unused cell that `text` starts with. Quotes may only enclose the whole of it.

@@ -1,4 +1,4 @@
-//! Cuts text into pieces that end between records.
+//! Cuts text into chunks that end between records.
 
 use memchr::{memchr, memrchr2};
 
@@ -7,23 +7,28 @@ use super::record::{Ending, Record};
 use crate::error::Result;
 use crate::io::{Chunk, Source};
 
-/// The state between one piece and the next.
-pub struct Cutter {
+/// The state between one chunk and the next.
+pub struct Chunker {
     delimiter: u8,
-    /// A piece may end at a CR rather than wait to see whether an LF follows.
+    /// A chunk may end at a CR rather than wait to see whether an LF follows.
     after_cr: bool,
     overlong: bool,
 }
 
-impl Cutter {
+impl Chunker {
     /// For text whose preamble has been taken off.
     pub fn new(dialect: &Dialect) -> Self {
-        Self { delimiter: dialect.delimiter, after_cr: dialect.after_cr, overlong: false }
+        Self { delimiter: dialect.syntax.delimiter, after_cr: dialect.after_cr, overlong: false }
     }
 
     /// Takes the whole records among the next `size` bytes at hand, or else one longer record.
     /// Returns the bytes taken, which are 0 only at the end.
-    pub fn cut(&mut self, source: &mut Source, size: usize, chunk: &mut Chunk) -> Result<usize> {
+    pub fn next_chunk(
+        &mut self,
+        source: &mut Source,
+        size: usize,
+        chunk: &mut Chunk,
+    ) -> Result<usize> {
         // An overlong row ends the run, so the rest of it is not worth reading.
         if self.overlong {
             return Ok(0);

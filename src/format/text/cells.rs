@@ -1,0 +1,199 @@
+//! Splits one record into cells.
+//!
+//! The `csv` crate cannot do this for us. It reports no bad quoting, knows neither padding round
+//! quotes nor runs of spaces, and takes eight bytes for each of a million empty cells.
+
+use super::record::{is_padding, quoted_length};
+
+/// No-break and ideographic spaces.
+const WIDE_SPACES: [&str; 2] = ["\u{a0}", "\u{3000}"];
+
+/// The cells of a record, without their quotes. Reuse it to keep its buffers.
+#[derive(Clone, Debug)]
+pub struct Cells {
+    bytes: Vec<u8>,
+    /// Where each cell ends in `bytes`, up to the last one that is stored and not empty.
+    ends: Vec<u32>,
+    /// Cells beyond this many are counted, but read as empty.
+    max_stored: usize,
+    len: usize,
+    filled_len: usize,
+    has_bad_quotes: bool,
+}
+
+impl Cells {
+    /// No cells yet, and room for the first `max_stored` of each record.
+    pub fn with_limit(max_stored: usize) -> Self {
+        Self {
+            bytes: vec![],
+            ends: vec![],
+            max_stored,
+            len: 0,
+            filled_len: 0,
+            has_bad_quotes: false,
+        }
+    }
+
+    /// All the cells of `text`.
+    pub fn of(text: &[u8], delimiter: u8) -> Self {
+        let mut cells = Self::with_limit(usize::MAX);
+        cells.split(text, delimiter);
+        cells
+    }
+
+    /// Replaces the cells by those of `text`. A space as the delimiter stands for runs of spaces and
+    /// tabs.
+    pub fn split(&mut self, text: &[u8], delimiter: u8) {
+        self.bytes.clear();
+        self.ends.clear();
+        (self.len, self.filled_len, self.has_bad_quotes) = (0, 0, false);
+        let by_spaces = delimiter == b' ';
+        let is_separator = |&byte: &u8| byte == delimiter || by_spaces && byte == b'\t';
+        let mut rest = text;
+        loop {
+            let unpadded = skip_padding(rest, delimiter);
+            if by_spaces {
+                rest = unpadded;
+            }
+            if rest.is_empty() && (by_spaces || self.len == 0) {
+                return;
+            }
+            let start = self.bytes.len();
+            let is_quoted = unpadded.starts_with(b"\"");
+            if is_quoted {
+                rest = self.append_quoted(unpadded);
+                rest = if by_spaces { rest } else { skip_padding(rest, delimiter) };
+            }
+            let length = rest.iter().position(is_separator).unwrap_or(rest.len());
+            self.has_bad_quotes |= is_quoted && length > 0;
+            self.bytes.extend_from_slice(&rest[..length]);
+            self.end_cell(start);
+            let Some(next) = rest.get(length + 1..) else { return };
+            rest = next;
+        }
+    }
+
+    /// Appends the quoted text that `text` starts with, and returns what follows it.
+    fn append_quoted<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
+        let Some(length) = quoted_length(text) else {
+            self.has_bad_quotes = true;
+            self.bytes.extend_from_slice(text);
+            return &[];
+        };
+        let mut inner = text[1..length - 1].iter();
+        while let Some(&byte) = inner.next() {
+            self.bytes.push(byte);
+            if byte == b'"' {
+                inner.next();
+            }
+        }
+        &text[length..]
+    }
+
+    fn end_cell(&mut self, start: usize) {
+        self.len += 1;
+        if self.bytes.len() == start {
+            return;
+        }
+        if !trim(&self.bytes[start..]).is_empty() {
+            self.filled_len = self.len;
+        }
+        if self.len <= self.max_stored {
+            self.ends.resize(self.len - 1, start as u32);
+            self.ends.push(self.bytes.len() as u32);
+        } else {
+            self.bytes.truncate(start);
+        }
+    }
+
+    /// Adds an empty cell at the front.
+    pub fn prepend_empty(&mut self) {
+        self.ends.insert(0, 0);
+        self.len += 1;
+        self.filled_len += 1;
+    }
+
+    /// The number of cells.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The number of cells without the empty ones at the end.
+    pub fn filled_len(&self) -> usize {
+        self.filled_len
+    }
+
+    /// Whether text follows a closing quote, or a quote is never closed.
+    pub fn has_bad_quotes(&self) -> bool {
+        self.has_bad_quotes
+    }
+
+    /// A cell with the white space round it. It is empty if there is no such cell.
+    pub fn untrimmed(&self, index: usize) -> &[u8] {
+        let Some(&end) = self.ends.get(index) else { return &[] };
+        let start = if index == 0 { 0 } else { self.ends[index - 1] };
+        &self.bytes[start as usize..end as usize]
+    }
+
+    /// A trimmed cell. It is empty if there is no such cell.
+    pub fn get(&self, index: usize) -> &[u8] {
+        trim(self.untrimmed(index))
+    }
+
+    /// The trimmed cells, up to the last that is not empty.
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.filled_len.min(self.max_stored)).map(|index| self.get(index))
+    }
+
+    /// How many of [`Self::iter`] pass `test`.
+    pub fn count(&self, test: impl Fn(&[u8]) -> bool) -> usize {
+        self.iter().filter(|cell| test(cell)).count()
+    }
+}
+
+fn skip_padding(text: &[u8], delimiter: u8) -> &[u8] {
+    &text[text.iter().take_while(|&&byte| is_padding(byte, delimiter)).count()..]
+}
+
+/// A cell without the white space round it.
+pub fn trim(mut cell: &[u8]) -> &[u8] {
+    loop {
+        cell = cell.trim_ascii();
+        let strip = |space: &[u8]| cell.strip_prefix(space).or_else(|| cell.strip_suffix(space));
+        match WIDE_SPACES.into_iter().map(str::as_bytes).find_map(strip) {
+            Some(shorter) => cell = shorter,
+            None => return cell,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_the_csv_crate_writes_is_read_back() {
+        let samples = ["", "a", " a ", "\"", "a\"\"b", "a,b", "a\r\nb"];
+        for first in samples {
+            for second in samples {
+                let mut writer = csv::Writer::from_writer(vec![]);
+                writer.write_record([first, second, first]).unwrap();
+                let line = writer.into_inner().unwrap();
+                let cells = Cells::of(&line[..line.len() - 1], b',');
+                assert_eq!((cells.len(), cells.has_bad_quotes()), (3, false));
+                let read = [0, 1, 2].map(|index| cells.untrimmed(index));
+                assert_eq!(read, [first, second, first].map(str::as_bytes));
+            }
+        }
+    }
+
+    #[test]
+    fn empty_and_surplus_cells_are_counted_but_not_stored() {
+        let commas = ",".repeat(1000);
+        let cells = Cells::of(format!("5,17{commas}").as_bytes(), b',');
+        assert_eq!((cells.len(), cells.filled_len(), cells.ends.len()), (1002, 2, 2));
+        let mut cells = Cells::with_limit(3);
+        cells.split(format!("5,17{commas}x").as_bytes(), b',');
+        assert_eq!((cells.len(), cells.filled_len(), cells.ends.len()), (1002, 1002, 2));
+    }
+}

@@ -1,0 +1,298 @@
+//! From a guessed header to a dialect: fits the header to the first rows, finds the columns, and
+//! accounts for every line above the data.
+
+use super::Dialect;
+use super::cells::Cells;
+use super::classify::{self, Class, LineKind, SplitLine};
+use super::header::Header;
+use super::messages::{Problem, Warning};
+use super::names::Roles;
+use super::number::{is_number, looks_like_value};
+use super::patterns::{self, Ruler};
+use super::preamble::{Line, Lines, MAX_TITLES, Position, Split};
+use super::record::is_prose;
+use super::syntax::{Frame, Syntax};
+use crate::error::Result;
+use crate::format::Keep;
+
+/// What the first lines suggest.
+pub struct Layout {
+    pub syntax: Syntax,
+    /// The cells of the header, or else of the first row.
+    pub width: usize,
+    pub header: Option<Header>,
+    /// The line that showed the width; `None` if the input has neither header nor rows.
+    pub shown_on: Option<u64>,
+    /// The `sep=` line.
+    pub declaration: Option<Line>,
+    /// A first line with only a number.
+    pub count_line: Option<Line>,
+    pub warning: Option<Warning>,
+}
+
+/// A row from the top of the data.
+struct Sample {
+    line: Line,
+    cells: Cells,
+}
+
+impl Layout {
+    pub fn empty(syntax: Syntax) -> Self {
+        Self {
+            syntax,
+            width: 0,
+            header: None,
+            shown_on: None,
+            declaration: None,
+            count_line: None,
+            warning: None,
+        }
+    }
+
+    pub fn with_header(syntax: Syntax, header: Header) -> Self {
+        let (width, shown_on) = (header.names.len(), Some(header.line.number));
+        Self { width, shown_on, header: Some(header), ..Self::empty(syntax) }
+    }
+
+    pub fn under(line: Line, Split { syntax, cells }: Split) -> Self {
+        Self::with_header(syntax, Header { line, names: cells })
+    }
+
+    /// Settles the dialect, and takes the lines above the data from the source.
+    pub fn into_dialect(
+        mut self,
+        mut lines: Lines<'_>,
+        roles: &Roles,
+        keep: Option<&Keep>,
+    ) -> Result<Dialect> {
+        let start = self.find_start(&mut lines)?;
+        let mut dialect = Dialect::new(self.syntax, self.width, start);
+        dialect.warnings.extend(self.warning.take());
+        dialect.header = self.header.as_ref().map(|header| header.names.clone());
+        if let Some(shown_on) = self.shown_on {
+            let samples = self.sample_rows(&mut lines, start)?;
+            self.find_columns(&mut dialect, &samples, roles)
+                .and_then(|()| dialect.keep(keep))
+                .map_err(|problem| lines.error(shown_on, Problem::Columns(problem)))?;
+        }
+        dialect.width = dialect.width.max(dialect.columns[0].max(dialect.columns[1]) + 1);
+        // A lone number above a true header is a title, such as a year.
+        if self.header.as_ref().is_none_or(|header| header.line.is_comment()) {
+            dialect.promised_rows = self.count_line.as_ref().and_then(Line::lone_number);
+        }
+        self.account_for_preamble(&mut lines, start, &mut dialect)?;
+        lines.consume_to(start);
+        Ok(dialect)
+    }
+
+    fn header_lines(&self) -> impl Iterator<Item = &Line> {
+        let header = self.header.iter().map(|header| &header.line);
+        header.chain(&self.declaration).chain(&self.count_line)
+    }
+
+    /// Where the data starts: below the header, and any rulers and column types under that.
+    fn find_start(&mut self, lines: &mut Lines<'_>) -> Result<Position> {
+        let mut start = self.header_lines().map(|line| line.end).max().unwrap_or(Position::START);
+        lines.position = start;
+        let is_drawn = self.syntax.is_printed() || self.syntax.delimiter == b'|';
+        while let Some(line) = lines.look_ahead()? {
+            match line.appearance {
+                Some(LineKind::Blank) => continue,
+                Some(LineKind::Comment) if is_prose(&line.text) => continue,
+                Some(LineKind::Ruler) => self.strip_bars(),
+                None if is_drawn && patterns::is_type_row(&line.split(self.syntax).cells) => {}
+                _ => break,
+            }
+            start = line.end;
+        }
+        Ok(start)
+    }
+
+    /// Above a ruler, the outer bars of the header are a frame, and not empty cells.
+    fn strip_bars(&mut self) {
+        if let Some(header) = &mut self.header
+            && self.syntax == Syntax::plain(b'|')
+            && Frame::of(&header.line.text) == Frame::Bars
+        {
+            self.syntax.frame = Frame::Bars;
+            header.names = self.syntax.split(&header.line.text);
+            self.width = header.names.len();
+        }
+    }
+
+    /// The first two rows if the first has an unexpected width, and otherwise none.
+    fn sample_rows(&self, lines: &mut Lines<'_>, start: Position) -> Result<Vec<Sample>> {
+        lines.position = start;
+        let mut samples = vec![];
+        while samples.len() < 2 {
+            let Some(line) = lines.look_ahead()? else { break };
+            let cells = self.syntax.split(&line.text);
+            let has_id = line.is_comment() && !is_prose(&line.text) && cells.count(is_number) >= 2;
+            if line.appearance.is_some() && !has_id || patterns::is_ellipsis(&cells) {
+                continue;
+            }
+            // A pipe must not wait for a second row without need.
+            if samples.is_empty() && cells.len() == self.width {
+                break;
+            }
+            samples.push(Sample { line, cells });
+        }
+        Ok(samples)
+    }
+
+    /// Places N and K, and explains why the `samples` differ in width from the header, if it can.
+    fn find_columns(
+        &self,
+        dialect: &mut Dialect,
+        samples: &[Sample],
+        roles: &Roles,
+    ) -> Result<(), String> {
+        let width = self.width;
+        let all = |test: &dyn Fn(&Cells) -> bool| {
+            !samples.is_empty() && samples.iter().all(|sample| test(&sample.cells))
+        };
+        let is_one_short = self.header.is_some() && all(&|cells| cells.len() == width + 1);
+        let has_trailing_separators =
+            all(&|cells| cells.len() > width && cells.filled_len() <= width);
+        if is_one_short && !has_trailing_separators && roles.numbered().is_some() {
+            return self.number_columns_in_rows(dialect, roles);
+        }
+        dialect.columns = roles.resolve(dialect.header.as_ref(), width)?;
+
+        if has_trailing_separators {
+            dialect.allows_trailing_separators = true;
+        } else if is_one_short && let Some(header) = &self.header {
+            let evidence = row_name_evidence(header, samples, dialect.columns);
+            if evidence == Evidence::Likely {
+                dialect.warnings.push(Warning::RowNumbers { line: header.line.number });
+            }
+            if evidence == Evidence::None {
+                dialect.is_header_short = true;
+            } else {
+                dialect.add_row_names();
+                dialect.columns = dialect.columns.map(|column| column + 1);
+            }
+        } else if let Some(header) = &self.header {
+            // The header has trailing separators, and the rows have none.
+            let named = header.names.filled_len();
+            if all(&|cells| cells.len() == named) && dialect.columns.iter().all(|&at| at < named) {
+                dialect.width = named;
+            }
+        }
+        Ok(())
+    }
+
+    /// Columns given by number count the cells of the rows, when the header has one too few.
+    fn number_columns_in_rows(&self, dialect: &mut Dialect, roles: &Roles) -> Result<(), String> {
+        dialect.columns = roles.resolve(None, self.width + 1)?;
+        let named = Roles::default().resolve(dialect.header.as_ref(), self.width);
+        if dialect.columns.contains(&0) {
+            dialect.warnings.push(Warning::FirstCellUnnamed);
+        }
+        if named == Ok(dialect.columns) {
+            dialect.width += 1;
+        } else {
+            dialect.add_row_names();
+        }
+        Ok(())
+    }
+
+    /// Classifies and counts the lines before `start`, and refuses a row among them.
+    fn account_for_preamble(
+        &self,
+        lines: &mut Lines<'_>,
+        start: Position,
+        dialect: &mut Dialect,
+    ) -> Result<()> {
+        lines.position = Position::START;
+        let header_line = self.header.as_ref().map_or(0, |header| header.line.number);
+        while lines.position.line < start.line {
+            let Some(line) = lines.next()? else { break };
+            let kind = if self.header_lines().any(|known| known.number == line.number) {
+                LineKind::Header
+            } else {
+                match self.classify(&line, dialect) {
+                    Class::Skipped(LineKind::Title) if line.number > header_line => {
+                        LineKind::Header
+                    }
+                    Class::Skipped(kind) => kind,
+                    Class::DoubtfulTitle => {
+                        if dialect.warnings.len() < MAX_TITLES {
+                            dialect.warnings.push(Warning::doubtful_title(line.number, &line.text));
+                        }
+                        LineKind::Title
+                    }
+                    _ => return Err(lines.error(line.number, Problem::RowAboveHeader(&line.text))),
+                }
+            };
+            dialect.skipped[kind as usize] += 1;
+            dialect.has_rulers |= kind == LineKind::Ruler;
+            // Further down, a lone number or a short ruler might be a damaged row.
+            let may_repeat = match kind {
+                LineKind::Title | LineKind::Header => {
+                    self.count_line.as_ref().is_none_or(|count| count.number != line.number)
+                }
+                LineKind::Ruler => {
+                    patterns::ruler(&line.text) == Some(Ruler::Short)
+                        && line.text.windows(3).any(|run| run == b"---")
+                }
+                _ => false,
+            };
+            if may_repeat && dialect.preamble.len() < 2 * MAX_TITLES {
+                dialect.preamble.push((line.text, kind));
+            }
+        }
+        Ok(())
+    }
+
+    fn classify(&self, line: &Line, dialect: &Dialect) -> Class {
+        let text = self.syntax.frame.strip(&line.text);
+        let mut cells = dialect.cell_buffer();
+        cells.split(&text, self.syntax.delimiter);
+        classify::above_data(SplitLine { raw: &line.text, text: &text, cells: &cells }, dialect)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Evidence {
+    None,
+    Likely,
+    Certain,
+}
+
+/// Whether the rows' extra cell is a row name at the front, rather than a surplus at the end.
+/// `columns` are where the header has N and K.
+fn row_name_evidence(header: &Header, samples: &[Sample], columns: [usize; 2]) -> Evidence {
+    let has_numbers = |shift: usize| {
+        let has_both = |row: &Sample| columns.iter().all(|at| is_number(row.cells.get(at + shift)));
+        samples.iter().any(has_both)
+    };
+    let Sample { line, cells } = &samples[0];
+    let (name, heading) = (cells.get(0), &header.line.text);
+
+    // R quotes row names even if they are numbers, and other numbers never.
+    let quotes = line.text.iter().filter(|&&byte| byte == b'"').count();
+    let is_quoted_number = line.text[0] == b'"' && is_number(name) && quotes < 2 * cells.len();
+    // A printed frame leaves the header blank above them.
+    let indent = |text: &[u8]| text.len() - text.trim_ascii_start().len();
+    let is_under_blank = indent(&line.text) + name.len() < indent(heading);
+    let is_word = !looks_like_value(name) && !has_numbers(0);
+    let first_cells: Vec<&[u8]> = samples.iter().map(|row| row.cells.get(0)).collect();
+    let counts_rows = matches!(first_cells[..], [b"0", b"1"] | [b"1", b"2"]);
+
+    if !has_numbers(1) {
+        Evidence::None
+    } else if is_quoted_number || is_word || is_under_blank && is_right_aligned(heading, &line.text)
+    {
+        Evidence::Certain
+    } else if counts_rows && columns.contains(&0) {
+        Evidence::Likely
+    } else {
+        Evidence::None
+    }
+}
+
+fn is_right_aligned(heading: &[u8], row: &[u8]) -> bool {
+    let length = |text: &[u8]| String::from_utf8_lossy(text.trim_ascii_end()).chars().count();
+    length(heading) == length(row)
+}

@@ -1,0 +1,159 @@
+//! Accounts for the lines of a file, chunk after chunk.
+//!
+//! Chunks are parsed in parallel, and each notes only what it sees. Whatever depends on earlier or
+//! later rows is decided here, in input order, so it cannot depend on where the chunks were cut.
+
+use super::Dialect;
+use super::classify::LineKind;
+use super::messages::{Problem, Warning};
+use super::number::MarkUse;
+
+/// A count for each [`LineKind`].
+pub type LineCounts = [u64; LineKind::ALL.len()];
+
+/// Empty rows with no data row between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EmptyRun {
+    /// How many of the chunk's queries come before them.
+    pub after: usize,
+    /// Where the first is.
+    pub line: u64,
+    /// How many there are.
+    pub count: u64,
+}
+
+/// The first number that uses `.` or `,` in some way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MarkExample {
+    /// How many of the chunk's queries come before its row.
+    pub after: usize,
+    pub(super) line: u64,
+    pub(super) usage: MarkUse,
+    pub(super) cell: Vec<u8>,
+}
+
+/// A data row, good or bad.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LastRow {
+    pub(super) line: u64,
+    pub(super) is_total: bool,
+}
+
+/// What a chunk of text holds besides its rows. Lines count from 0 at its start.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct ChunkNotes {
+    /// In input order.
+    pub empty_runs: Vec<EmptyRun>,
+    /// In input order.
+    pub mark_examples: Vec<MarkExample>,
+    pub(super) skipped: LineCounts,
+    /// Whether the last of `empty_runs` comes after `last_row`.
+    pub(super) ends_with_empty_run: bool,
+    pub(super) last_row: Option<LastRow>,
+    /// The sum of the counts that footers give.
+    pub(super) footer_rows: u64,
+}
+
+impl ChunkNotes {
+    /// The rows that have a number but no content.
+    pub fn empty_rows(&self) -> u64 {
+        self.skipped[LineKind::EmptyRow as usize]
+    }
+
+    /// Roughly the memory held.
+    pub fn heap_bytes(&self) -> usize {
+        let cells: usize = self.mark_examples.iter().map(|example| example.cell.capacity()).sum();
+        cells + self.empty_runs.capacity() * size_of::<EmptyRun>()
+    }
+}
+
+/// A number that contradicts an earlier one.
+pub struct Conflict {
+    /// Its place among the chunk's [`ChunkNotes::mark_examples`].
+    pub index: usize,
+    /// Its line within the chunk.
+    pub line: u64,
+    /// The two numbers and the remedy.
+    pub reason: String,
+}
+
+/// What the chunks so far add up to. Lines count from 1 at the start of the file.
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    skipped: LineCounts,
+    mark_examples: Vec<MarkExample>,
+    first_empty_line: Option<u64>,
+    /// The empty rows that have a data row after them.
+    inner_empty_rows: u64,
+    last_row: Option<LastRow>,
+    footer_rows: u64,
+}
+
+impl Ledger {
+    /// Starts with the lines above the data.
+    pub fn new(dialect: &Dialect) -> Self {
+        Self { skipped: dialect.skipped, ..Self::default() }
+    }
+
+    /// The first conflict in the next chunk, which starts at `first_line`.
+    pub fn find_conflict(&self, chunk: &ChunkNotes, first_line: u64) -> Option<Conflict> {
+        for (index, example) in chunk.mark_examples.iter().enumerate() {
+            let in_file = self.mark_examples.iter().map(|earlier| (earlier, earlier.line));
+            let in_chunk = chunk.mark_examples[..index].iter();
+            let mut all =
+                in_file.chain(in_chunk.map(|earlier| (earlier, first_line + earlier.line)));
+            if let Some((earlier, earlier_line)) =
+                all.find(|(earlier, _)| earlier.usage.contradicts(example.usage))
+            {
+                let (cell, earlier_cell) = (&example.cell, &earlier.cell);
+                let reason = Problem::MixedMarks { cell, earlier_cell, earlier_line }.to_string();
+                return Some(Conflict { index, line: example.line, reason });
+            }
+        }
+        None
+    }
+
+    /// Adds the next chunk, which starts at `first_line`.
+    pub fn add(&mut self, chunk: &ChunkNotes, first_line: u64) {
+        for (total, count) in self.skipped.iter_mut().zip(chunk.skipped) {
+            *total += count;
+        }
+        self.footer_rows = self.footer_rows.saturating_add(chunk.footer_rows);
+        for example in &chunk.mark_examples {
+            if self.mark_examples.iter().all(|known| known.usage != example.usage) {
+                let line = first_line + example.line;
+                self.mark_examples.push(MarkExample { line, ..example.clone() });
+            }
+        }
+        if let Some(run) = chunk.empty_runs.first() {
+            self.first_empty_line.get_or_insert(first_line + run.line);
+        }
+        if let Some(row) = chunk.last_row {
+            self.last_row = Some(LastRow { line: first_line + row.line, ..row });
+            let trailing = chunk.empty_runs.last().filter(|_| chunk.ends_with_empty_run);
+            self.inner_empty_rows =
+                self.skipped(LineKind::EmptyRow) - trailing.map_or(0, |run| run.count);
+        }
+    }
+
+    /// How many lines of this kind were passed over.
+    pub fn skipped(&self, kind: LineKind) -> u64 {
+        self.skipped[kind as usize]
+    }
+
+    /// What the user should know, now that the file has ended after `rows` good and bad rows.
+    pub fn warnings(&self, rows: u64) -> Vec<Warning> {
+        let mut warnings = vec![];
+        if let Some(first_line) = self.first_empty_line.filter(|_| self.inner_empty_rows > 0) {
+            warnings.push(Warning::EmptyRows { first_line, count: self.inner_empty_rows });
+        }
+        if let Some(LastRow { line, is_total: true }) = self.last_row {
+            warnings.push(Warning::Total { line });
+        }
+        let found = rows + self.skipped(LineKind::EmptyRow);
+        if self.skipped(LineKind::Footer) > 0 && self.footer_rows != found {
+            warnings.push(Warning::FooterCount { promised: self.footer_rows, found });
+        }
+        warnings
+    }
+}

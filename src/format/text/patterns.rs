@@ -1,0 +1,126 @@
+//! What programs print besides rows, recognised by its text alone.
+
+use super::cells::Cells;
+
+const TOTAL_LABELS: [&str; 12] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "summe",
+    "gesamt",
+    "somme",
+    "totale",
+    "합계",
+    "合計",
+    "合计",
+];
+
+const ELLIPSES: [&str; 5] = ["..", "...", "…", "⋮", "·"];
+
+/// The names of column types in Polars and DuckDB, without their sizes.
+const TYPE_NAMES: [&str; 11] =
+    ["i", "u", "f", "int", "uint", "float", "double", "str", "varchar", "bool", "boolean"];
+
+/// How sure it is that a line is drawn, and is not a row with dashes for missing values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ruler {
+    /// `| - | - |` or `--  --`, which is a ruler only at the top of a table.
+    Short,
+    /// `+----+----+`, `├──┼──┤`, or the fence of a code block.
+    Long,
+}
+
+/// The kind of ruler that `line` is, if any.
+pub fn ruler(line: &[u8]) -> Option<Ruler> {
+    let line = str::from_utf8(line).ok()?.trim();
+    let is_box_drawing = |letter: char| ('\u{2500}'..='\u{257f}').contains(&letter);
+    if !line.chars().all(|letter| "-=+|:` ".contains(letter) || is_box_drawing(letter)) {
+        return None;
+    }
+    let has_any = |parts: &[&str]| parts.iter().any(|part| line.contains(part));
+    if has_any(&["----", "===", "-+", "```", "─", "═", "━", "╌"]) {
+        Some(Ruler::Long)
+    } else if has_any(&["--", "-  -"]) || line.starts_with('|') && line.contains('-') {
+        Some(Ruler::Short)
+    } else {
+        None
+    }
+}
+
+/// Whether `line` only opens or closes a list that has a row on each line.
+pub fn is_lone_bracket(line: &[u8]) -> bool {
+    matches!(line.trim_ascii(), b"[" | b"]" | b"(" | b")" | b"[]")
+}
+
+/// Whether the cells are the column types that some data frames print under the names.
+pub fn is_type_row(cells: &Cells) -> bool {
+    let is_type = |cell: &[u8]| match cell {
+        [b'<', name @ .., b'>'] => name.first().is_some_and(u8::is_ascii_lowercase),
+        _ => {
+            let name = &cell[..cell.iter().take_while(|byte| !byte.is_ascii_digit()).count()];
+            let is_sized = matches!(&cell[name.len()..], b"8" | b"16" | b"32" | b"64" | b"128");
+            TYPE_NAMES.iter().any(|known| known.as_bytes() == name)
+                && (is_sized || name.len() > 1 && name == cell)
+        }
+    };
+    cells.len() >= 2 && cells.count(is_type) == cells.len()
+}
+
+/// The words of a short line, without the brackets and marks round them.
+fn words(line: &[u8]) -> Vec<&str> {
+    const MAX_BYTES: usize = 200;
+    let line = str::from_utf8(line).ok().filter(|line| line.len() <= MAX_BYTES).unwrap_or_default();
+    let words = line.split(' ').map(|word| word.trim_matches(|mark: char| !mark.is_alphanumeric()));
+    words.filter(|word| !word.is_empty()).collect()
+}
+
+/// The number in `(5 rows)`, `5 rows in set (0.01 sec)`, `[5 rows x 2 columns]` and the like.
+pub fn footer_count(line: &[u8]) -> Option<u64> {
+    match words(line)[..] {
+        [count, "row" | "rows"]
+        | [count, "row" | "rows", "affected" | "selected"]
+        | [count, "row" | "rows", "in", "set", ..]
+        | [count, "row" | "rows", "x", _, "columns"]
+        | [count, "row" | "rows", _, "columns"] => count.parse().ok(),
+        _ => None,
+    }
+}
+
+/// Whether `line` says in words that rows were left out, as R, Spark and DuckDB do.
+pub fn tells_of_omitted_rows(line: &[u8]) -> bool {
+    match words(line)[..] {
+        ["only", "showing", "top", ..]
+        | ["reached", .., "omitted", _, "row" | "rows"]
+        | [_, "rows", _, "shown", ..] => true,
+        [count, "more", "row" | "rows", ..]
+        | ["with" | "i" | "ℹ", count, "more", "row" | "rows", ..] => {
+            count.starts_with(|digit: char| digit.is_ascii_digit())
+        }
+        _ => false,
+    }
+}
+
+/// Whether the cells hold nothing but dots that stand for rows.
+pub fn is_ellipsis(cells: &Cells) -> bool {
+    let is_dots = |cell: &[u8]| {
+        let cell = cell.strip_suffix(b",").unwrap_or(cell);
+        ELLIPSES.iter().any(|dots| dots.as_bytes() == cell)
+    };
+    is_dots(cells.get(0))
+        && cells.iter().take(2).all(|cell| is_dots(cell) || cell.starts_with(b"["))
+}
+
+/// Whether `cell` is how a spreadsheet labels the sums of its columns.
+pub fn is_total_label(cell: &[u8]) -> bool {
+    let label = super::number::undecorate(cell);
+    let label = label.strip_suffix(b":").unwrap_or(label);
+    TOTAL_LABELS.iter().any(|known| label.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+/// Whether the cells count 0, 1 and so on, as pandas names columns by default.
+pub fn is_pandas_header(cells: &Cells) -> bool {
+    let mut names = cells.iter().skip_while(|cell| cell.is_empty()).enumerate();
+    names.all(|(number, cell)| cell == number.to_string().as_bytes())
+}
