@@ -165,21 +165,24 @@ impl<'a> Delivery<'a> {
 
     /// Writes the good rows and logs the rejects; then fails if the piece ended in a fault.
     pub fn deliver(&mut self, rendered: &mut Rendered, notes: &Notes) -> Result<()> {
-        let bytes = rendered.bytes.as_bytes();
+        let (mut bytes, mut rejects) = (rendered.bytes.as_bytes(), &notes.rejects[..]);
+        let mut unfit = rendered.unfit.take();
+        // Only now can it be seen that a number contradicts one in an earlier piece.
         if let Some(conflict) = self.report.ledger.find_conflict(&notes.text, self.line)
             && let Some(&offset) = rendered.example_offsets.get(conflict.index)
         {
-            self.sink.write(&bytes[..offset])?;
-            return self.pass_over(notes);
+            bytes = &bytes[..offset];
+            rejects = &rejects[..rejects.partition_point(|bad| bad.line < conflict.line)];
+            unfit = None;
         }
         self.sink.write(bytes)?;
-        rendered.unfit.take().map_or(Ok(()), Err)?;
+        unfit.map_or(Ok(()), Err)?;
         self.report.answered += rendered.answered;
         self.report.rejected += notes.rejects.len() as u64;
         self.report.ways_overflowed |= rendered.ways_overflowed;
         self.report.formulas += rendered.bytes.formulas;
-        if let (Some(log), false) = (&mut self.rejects, notes.rejects.is_empty()) {
-            log.write(&log_rows(&notes.rejects, self.line))?;
+        if let (Some(log), false) = (&mut self.rejects, rejects.is_empty()) {
+            log.write(&log_rows(rejects, self.line))?;
         }
         self.pass_over(notes)
     }

@@ -3,6 +3,7 @@
 mod naive;
 mod support;
 
+mod accounting;
 mod check;
 mod engines;
 #[cfg(target_os = "linux")]
@@ -13,6 +14,7 @@ mod limits;
 #[cfg(unix)]
 mod manual;
 mod parser;
+mod printed;
 mod query;
 mod rejects;
 mod routes;

@@ -1,4 +1,4 @@
-//! The fast parsers and the `csv` path agree on any input, however it is cut.
+//! The fast parsers and the general path agree on any input, however it is cut.
 
 use hideseek::internals::agree_on;
 use proptest::prelude::*;
@@ -13,6 +13,13 @@ const ODD_CELLS: &[&str] = &[
     "5,0",
     "1.000",
     "1e3",
+    "2.00",
+    "1.000.000",
+    "1 000",
+    "'5'",
+    "５",
+    "Total",
+    "...",
     "+7",
     "-3",
     "007",

@@ -159,6 +159,9 @@ fn skip_padding(text: &[u8], delimiter: u8) -> &[u8] {
 pub fn trim(mut cell: &[u8]) -> &[u8] {
     loop {
         cell = cell.trim_ascii();
+        if cell.first().is_none_or(u8::is_ascii) && cell.last().is_none_or(u8::is_ascii) {
+            return cell;
+        }
         let strip = |space: &[u8]| cell.strip_prefix(space).or_else(|| cell.strip_suffix(space));
         match WIDE_SPACES.into_iter().map(str::as_bytes).find_map(strip) {
             Some(shorter) => cell = shorter,

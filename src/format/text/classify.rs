@@ -125,7 +125,8 @@ pub fn above_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
     let kind = match by_appearance(raw, Some(dialect.syntax.delimiter)) {
         // Rows are not numbered yet.
         Some(LineKind::EmptyRow) => LineKind::Blank,
-        kind => kind.unwrap_or(LineKind::Title),
+        None | Some(LineKind::Footer) => LineKind::Title,
+        Some(kind) => kind,
     };
     let [n, k] = dialect.columns.map(|column| cells.get(column));
     let has_values = looks_like_value(n) && looks_like_value(k) && (is_number(n) || is_number(k));
@@ -136,7 +137,7 @@ pub fn above_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
         Class::Data
     } else if are_decorated_numbers(cells, dialect.columns)
         || starts_like_row && cells.count(is_number) >= 2
-        || cells.len() == dialect.width && is_number(n) && !k.is_empty()
+        || starts_like_row && cells.len() == dialect.width && cells.filled_len() > 1
     {
         Class::DoubtfulTitle
     } else {
@@ -207,7 +208,8 @@ fn is_row_behind_hash(line: SplitLine<'_>, dialect: &Dialect) -> bool {
     let may_have_id = !dialect.columns.contains(&0);
     let [n, k] = dialect.columns.map(|column| cells.get(column));
     if is_prose(text) {
-        return may_have_id && !by_spaces && is_number(n) && is_number(k);
+        let is_id = is_number(uncomment(cells.get(0)).trim_ascii());
+        return is_id && may_have_id && !by_spaces && is_number(n) && is_number(k);
     }
     if cells.len() == dialect.width && (looks_like_value(n) || looks_like_value(k)) {
         return true;

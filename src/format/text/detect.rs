@@ -223,6 +223,7 @@ impl Detector<'_> {
         }
         let Some(line) = self.titles().next() else {
             let delimiter = self.lines.delimiter.unwrap_or(b',');
+            // An empty list is a pair of brackets, and those count as rulers.
             let frame = if self.has_rulers { Frame::Brackets } else { Frame::None };
             return Ok(Layout::empty(Syntax { delimiter, frame }));
         };
@@ -231,7 +232,7 @@ impl Detector<'_> {
                 && split.cells.len() > 1
                 && self.rules.is_present != Some(false)
         };
-        match line.splits().next().filter(is_header) {
+        match line.splits().find(is_header) {
             Some(names) => Ok(Layout::under(line.clone(), names)),
             None => Err(self.lines.error(line.number, Problem::NoRows)),
         }

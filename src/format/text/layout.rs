@@ -7,10 +7,11 @@ use super::classify::{self, Class, LineKind, SplitLine};
 use super::header::Header;
 use super::messages::{Problem, Warning};
 use super::names::Roles;
-use super::number::{is_number, looks_like_value};
-use super::patterns::{self, Ruler};
+use super::number::is_number;
+use super::patterns::{is_ellipsis, is_type_row};
 use super::preamble::{Line, Lines, MAX_TITLES, Position, Split};
 use super::record::is_prose;
+use super::row_names::{self, Evidence, Sample};
 use super::syntax::{Frame, Syntax};
 use crate::error::Result;
 use crate::format::Keep;
@@ -21,6 +22,8 @@ pub struct Layout {
     /// The cells of the header, or else of the first row.
     pub width: usize,
     pub header: Option<Header>,
+    /// Where the header has the columns that matter, if they are not to be found by their roles.
+    pub columns: Option<[usize; 2]>,
     /// The line that showed the width; `None` if the input has neither header nor rows.
     pub shown_on: Option<u64>,
     /// The `sep=` line.
@@ -30,18 +33,13 @@ pub struct Layout {
     pub warning: Option<Warning>,
 }
 
-/// A row from the top of the data.
-struct Sample {
-    line: Line,
-    cells: Cells,
-}
-
 impl Layout {
     pub fn empty(syntax: Syntax) -> Self {
         Self {
             syntax,
             width: 0,
             header: None,
+            columns: None,
             shown_on: None,
             declaration: None,
             count_line: None,
@@ -100,7 +98,7 @@ impl Layout {
                 Some(LineKind::Blank) => continue,
                 Some(LineKind::Comment) if is_prose(&line.text) => continue,
                 Some(LineKind::Ruler) => self.strip_bars(),
-                None if is_drawn && patterns::is_type_row(&line.split(self.syntax).cells) => {}
+                None if is_drawn && is_type_row(&line.split(self.syntax).cells) => {}
                 _ => break,
             }
             start = line.end;
@@ -128,7 +126,7 @@ impl Layout {
             let Some(line) = lines.look_ahead()? else { break };
             let cells = self.syntax.split(&line.text);
             let has_id = line.is_comment() && !is_prose(&line.text) && cells.count(is_number) >= 2;
-            if line.appearance.is_some() && !has_id || patterns::is_ellipsis(&cells) {
+            if line.appearance.is_some() && !has_id || is_ellipsis(&cells) {
                 continue;
             }
             // A pipe must not wait for a second row without need.
@@ -157,12 +155,15 @@ impl Layout {
         if is_one_short && !has_trailing_separators && roles.numbered().is_some() {
             return self.number_columns_in_rows(dialect, roles);
         }
-        dialect.columns = roles.resolve(dialect.header.as_ref(), width)?;
+        dialect.columns = match self.columns {
+            Some(columns) => columns,
+            None => roles.resolve(dialect.header.as_ref(), width)?,
+        };
 
         if has_trailing_separators {
             dialect.allows_trailing_separators = true;
         } else if is_one_short && let Some(header) = &self.header {
-            let evidence = row_name_evidence(header, samples, dialect.columns);
+            let evidence = row_names::evidence(header, samples, dialect.columns);
             if evidence == Evidence::Likely {
                 dialect.warnings.push(Warning::RowNumbers { line: header.line.number });
             }
@@ -227,15 +228,12 @@ impl Layout {
             };
             dialect.skipped[kind as usize] += 1;
             dialect.has_rulers |= kind == LineKind::Ruler;
-            // Further down, a lone number or a short ruler might be a damaged row.
+            // Further down, the number of a count line would be a damaged row.
+            let is_count =
+                self.count_line.as_ref().is_some_and(|count| count.number == line.number);
             let may_repeat = match kind {
-                LineKind::Title | LineKind::Header => {
-                    self.count_line.as_ref().is_none_or(|count| count.number != line.number)
-                }
-                LineKind::Ruler => {
-                    patterns::ruler(&line.text) == Some(Ruler::Short)
-                        && line.text.windows(3).any(|run| run == b"---")
-                }
+                LineKind::Title | LineKind::Header => !is_count,
+                LineKind::Ruler => line.text.windows(3).any(|run| run == b"---"),
                 _ => false,
             };
             if may_repeat && dialect.preamble.len() < 2 * MAX_TITLES {
@@ -251,48 +249,4 @@ impl Layout {
         cells.split(&text, self.syntax.delimiter);
         classify::above_data(SplitLine { raw: &line.text, text: &text, cells: &cells }, dialect)
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Evidence {
-    None,
-    Likely,
-    Certain,
-}
-
-/// Whether the rows' extra cell is a row name at the front, rather than a surplus at the end.
-/// `columns` are where the header has N and K.
-fn row_name_evidence(header: &Header, samples: &[Sample], columns: [usize; 2]) -> Evidence {
-    let has_numbers = |shift: usize| {
-        let has_both = |row: &Sample| columns.iter().all(|at| is_number(row.cells.get(at + shift)));
-        samples.iter().any(has_both)
-    };
-    let Sample { line, cells } = &samples[0];
-    let (name, heading) = (cells.get(0), &header.line.text);
-
-    // R quotes row names even if they are numbers, and other numbers never.
-    let quotes = line.text.iter().filter(|&&byte| byte == b'"').count();
-    let is_quoted_number = line.text[0] == b'"' && is_number(name) && quotes < 2 * cells.len();
-    // A printed frame leaves the header blank above them.
-    let indent = |text: &[u8]| text.len() - text.trim_ascii_start().len();
-    let is_under_blank = indent(&line.text) + name.len() < indent(heading);
-    let is_word = !looks_like_value(name) && !has_numbers(0);
-    let first_cells: Vec<&[u8]> = samples.iter().map(|row| row.cells.get(0)).collect();
-    let counts_rows = matches!(first_cells[..], [b"0", b"1"] | [b"1", b"2"]);
-
-    if !has_numbers(1) {
-        Evidence::None
-    } else if is_quoted_number || is_word || is_under_blank && is_right_aligned(heading, &line.text)
-    {
-        Evidence::Certain
-    } else if counts_rows && columns.contains(&0) {
-        Evidence::Likely
-    } else {
-        Evidence::None
-    }
-}
-
-fn is_right_aligned(heading: &[u8], row: &[u8]) -> bool {
-    let length = |text: &[u8]| String::from_utf8_lossy(text.trim_ascii_end()).chars().count();
-    length(heading) == length(row)
 }

@@ -5,8 +5,8 @@
 
 use super::Dialect;
 use super::classify::LineKind;
+use super::mark_use::MarkUse;
 use super::messages::{Problem, Warning};
-use super::number::MarkUse;
 
 /// A count for each [`LineKind`].
 pub type LineCounts = [u64; LineKind::ALL.len()];

@@ -10,27 +10,33 @@
 //!
 //! Only [`classify`] decides that a line is not data.
 
+mod answer_table;
+mod answer_values;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod cells;
 mod chunker;
 mod classify;
+mod decoration;
 mod detect;
 mod dialect;
 mod header;
 mod layout;
 mod ledger;
+mod mark_use;
 mod messages;
 mod names;
 mod number;
 mod patterns;
 mod preamble;
 mod record;
+mod record_reader;
+mod row_names;
 mod rows;
 mod syntax;
-mod values;
 mod words;
 
+pub(super) use answer_values::ValueReader;
 pub use chunker::Chunker;
 pub use classify::LineKind;
 pub use detect::detect;
@@ -40,4 +46,3 @@ pub use messages::Warning;
 pub use names::Column;
 pub use number::{Marks, is_number, is_plain_number};
 pub use rows::RowParser;
-pub(super) use values::ValueReader;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::cells::Cells;
-use super::number::undecorate;
+use super::decoration::undecorate;
 use crate::format::batch::quote;
 
 const KNOWN_NAMES: [&[&str]; 2] = [

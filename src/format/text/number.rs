@@ -1,19 +1,11 @@
 //! Whole numbers in any of the spellings that programs save, read exactly.
 
-use std::borrow::Cow;
-
+use super::decoration::{undecorate, with_ascii_digits};
+use super::mark_use::{MarkUses, mark_uses};
 use crate::units::{Inexact, exact_value, is_digit_run};
 
 /// Marks that only ever separate thousands: apostrophes, and plain, no-break and thin spaces.
 const GROUP_MARKS: [&str; 6] = ["'", "\u{2019}", " ", "\u{a0}", "\u{202f}", "\u{2009}"];
-
-/// What may stand before and after a number or a name: the ways to keep it as text in a spreadsheet,
-/// Python's quotes, and Markdown's emphasis.
-const WRAPPERS: [(&str, &str); 7] =
-    [("=\"", "\""), ("'", "'"), ("'", ""), ("“", "”"), ("‘", "’"), ("**", "**"), ("`", "`")];
-
-/// The zeros of the full-width, Arabic, Persian and Devanagari digits.
-const ZEROS: [char; 4] = ['０', '\u{660}', '\u{6f0}', '\u{966}'];
 
 /// What programs write for a value that they do not have.
 const MISSING_VALUES: [&str; 11] =
@@ -43,53 +35,6 @@ pub struct Marks {
     pub decimal: Option<u8>,
     /// Whether commas separate the cells, so that a quoted `1,000` is a thousand.
     pub comma_file: bool,
-}
-
-/// A meaning that a number gives to `.` or `,`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MarkUse {
-    DecimalPoint,
-    DecimalComma,
-    GroupingPoint,
-    GroupingComma,
-}
-
-impl MarkUse {
-    pub const ALL: [Self; 4] =
-        [Self::DecimalPoint, Self::DecimalComma, Self::GroupingPoint, Self::GroupingComma];
-
-    /// Whether a file with both uses leaves its thousands in doubt. `5.00` and `5,00` do not.
-    pub fn contradicts(self, other: Self) -> bool {
-        let is_at_odds = |grouping, other| match grouping {
-            Self::GroupingPoint => matches!(other, Self::DecimalPoint | Self::GroupingComma),
-            Self::GroupingComma => other == Self::DecimalComma,
-            _ => false,
-        };
-        is_at_odds(self, other) || is_at_odds(other, self)
-    }
-}
-
-/// A set of [`MarkUse`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct MarkUses(u8);
-
-impl From<MarkUse> for MarkUses {
-    fn from(usage: MarkUse) -> Self {
-        Self(1 << usage as u8)
-    }
-}
-
-impl MarkUses {
-    pub fn includes(self, other: Self) -> bool {
-        other.0 & !self.0 == 0
-    }
-
-    /// Returns whether `usage` is new.
-    pub fn insert(&mut self, usage: MarkUse) -> bool {
-        let is_new = !self.includes(usage.into());
-        self.0 |= Self::from(usage).0;
-        is_new
-    }
 }
 
 /// Whether `cell` spells a number, be it a position or not.
@@ -125,38 +70,6 @@ pub fn is_decorated_number(cell: &[u8]) -> bool {
     let is_name = value.starts_with("[,")
         || value.contains(|letter: char| letter == '_' || letter.is_alphabetic());
     value.contains(char::is_numeric) && !is_name || is_number(cell)
-}
-
-/// `cell` without one of the [`WRAPPERS`], or NumPy's `np.int64(...)`.
-pub fn undecorate(cell: &[u8]) -> &[u8] {
-    if cell.starts_with(b"np.")
-        && let Some(open) = cell.iter().position(|&byte| byte == b'(')
-    {
-        return cell[open + 1..].strip_suffix(b")").unwrap_or(cell);
-    }
-    let unwrap = |(before, after): (&str, &str)| {
-        cell.strip_prefix(before.as_bytes())?.strip_suffix(after.as_bytes())
-    };
-    WRAPPERS.into_iter().find_map(unwrap).unwrap_or(cell)
-}
-
-/// `cell` with ASCII for the digits of other scripts, and for full-width signs and marks.
-fn with_ascii_digits(cell: &[u8]) -> Cow<'_, [u8]> {
-    let Some(text) = str::from_utf8(cell).ok().filter(|text| !text.is_ascii()) else {
-        return cell.into();
-    };
-    let to_ascii = |letter: char| match letter {
-        '＋' => '+',
-        '－' => '-',
-        '．' => '.',
-        '，' => ',',
-        _ => {
-            let digit =
-                |zero| char::from_digit(u32::from(letter).checked_sub(u32::from(zero))?, 10);
-            ZEROS.into_iter().find_map(digit).unwrap_or(letter)
-        }
-    };
-    text.chars().map(to_ascii).collect::<String>().into_bytes().into()
 }
 
 impl Marks {
@@ -260,21 +173,6 @@ fn split_sign(cell: &[u8]) -> (bool, &[u8]) {
         [b'-', rest @ ..] | [0xe2, 0x88, 0x92, rest @ ..] => (true, rest),
         [b'+', rest @ ..] | rest => (false, rest),
     }
-}
-
-fn mark_uses(groups: &[u8], mark_and_fraction: &[u8]) -> MarkUses {
-    let mut uses = match mark_and_fraction {
-        // pandas writes `5.0` in any locale, and the fast path reads it without noting it.
-        [] | b".0" => MarkUses::default(),
-        [b'.', ..] => MarkUse::DecimalPoint.into(),
-        _ => MarkUse::DecimalComma.into(),
-    };
-    match groups.iter().find(|byte| !byte.is_ascii_digit()) {
-        Some(b'.') => uses.insert(MarkUse::GroupingPoint),
-        Some(b',') => uses.insert(MarkUse::GroupingComma),
-        _ => false,
-    };
-    uses
 }
 
 /// Whether `text` is one to three digits, not starting with 0, and then groups of `mark` and three.

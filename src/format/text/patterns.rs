@@ -1,6 +1,7 @@
 //! What programs print besides rows, recognised by its text alone.
 
 use super::cells::Cells;
+use super::decoration::undecorate;
 
 const TOTAL_LABELS: [&str; 12] = [
     "total",
@@ -35,12 +36,17 @@ pub enum Ruler {
 /// The kind of ruler that `line` is, if any.
 pub fn ruler(line: &[u8]) -> Option<Ruler> {
     let line = str::from_utf8(line).ok()?.trim();
+    if line.starts_with("```") {
+        return Some(Ruler::Long);
+    }
     let is_box_drawing = |letter: char| ('\u{2500}'..='\u{257f}').contains(&letter);
-    if !line.chars().all(|letter| "-=+|:` ".contains(letter) || is_box_drawing(letter)) {
+    if !line.chars().all(|letter| "-=+|: ".contains(letter) || is_box_drawing(letter)) {
         return None;
     }
     let has_any = |parts: &[&str]| parts.iter().any(|part| line.contains(part));
-    if has_any(&["----", "===", "-+", "```", "─", "═", "━", "╌"]) {
+    // Spaces may set dashes apart as the cells of a row.
+    let has_run = line.contains("----") || line.contains("---") && !line.contains(' ');
+    if has_run || has_any(&["===", "-+", "─", "═", "━", "╌"]) {
         Some(Ruler::Long)
     } else if has_any(&["--", "-  -"]) || line.starts_with('|') && line.contains('-') {
         Some(Ruler::Short)
@@ -102,19 +108,15 @@ pub fn tells_of_omitted_rows(line: &[u8]) -> bool {
     }
 }
 
-/// Whether the cells hold nothing but dots that stand for rows.
+/// Whether the row starts with the dots that stand for rows left out.
 pub fn is_ellipsis(cells: &Cells) -> bool {
-    let is_dots = |cell: &[u8]| {
-        let cell = cell.strip_suffix(b",").unwrap_or(cell);
-        ELLIPSES.iter().any(|dots| dots.as_bytes() == cell)
-    };
-    is_dots(cells.get(0))
-        && cells.iter().take(2).all(|cell| is_dots(cell) || cell.starts_with(b"["))
+    let first = str::from_utf8(cells.get(0)).unwrap_or_default();
+    ELLIPSES.contains(&first.trim_end_matches([',', ']']))
 }
 
 /// Whether `cell` is how a spreadsheet labels the sums of its columns.
 pub fn is_total_label(cell: &[u8]) -> bool {
-    let label = super::number::undecorate(cell);
+    let label = undecorate(cell);
     let label = label.strip_suffix(b":").unwrap_or(label);
     TOTAL_LABELS.iter().any(|known| label.eq_ignore_ascii_case(known.as_bytes()))
 }

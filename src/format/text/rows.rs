@@ -8,8 +8,9 @@ use super::Dialect;
 use super::cells::Cells;
 use super::classify::{self, Class, LineKind, SplitLine};
 use super::ledger::{EmptyRun, LastRow, MarkExample};
+use super::mark_use::{MarkUse, MarkUses};
 use super::messages::Problem;
-use super::number::{Flaw, MarkUse, MarkUses};
+use super::number::Flaw;
 use super::patterns::{footer_count, is_total_label};
 use super::record::Record;
 use super::words::WordParser;
@@ -39,14 +40,29 @@ impl RowParser {
     /// Adds the rows of the chunk `text` to `batch`, up to the first fault.
     pub fn parse<W: Word>(&mut self, mut text: &[u8], batch: &mut Batch<W>) {
         self.noted_marks = MarkUses::default();
+        // The text that starts with the last query, and its line.
+        let mut last_query = None;
         while !text.is_empty() && batch.notes.fault.is_none() {
-            text = self.parse_fast(text, batch);
-            if !text.is_empty() {
-                let record = Record::first(text, self.dialect.syntax.delimiter);
-                self.parse_record(&record, batch);
-                batch.notes.lines += record.lines;
-                text = &text[record.size..];
+            let rest = self.parse_fast(text, batch);
+            if rest.len() < text.len() {
+                last_query =
+                    Some((last_line(&text[..text.len() - rest.len()]), batch.notes.lines - 1));
             }
+            if rest.is_empty() {
+                break;
+            }
+            let (record, queries) =
+                (Record::first(rest, self.dialect.syntax.delimiter), batch.queries.len());
+            self.parse_record(&record, batch);
+            if batch.queries.len() > queries {
+                last_query = Some((rest, batch.notes.lines));
+            }
+            batch.notes.lines += record.lines;
+            text = &rest[record.size..];
+        }
+        // Only the label of the last row matters, so no other is looked at.
+        if let (Some(row), Some((text, line))) = (&mut batch.notes.text.last_row, last_query) {
+            row.is_total = row.line == line && self.is_total(text);
         }
     }
 
@@ -56,19 +72,10 @@ impl RowParser {
         fast.noted_marks = self.noted_marks;
         let before = batch.queries.len();
         let rest = fast.parse(text, &mut batch.queries);
-        if batch.queries.len() == before {
-            return rest;
+        if batch.queries.len() > before {
+            batch.notes.lines += (batch.queries.len() - before) as u64;
+            note_row(batch, batch.notes.lines - 1);
         }
-        batch.notes.lines += (batch.queries.len() - before) as u64;
-        // The fast paths do not look at labels, and only that of the last row matters.
-        let mut is_total = false;
-        if self.dialect.width > 2 {
-            let delimiter = self.dialect.syntax.delimiter;
-            let line = last_line(&text[..text.len() - rest.len()]);
-            self.cells.split(Record::first(line, delimiter).text, delimiter);
-            is_total = self.is_total();
-        }
-        note_row(batch, LastRow { line: batch.notes.lines - 1, is_total });
         rest
     }
 
@@ -76,11 +83,10 @@ impl RowParser {
         if let Some(fault) = record.ending.fault() {
             return batch.refuse(fault.to_string(), b"", false);
         }
-        let mut rest = Some(record.text);
-        while let Some(line) = rest.filter(|_| batch.notes.fault.is_none()) {
-            let row;
-            (row, rest) = self.dialect.syntax.frame.first_row(line);
-            self.parse_row(row, batch);
+        for row in self.dialect.syntax.frame.rows(record.text) {
+            if batch.notes.fault.is_none() {
+                self.parse_row(row, batch);
+            }
         }
     }
 
@@ -98,7 +104,7 @@ impl RowParser {
             for &column in &self.dialect.kept {
                 batch.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
             }
-            return note_row(batch, LastRow { line: batch.notes.lines, is_total: self.is_total() });
+            return note_row(batch, batch.notes.lines);
         }
         let line = SplitLine { raw, text: &text, cells: &self.cells };
         let (problem, is_fatal) = match classify::among_data(line, &self.dialect) {
@@ -109,7 +115,7 @@ impl RowParser {
             Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
         };
         batch.refuse(problem.to_string(), raw, self.skips_bad_rows && !is_fatal);
-        note_row(batch, LastRow { line: batch.notes.lines, is_total: false });
+        note_row(batch, batch.notes.lines);
     }
 
     /// Reads N or K from the current row, and notes how it uses marks.
@@ -128,8 +134,13 @@ impl RowParser {
         value.and_then(|value| if value <= self.max { Ok(value) } else { Err(Flaw::TooLarge) })
     }
 
-    fn is_total(&self) -> bool {
-        self.dialect.width > 2 && self.cells.iter().any(is_total_label)
+    /// Whether the row that `text` starts with has the label of a total.
+    fn is_total(&mut self, text: &[u8]) -> bool {
+        let syntax = self.dialect.syntax;
+        let line = Record::first(text, syntax.delimiter).text;
+        let row = syntax.frame.rows(line).last().unwrap_or(line);
+        self.cells.split(&syntax.frame.strip(row), syntax.delimiter);
+        self.cells.iter().any(is_total_label)
     }
 
     /// Why the current row is bad. It has `positions` if its quotes and width are right.
@@ -157,8 +168,8 @@ impl RowParser {
     }
 }
 
-fn note_row<W>(batch: &mut Batch<W>, row: LastRow) {
-    batch.notes.text.last_row = Some(row);
+fn note_row<W>(batch: &mut Batch<W>, line: u64) {
+    batch.notes.text.last_row = Some(LastRow { line, is_total: false });
     batch.notes.text.ends_with_empty_run = false;
 }
 

@@ -56,6 +56,16 @@ impl Frame {
         if self == Self::Brackets { first_list_item(line) } else { (line, None) }
     }
 
+    /// The rows of `line`: itself, unless it is a list.
+    pub fn rows(self, line: &[u8]) -> impl Iterator<Item = &[u8]> {
+        let mut rest = Some(line);
+        std::iter::from_fn(move || {
+            let row;
+            (row, rest) = self.first_row(rest?);
+            Some(row)
+        })
+    }
+
     /// `row` without the frame, and with ASCII separators.
     pub fn strip(self, row: &[u8]) -> Cow<'_, [u8]> {
         let trimmed = row.trim_ascii();
@@ -118,6 +128,9 @@ impl Syntax {
 
 /// The separators that occur in `text`, most preferred first, unless one is `chosen`; never none.
 pub fn likely_delimiters(text: &[u8], chosen: Option<u8>) -> Vec<u8> {
+    if chosen.is_none() && starts_with_matrix_index(text) {
+        return vec![b' '];
+    }
     let found: Vec<u8> = DELIMITERS.into_iter().filter(|byte| text.contains(byte)).collect();
     if chosen.is_some() || found.is_empty() { vec![chosen.unwrap_or(b',')] } else { found }
 }
@@ -125,6 +138,13 @@ pub fn likely_delimiters(text: &[u8], chosen: Option<u8>) -> Vec<u8> {
 /// Whether `byte` may separate cells: not if numbers, quoting or lines need it.
 pub fn can_delimit(byte: u8) -> bool {
     byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"\"\n\r#+-._".contains(&byte)
+}
+
+/// Whether `text` starts with `[,1] ` or `[1,] `, as R prints a matrix.
+fn starts_with_matrix_index(text: &[u8]) -> bool {
+    let Some(index) = text.trim_ascii_start().strip_prefix(b"[") else { return false };
+    let digits = index.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    index.starts_with(b",1] ") || digits > 0 && index[digits..].starts_with(b",] ")
 }
 
 fn between_bars(text: &[u8]) -> Option<&[u8]> {

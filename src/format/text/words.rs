@@ -1,7 +1,8 @@
 //! The fast path for one-line rows of any layout, eight bytes at a time.
 
 use super::Dialect;
-use super::number::{MarkUses, Marks};
+use super::mark_use::MarkUses;
+use super::number::Marks;
 use super::record::MAX_ROW_BYTES;
 use super::syntax::{Frame, Syntax};
 use crate::game::{Pair, Word};

@@ -1,0 +1,180 @@
+//! Another program's answers as text, in the dialects of query files.
+//!
+//! Under a header that names fields, each row is one answer. Otherwise the values simply follow one
+//! another, however they are spread over lines, as a judge would read them.
+
+use std::collections::VecDeque;
+
+use super::TextOptions;
+use super::answer_table::AnswerTable;
+use super::classify::{self, LineKind};
+use super::messages::Problem;
+use super::number::{Flaw, Marks, is_number, looks_like_value};
+use super::record_reader::{RecordReader, separates_words};
+use super::syntax::{Frame, Syntax};
+use crate::error::{Error, Result};
+use crate::format::batch::quote;
+use crate::format::{Claim, Field, Truth};
+use crate::io::Source;
+
+/// The values of a text file, in order.
+pub struct ValueReader {
+    records: RecordReader,
+    options: TextOptions,
+    table: Option<AnswerTable>,
+    /// Without a header, the values of the current line that are still to be read.
+    pending: VecDeque<Claim>,
+    /// Whether a line of values has been read.
+    has_started: bool,
+}
+
+impl ValueReader {
+    /// Reads `source` up to its first value.
+    pub fn open(mut source: Source, options: &TextOptions) -> Result<Self> {
+        let table = AnswerTable::detect(&mut source, options)?;
+        let dialect = table.as_ref().map(|table| &table.dialect);
+        Ok(Self {
+            records: RecordReader::new(source, dialect),
+            options: options.clone(),
+            table,
+            pending: VecDeque::new(),
+            has_started: false,
+        })
+    }
+
+    /// The fields to grade, if there is a header: those `chosen`, or else all that it names.
+    pub fn named_fields(&self, chosen: Option<&[Field]>) -> Result<Option<Vec<Field>>> {
+        let fields = self.table.as_ref().map(|table| table.fields(chosen)).transpose();
+        fields.map_err(|problem| Error::data(self.records.name(), problem))
+    }
+
+    /// Whether there is no header, and the first line is a query with its answer rather than two
+    /// answers. Only the `truth` about the first query can tell.
+    pub fn starts_with_query(&mut self, truth: Option<&Truth>) -> Result<bool> {
+        if self.table.is_some()
+            || !self.read_line(Field::ANSWER.len())?
+            || self.pending.len() != Field::BOTH.len()
+        {
+            return Ok(false);
+        }
+        let starts_with = |fields: &[Field]| {
+            let Some(truth) = truth else { return false };
+            let mut pairs = fields.iter().zip(&self.pending);
+            pairs.all(|(&field, claim)| *claim == Claim::Number(truth[field as usize].into()))
+        };
+        let is_table_row = self.records.text.iter().any(|byte| b"\t;|,".contains(byte));
+        Ok(match (starts_with(Field::QUERY), starts_with(Field::ANSWER)) {
+            (true, true) => is_table_row && starts_with(&[Field::N, Field::K, Field::Steps]),
+            (false, false) => is_table_row,
+            (is_query, _) => is_query,
+        })
+    }
+
+    /// Appends a value for each of `fields` to `claims`, or fewer at the end of the file.
+    pub fn read(&mut self, fields: &[Field], claims: &mut Vec<Claim>) -> Result<()> {
+        if let Some(table) = &mut self.table {
+            if table.next_row(&mut self.records)? {
+                for &field in fields {
+                    claims.push(claim(table.cell(field), table.dialect.marks, &self.records)?);
+                }
+            }
+            return Ok(());
+        }
+        while claims.len() < fields.len()
+            && (!self.pending.is_empty() || self.read_line(fields.len())?)
+        {
+            claims.extend(self.pending.pop_front());
+        }
+        Ok(())
+    }
+
+    /// Queues the values of the next line that has any. An answer has `width` of them. Returns false
+    /// at the end of the file.
+    fn read_line(&mut self, width: usize) -> Result<bool> {
+        while self.pending.is_empty() {
+            if !self.records.advance_in_parts(self.options.delimiter)? {
+                return Ok(false);
+            }
+            let line = &self.records.text[..];
+            let is_plain = line.iter().all(|byte| byte.is_ascii_digit() || *byte == b' ');
+            if !is_plain && !has_values(line, self.options.delimiter) {
+                continue;
+            }
+            let frame = if is_plain { Frame::None } else { Frame::of(line) };
+            for row in frame.rows(line) {
+                let row = frame.strip(row);
+                if !self.has_started && is_unknown_header(&row, width) {
+                    self.has_started = true;
+                    continue;
+                }
+                queue_claims(&row, width, &self.options, &self.records, &mut self.pending)?;
+            }
+        }
+        self.has_started = true;
+        Ok(true)
+    }
+}
+
+/// Whether a line of a file with no header is more than a comment or a ruler. `#N/A` is a value.
+fn has_values(line: &[u8], delimiter: Option<u8>) -> bool {
+    match classify::by_appearance(line, delimiter) {
+        Some(LineKind::Comment) => Syntax::candidates(line, delimiter)
+            .iter()
+            .any(|syntax| looks_like_value(syntax.split(line).get(0))),
+        Some(_) => false,
+        None => true,
+    }
+}
+
+/// Whether `row` has `width` names between separators, though none is that of a field.
+fn is_unknown_header(row: &[u8], width: usize) -> bool {
+    let syntax = Syntax::candidates(row, None)[0];
+    let cells = syntax.split(row);
+    syntax.delimiter != b' '
+        && width > 1
+        && cells.filled_len() == width
+        && !classify::resembles_row(&cells, cells.len(), None)
+}
+
+/// Queues the values of `row`: its cells if they are one answer of `width` numbers, with or without
+/// its query, and otherwise its words.
+fn queue_claims(
+    row: &[u8],
+    width: usize,
+    options: &TextOptions,
+    records: &RecordReader,
+    claims: &mut VecDeque<Claim>,
+) -> Result<()> {
+    let mut marks = Marks { decimal: options.decimal, comma_file: false };
+    // Only in such a row can a comma or a space be part of a number.
+    if row.iter().any(|byte| b"\t;|\"".contains(byte)) {
+        let syntax = Syntax::candidates(row, None)[0];
+        let cells = syntax.split(row);
+        let count = cells.filled_len();
+        if [width, Field::BOTH.len()].contains(&count) && cells.count(is_number) == count {
+            marks.comma_file = syntax.delimiter == b',';
+            for cell in cells.iter() {
+                claims.push_back(claim(cell, marks, records)?);
+            }
+            return Ok(());
+        }
+    }
+    let words = row.split(|&byte| separates_words(byte, options.delimiter));
+    for word in words.filter(|word| !word.is_empty()) {
+        claims.push_back(claim(word, marks, records)?);
+    }
+    Ok(())
+}
+
+/// What a cell of the current record claims.
+fn claim(cell: &[u8], marks: Marks, records: &RecordReader) -> Result<Claim> {
+    if let Some(value) = str::from_utf8(cell).ok().and_then(|digits| digits.parse().ok()) {
+        return Ok(Claim::Number(value));
+    }
+    match marks.parse_signed(cell) {
+        Ok(value) => Ok(Claim::Number(value)),
+        Err(Flaw::TooLarge) => Ok(Claim::Huge(quote(cell))),
+        Err(Flaw::Ambiguous) => Err(records.error(Problem::AmbiguousMark { cell })),
+        Err(_) => Ok(Claim::Other(quote(cell))),
+    }
+}

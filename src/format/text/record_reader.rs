@@ -1,0 +1,90 @@
+//! Reads records one at a time, where there is no need for chunks.
+
+use super::Dialect;
+use super::messages::Problem;
+use super::record::{Ending, Record};
+use super::syntax::DELIMITERS;
+use crate::error::{Error, Result};
+use crate::io::Source;
+
+/// Takes one record after another from the source.
+pub struct RecordReader {
+    source: Source,
+    /// The current record.
+    pub text: Vec<u8>,
+    line: u64,
+    next_line: u64,
+    after_cr: bool,
+}
+
+impl RecordReader {
+    /// For a source at its start, or at the first row of `dialect`.
+    pub fn new(source: Source, dialect: Option<&Dialect>) -> Self {
+        let next_line = dialect.map_or(1, |dialect| dialect.first_line);
+        let after_cr = dialect.is_some_and(|dialect| dialect.after_cr);
+        Self { source, text: vec![], line: 0, next_line, after_cr }
+    }
+
+    pub fn name(&self) -> &str {
+        self.source.name()
+    }
+
+    /// The error for a problem in the current record.
+    pub fn error(&self, problem: Problem<'_>) -> Error {
+        problem.at(self.source.name(), self.line)
+    }
+
+    /// Moves to the next record. Returns false at the end of the file.
+    pub fn advance(&mut self, delimiter: u8) -> Result<bool> {
+        let Some((size, ending)) = self.peek(delimiter)? else { return Ok(false) };
+        self.source.skip(size);
+        ending.fault().map_or(Ok(true), |fault| Err(self.error(fault)))
+    }
+
+    /// As [`Self::advance`], but takes a line of any length, in parts that end between values.
+    pub fn advance_in_parts(&mut self, delimiter: Option<u8>) -> Result<bool> {
+        // With a NUL as the separator, only a quote that starts the line opens a cell.
+        let Some((mut size, ending)) = self.peek(0)? else { return Ok(false) };
+        if let Some(fault) = ending.fault() {
+            let last_gap = self.text.iter().rposition(|&byte| separates_words(byte, delimiter));
+            let Some(gap) = last_gap.filter(|_| ending == Ending::Limit { in_quotes: false })
+            else {
+                return Err(self.error(fault));
+            };
+            size -= self.text.len() - (gap + 1);
+            self.text.truncate(gap);
+            self.next_line = self.line;
+        }
+        self.source.skip(size);
+        Ok(true)
+    }
+
+    /// Copies the next record, and returns its size in the source and what ended it.
+    fn peek(&mut self, delimiter: u8) -> Result<Option<(usize, Ending)>> {
+        if std::mem::take(&mut self.after_cr) && self.source.starts_with(b"\n")? {
+            self.source.skip(1);
+        }
+        let mut wanted = 1;
+        loop {
+            let at_hand = self.source.peek(wanted)?;
+            if at_hand.is_empty() {
+                return Ok(None);
+            }
+            let record = Record::first(at_hand, delimiter);
+            if matches!(record.ending, Ending::Text { .. }) && at_hand.len() >= wanted {
+                wanted = at_hand.len() + 1;
+                continue;
+            }
+            record.text.clone_into(&mut self.text);
+            self.after_cr = record.ending == Ending::Line && at_hand[record.size - 1] == b'\r';
+            self.line = self.next_line;
+            self.next_line += record.lines;
+            return Ok(Some((record.size, record.ending)));
+        }
+    }
+}
+
+/// Whether `byte` ends a value in text that has no columns.
+pub fn separates_words(byte: u8, chosen_delimiter: Option<u8>) -> bool {
+    DELIMITERS.contains(&byte) || matches!(byte, b'\n'..=b'\r') || Some(byte) == chosen_delimiter
+}
