@@ -37,7 +37,8 @@ impl AnswerTable {
         let header = layout.header.as_ref().expect("the layout is that of a header");
         let header_text = header.line.text.clone();
         // The classifier takes a line for data if it has a number in one of two columns.
-        let named: Vec<usize> = field_columns(&header.names).into_iter().flatten().collect();
+        let mut named: Vec<usize> = field_columns(&header.names).into_iter().flatten().collect();
+        named.sort_unstable();
         let columns = Some([named[named.len().saturating_sub(2)], named[named.len() - 1]]);
         let mut dialect =
             Layout { columns, ..layout }.into_dialect(lines, &Roles::default(), None)?;

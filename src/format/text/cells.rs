@@ -118,6 +118,11 @@ impl Cells {
         self.len
     }
 
+    /// The number of cells that can be read.
+    pub fn stored_len(&self) -> usize {
+        self.len.min(self.max_stored)
+    }
+
     /// The number of cells without the empty ones at the end.
     pub fn filled_len(&self) -> usize {
         self.filled_len

@@ -94,7 +94,9 @@ pub fn by_appearance(line: &[u8], chosen_delimiter: Option<u8>) -> Option<LineKi
         |byte: &u8| *byte == b'"' || DELIMITERS.contains(byte) || Some(*byte) == chosen_delimiter;
     if line.iter().all(|&byte| byte == b' ') {
         Some(LineKind::Blank)
-    } else if line.iter().all(is_separator) {
+    } else if Frame::of(line).strip(line).iter().all(is_separator)
+        && !patterns::is_lone_bracket(line)
+    {
         Some(LineKind::EmptyRow)
     } else if is_comment(line) {
         Some(LineKind::Comment)
@@ -223,7 +225,8 @@ fn is_row_behind_hash(line: SplitLine<'_>, dialect: &Dialect) -> bool {
         let has_shape_of_row = is_one_word || cells.len() == dialect.width;
         return numbers > 0 || !by_spaces && has_shape_of_row;
     }
-    may_have_id && (numbers >= 2 || numbers == 1 && is_one_word && !by_spaces)
+    let is_id = may_have_id || is_one_word && first.iter().any(u8::is_ascii_digit);
+    is_id && (numbers >= 2 || numbers == 1 && is_one_word && !by_spaces)
 }
 
 fn repeats_header(cells: &Cells, dialect: &Dialect) -> bool {

@@ -173,7 +173,7 @@ impl Detector<'_> {
         {
             return Ok(Layout::with_header(*syntax, header));
         }
-        if is_insisted_on || may_be_header && self.is_above_index(&row, &split)? {
+        if is_insisted_on || may_be_header && self.is_printed_header(&row, &split)? {
             let is_surprising = !counts_from_zero && self.titles().next().is_some();
             let warning =
                 is_surprising.then_some(Warning::NumbersTakenAsHeader { line: row.number });
@@ -181,10 +181,11 @@ impl Detector<'_> {
         }
         let width =
             if self.rules.roles.0.is_none() { cells.filled_len().max(2) } else { cells.len() };
+        let is_judge_line = syntax.delimiter == b' ' && !row.text.starts_with(b" ");
         Ok(Layout {
             width: width.min(cells.len()),
             shown_on: Some(row.number),
-            warning: (may_be_header && syntax.delimiter != b' ').then_some(Warning::PandasHeader),
+            warning: (may_be_header && !is_judge_line).then_some(Warning::PandasHeader),
             ..Layout::empty(*syntax)
         })
     }
@@ -199,14 +200,17 @@ impl Detector<'_> {
         choose(row.len()).or_else(without_trailing_separator).or_else(of_other_width)
     }
 
-    /// Whether `row` is indented above a line with one more cell, as pandas prints default names.
-    fn is_above_index(&mut self, row: &Line, split: &Split) -> Result<bool> {
-        if split.syntax.delimiter != b' ' || !row.text.starts_with(b"   ") {
+    /// Whether the next line shows `row` to be a header: a ruler does, and so does a printed index.
+    fn is_printed_header(&mut self, row: &Line, split: &Split) -> Result<bool> {
+        let is_indented = split.syntax.delimiter == b' ' && row.text.starts_with(b"   ");
+        let may_have_ruler = split.syntax.delimiter == b'|' && !self.has_rulers;
+        if !(is_indented || may_have_ruler) {
             return Ok(false);
         }
         let Some(next) = self.lines.look_ahead()? else { return Ok(false) };
-        let is_aligned = next.text.len() == row.text.len();
-        Ok(is_aligned && next.split(split.syntax).cells.len() == split.cells.len() + 1)
+        let has_index = next.text.len() == row.text.len()
+            && next.split(split.syntax).cells.len() == split.cells.len() + 1;
+        Ok(next.appearance == Some(LineKind::Ruler) || is_indented && has_index)
     }
 
     /// The input has no good row, or none soon. It may be empty, or a header, or all damaged.

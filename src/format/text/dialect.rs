@@ -10,7 +10,7 @@ use super::preamble::Position;
 use super::syntax::{Frame, Syntax, can_delimit};
 use crate::format::Keep;
 
-/// How many cells beyond the width of the rows are looked at, to tell what a wider line is.
+/// How many cells beyond the last one in use are looked at, to tell what a line is.
 const SPARE_CELLS: usize = 256;
 
 /// Overrides for detection.
@@ -110,9 +110,10 @@ impl Dialect {
         (0..self.width).filter(|column| !self.columns.contains(column))
     }
 
-    /// Room for the cells of any line, in memory that does not grow with a stray line's width.
+    /// Room for the cells of any line, in memory that does not grow with its width.
     pub(super) fn cell_buffer(&self) -> Cells {
-        Cells::with_limit(self.width + SPARE_CELLS)
+        let last_used = self.columns.iter().chain(&self.kept).max();
+        Cells::with_limit(last_used.map_or(0, |last| last + 1) + SPARE_CELLS)
     }
 
     /// Whether `cells` are as many as a row has, apart from harmless empty ones at the end.

@@ -6,6 +6,7 @@
 use super::cells::Cells;
 use super::classify::resembles_row;
 use super::names::Roles;
+use super::number::looks_like_value;
 use super::preamble::{Line, Split};
 use super::syntax::Syntax;
 
@@ -100,16 +101,18 @@ impl HeaderRules {
     /// The header, if it has another width than the rows: most often, it lacks a name for the row
     /// names.
     pub fn choose_misfit(&self, above: &[Line], syntax: Syntax, width: usize) -> Option<Header> {
-        let line = *self.undamaged_titles(above, syntax, width).last()?;
+        let has_names = |line: &&Line| line.split(syntax).cells.count(|cell| !cell.is_empty()) >= 2;
+        let line = self.undamaged_titles(above, syntax, width).into_iter().rfind(has_names)?;
         let split = line.split(syntax);
         let is_one_short = split.cells.len() + 1 == width;
         let is_header = match self.is_present {
-            _ if split.cells.count(|cell| !cell.is_empty()) < 2 => false,
             Some(false) => false,
             _ if self.has_known_names(&split) => true,
             Some(true) => is_one_short || syntax.delimiter != b' ',
-            // R quotes the names, and a printed frame indents them.
-            None => is_one_short && matches!(line.text[0], b'"' | b' '),
+            None if !is_one_short || split.cells.iter().any(looks_like_value) => false,
+            // Rows with numbered columns need no header, so a title must look like one: R quotes
+            // the names, and a printed frame indents them.
+            None => self.roles.numbered().is_none() || matches!(line.text[0], b'"' | b' '),
         };
         is_header.then(|| Header::new(line, syntax))
     }

@@ -99,11 +99,24 @@ impl Layout {
                 Some(LineKind::Comment) if is_prose(&line.text) => continue,
                 Some(LineKind::Ruler) => self.strip_bars(),
                 None if is_drawn && is_type_row(&line.split(self.syntax).cells) => {}
+                None if self.is_index_name(&line) => {}
                 _ => break,
             }
             start = line.end;
         }
         Ok(start)
+    }
+
+    /// Whether `line` is the name of the index, which pandas prints under the header and pads to its
+    /// length.
+    fn is_index_name(&self, line: &Line) -> bool {
+        let Some(Header { line: header, .. }) = &self.header else { return false };
+        let cells = line.split(self.syntax).cells;
+        self.syntax == Syntax::plain(b' ')
+            && header.text.starts_with(b" ")
+            && (line.number, line.text.len()) == (header.number + 1, header.text.len())
+            && cells.len() == 1
+            && line.text[0].is_ascii_alphabetic()
     }
 
     /// Above a ruler, the outer bars of the header are a frame, and not empty cells.
@@ -168,6 +181,10 @@ impl Layout {
                 dialect.warnings.push(Warning::RowNumbers { line: header.line.number });
             }
             if evidence == Evidence::None {
+                if self.columns.is_none() && !roles.are_named_in(&header.names) {
+                    // Nothing shows that the line is a header at all.
+                    roles.resolve(None, width + 1)?;
+                }
                 dialect.is_header_short = true;
             } else {
                 dialect.add_row_names();

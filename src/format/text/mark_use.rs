@@ -48,6 +48,7 @@ impl MarkUses {
 }
 
 /// The uses in a number, given its whole part if that has `groups`, and the rest.
+#[inline]
 pub fn mark_uses(groups: &[u8], mark_and_fraction: &[u8]) -> MarkUses {
     let mut uses = match mark_and_fraction {
         // pandas writes `5.0` in any locale, and the fast path reads it without noting it.

@@ -72,6 +72,14 @@ impl Column {
     }
 }
 
+fn is_known_name(role: usize, name: &[u8]) -> bool {
+    KNOWN_NAMES[role].iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+fn has_unnamed_index(header: &Cells) -> bool {
+    header.iter().map(<[u8]>::is_empty).eq([true, false, false])
+}
+
 fn describe(header: Option<&Cells>, width: usize) -> String {
     match header {
         Some(header) => {
@@ -99,15 +107,20 @@ pub struct Roles(pub Option<[Column; 2]>);
 impl Roles {
     /// The columns of `names` that could be N, and those that could be K.
     pub fn candidates(&self, names: &Cells) -> [Vec<usize>; 2] {
-        [0, 1].map(|role| {
-            let fits = |&index: &usize| match (&self.0, names.get(index)) {
-                (Some(columns), name) => columns[role].is_at(index, name),
-                (None, name) => KNOWN_NAMES[role]
-                    .iter()
-                    .any(|known| undecorate(name).eq_ignore_ascii_case(known.as_bytes())),
-            };
-            (0..names.len()).filter(fits).collect()
-        })
+        let mut candidates = [vec![], vec![]];
+        for index in 0..names.stored_len() {
+            let name = names.get(index);
+            for (role, columns) in candidates.iter_mut().enumerate() {
+                let fits = match &self.0 {
+                    Some(chosen) => chosen[role].is_at(index, name),
+                    None => !name.is_empty() && is_known_name(role, undecorate(name)),
+                };
+                if fits {
+                    columns.push(index);
+                }
+            }
+        }
+        candidates
     }
 
     /// The places of N and K, if `--columns` gives both as numbers.
@@ -135,6 +148,8 @@ impl Roles {
         match candidates.each_ref().map(Vec::as_slice) {
             [&[n], &[k]] => Ok([n, k]),
             [[], []] if width == 2 => Ok([0, 1]),
+            // R and pandas leave the column of row names unnamed.
+            [[], []] if width == 3 && header.is_some_and(has_unnamed_index) => Ok([1, 2]),
             _ if width < 2 => {
                 Err("a row has one cell, not N and K; set the separator with --delimiter".into())
             }

@@ -39,7 +39,8 @@ pub struct Marks {
 
 /// Whether `cell` spells a number, be it a position or not.
 pub fn is_number(cell: &[u8]) -> bool {
-    spells_number(Marks::default().parse(cell))
+    let is_digits = !cell.is_empty() && cell.iter().all(u8::is_ascii_digit);
+    is_digits || spells_number(Marks::default().parse(cell))
 }
 
 /// Whether `cell` is a number with no wrapper round it and no space in it.
@@ -104,6 +105,7 @@ impl Marks {
     }
 
     /// As [`Self::read`], for ASCII digits with no wrapper.
+    #[inline]
     pub(super) fn read_plain(self, cell: &[u8]) -> (Result<u64, Flaw>, MarkUses) {
         let mut uses = MarkUses::default();
         (self.evaluate(cell, &mut uses), uses)
