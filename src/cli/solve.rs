@@ -70,14 +70,14 @@ impl Args {
             stat("rows answered", &report.answered);
             stat("rows rejected", &report.rejected);
         }
+        if !self.solving.tables.is_empty() {
+            stat("rows from tables", &work.rows_stored);
+            stat("rows computed", &report.answered.saturating_sub(work.rows_stored));
+        }
         for kind in LineKind::ALL {
             if let count @ 1.. = report.ledger.skipped(kind) {
                 stat(&format!("{} passed over", kind.plural()), &count);
             }
-        }
-        if !self.solving.tables.is_empty() {
-            stat("rows from tables", &work.rows_stored);
-            stat("rows computed", &report.answered.saturating_sub(work.rows_stored));
         }
         stat("tables built", &work.tables_built);
         if work.tables_backward > 0 {

@@ -34,6 +34,7 @@ fn drawn_tables() {
     }
     let markdown = "| a | b | c |\n|---|---|---|\n| 7 | 5 | 17 |\n| 8 | 1000 | 0 |\n";
     assert_read(markdown, "--columns 2,3", None);
+    assert_read("| 5 | 17 |\n| 1000 | 0 |\n", "--columns 2,3", Some("no ruler"));
     let ran = Sandbox::new().pipe(markdown, "solve --columns b,c --keep all --fields k");
     assert_eq!(ran.text(), "a,k\n7,17\n8,0\n");
     assert_read("n|k\n----+----\n5|17\n1000|0\n(3 rows)\n", "", Some("as 3, but it is 2"));

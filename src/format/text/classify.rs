@@ -118,7 +118,10 @@ pub fn resembles_row(cells: &Cells, width: usize, columns: Option<[usize; 2]>) -
         Some(columns) => columns.into_iter().any(is_value),
         None => cells.iter().any(looks_like_value),
     };
-    has_value || are_decorated_numbers(cells, columns.unwrap_or([0, 1]))
+    let is_decorated = |column: usize| is_decorated_number(cells.get(column));
+    has_value
+        || columns.unwrap_or([0, 1]).into_iter().any(is_decorated)
+            && cells.count(is_decorated_number) >= 2
 }
 
 /// What a line is that comes before the data, and is not the header.

@@ -165,6 +165,17 @@ impl Detector<'_> {
 
     /// The layout, given the first row that looks like data.
     fn layout_for(&mut self, row: Line, split: Split) -> Result<Layout> {
+        let has_outer_cells =
+            split.syntax == Syntax::plain(b'|') && Frame::of(&row.text) == Frame::Bars;
+        let mut layout = self.place_header(row, split)?;
+        if has_outer_cells && self.rules.roles.numbered().is_some() {
+            layout.warning.get_or_insert(Warning::OuterBars);
+        }
+        Ok(layout)
+    }
+
+    /// Finds the header above `row`, or in it, or nowhere.
+    fn place_header(&mut self, row: Line, split: Split) -> Result<Layout> {
         let Split { syntax, cells } = &split;
         let counts_from_zero = is_pandas_header(cells);
         let may_be_header = self.rules.is_present.is_none() && counts_from_zero;

@@ -152,6 +152,7 @@ pub enum Warning {
     NumbersTakenAsHeader { line: u64 },
     RowNumbers { line: u64 },
     FirstCellUnnamed,
+    OuterBars,
     DoubtfulTitle { line: u64, quoted: String },
     EmptyRows { first_line: u64, count: u64 },
     Total { line: u64 },
@@ -184,6 +185,10 @@ impl Display for Warning {
             Self::FirstCellUnnamed => out.write_str(
                 "the header is one name short, and the first cell of each row is taken as N or K; if \
                  it is a row name, count it in --columns",
+            ),
+            Self::OuterBars => out.write_str(
+                "the table has no ruler, so the empty cell before its first bar is column 1; if N and \
+                 K come out wrong, add 1 to each number in --columns",
             ),
             Self::DoubtfulTitle { line, quoted } => write!(
                 out,
