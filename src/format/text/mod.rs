@@ -8,7 +8,7 @@
 //!    fast path never refuses a row; it only hands it down.
 //! 4. The [`Ledger`] takes the chunks' notes in order, and finds what no chunk shows by itself.
 //!
-//! Only [`classify`] decides that a line is not data.
+//! Only the module `classify` decides that a line is not data.
 
 mod answer_table;
 mod answer_values;
