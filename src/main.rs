@@ -7,15 +7,24 @@ use std::process::ExitCode;
 use clap::Parser;
 use hideseek::Error;
 
+const BAD_USAGE: u8 = 2;
+
 fn main() -> ExitCode {
-    let command = cli::Command::parse();
     cli::signals::install();
+    let command = match cli::Command::try_parse() {
+        Ok(command) => command,
+        Err(message) => {
+            let code = if message.use_stderr() { BAD_USAGE } else { 0 };
+            cli::parser_message(message);
+            return ExitCode::from(code);
+        }
+    };
     match command.run() {
         Ok(code) => code,
         Err(error) if cli::is_closed_stdout(&error) => ExitCode::SUCCESS,
         Err(error) => {
             cli::say(format_args!("error: {error}"));
-            ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+            ExitCode::from(if matches!(error, Error::Usage(_)) { BAD_USAGE } else { 1 })
         }
     }
 }

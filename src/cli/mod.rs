@@ -19,7 +19,7 @@ mod verify;
 use std::process::ExitCode;
 
 use hideseek::Result;
-pub use print::{is_closed_stdout, say};
+pub use print::{is_closed_stdout, parser_message, say};
 
 /// From N reach K by x-1, x+1 and 2x, or by any other moves: the fewest steps and the number of
 /// shortest routes, for millions of queries at a time.

@@ -3,18 +3,62 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
-use hideseek::internals::IoContext;
+use anstream::{AutoStream, ColorChoice};
+use clap::error::{ContextKind, ContextValue};
+use hideseek::internals::{BlockingWriter, IoContext, printable};
 use hideseek::{Error, Result};
+
+/// A buffered stdout that waits for a slow reader, even if it is non-blocking.
+pub fn stdout() -> impl Write + Send {
+    BufWriter::new(BlockingWriter(io::stdout()))
+}
 
 /// Runs `write` on a buffered stdout, and flushes it.
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = stdout();
     write(&mut out).and_then(|()| out.flush()).cannot("write", "stdout")
 }
 
-/// Prints a line on stderr.
+/// Prints a line on stderr. Control characters are escaped here, for every message, so that no file
+/// name or argument can start a new line or command the terminal.
 pub fn say(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let line = printable(line.to_string().as_bytes()) + "\n";
+    let _ = BlockingWriter(io::stderr()).write_all(line.as_bytes());
+}
+
+/// Prints what the argument parser has to say: the help or version on stdout, else a usage error.
+pub fn parser_message(mut message: clap::Error) {
+    let colours = if message.use_stderr() {
+        AutoStream::choice(&io::stderr())
+    } else {
+        AutoStream::choice(&io::stdout())
+    };
+    // Only clap can print its colours, but it quotes arguments as they are.
+    if colours != ColorChoice::Never && arguments_are_printable() {
+        let _ = message.print();
+    } else if message.use_stderr() {
+        escape_quoted_arguments(&mut message);
+        message.render().to_string().lines().for_each(say);
+    } else {
+        let _ = to_stdout(|out| write!(out, "{}", message.render()));
+    }
+}
+
+fn arguments_are_printable() -> bool {
+    std::env::args_os().all(|argument| argument == *printable(argument.as_encoded_bytes()))
+}
+
+fn escape_quoted_arguments(message: &mut clap::Error) {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand]
+    {
+        let Some(ContextValue::String(argument)) = message.get(kind) else { continue };
+        let escaped = printable(argument.as_bytes());
+        if escaped != *argument {
+            message.insert(kind, ContextValue::String(escaped));
+            // A tip would quote it again.
+            message.remove(ContextKind::Suggested);
+        }
+    }
 }
 
 /// Whether `error` only means that the reader of our output has seen enough, as `head` does.

@@ -1,7 +1,10 @@
 //! gzip and zstd, in and out.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read, Write};
+
+use super::gzip::GzipDecoder;
+use super::zstandard::{MAX_WINDOW, ZstdDecoder};
 
 /// Low levels keep compression near the speed of the rest; higher ones gain a few percent.
 const GZIP_LEVEL: u32 = 2;
@@ -20,12 +23,16 @@ pub enum Compression {
 }
 
 impl Compression {
-    /// The bytes that each opens with; the last is the skippable frame that parallel zstd writes.
-    pub const MAGICS: [(&[u8], Self); 3] = [
-        (b"\x1f\x8b", Self::Gzip),
-        (b"\x28\xb5\x2f\xfd", Self::Zstd),
-        (b"\x50\x2a\x4d\x18", Self::Zstd),
-    ];
+    /// The bytes that a file opens with, if its first is `first_byte`, and what they stand for.
+    pub fn magic(first_byte: u8) -> Option<(Vec<u8>, Self)> {
+        match first_byte {
+            0x1f => Some((vec![0x1f, 0x8b], Self::Gzip)),
+            0x28 => Some((vec![0x28, 0xb5, 0x2f, 0xfd], Self::Zstd)),
+            // A skippable frame (RFC 8878), as parallel and seekable zstd write them.
+            0x50..=0x5f => Some((vec![first_byte, 0x2a, 0x4d, 0x18], Self::Zstd)),
+            _ => None,
+        }
+    }
 
     pub(super) fn from_extension(extension: &str) -> Option<Self> {
         match extension {
@@ -37,24 +44,33 @@ impl Compression {
 
     /// Decompresses all the members or frames of `input`.
     pub fn decoder(self, input: Box<dyn Read + Send>) -> io::Result<Box<dyn Read + Send>> {
+        let input = BufReader::with_capacity(BLOCK, input);
         Ok(match self {
-            Self::Gzip => Box::new(Explained("gzip", flate2::read::MultiGzDecoder::new(input))),
-            Self::Zstd => Box::new(Explained("zstd", zstd::Decoder::new(input)?)),
+            Self::Gzip => Box::new(Explained { format: "gzip", decoder: GzipDecoder::new(input) }),
+            Self::Zstd => {
+                let decoder = ZstdDecoder::new(input, MAX_WINDOW)?;
+                Box::new(Explained { format: "zstd", decoder })
+            }
         })
     }
 }
 
 /// Adds the remedy to a decoder's errors.
-struct Explained<R>(&'static str, R);
+struct Explained<R> {
+    format: &'static str,
+    decoder: R,
+}
 
 impl<R: Read> Read for Explained<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1.read(buffer).map_err(|error| match error.raw_os_error() {
-            Some(_) => error,
-            None => io::Error::other(format!(
-                "the {} data is damaged or truncated ({error}); get a fresh copy",
-                self.0
-            )),
+        self.decoder.read(buffer).map_err(|error| {
+            if error.raw_os_error().is_some() || error.kind() == io::ErrorKind::Unsupported {
+                return error;
+            }
+            let format = self.format;
+            io::Error::other(format!(
+                "the {format} data is damaged or truncated ({error}); get a fresh copy"
+            ))
         })
     }
 }

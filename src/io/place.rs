@@ -72,9 +72,9 @@ fn lowercase_extension(path: &Path) -> Option<String> {
 /// The real path of a file that need not exist, or `None` if it names an open descriptor, as
 /// `/dev/stdout` does.
 pub(super) fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
-    const MOST_LINKS: usize = 40;
+    const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let (Some(directory), Some(name)) = (path.parent(), path.file_name()) else {
             return Err(io::ErrorKind::IsADirectory.into());
         };

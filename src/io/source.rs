@@ -130,6 +130,19 @@ impl Source {
         self.bytes.skip(count);
     }
 
+    /// Passes over the next `count` bytes, or as many as there are.
+    pub fn discard(&mut self, mut count: u64) -> Result<()> {
+        while count > 0 {
+            let step = count.min(self.peek(1)?.len() as u64);
+            if step == 0 {
+                break;
+            }
+            self.skip(step as usize);
+            count -= step;
+        }
+        Ok(())
+    }
+
     /// Moves bytes that have been peeked at into `chunk`; mapped ones are not copied.
     pub fn take(&mut self, count: usize, chunk: &mut Chunk) {
         match &self.bytes {
@@ -264,13 +277,21 @@ struct Watched {
 
 impl Read for Watched {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        while self.may_stall && !sys::becomes_readable(&self.file) {
+        loop {
+            if !self.may_stall || sys::becomes_readable(&self.file) {
+                match self.file.read(into) {
+                    Ok(count) => {
+                        self.watch.position.fetch_add(count as u64, Relaxed);
+                        return Ok(count);
+                    }
+                    // The stream is non-blocking, and a signal or another reader ended the wait.
+                    Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                    Err(error) => return Err(error),
+                }
+            }
             if self.watch.abandoned.load(Relaxed) {
                 return Err(io::Error::other("the run has stopped"));
             }
         }
-        let count = self.file.read(into)?;
-        self.watch.position.fetch_add(count as u64, Relaxed);
-        Ok(count)
     }
 }

@@ -1,22 +1,25 @@
 //! What differs between operating systems. Every Unix call has a fallback that does without it.
 
-#![allow(unsafe_code)]
-
 pub use imp::*;
+pub use linux::*;
 
 #[cfg(unix)]
 mod imp {
-    use std::ffi::{CString, c_char};
-    use std::fs::{File, Metadata};
-    use std::os::fd::{AsFd, AsRawFd};
-    use std::os::unix::ffi::OsStrExt;
-    use std::os::unix::fs::MetadataExt;
-    use std::path::Path;
-    use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
-    use std::{io, ptr};
+    use std::ffi::OsString;
+    use std::fs::{File, Metadata, OpenOptions};
+    use std::io;
+    pub use std::os::fd::AsFd as AsDescriptor;
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
+
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use rustix::io::retry_on_intr;
+    use xattr::FileExt;
+
+    /// Extended attributes that vouch for a file's content, and so must not pass to new content.
+    const CONTENT_ATTRIBUTES: [&str; 3] = ["security.capability", "security.evm", "security.ima"];
 
     /// A handle of its own on a standard stream, which bypasses the standard library's buffer.
-    pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
+    pub fn duplicate(stream: impl AsDescriptor) -> io::Result<File> {
         stream.as_fd().try_clone_to_owned().map(File::from)
     }
 
@@ -25,54 +28,83 @@ mod imp {
         Some((metadata.dev(), metadata.ino()))
     }
 
+    /// Whether the file has more than one name.
+    pub fn has_hard_links(metadata: &Metadata) -> bool {
+        metadata.nlink() > 1
+    }
+
     /// Waits a moment for input, and says whether a read would now return at once.
     pub fn becomes_readable(file: &File) -> bool {
-        let mut request = libc::pollfd { fd: file.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-        // SAFETY: `request` is one valid `pollfd` that outlives the call.
-        unsafe { libc::poll(&mut request, 1, 50) != 0 }
+        const MOMENT: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+        poll(&mut [PollFd::new(file, PollFlags::IN)], Some(&MOMENT)) != Ok(0)
     }
 
-    /// The paths of temporary files, where a signal handler can reach them without a lock.
-    static UNFINISHED: [AtomicPtr<c_char>; 8] = [const { AtomicPtr::new(ptr::null_mut()) }; 8];
+    /// Waits until a write would make progress or fail for good.
+    pub fn wait_until_writable(stream: impl AsDescriptor) -> io::Result<()> {
+        retry_on_intr(|| poll(&mut [PollFd::new(&stream, PollFlags::OUT)], None))?;
+        Ok(())
+    }
 
-    /// Lists a path for [`remove_unfinished_outputs`] for as long as it lives.
-    pub struct Unfinished(Option<&'static AtomicPtr<c_char>>);
+    /// Makes a file that these options create readable by its owner alone.
+    pub fn make_private(options: &mut OpenOptions) {
+        options.mode(0o600);
+    }
 
-    impl Unfinished {
-        /// No command has more than three at once, so in the binary there is always a free slot.
-        pub fn new(path: &Path) -> Self {
-            // The string is never freed, since a handler on another thread may be reading it.
-            let path = CString::new(path.as_os_str().as_bytes()).unwrap_or_default().into_raw();
-            let claim = |slot: &&AtomicPtr<_>| {
-                slot.compare_exchange(ptr::null_mut(), path, SeqCst, SeqCst).is_ok()
-            };
-            Self(UNFINISHED.iter().find(claim))
+    /// Gives `new` the owner, group, mode and extended attributes of `old`. On Linux the ACL is one
+    /// of those attributes. After a failure `new` is still ours to delete.
+    pub fn copy_attributes(old: &File, new: &File) -> io::Result<()> {
+        let (wanted, created) = (old.metadata()?, new.metadata()?);
+        let same_owner = (wanted.uid(), wanted.gid()) == (created.uid(), created.gid());
+        if !same_owner {
+            fchown(new, Some(wanted.uid()), Some(wanted.gid()))?;
         }
-    }
-
-    impl Drop for Unfinished {
-        fn drop(&mut self) {
-            self.0.inspect(|slot| slot.store(ptr::null_mut(), SeqCst));
+        // The mode comes last: without the ACL, its group bits would grant the group the ACL's mask.
+        let copied = copy_extended_attributes(old, new).and_then(|()| {
+            // Some file systems refuse even a change to the same mode.
+            if same_owner && new.metadata()?.mode() == wanted.mode() {
+                return Ok(());
+            }
+            new.set_permissions(wanted.permissions())
+        });
+        if copied.is_err() && !same_owner {
+            fchown(new, Some(created.uid()), Some(created.gid()))?;
         }
+        copied
     }
 
-    /// Deletes the temporary files of outputs not yet committed. Safe to call in a signal handler.
-    pub fn remove_unfinished_outputs() {
-        for path in UNFINISHED.iter().map(|slot| slot.load(SeqCst)).filter(|path| !path.is_null()) {
-            // SAFETY: the pointer came from `CString::into_raw` and is never freed.
-            unsafe { libc::unlink(path) };
+    fn copy_extended_attributes(old: &File, new: &File) -> io::Result<()> {
+        let wanted = attribute_names(old)?;
+        // A new file inherits the default ACL of its directory.
+        for name in attribute_names(new)?.iter().filter(|name| !wanted.contains(name)) {
+            new.remove_xattr(name)?;
+        }
+        for name in &wanted {
+            let Some(value) = old.get_xattr(name)? else { continue };
+            if new.get_xattr(name)?.as_ref() != Some(&value) {
+                new.set_xattr(name, &value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn attribute_names(file: &File) -> io::Result<Vec<OsString>> {
+        let is_copied = |name: &OsString| CONTENT_ATTRIBUTES.iter().all(|other| name != other);
+        match file.list_xattr() {
+            Ok(names) => Ok(names.filter(is_copied).collect()),
+            Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(vec![]),
+            Err(error) => Err(error),
         }
     }
 }
 
 #[cfg(not(unix))]
 mod imp {
-    use std::fs::{File, Metadata};
+    use std::fs::{File, Metadata, OpenOptions};
     use std::io;
-    use std::path::Path;
+    pub use std::os::windows::io::AsHandle as AsDescriptor;
 
     /// A handle of its own on a standard stream, which bypasses the standard library's buffer.
-    pub fn duplicate(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
+    pub fn duplicate(stream: impl AsDescriptor) -> io::Result<File> {
         stream.as_handle().try_clone_to_owned().map(File::from)
     }
 
@@ -81,21 +113,65 @@ mod imp {
         None
     }
 
+    /// Unknown here.
+    pub fn has_hard_links(_: &Metadata) -> bool {
+        false
+    }
+
     /// Reads simply block.
     pub fn becomes_readable(_: &File) -> bool {
         true
     }
 
-    /// There are no signal handlers to list a path for.
-    pub struct Unfinished;
-
-    impl Unfinished {
-        /// Does nothing.
-        pub fn new(_: &Path) -> Self {
-            Self
-        }
+    /// There is no way to wait here.
+    pub fn wait_until_writable(_: impl AsDescriptor) -> io::Result<()> {
+        Err(io::ErrorKind::WouldBlock.into())
     }
 
-    /// Does nothing.
-    pub fn remove_unfinished_outputs() {}
+    /// A new file has the rights of its directory.
+    pub fn make_private(_: &mut OpenOptions) {}
+
+    /// Copies the permissions alone.
+    pub fn copy_attributes(old: &File, new: &File) -> io::Result<()> {
+        new.set_permissions(old.metadata()?.permissions())
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::fs::File;
+    use std::io;
+
+    use rustix::fs::{AtFlags, FallocateFlags, StatxAttributes, StatxFlags, fallocate, statx};
+    use rustix::io::Errno;
+
+    /// Whether `file` is known to be bind-mounted. Kernels before 5.8 do not say.
+    pub fn is_mount_point(file: &File) -> bool {
+        statx(file, "", AtFlags::EMPTY_PATH, StatxFlags::empty())
+            .is_ok_and(|status| status.stx_attributes.contains(StatxAttributes::MOUNT_ROOT))
+    }
+
+    /// Reserves disk space for `size` bytes where the file system can, leaving the content as it is.
+    pub fn reserve_space(file: &File, size: u64) -> io::Result<()> {
+        match fallocate(file, FallocateFlags::KEEP_SIZE, 0, size) {
+            Err(error @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod linux {
+    use std::fs::File;
+    use std::io;
+
+    /// Unknown here.
+    pub fn is_mount_point(_: &File) -> bool {
+        false
+    }
+
+    /// Not possible here.
+    pub fn reserve_space(_: &File, _: u64) -> io::Result<()> {
+        Ok(())
+    }
 }

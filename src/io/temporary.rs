@@ -1,33 +1,46 @@
 //! Named temporary files that even a signal does not leave behind.
 
-use std::fs::File;
+use std::fs::{self, File, OpenOptions};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::sys::Unfinished;
+use super::interrupt::Unfinished;
+use super::sys;
 
 /// A path whose file is deleted on drop, and by `remove_unfinished_outputs`.
 pub struct Temporary {
     path: TempPath,
-    _listed: Option<Unfinished>,
+    listed: Option<Unfinished>,
 }
 
 impl Temporary {
     /// Creates a hidden file in `directory`, with the permissions of any new file.
     pub fn create_in(directory: &Path) -> io::Result<(File, Self)> {
+        Self::create_with(File::options(), directory)
+    }
+
+    /// Creates a hidden file in `directory` that only its owner can open.
+    pub(super) fn create_private_in(directory: &Path) -> io::Result<(File, Self)> {
+        let mut options = File::options();
+        sys::make_private(&mut options);
+        Self::create_with(options, directory)
+    }
+
+    fn create_with(mut options: OpenOptions, directory: &Path) -> io::Result<(File, Self)> {
+        options.read(true).write(true).create_new(true);
         let mut listed = None;
         let created = tempfile::Builder::new().prefix(".hideseek-").suffix(".tmp").make_in(
             directory,
             |path| {
                 // Listing it first leaves no moment at which a signal would miss it.
                 listed = Some(Unfinished::new(path));
-                File::create_new(path)
+                options.open(path)
             },
         );
         let (file, path) = created?.into_parts();
-        Ok((file, Self { path, _listed: listed }))
+        Ok((file, Self { path, listed }))
     }
 
     /// Where it is.
@@ -35,8 +48,17 @@ impl Temporary {
         &self.path
     }
 
-    /// Keeps it as `target`, replacing any file there in one step.
-    pub fn rename(self, target: &Path) -> io::Result<()> {
-        self.path.persist(target).map_err(|failure| failure.error)
+    /// Moves it to `target`, replacing any file there in one step. If that fails, it stays temporary.
+    pub(super) fn rename(&mut self, target: &Path) -> io::Result<()> {
+        fs::rename(&self.path, target)?;
+        self.keep();
+        Ok(())
+    }
+
+    /// Stops it from being deleted, and returns where it is.
+    pub(super) fn keep(&mut self) -> PathBuf {
+        self.path.disable_cleanup(true);
+        self.listed = None;
+        self.path.to_path_buf()
     }
 }

@@ -1,11 +1,13 @@
 //! Whatever goes wrong, what was at the output path is intact and no temporary file remains.
 
 use std::io::{Read, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Child;
 
-use crate::support::{Ran, Sandbox, wait_until};
+use crate::support::{BINARY, Ran, Sandbox, wait_until};
 
 const OLD: &str = "the old answers";
 
@@ -26,6 +28,26 @@ fn wait_for_temporary(sandbox: &Sandbox) {
     let has_content =
         |name: &String| sandbox.path(name).metadata().is_ok_and(|metadata| metadata.len() > 0);
     wait_until(|| sandbox.files().iter().filter(|name| name.ends_with(".tmp")).any(has_content));
+}
+
+/// Whether `probe` succeeds. If not, says that the test is skipped.
+fn is_allowed(what: &str, probe: &str) -> bool {
+    let is_allowed = Sandbox::new().shell(probe).code == Some(0);
+    if !is_allowed {
+        report_skipped(what);
+    }
+    is_allowed
+}
+
+/// Writes to stderr itself, since the harness hides what a passing test prints.
+fn report_skipped(needs: &str) {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    let _ = writeln!(std::io::stderr(), "{test} is skipped: it needs {needs}");
+}
+
+/// Runs `script` with mounts of its own.
+fn with_mounts(sandbox: &Sandbox, script: &str) -> Ran {
+    sandbox.shell(&format!("unshare -Urm bash -ec '{script}'"))
 }
 
 fn signal(sandbox: &Sandbox, child: &Child, number: i32) {
@@ -95,7 +117,9 @@ fn output_onto_an_input() {
 
 #[test]
 fn signals() {
-    for number in [2, 15, 9] {
+    use libc::{SIGALRM, SIGINT, SIGKILL, SIGPROF, SIGPWR, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+    let others = [SIGALRM, SIGPROF, SIGPWR, SIGUSR1, SIGUSR2, SIGXCPU, libc::SIGRTMIN()];
+    for number in [SIGINT, SIGTERM, SIGKILL].into_iter().chain(others) {
         for command in [
             "solve -o old --rejects bad.csv",
             "precompute --sources all --moves +1,-1:2,+3:0 --max 30k -o old",
@@ -111,10 +135,12 @@ fn signals() {
                 .lines()
                 .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:\t")?, 16).ok());
             let number = if ignored.unwrap() >> (number - 1) & 1 == 1 { 15 } else { number };
+            // SIGXCPU would leave a core file.
+            sandbox.shell(&format!("prlimit --core=0 --pid {}", child.id())).says(0, &[]);
             signal(&sandbox, &child, number);
             assert_eq!(child.wait().unwrap().signal(), Some(number));
             assert_eq!(sandbox.text("old"), OLD);
-            if number != 9 {
+            if number != SIGKILL {
                 assert_untouched(&sandbox);
             }
         }
@@ -178,4 +204,169 @@ fn links_permissions_and_fifos_are_respected() {
     assert_eq!(sandbox.shell(script).text(), "4\n2\n");
     sandbox.shell("echo 1 2 | hideseek solve --to judge -o /dev/stdout >> old").says(0, &[]);
     assert_eq!(sandbox.text("old"), "4\n2\n1\n2\n");
+}
+
+#[test]
+fn a_signal_ends_process_1() {
+    if !is_allowed("PID namespaces", "unshare -Urpf true") {
+        return;
+    }
+    let sandbox = with_old_output();
+    let script = "mkfifo pipe; exec 3<> pipe; rm pipe; echo 5 17 >&3
+        unshare -Urpf --kill-child hideseek solve -o old <&3 &
+        until compgen -G '.*.tmp'; do sleep 0.01; done
+        kill -TERM $(pgrep -P $!)
+        timeout 20 tail --pid $! -s 0.01 -f /dev/null || kill -KILL $!
+        wait $!";
+    sandbox.shell(script).says(128 + libc::SIGTERM, &[]);
+    assert_untouched(&sandbox);
+}
+
+#[test]
+fn a_signal_waits_while_a_file_is_overwritten() {
+    if !is_allowed("strace", "strace -o /dev/null true") {
+        return;
+    }
+    let sandbox = with_old_output();
+    // The signal comes when the copy is about to cut the old file to its new length.
+    let script = "ln old link; echo 5 17 | strace -o /dev/null -e inject=ftruncate:signal=TERM \
+                  hideseek solve --to judge -o old || exit";
+    sandbox.shell(script).says(128 + libc::SIGTERM, &[]);
+    assert_eq!(sandbox.text("link"), "4\n2\n");
+    assert_eq!(sandbox.files(), ["link", "old", "q.csv"]);
+
+    let script = "echo 1 2 | strace -o /dev/null -e inject=ftruncate:error=EIO \
+                  hideseek solve --to judge -o old";
+    let ran = sandbox.shell(script);
+    let kept = &sandbox.files()[0];
+    ran.says(1, &["incomplete", kept]);
+    assert_eq!(sandbox.text(kept), "1\n2\n");
+}
+
+#[test]
+fn hard_links_all_get_the_new_content_or_keep_the_old() {
+    let sandbox = with_old_output();
+    std::fs::hard_link(sandbox.path("old"), sandbox.path("link")).unwrap();
+    sandbox.pipe("5 17\n5 x\n", "solve -o old").says(1, &["line 2"]);
+    assert_eq!(sandbox.text("link"), OLD);
+    for (input, flags) in [("5 17", "--to npy"), ("5 17", "--to judge"), ("", "--to judge")] {
+        sandbox.pipe(input, &format!("solve {flags} -o old")).says(0, &[]);
+        assert_eq!(sandbox.read("link"), sandbox.pipe(input, &format!("solve {flags}")).bytes());
+    }
+    assert_eq!(sandbox.files(), ["link", "old", "q.csv"]);
+}
+
+/// An ACL as Linux stores it: the owner and user 1234 may read and write, and nobody else anything.
+fn acl() -> Vec<u8> {
+    let (owner, user, group, mask, others) = (0x01u16, 0x02, 0x04, 0x10, 0x20);
+    let mut bytes = 2u32.to_le_bytes().to_vec();
+    for (tag, rights) in [(owner, 6u16), (user, 6), (group, 0), (mask, 6), (others, 0)] {
+        let id = if tag == user { 1234 } else { u32::MAX };
+        bytes.extend([&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
+    }
+    bytes
+}
+
+#[test]
+fn an_acl_is_neither_lost_nor_gained() {
+    const ACCESS: &str = "system.posix_acl_access";
+    let sandbox = with_old_output();
+    if xattr::set(sandbox.path("old"), ACCESS, &acl()).is_err() {
+        return report_skipped("a file system with ACLs");
+    }
+    sandbox.pipe("5 17", "solve -o old").says(0, &[]);
+    assert_eq!(xattr::get(sandbox.path("old"), ACCESS).unwrap(), Some(acl()));
+
+    xattr::set(sandbox.path("."), "system.posix_acl_default", &acl()).unwrap();
+    sandbox.pipe("5 17", "solve -o q.csv").says(0, &[]);
+    assert_eq!(xattr::get(sandbox.path("q.csv"), ACCESS).unwrap(), None);
+}
+
+#[test]
+fn another_users_file_keeps_its_owner() {
+    const AS_USER: &str = "setpriv --reuid 4321 --regid 4321 --clear-groups";
+    if !is_allowed("root", &format!("chown 1234 . && {AS_USER} true")) {
+        return;
+    }
+    // An ordinary directory, a sticky one, and one in which the user can create nothing.
+    for (directory_mode, prefix) in [(777, ""), (777, AS_USER), (1777, AS_USER), (755, AS_USER)] {
+        let sandbox = with_old_output();
+        // The user may have no access to the build directory.
+        let script = format!(
+            "cp '{BINARY}' program; chown 1234:2345 . old; chmod 666 old; chmod {directory_mode} .
+             echo 5 17 | {prefix} ./program solve --to judge -o old"
+        );
+        sandbox.shell(&script).says(0, &[]);
+        let metadata = sandbox.path("old").metadata().unwrap();
+        assert_eq!((metadata.uid(), metadata.gid(), metadata.mode() & 0o7777), (1234, 2345, 0o666));
+        assert_eq!(sandbox.text("old"), "4\n2\n");
+        assert_eq!(sandbox.files(), ["old", "program", "q.csv"]);
+    }
+}
+
+#[test]
+fn a_bind_mounted_file_is_written_or_left_whole() {
+    if !is_allowed("mount namespaces", "unshare -Urm mount -t tmpfs none .") {
+        return;
+    }
+    let sandbox = with_old_output();
+    let script = "mkdir small; mount -t tmpfs -o size=64k none small; cp old small/file
+        mount --bind small/file old
+        hideseek solve q.csv -o old || cat small/file
+        echo 5 17 | hideseek solve --to judge -o old; cat small/file";
+    let ran = with_mounts(&sandbox, script);
+    assert_eq!(ran.says(0, &["No space left"]).text(), format!("{OLD}4\n2\n"));
+    assert_eq!(sandbox.files(), ["old", "q.csv", "small"]);
+}
+
+#[test]
+fn a_file_system_that_counts_no_blocks_is_not_full() {
+    if is_allowed("mount namespaces", "unshare -Urm mount -t ramfs none .") {
+        let script = "mkdir ram; mount -t ramfs none ram
+            hideseek precompute --sources 5 -o ram/t.hst; hideseek inspect ram/t.hst --verify";
+        with_mounts(&Sandbox::new(), script).says(0, &[]);
+    }
+}
+
+#[test]
+fn non_blocking_streams_are_waited_for() {
+    let sandbox = with_old_output();
+    sandbox.write("zeros", "0 0\n".repeat(100_000));
+    for arguments in ["solve", "check - zeros", "query 5 17", "--help", "solve missing", "--bad"] {
+        let expected = sandbox.shell(&format!("hideseek {arguments} < q.csv 2>&1"));
+        let (mut reader, mut output) = UnixStream::pair().unwrap();
+        let (mut writer, input) = UnixStream::pair().unwrap();
+        input.set_nonblocking(true).unwrap();
+        output.set_nonblocking(true).unwrap();
+        let mut filler = 0;
+        while let Ok(count) = output.write(&[0; 1024]) {
+            filler += count;
+        }
+        let mut child = (sandbox.hideseek(arguments).stdin(OwnedFd::from(input)))
+            .stdout(OwnedFd::from(output.try_clone().unwrap()))
+            .stderr(OwnedFd::from(output))
+            .spawn()
+            .unwrap();
+        let queries = sandbox.read("q.csv");
+        let feeder = std::thread::spawn(move || writer.write_all(&queries).ok());
+        // Time to meet the full stream. Too little of it cannot fail the test.
+        std::thread::sleep(std::time::Duration::from_millis(150));
+        let mut printed = vec![];
+        reader.read_to_end(&mut printed).unwrap();
+        assert_eq!(child.wait().unwrap().code(), expected.code, "{arguments}");
+        assert!(printed[filler..] == expected.stdout, "{arguments}");
+        feeder.join().unwrap();
+    }
+}
+
+#[test]
+fn control_characters_in_names_never_reach_stderr() {
+    const NAME: &str = "a\x1b[2J\r\n\u{9b}b";
+    let sandbox = with_old_output();
+    for arguments in ["solve", "solve q.csv -o old --rejects", "inspect", "solve q.csv", ""] {
+        let mut command = sandbox.hideseek(arguments);
+        let ran = Ran::wait(command.arg(NAME).env("CLICOLOR_FORCE", "1").spawn().unwrap());
+        assert!(ran.stderr.contains(r"a\x1b[2J\r\n\u{9b}b"), "{}", ran.stderr);
+        assert!(!ran.stderr.replace('\n', "").contains(char::is_control), "{}", ran.stderr);
+    }
 }
