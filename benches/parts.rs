@@ -94,7 +94,7 @@ fn parsing(criterion: &mut Criterion) {
     for (name, header, row, path) in [
         ("plain", "n,k\n", "N,K\n", fast),
         ("plain, portable", "n,k\n", "N,K\n", Some(Simd::Portable)),
-        ("plain, csv crate", "n,k\n", "N,K\n", None),
+        ("plain, general path", "n,k\n", "N,K\n", None),
         ("crlf", "n,k\r\n", "N,K\r\n", fast),
         ("id column", "id,n,k\n", "1234567,N,K\n", fast),
         ("floats", "n,k\n", "N.0,K.0\n", fast),

@@ -26,6 +26,32 @@ def arrays_in() -> None:
         np.testing.assert_array_equal(np.load("a.npy"), ANSWERS.astype("<i4"), strict=True)
 
 
+def floats_in() -> None:
+    for order, size, layout in itertools.product("<>", "248", "CF"):
+        np.save("q.npy", np.array(QUERIES, dtype=f"{order}f{size}", order=layout))
+        run("solve", "q.npy", "-o", "a.npy")
+        np.testing.assert_array_equal(np.load("a.npy"), ANSWERS)
+
+    halves = np.arange(1 << 16, dtype="u2").view("f2").repeat(2).reshape(-1, 2)
+    np.save("q.npy", halves)
+    run("convert", "q.npy", "-o", "whole.npy", "--rejects", "bad.csv")
+    is_exact = np.isin(halves[:, 0], np.arange(2048, dtype="f2"))
+    np.testing.assert_array_equal(np.load("whole.npy"), halves[is_exact])
+
+
+def records_in() -> None:
+    others = [("it's", "U3"), ("größe", "S5"), ("at", "M8[ns]"), ("more", [("k", "c16", (2, 3))])]
+    for align, n_type, k_type in itertools.product([False, True], ["<i8", ">f4"], ["<i8", "u1"]):
+        fields = [("Target", k_type), *others, ("src", n_type), ("flag", "?")]
+        records = np.zeros(len(QUERIES), np.dtype(fields, align=align))
+        records["src"], records["Target"] = QUERIES.T
+        # Choosing fields leaves gaps where the others were.
+        for array in (records, records[["Target", "src"]]):
+            np.save("q.npy", array)
+            run("solve", "q.npy", "-o", "a.npy")
+            np.testing.assert_array_equal(np.load("a.npy"), ANSWERS)
+
+
 def arrays_out() -> None:
     np.savetxt("q.txt", QUERIES[:, ::-1], header="k n")
     run("solve", "q.txt", "--max", "1e18", "--fields", "n,k,steps,ways", "-o", "a.npy")
@@ -49,6 +75,6 @@ if __name__ == "__main__":
     HIDESEEK = os.path.abspath(sys.argv[1])
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
-        for check in (arrays_in, arrays_out, tables_out):
+        for check in (arrays_in, floats_in, records_in, arrays_out, tables_out):
             check()
             print(f"{check.__name__}: ok")

@@ -1,13 +1,13 @@
 //! `hideseek check`
 
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 
 use hideseek::internals::{AnswerReader, Field, Format, Grade, IoContext, Place, check};
 use hideseek::{Error, Result};
 
 use super::flags::{InputFlags, RunFlags, SolvingFlags, open_queries, place_parser};
 use super::is_closed_stdout;
-use super::print::counted;
+use super::print::{counted, stdout};
 use super::progress::Goal;
 
 #[derive(clap::Args)]
@@ -65,7 +65,7 @@ impl Args {
                 field.name()
             ));
         }
-        let (mut out, mut passed) = (BufWriter::new(io::stdout()), false);
+        let (mut out, mut passed) = (stdout(), false);
         let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");
         let goal = Goal::Bytes(queries.file_size());
         let graded = self.run.with_bar(&resources, goal, Some(&Place::default()), || {

@@ -8,14 +8,18 @@ mod batch;
 mod binary;
 mod binary_answers;
 mod digits;
+mod element;
 mod encoder;
 mod field;
 mod kept;
 mod kind;
+mod layout;
 pub mod npy;
 mod reader;
+mod records;
 mod sniff;
 pub mod text;
+mod utf16;
 
 pub use answers::{AnswerReader, Claim, Truth};
 pub use batch::{BadRow, Batch, Notes, printable};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::binary::{self, Integer};
+use super::binary::{self, QueryDecoder};
+use super::records::{RecordChunk, RecordReader};
 use super::text::{self, Dialect, Ledger, RowParser, TextOptions};
 use super::{Batch, Format, Keep, Notes, sniff};
 use crate::error::{Error, Result};
@@ -32,8 +33,7 @@ pub struct ReadOptions {
 #[derive(Default)]
 pub struct Piece {
     pub(super) bytes: Chunk,
-    /// The N of each row, if the input stores them apart; `bytes` then has only the K.
-    pub(super) sources: Option<Chunk>,
+    records: RecordChunk,
     /// Whether it is so short that the input is probably tiny or slow.
     pub is_small: bool,
     parser: Option<RowParser>,
@@ -49,7 +49,7 @@ pub struct QueryReader {
 
 enum Cutter {
     Text(text::Chunker),
-    Binary(binary::Cutter),
+    Binary(RecordReader),
 }
 
 impl QueryReader {
@@ -66,20 +66,24 @@ impl QueryReader {
     }
 
     fn new(mut source: Source, format: Format, options: &ReadOptions, rule: &Rule) -> Result<Self> {
+        let columns = options.text.columns.clone().filter(|_| format == Format::Npy);
+        let allowed = TextOptions { columns, ..TextOptions::default() };
         let binary = match format {
             Format::Csv | Format::Tsv | Format::Judge => None,
-            _ if options.keep.is_some() || options.text != TextOptions::default() => {
+            _ if options.keep.is_some() || options.text != allowed => {
                 return Err(Error::Usage(format!(
-                    "--columns, --delimiter, --decimal, --header and --keep are for text, and {} is {format}",
+                    "--delimiter, --decimal, --header and --keep are for text, --columns is for text and npy, and {} is {format}",
                     source.name()
                 )));
             }
-            Format::Bin32 => Some(binary::Cutter::raw(&mut source, 4, options.format.is_some())?),
-            Format::Bin64 => Some(binary::Cutter::raw(&mut source, 8, true)?),
-            Format::Npy => Some(binary::Cutter::npy(&mut source)?),
+            Format::Bin32 => Some(binary::open_raw(&mut source, 4, options.format.is_some())?),
+            Format::Bin64 => Some(binary::open_raw(&mut source, 8, true)?),
+            Format::Npy => Some(binary::open_npy(&mut source, allowed.columns)?),
         };
         let (syntax, cutter) = match binary {
-            Some(cutter) => (Syntax::Binary(cutter.integer()), Cutter::Binary(cutter)),
+            Some(reader) => {
+                (Syntax::Binary(QueryDecoder::new(&reader, rule.max())), Cutter::Binary(reader))
+            }
             None => {
                 let dialect = text::detect(&mut source, &options.text, options.keep.as_ref())?;
                 let cutter = Cutter::Text(text::Chunker::new(&dialect));
@@ -121,7 +125,9 @@ impl QueryReader {
             Cutter::Text(chunker) => {
                 (chunker.next_chunk(&mut self.source, bytes, &mut piece.bytes)?, bytes)
             }
-            Cutter::Binary(cutter) => (cutter.cut(&mut self.source, rows, piece)?, rows),
+            Cutter::Binary(reader) => {
+                (reader.read(&mut self.source, rows, &mut piece.records)?, rows)
+            }
         };
         piece.is_small = taken < asked / 16;
         Ok(taken > 0)
@@ -149,7 +155,7 @@ impl QueryReader {
 #[derive(Clone)]
 enum Syntax {
     Text(Arc<Dialect>),
-    Binary(Integer),
+    Binary(QueryDecoder),
 }
 
 /// Decodes pieces, on any thread.
@@ -173,15 +179,10 @@ impl Decoder {
                 let new = || RowParser::new(dialect.clone(), self.max, self.go_on, self.fast);
                 piece.parser.get_or_insert_with(new).parse(&piece.bytes, batch);
             }
-            &Syntax::Binary(integer) => {
-                let is_clean = |simd: Simd| {
-                    simd.run(
-                        #[inline(always)]
-                        || binary::decode_clean(integer, piece, self.max, batch),
-                    )
-                };
+            Syntax::Binary(decoder) => {
+                let is_clean = |simd| decoder.decode_clean(simd, &piece.records, batch);
                 if !self.fast.is_some_and(is_clean) {
-                    binary::decode_each(integer, piece, self.max, self.go_on, batch);
+                    decoder.decode_each(&piece.records, self.go_on, batch);
                 }
             }
         }

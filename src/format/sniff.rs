@@ -1,7 +1,7 @@
 //! Finds out what an input is, and takes off its compression and text encoding.
 
 use super::kind::{TABLE_FILE, unsupported};
-use super::{Format, npy};
+use super::{Format, npy, utf16};
 use crate::error::{Error, Result};
 use crate::io::{Compression, Place, Source};
 
@@ -33,22 +33,18 @@ pub fn unwrap(
     if let Some(raw @ (Format::Bin32 | Format::Bin64)) = named {
         return Ok((decompress(source, named_compression)?, raw));
     }
-    let compression = find_magic(&mut source, &Compression::MAGICS)?;
+    let compression = find_compression(&mut source, named_compression)?;
     let mut source = decompress(source, compression)?;
     if named == Some(Format::Npy) || source.starts_with(npy::MAGIC)? {
         return Ok((source, Format::Npy));
     }
-    if let Some(name) = find_magic(&mut source, &FOREIGN_MAGICS)? {
+    if let Some(name) = find_foreign_format(&mut source)? {
         return Err(Error::data(source.name(), unsupported(name)));
     }
     if source.starts_with(b"\x89HST")? {
         return Err(Error::data(source.name(), TABLE_FILE));
     }
-    if source.starts_with(b"\xff\xfe")? || source.starts_with(b"\xfe\xff")? {
-        source =
-            source.decode(|utf16| Ok(Box::new(encoding_rs_io::DecodeReaderBytes::new(utf16))))?;
-    }
-    Ok((source, named.unwrap_or(Format::Csv)))
+    Ok((utf16::to_utf8(source)?, named.unwrap_or(Format::Csv)))
 }
 
 fn decompress(source: Source, compression: Option<Compression>) -> Result<Source> {
@@ -58,10 +54,23 @@ fn decompress(source: Source, compression: Option<Compression>) -> Result<Source
     }
 }
 
-fn find_magic<T: Copy>(source: &mut Source, magics: &[(&[u8], T)]) -> Result<Option<T>> {
-    for &(magic, meaning) in magics {
+/// The content decides, as a download may have been decompressed and kept its name. But a file
+/// that ends before its magic does is what its name says, and truncated.
+fn find_compression(
+    source: &mut Source,
+    named: Option<Compression>,
+) -> Result<Option<Compression>> {
+    let Some(&first_byte) = source.peek(1)?.first() else { return Ok(named) };
+    let Some((magic, compression)) = Compression::magic(first_byte) else { return Ok(None) };
+    let is_compressed = source.starts_with(&magic)?
+        || named == Some(compression) && magic.starts_with(source.peek(magic.len())?);
+    Ok(is_compressed.then_some(compression))
+}
+
+fn find_foreign_format(source: &mut Source) -> Result<Option<&'static str>> {
+    for (magic, name) in FOREIGN_MAGICS {
         if source.starts_with(magic)? {
-            return Ok(Some(meaning));
+            return Ok(Some(name));
         }
     }
     Ok(None)

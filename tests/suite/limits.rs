@@ -48,6 +48,15 @@ fn npy_headers() {
 }
 
 #[test]
+fn npy_records() {
+    let dictionary = "{'descr': [('n', '<i8'), ('k', '<i8'), ('x', '<U9', (99999999999, 99999999999))], \
+                      'fortran_order': False, 'shape': (1,)}";
+    let header =
+        [b"\x93NUMPY\x01\x00", &[dictionary.len() as u8, 0][..], dictionary.as_bytes()].concat();
+    feed_endlessly(&header, b"\0").says(1, &["record", "1 MiB"]);
+}
+
+#[test]
 fn tables_beyond_memory_or_disk() {
     let sandbox = Sandbox::new();
     sandbox.run("solve --moves +1,+7 --max 1e9").says(1, &["--memory", "--max"]);

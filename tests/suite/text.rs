@@ -153,7 +153,6 @@ fn bad_and_ambiguous_files_name_their_cause() {
         ("a,5,17\nb,1,2\nn,k\n1,2\n", &["--columns"]),
         (&"title\n".repeat(150), &["100 titles"]),
         ("no queries here\n", &["line 1", "two numbers"]),
-        ("5\0,\x001\x007\0\n\0", &["UTF-16"]),
         ("PK\x03\x04 a workbook", &["xlsx"]),
     ] {
         Sandbox::new()

@@ -41,6 +41,17 @@ impl Cells {
         cells
     }
 
+    /// These cells, as they are.
+    pub fn from_names(names: &[Vec<u8>]) -> Self {
+        let mut cells = Self::with_limit(usize::MAX);
+        for name in names {
+            let start = cells.bytes.len();
+            cells.bytes.extend_from_slice(name);
+            cells.end_cell(start);
+        }
+        cells
+    }
+
     /// Replaces the cells by those of `text`. A space as the delimiter stands for runs of spaces and
     /// tabs.
     pub fn split(&mut self, text: &[u8], delimiter: u8) {

@@ -37,12 +37,13 @@ mod syntax;
 mod words;
 
 pub(super) use answer_values::ValueReader;
+pub(super) use cells::Cells;
 pub use chunker::Chunker;
 pub use classify::LineKind;
 pub use detect::detect;
 pub use dialect::{Dialect, TextOptions};
 pub use ledger::{ChunkNotes, Ledger};
 pub use messages::Warning;
-pub use names::Column;
+pub use names::{Column, Roles};
 pub use number::{Marks, is_number, is_plain_number};
 pub use rows::RowParser;
