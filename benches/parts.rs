@@ -7,9 +7,9 @@ use std::time::Duration;
 use criterion::{BatchSize, Criterion, Throughput};
 use hideseek::Rule;
 use hideseek::internals::{
-    Batch, Census, Direct, Direction, Encoded, Encoder, Field, Format, Generator, Grouping, Memo,
-    Method, Pair, Piece, QueryReader, ROWS_PER_TASK, ReadOptions, Rows, Simd, Source, TableBuilder,
-    Word, Workload,
+    Batch, Census, Chunk, Direct, Direction, Encoded, Field, Format, Generator, Grouping, Input,
+    Memo, Method, Pair, QueryReader, ROWS_PER_TASK, ReadOptions, Rows, Simd, TableBuilder, Word,
+    Workload, WriteOptions,
 };
 
 const HUGE: u64 = 1_000_000_000_000_000_000;
@@ -103,18 +103,15 @@ fn parsing(criterion: &mut Criterion) {
             .iter()
             .map(|[n, k]| row.replace('N', &n.to_string()).replace('K', &k.to_string()));
         let text = header.to_owned() + &rows.collect::<String>();
-        let source = Source::from_reader(name, Cursor::new(text));
-        let mut reader =
-            QueryReader::from_source(source, &ReadOptions::default(), &Rule::default()).unwrap();
-        let (mut piece, mut batch) = (Piece::default(), Batch::<u32>::default());
-        reader.decoder.fast = path;
-        reader.next_piece(ROWS_PER_TASK, &mut piece).unwrap();
-        reader.decoder.decode(&mut piece, &mut batch);
+        let options = ReadOptions { fast: path, ..ReadOptions::default() };
+        let input = Input::from_reader(name, Cursor::new(text));
+        let mut reader = QueryReader::from_input(input, None, &options, 0..=100_000).unwrap();
+        let (mut chunk, mut batch) = (Chunk::default(), Batch::<u32>::default());
+        reader.read(ROWS_PER_TASK, &mut chunk).unwrap();
+        chunk.decode(&mut batch);
         assert_eq!(batch.queries, queries);
         group.throughput(Throughput::Elements(batch.rows()));
-        group.bench_function(name, |bencher| {
-            bencher.iter(|| reader.decoder.decode(&mut piece, &mut batch))
-        });
+        group.bench_function(name, |bencher| bencher.iter(|| chunk.decode(&mut batch)));
     }
 }
 
@@ -134,7 +131,7 @@ fn formatting(criterion: &mut Criterion) {
         ("bin64", Format::Bin64, Field::ANSWER),
     ] {
         let (encoder, mut out) =
-            (Encoder::answers(format, fields, &rule, false), Encoded::default());
+            (format.encoder(&WriteOptions::answers(fields, &rule, false)), Encoded::default());
         group.throughput(Throughput::Elements(queries.len() as u64)).bench_function(
             name,
             |bencher| {

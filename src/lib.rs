@@ -56,7 +56,7 @@ mod sync;
 mod units;
 
 pub use engine::{Engine, Leg, Route, Routes, Solver, Table};
-pub use error::{Error, Result};
+pub use error::{Diagnostic, Error, Location, Remedy, Result, Setting};
 pub use game::{Answer, Move, Op, Query, Rule};
 pub use store::TableFile;
 
@@ -66,7 +66,7 @@ pub use store::TableFile;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::engine::*;
-    pub use crate::error::IoContext;
+    pub use crate::error::{Failure, IoContext};
     pub use crate::format::*;
     pub use crate::game::{Pair, Word};
     pub use crate::io::*;

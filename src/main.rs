@@ -23,8 +23,9 @@ fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) if cli::is_closed_stdout(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            cli::say(format_args!("error: {error}"));
-            ExitCode::from(if matches!(error, Error::Usage(_)) { BAD_USAGE } else { 1 })
+            cli::say(format_args!("error: {}", cli::describe_error(&error)));
+            let is_usage = matches!(error, Error::Usage(_) | Error::Setting { .. });
+            ExitCode::from(if is_usage { BAD_USAGE } else { 1 })
         }
     }
 }

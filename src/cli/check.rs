@@ -2,23 +2,22 @@
 
 use std::io::Write;
 
-use hideseek::internals::{AnswerReader, Field, Format, Grade, IoContext, Place, check};
+use hideseek::internals::{Endpoint, Field, Format, Grade, IoContext, check, open_answers};
 use hideseek::{Error, Result};
 
-use super::flags::{InputFlags, RunFlags, SolvingFlags, open_queries, place_parser};
-use super::is_closed_stdout;
-use super::print::{counted, stdout};
+use super::flags::{InputFlags, RunFlags, SolvingFlags, endpoint_parser};
+use super::print::{counted, is_closed_stdout, stdout};
 use super::progress::Goal;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The queries
-    #[arg(value_parser = place_parser(), value_hint = clap::ValueHint::FilePath)]
-    queries: Place,
+    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
+    queries: Endpoint,
 
     /// The answers to grade: numbers between white space, or a table in any format that `solve` reads
-    #[arg(value_parser = place_parser(), value_hint = clap::ValueHint::FilePath)]
-    answers: Place,
+    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
+    answers: Endpoint,
 
     /// What each answer consists of [default: what its header says, else steps,ways]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
@@ -49,13 +48,13 @@ impl Args {
         let ((rule, tables), resources) = (self.solving.open()?, self.run.resources());
         let plan = resources.plan(&rule, self.solving.engine.unwrap_or_default())?;
         let options = self.from.options();
-        let queries = open_queries(&self.queries, &options, &rule, &self.run)?;
-        let answers = AnswerReader::open(
+        let queries = self.from.open(&self.queries, &options, &rule, &self.run)?;
+        let mut answers = open_answers(
             &self.answers,
             self.to,
             self.fields.as_deref(),
             &options.text,
-            &queries,
+            &queries.schema,
         )?;
 
         let ungraded = Field::ANSWER.iter().find(|field| !answers.fields().contains(field));
@@ -68,12 +67,12 @@ impl Args {
         let (mut out, mut passed) = (stdout(), false);
         let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");
         let goal = Goal::Bytes(queries.file_size());
-        let graded = self.run.with_bar(&resources, goal, Some(&Place::default()), || {
-            check(queries, answers, (&plan, &tables), &resources, &mut print)
+        let graded = self.run.with_bar(&resources, goal, Some(&Endpoint::default()), || {
+            check(queries, &mut *answers, (&plan, &tables), &resources, &mut print)
         });
         let printed = graded.and_then(|grade| {
             passed = grade.is_pass();
-            grade.warnings.iter().for_each(|warning| self.run.warn(warning));
+            self.run.warn_of_input(&grade.warnings);
             print(summary(&grade))
         });
         match printed.and_then(|()| out.flush().cannot("write", "stdout")) {

@@ -20,8 +20,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let (rule, to) = (self.rule.rule()?, &self.output.to);
-        let encoder = self.output.encoder(&rule)?;
+        let options = self.output.options(&rule)?;
         self.rows.refuse_conflicts(to, &[])?;
-        self.rows.write(&rule, None, (encoder, &to.output), &self.rows.run.resources()).map(drop)
+        self.rows.write(&rule, None, to, options, &self.rows.run.resources()).map(drop)
     }
 }

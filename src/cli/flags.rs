@@ -6,17 +6,18 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
-use hideseek::internals::text::{Column, TextOptions};
 use hideseek::internals::{
-    Format, Place, QueryReader, ReadOptions, Resources, TableSet, Workload, parse_count, parse_size,
+    Column, Endpoint, Format, QueryReader, ReadOptions, Resources, Sources, TableSet, TextOptions,
+    Warning, Workload, WriteOptions, parse_count, parse_size,
 };
 use hideseek::{Engine, Error, Result, Rule};
 
+use super::print::say;
 use super::progress::{self, Goal};
-use super::say;
+use super::remedies::{describe, describe_error};
 
 /// More threads than this are a slip of the finger.
-const MOST_THREADS: u64 = 1024;
+const MAX_THREADS: u64 = 1024;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rule")]
@@ -37,6 +38,9 @@ impl RuleFlags {
 
     fn over(&self, base: &Rule) -> Result<Rule> {
         let max = self.max.unwrap_or(base.max());
+        if max >= 1 << 63 {
+            return Err(Error::Usage(format!("--max must be below 2^63, and {max} is not")));
+        }
         match &self.moves {
             Some(moves) => Rule::parse(moves, max),
             None => Rule::new(base.moves().iter().copied(), max),
@@ -72,8 +76,8 @@ impl SolvingFlags {
         Ok((rule, tables))
     }
 
-    pub fn table_places(&self) -> Vec<Place> {
-        self.tables.iter().map(Place::from).collect()
+    pub fn table_files(&self) -> Vec<Endpoint> {
+        self.tables.iter().map(Endpoint::from).collect()
     }
 }
 
@@ -104,6 +108,13 @@ impl RunFlags {
         }
     }
 
+    /// Says what a reader had to assume.
+    pub fn warn_of_input(&self, warnings: &[Warning]) {
+        for warning in warnings {
+            self.warn(describe(&warning.diagnostic()));
+        }
+    }
+
     pub fn warn_of_ways(&self, overflowed: bool) {
         if overflowed {
             self.warn("some counts of ways are 2^63 or more, and are written as -1");
@@ -115,12 +126,12 @@ impl RunFlags {
         &self,
         resources: &Resources,
         goal: Goal,
-        output: Option<&Place>,
+        output: Option<&Endpoint>,
         work: impl FnOnce() -> T,
     ) -> T {
         use std::io::IsTerminal;
-        let shares_terminal =
-            output.is_some_and(|place| place.path().is_none() && std::io::stdout().is_terminal());
+        let shares_terminal = output
+            .is_some_and(|endpoint| endpoint.path().is_none() && std::io::stdout().is_terminal());
         resources.progress.reset();
         progress::showing(self.quiet || shares_terminal, &resources.progress, goal, work)
     }
@@ -163,7 +174,7 @@ impl InputFlags {
             decimal: self.decimal.as_ref().and_then(|mark| mark.bytes().next()),
             header: self.header.as_ref().map(|answer| answer == "yes"),
         };
-        ReadOptions { format: self.from, text, no_mmap: self.no_mmap, ..ReadOptions::default() }
+        ReadOptions { text, no_mmap: self.no_mmap, ..ReadOptions::default() }
     }
 
     /// The same flags, for another process.
@@ -175,32 +186,38 @@ impl InputFlags {
             ("decimal", self.decimal.clone()),
             ("header", self.header.clone()),
         ];
-        let valued =
-            valued.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
-        valued.chain(self.no_mmap.then(|| "--no-mmap".into())).map(OsString::from).collect()
+        let mut arguments = vec![];
+        for (flag, value) in valued {
+            if let Some(value) = value {
+                arguments.push(format!("--{flag}={value}").into());
+            }
+        }
+        if self.no_mmap {
+            arguments.push("--no-mmap".into());
+        }
+        arguments
     }
-}
 
-/// Opens a query file, and warns of what detection had to assume.
-pub fn open_queries(
-    place: &Place,
-    options: &ReadOptions,
-    rule: &Rule,
-    run: &RunFlags,
-) -> Result<QueryReader> {
-    let reader = QueryReader::open(place, options, rule)?;
-    for warning in reader.decoder.dialect().iter().flat_map(|dialect| &dialect.warnings) {
-        run.warn(warning);
+    /// Opens a query file, and warns of what detection had to assume.
+    pub fn open(
+        &self,
+        endpoint: &Endpoint,
+        options: &ReadOptions,
+        rule: &Rule,
+        run: &RunFlags,
+    ) -> Result<QueryReader> {
+        let reader = QueryReader::open(endpoint, self.from, options, 0..=rule.max())?;
+        run.warn_of_input(&reader.schema.warnings);
+        Ok(reader)
     }
-    Ok(reader)
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputFlags {
     /// Where to write; a name ending in .gz or .zst is compressed
-    #[arg(long, short, value_parser = place_parser(), value_hint = clap::ValueHint::FilePath, default_value = "-")]
-    pub output: Place,
+    #[arg(long, short, value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath, default_value = "-")]
+    pub output: Endpoint,
 
     /// The format to write: csv, tsv, judge, bin32, bin64 or npy [default: by extension, else csv]
     #[arg(long, value_name = "FORMAT")]
@@ -229,16 +246,15 @@ pub struct QueryOutputFlags {
 }
 
 impl QueryOutputFlags {
-    pub fn encoder(&self, rule: &Rule) -> Result<hideseek::internals::Encoder> {
-        let format = self.to.format()?;
-        let header = match format {
+    pub fn options(&self, rule: &Rule) -> Result<WriteOptions> {
+        let header = match self.to.format()? {
             Format::Judge => self.count_line,
             _ if self.count_line => {
                 return Err(Error::Usage("--count-line needs --to judge".into()));
             }
             _ => !self.to.omit_header,
         };
-        Ok(hideseek::internals::Encoder::queries(format, rule, header))
+        Ok(WriteOptions::queries(rule, header))
     }
 }
 
@@ -259,8 +275,14 @@ pub struct WorkloadFlags {
     pub seed: u64,
 }
 
-pub fn place_parser() -> impl TypedValueParser<Value = Place> {
-    OsStringValueParser::new().map(Place::from)
+/// Parses the value of `--sources`.
+pub fn parse_sources(list: &str, rule: &Rule) -> Result<Sources> {
+    Sources::parse(list, rule)
+        .map_err(|error| Error::Usage(format!("bad --sources: {}", describe_error(&error))))
+}
+
+pub fn endpoint_parser() -> impl TypedValueParser<Value = Endpoint> {
+    OsStringValueParser::new().map(Endpoint::from)
 }
 
 pub fn engine_parser() -> impl TypedValueParser<Value = Engine> {
@@ -274,10 +296,11 @@ fn workload_parser() -> impl TypedValueParser<Value = Workload> {
 }
 
 fn parse_threads(text: &str) -> Result<NonZero<usize>, String> {
-    let threads = Some(parse_count(text)?).filter(|&threads| threads <= MOST_THREADS);
-    threads
-        .and_then(|threads| NonZero::new(threads as usize))
-        .ok_or(format!("give 1 to {MOST_THREADS} threads"))
+    let threads = parse_count(text)?;
+    match NonZero::new(threads as usize) {
+        Some(count) if threads <= MAX_THREADS => Ok(count),
+        _ => Err(format!("give 1 to {MAX_THREADS} threads")),
+    }
 }
 
 fn parse_columns(text: &str) -> Result<(String, [Column; 2]), String> {

@@ -1,7 +1,7 @@
 //! `hideseek generate`
 
 use hideseek::Result;
-use hideseek::internals::{Document, Generator, Output, Workload, parse_count};
+use hideseek::internals::{Generator, Output, Workload, WriteOptions, parse_count};
 
 use super::flags::{QueryOutputFlags, RuleFlags, RunFlags, WorkloadFlags};
 use super::progress::Goal;
@@ -27,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (rule, place) = (self.rule.rule()?, &self.output.to.output);
+        let (rule, endpoint) = (self.rule.rule()?, &self.output.to.output);
         let WorkloadFlags { workload, distinct, seed } = self.shape;
         let generator = Generator::new(
             workload.unwrap_or(Workload::Uniform),
@@ -36,12 +36,15 @@ impl Args {
             seed,
             rule.max(),
         )?;
-        let (encoder, resources) = (self.output.encoder(&rule)?, self.run.resources());
-        let mut document = Document::start(Output::create(place)?, &encoder, Some(self.count))?;
+        let options = WriteOptions { rows: Some(self.count), ..self.output.options(&rule)? };
+        let resources = self.run.resources();
+        let mut output = Output::create(endpoint)?;
+        let mut writer = self.output.to.format()?.writer(&mut output, &options)?;
         let goal = Goal::Count(self.count, "rows");
-        self.run.with_bar(&resources, goal, Some(place), || {
-            generator.write(&encoder, &mut document, &resources)
+        self.run.with_bar(&resources, goal, Some(endpoint), || {
+            generator.write(&mut *writer, &resources)
         })?;
-        document.finish(self.count)?.commit()
+        drop(writer);
+        output.commit()
     }
 }

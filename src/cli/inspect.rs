@@ -10,7 +10,7 @@ use super::print::to_stdout;
 use super::progress::Goal;
 
 /// A longer list of sources is cut short, unless `--all-sources`.
-const LONGEST_LIST: usize = 200;
+const MAX_LIST: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,8 +42,8 @@ impl Args {
         }
         let size = self.file.metadata().cannot("read", self.file.display())?.len();
         let mut sources = file.sources().collect::<Sources>().to_string();
-        if sources.len() > LONGEST_LIST && !self.all_sources {
-            sources.truncate(sources[..LONGEST_LIST].rfind(',').unwrap_or(0));
+        if sources.len() > MAX_LIST && !self.all_sources {
+            sources.truncate(sources[..MAX_LIST].rfind(',').unwrap_or(0));
             sources += ",... (--all-sources lists them)";
         }
         let widths = entries.iter().map(|entry| entry.layout.bytes);

@@ -11,6 +11,7 @@ mod precompute;
 mod print;
 mod progress;
 mod query;
+mod remedies;
 mod rows;
 pub mod signals;
 mod solve;
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 
 use hideseek::Result;
 pub use print::{is_closed_stdout, parser_message, say};
+pub use remedies::describe_error;
 
 /// From N reach K by x-1, x+1 and 2x, or by any other moves: the fewest steps and the number of
 /// shortest routes, for millions of queries at a time.

@@ -1,11 +1,13 @@
 //! `hideseek precompute`
 
 use hideseek::internals::{
-    Bytes, Export, Format, Output, Place, Precompute, Sources, refuse_overlap,
+    Bytes, Endpoint, Export, Format, Output, Precompute, Sources, refuse_overlap,
 };
 use hideseek::{Engine, Error, Result, Rule};
 
-use super::flags::{InputFlags, RuleFlags, RunFlags, engine_parser, open_queries, place_parser};
+use super::flags::{
+    InputFlags, RuleFlags, RunFlags, endpoint_parser, engine_parser, parse_sources,
+};
 use super::print::{counted, say};
 use super::progress::Goal;
 
@@ -17,12 +19,12 @@ pub struct Args {
     sources: Option<String>,
 
     /// Take the sources that occur in a query file
-    #[arg(long, value_name = "QUERIES", value_parser = place_parser())]
-    sources_from: Option<Place>,
+    #[arg(long, value_name = "QUERIES", value_parser = endpoint_parser())]
+    sources_from: Option<Endpoint>,
 
     /// FILE.hst for --tables; FILE.npy (with FILE.sources.npy) or FILE.csv for other programs
-    #[arg(long, short, value_parser = place_parser(), value_hint = clap::ValueHint::FilePath)]
-    output: Place,
+    #[arg(long, short, value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
+    output: Endpoint,
 
     /// The format to write: hst, npy, csv, tsv, bin32 or bin64 [default: by extension, else hst]
     #[arg(long, value_name = "FORMAT")]
@@ -46,22 +48,25 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let (rule, resources) = (self.rule.rule()?, self.run.resources());
         let export = self.export(&rule)?;
-        let labels = matches!(export, Export::Rows(Format::Npy, _))
-            .then(|| self.sources_place())
-            .transpose()?;
+        let labels = match export {
+            Export::Rows(Format::Npy, _) => Some(self.sources_file()?),
+            _ => None,
+        };
         refuse_overlap(&self.sources_from, [&self.output].into_iter().chain(&labels))?;
-        let (mut output, mut labels) =
-            (Output::create(&self.output)?, labels.as_ref().map(Output::create).transpose()?);
+        let mut output = Output::create(&self.output)?;
+        let mut labels = labels.as_ref().map(Output::create).transpose()?;
         let precompute = Precompute::new(&rule, self.engine, export, &resources)?;
         let sources = match (&self.sources_from, &self.sources) {
-            (Some(place), _) => {
-                let reader = open_queries(place, &self.from.options(), &rule, &self.run)?;
+            (Some(endpoint), _) => {
+                let reader = self.from.open(endpoint, &self.from.options(), &rule, &self.run)?;
                 let goal = Goal::Bytes(reader.file_size());
-                self.run.with_bar(&resources, goal, None, || {
+                let (sources, warnings) = self.run.with_bar(&resources, goal, None, || {
                     Sources::of_queries(reader, &rule, &resources)
-                })?
+                })?;
+                self.run.warn_of_input(&warnings);
+                sources
             }
-            (None, list) => Sources::parse(list.as_deref().unwrap_or_default(), &rule)?,
+            (None, list) => parse_sources(list.as_deref().unwrap_or_default(), &rule)?,
         };
 
         let size = Bytes(precompute.expected_size(&sources, &output)?);
@@ -75,7 +80,9 @@ impl Args {
         let ways_overflowed = self.run.with_bar(&resources, goal, Some(&self.output), || {
             precompute.write(&sources, &mut output)
         })?;
-        labels.as_mut().map_or(Ok(()), |labels| labels.write(&sources.to_npy()))?;
+        if let Some(labels) = &mut labels {
+            labels.write(&sources.to_npy())?;
+        }
         Output::commit_all(labels.into_iter().chain([output]))?;
         self.run.warn_of_ways(ways_overflowed);
         Ok(())
@@ -96,7 +103,7 @@ impl Args {
     }
 
     /// `tables.sources.npy` for `tables.npy`, and for `tables.npy.gz` too.
-    fn sources_place(&self) -> Result<Place> {
+    fn sources_file(&self) -> Result<Endpoint> {
         let no_name = || Error::Usage("npy tables come as two files, so -o needs a path".into());
         let path = self.output.path().ok_or_else(no_name)?;
         let path =

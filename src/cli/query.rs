@@ -53,7 +53,9 @@ impl Args {
             (self.solving.engine.unwrap_or_default(), self.run.resources().working_memory());
         let mut routes =
             Routes::with_engine(&rule, query, engine, memory).map_err(|error| match error {
-                Error::OffBoard { .. } => Error::Usage(error.to_string()),
+                Error::OffBoard { .. } => Error::Usage(super::describe_error(&error)),
+                // `Routes` gives a refused engine as plain text; the plan gives it with its remedy.
+                Error::Usage(_) => self.run.resources().plan(&rule, engine).err().unwrap_or(error),
                 other => other,
             })?;
         let answer = routes.answer();

@@ -1,24 +1,25 @@
 //! What `solve` and `convert` share: one pass from a query file to an output, row by row.
 
 use hideseek::internals::{
-    Document, Encoder, Format, Job, Keep, Output, Place, Plan, ReadOptions, Report, Resources,
-    TableSet, refuse_overlap,
+    Endpoint, Format, Job, Keep, Output, Plan, ReadOptions, RejectLog, Report, Resources, TableSet,
+    WriteOptions, refuse_overlap,
 };
 use hideseek::{Error, Result, Rule};
 
-use super::flags::{InputFlags, OutputFlags, RunFlags, open_queries, place_parser};
+use super::flags::{InputFlags, OutputFlags, RunFlags, endpoint_parser};
 use super::print::{counted, say};
 use super::progress::Goal;
+use super::remedies::describe;
 
 #[derive(clap::Args)]
 pub struct RowFlags {
     /// The queries
-    #[arg(value_parser = place_parser(), value_hint = clap::ValueHint::FilePath, default_value = "-")]
-    input: Place,
+    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath, default_value = "-")]
+    input: Endpoint,
 
     /// Go on past bad rows, and log each to FILE as line,reason,text
-    #[arg(long, value_name = "FILE", value_parser = place_parser())]
-    pub rejects: Option<Place>,
+    #[arg(long, value_name = "FILE", value_parser = endpoint_parser())]
+    pub rejects: Option<Endpoint>,
 
     /// Copy these input columns, or all others, to the front of csv or tsv output
     #[arg(long, value_name = "LIST|all", help_heading = "Output")]
@@ -37,12 +38,12 @@ pub struct RowFlags {
 
 impl RowFlags {
     /// Refuses flags that cannot go together, and outputs that would overwrite an input or one of `tables`.
-    pub fn refuse_conflicts(&self, to: &OutputFlags, tables: &[Place]) -> Result<()> {
+    pub fn refuse_conflicts(&self, to: &OutputFlags, tables: &[Endpoint]) -> Result<()> {
         let format: Format = to.format()?;
-        if self.keep.is_some() && !format.is_table() {
+        if self.keep.is_some() && !format.has_named_columns() {
             return Err(Error::Usage(format!("--keep needs csv or tsv output, not {format}")));
         }
-        if self.rejects == Some(Place::default()) && to.output == Place::default() {
+        if self.rejects == Some(Endpoint::default()) && to.output == Endpoint::default() {
             return Err(Error::Usage("the output and the rejects cannot both go to stdout".into()));
         }
         refuse_overlap(
@@ -51,50 +52,55 @@ impl RowFlags {
         )
     }
 
-    /// Writes every row to `place`, answered if `solving` is given, and says what was not plain.
+    /// Writes every row to the output, answered if `solving` is given, and says what was not plain.
     pub fn write(
         &self,
         rule: &Rule,
         solving: Option<(&Plan, &TableSet)>,
-        (encoder, place): (Encoder, &Place),
+        to: &OutputFlags,
+        options: WriteOptions,
         resources: &Resources,
     ) -> Result<Report> {
-        let output = Output::create(place)?;
+        let mut output = Output::create(&to.output)?;
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
-        let options = ReadOptions {
+        let read_options = ReadOptions {
             keep: self.keep.clone(),
-            go_on: rejects.is_some(),
+            skips_bad_rows: rejects.is_some(),
             ..self.from.options()
         };
-        let reader = open_queries(&self.input, &options, rule, &self.run)?;
-        let kept_names = reader.decoder.dialect().map(|dialect| dialect.kept_names());
-        let encoder = encoder.keeping(kept_names.unwrap_or_default(), self.verbatim);
+        let reader = self.from.open(&self.input, &read_options, rule, &self.run)?;
+        let kept_names = reader.schema.kept_names.clone();
+        let options = WriteOptions { kept_names, verbatim: self.verbatim, ..options };
 
-        let mut document = Document::start(output, &encoder, None)?;
-        let (job, goal) =
-            (Job { rule, solving, encoder: &encoder, resources }, Goal::Bytes(reader.file_size()));
-        let report = self.run.with_bar(resources, goal, Some(place), || {
-            job.run(reader, &mut document, rejects.as_mut())
+        let mut writer = to.format()?.writer(&mut output, &options)?;
+        let log = rejects.as_mut().map(|output| RejectLog { output, describe });
+        let goal = Goal::Bytes(reader.file_size());
+        let mut report = self.run.with_bar(resources, goal, Some(&to.output), || {
+            Job { rule, solving, resources }.run(reader, &mut *writer, log)
         })?;
-        Output::commit_all(rejects.into_iter().chain([document.finish(report.answered)?]))?;
+        report.formulas += writer.encoder().header(0).formulas;
+        drop(writer);
+        Output::commit_all(rejects.into_iter().chain([output]))?;
+        self.print_remarks(&report, if solving.is_some() { "answered" } else { "written" });
+        Ok(report)
+    }
 
-        report.warnings().iter().for_each(|warning| self.run.warn(warning));
-        let Report { answered, rejected, .. } = report;
-        if let Some(log) = self.rejects.as_ref().filter(|_| rejected > 0 || !self.run.quiet) {
-            let (rows, done) =
-                (counted(answered + rejected, "row"), solving.map_or("written", |_| "answered"));
-            say(format_args!(
-                "{rows}: {answered} {done}, {rejected} rejected (see {})",
-                log.name("stdout")
-            ));
+    /// `done` is what happened to the good rows.
+    fn print_remarks(&self, report: &Report, done: &str) {
+        self.run.warn_of_input(&report.warnings());
+        let &Report { answered, rejected, formulas, .. } = report;
+        if let Some(log) = &self.rejects
+            && (rejected > 0 || !self.run.quiet)
+        {
+            let (rows, log) = (counted(answered + rejected, "row"), log.name("stdout"));
+            say(format_args!("{rows}: {answered} {done}, {rejected} rejected (see {log})"));
         }
-        if let formulas @ 1.. = report.formulas + encoder.header(0).formulas {
+        if formulas > 0 {
             self.run.warn(format_args!(
                 "a leading apostrophe was added to {} that a spreadsheet would run as a formula; \
                  --verbatim leaves them",
                 counted(formulas, "kept cell")
             ));
         }
-        Ok(report)
     }
 }

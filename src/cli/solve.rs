@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use hideseek::Result;
-use hideseek::internals::text::LineKind;
-use hideseek::internals::{Bytes, Encoder, Field, Plan, Report, Resources, peak_memory};
+use hideseek::internals::{
+    Bytes, Field, Format, LineKind, Plan, Report, Resources, WriteOptions, peak_memory,
+};
 
 use super::flags::{OutputFlags, SolvingFlags};
 use super::print::{metric, say};
@@ -33,20 +34,14 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let (started, run) = (Instant::now(), &self.rows.run);
-        let ((rule, tables), format) = (self.solving.open()?, self.to.format()?);
-        self.rows.refuse_conflicts(&self.to, &self.solving.table_places())?;
+        let (rule, tables) = self.solving.open()?;
+        let format = self.to.format()?;
+        self.rows.refuse_conflicts(&self.to, &self.solving.table_files())?;
         let resources = run.resources();
         let plan = resources.plan(&rule, self.solving.engine.unwrap_or_default())?;
-        // With rows missing, only their numbers can match answers to queries.
-        let defaults = self.rows.rejects.iter().map(|_| &Field::Row).chain(Field::defaults(format));
-        let fields = self.fields.clone().unwrap_or_else(|| defaults.copied().collect());
-        let encoder = Encoder::answers(format, &fields, &rule, !self.to.omit_header);
-        let report = self.rows.write(
-            &rule,
-            Some((&plan, &tables)),
-            (encoder, &self.to.output),
-            &resources,
-        )?;
+        let options = WriteOptions::answers(&self.fields(format), &rule, !self.to.omit_header);
+        let report =
+            self.rows.write(&rule, Some((&plan, &tables)), &self.to, options, &resources)?;
 
         run.warn_of_ways(report.ways_overflowed);
         let (windows, rebuilt) = (report.windows, report.work.tables_rebuilt);
@@ -59,6 +54,17 @@ impl Args {
             self.print_stats(&report, &plan, &resources, started.elapsed().as_secs_f64());
         }
         Ok(())
+    }
+
+    fn fields(&self, format: Format) -> Vec<Field> {
+        match &self.fields {
+            Some(chosen) => chosen.clone(),
+            // With rows missing, only their numbers can match answers to queries.
+            None if self.rows.rejects.is_some() => {
+                [&[Field::Row], format.default_fields()].concat()
+            }
+            None => format.default_fields().to_vec(),
+        }
     }
 
     fn print_stats(&self, report: &Report, plan: &Plan, resources: &Resources, seconds: f64) {

@@ -1,9 +1,9 @@
 //! `hideseek verify`
 
 use hideseek::Result;
-use hideseek::internals::{Mismatch, Sources, Totals, verify};
+use hideseek::internals::{Mismatch, Totals, verify};
 
-use super::flags::{RunFlags, SolvingFlags};
+use super::flags::{RunFlags, SolvingFlags, parse_sources};
 use super::print::{counted, to_stdout};
 use super::progress::Goal;
 
@@ -26,7 +26,7 @@ impl Args {
         let (rule, tables) = self.solving.open()?;
         let sources = match &self.sources {
             None if tables.rule().is_some() => tables.sources().collect(),
-            list => Sources::parse(list.as_deref().unwrap_or("all"), &rule)?,
+            list => parse_sources(list.as_deref().unwrap_or("all"), &rule)?,
         };
         let (resources, engine) = (self.run.resources(), self.solving.engine.unwrap_or_default());
         let goal = Goal::Count(sources.count(), "sources");

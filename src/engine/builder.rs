@@ -2,7 +2,7 @@
 
 use super::search::{Saturated, Search};
 use super::sweep;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::game::{CellWidth, Cells, Rule, with_cells};
 use crate::simd::Simd;
 
@@ -45,15 +45,15 @@ impl Method {
 
     fn check_width(self, rule: &Rule, width: CellWidth, budget: u64) -> Result<u64> {
         let needed = self.bytes(rule, width);
-        let remedy = if rule.max() >= MOST_CELLS {
-            "no table has more than 2^31 cells, so lower --max"
+        let what = || format!("one table for {rule}");
+        if rule.max() >= MOST_CELLS {
+            let what = format!("{}, which is over the limit of 2^31 cells,", what());
+            Err(Error::memory(what, needed, budget, Remedy::LowerMax))
         } else if needed > budget {
-            "raise --memory or lower --max"
+            Err(Error::memory(what(), needed, budget, Remedy::RaiseMemoryOrLowerMax))
         } else {
-            return Ok(needed);
-        };
-        let what = format!("one table for {rule}");
-        Err(Error::Memory { what, needed, available: budget, remedy })
+            Ok(needed)
+        }
     }
 }
 

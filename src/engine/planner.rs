@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Census, Direct, Memo, Method};
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::game::{Pair, Query, Rule, Word};
 use crate::simd::Simd;
 
@@ -137,25 +137,23 @@ impl Plan {
         let table_budget = budget - budget / 8;
         let fit = |method: Method| match method.check_fit(rule, table_budget) {
             Err(Error::Memory { what, needed, available, .. }) if direct.is_some() => {
-                let remedy = "use --engine direct, which needs no table";
-                Err(Error::Memory { what, needed, available, remedy })
+                Err(Error::memory(what, needed, available, Remedy::UseEngine(vec!["direct"])))
             }
             other => other.map(|_| method),
         };
-        let refuse = |serves: &str, instead: &str| {
-            let moves = rule.move_list();
-            Err(Error::Usage(format!(
-                "the {engine} engine serves only {serves}, not {moves}; use --engine {instead}"
-            )))
+        let refuse = |serves: &str, instead: &[&'static str]| {
+            let problem =
+                format!("the {engine} engine serves only {serves}, not {}", rule.move_list());
+            Err(Error::setting(problem, Remedy::UseEngine(instead.to_vec())))
         };
         let (method, direct) = match (engine, &direct) {
             (Engine::Direct, None) => {
-                return refuse("+1, -1 (neither free) and multipliers", "bfs");
+                return refuse("+1, -1 (neither free) and multipliers", &["bfs"]);
             }
             (Engine::Sweep, Some(_)) if !rule.has_default_moves() => {
-                return refuse("+1,-1,*2", "direct or bfs");
+                return refuse("+1,-1,*2", &["direct", "bfs"]);
             }
-            (Engine::Sweep, None) => return refuse("+1,-1,*2", "bfs"),
+            (Engine::Sweep, None) => return refuse("+1,-1,*2", &["bfs"]),
             (Engine::Sweep, _) => (Some(fit(Method::Sweep(simd))?), None),
             (Engine::Bfs, _) | (Engine::Auto, None) => (Some(fit(Method::Search)?), None),
             // Under the default moves, counting a batch's sources costs more than answering it.

@@ -55,7 +55,8 @@ impl Solver {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn with_engine(rule: &Rule, engine: Engine, memory: u64) -> Result<Self> {
-        let plan = Plan::new(rule, engine, Simd::detect(), memory, rayon::current_num_threads())?;
+        let plan = Plan::new(rule, engine, Simd::detect(), memory, rayon::current_num_threads())
+            .map_err(crate::Error::flattened)?;
         Ok(Self { plan })
     }
 

@@ -1,62 +1,118 @@
-//! What one piece of input turns into.
+//! What one chunk of input turns into.
+
+use std::io::{self, Read, Write};
+
+use serde::{Deserialize, Serialize};
 
 use super::kept::KeptCells;
-use super::text::ChunkNotes;
+use super::ledger::ChunkNotes;
+use super::printable::printable;
+use crate::error::Diagnostic;
 use crate::game::Pair;
 
-/// The good rows of a piece, and everything else that was in it.
+/// The good rows of a chunk, and everything else that was in it.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Batch<W> {
+pub struct Batch<Q> {
     /// In input order, all on the board.
-    pub queries: Vec<Pair<W>>,
+    pub queries: Vec<Pair<Q>>,
     /// The rest.
     pub notes: Notes,
 }
 
-/// What must be known of a piece besides its queries. Lines count from 0 at the start of the piece,
-/// since pieces are parsed before it is known how many lines came earlier.
-#[derive(Debug, Default, PartialEq, Eq)]
+/// What must be known of a chunk besides its queries. Lines count from 0 at the start of the chunk,
+/// since chunks are parsed before it is known how many lines came earlier.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notes {
-    /// The lines in the piece; for binary input, its records.
+    /// The lines in the chunk; for binary input, its records.
     pub lines: u64,
-    /// Bad rows that `--rejects` lets the run go past.
+    /// Bad rows that the run goes on past.
     pub rejects: Vec<BadRow>,
     /// The row that ends the run. Nothing after it was parsed.
     pub fault: Option<BadRow>,
-    /// The cells that `--keep` copies, for each query.
+    /// The cells to copy to the output, for each query.
     pub kept: KeptCells,
-    /// The line of each query, only under rules where answering one can fail.
-    pub query_lines: Vec<u32>,
     /// The lines of text that are no rows, and what else only the whole file can settle.
     pub text: ChunkNotes,
+    /// Ascending. A clean chunk has none.
+    line_jumps: Vec<LineJump>,
+}
+
+/// A query that is not on the line after that of the query before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct LineJump {
+    index: u32,
+    line: u32,
+}
+
+impl LineJump {
+    fn line_of(self, index: usize) -> u64 {
+        u64::from(self.line) + (index as u64 - u64::from(self.index))
+    }
 }
 
 impl Notes {
+    /// The line, or record, at which the query of this `index` starts.
+    pub fn line_of(&self, index: usize) -> u64 {
+        let earlier = self.line_jumps.partition_point(|jump| jump.index as usize <= index);
+        self.line_jumps[..earlier].last().copied().unwrap_or_default().line_of(index)
+    }
+
+    /// Says that the query of this `index` is on the current line. Queries that follow it line by
+    /// line need no call.
+    pub(super) fn start_queries_at(&mut self, index: usize) {
+        if self.line_jumps.last().copied().unwrap_or_default().line_of(index) != self.lines {
+            self.line_jumps.push(LineJump { index: index as u32, line: self.lines as u32 });
+        }
+    }
+
     /// Roughly the memory held.
     pub fn bytes(&self) -> u64 {
-        // Two allocations for each, with the allocator's overhead.
-        let texts = self.rejects.iter().map(|row| row.reason.capacity() + row.text.capacity() + 48);
-        let rejects = self.rejects.capacity() * size_of::<BadRow>() + texts.sum::<usize>();
-        let others = self.kept.bytes() + 4 * self.query_lines.capacity() + self.text.heap_bytes();
-        (size_of::<Self>() + rejects + others) as u64
+        let texts: usize = self.rejects.iter().map(BadRow::heap_bytes).sum();
+        let rejects = self.rejects.capacity() * size_of::<BadRow>() + texts;
+        let jumps = self.line_jumps.capacity() * size_of::<LineJump>();
+        (size_of::<Self>() + rejects + jumps + self.kept.bytes() + self.text.heap_bytes()) as u64
+    }
+
+    /// Appends the notes to a temporary file. Only this run can read them back.
+    pub fn write_to(&self, file: &mut impl Write) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(self).map_err(io::Error::other)?;
+        file.write_all(&(bytes.len() as u64).to_le_bytes())?;
+        file.write_all(&bytes)
+    }
+
+    /// Takes from `file` exactly what one call of [`Self::write_to`] wrote.
+    pub fn read_from(file: &mut impl Read) -> io::Result<Self> {
+        let mut size = [0; 8];
+        file.read_exact(&mut size)?;
+        let mut bytes = vec![];
+        file.take(u64::from_le_bytes(size)).read_to_end(&mut bytes)?;
+        postcard::from_bytes(&bytes).map_err(io::Error::other)
     }
 }
 
 /// A row that cannot be answered.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BadRow {
-    /// How many of the piece's queries come before it.
+    /// How many of the chunk's queries come before it.
     pub after: usize,
     /// Where it starts.
     pub line: u64,
     /// The column, the value and the remedy.
-    pub reason: String,
+    pub reason: Diagnostic,
     /// The row, with control characters escaped.
     pub text: String,
 }
 
-impl<W> Batch<W> {
-    /// The rows of the piece that have a number: good, bad and empty.
+impl BadRow {
+    fn heap_bytes(&self) -> usize {
+        const ALLOCATOR_OVERHEAD: usize = 24;
+        let strings = [Some(&self.reason.problem), self.reason.value.as_ref(), Some(&self.text)];
+        strings.into_iter().flatten().map(|text| text.capacity() + ALLOCATOR_OVERHEAD).sum()
+    }
+}
+
+impl<Q> Batch<Q> {
+    /// The rows of the chunk that have a number: good, bad and empty.
     pub fn rows(&self) -> u64 {
         (self.queries.len() + self.notes.rejects.len()) as u64 + self.notes.text.empty_rows()
     }
@@ -66,36 +122,10 @@ impl<W> Batch<W> {
         self.notes = Notes::default();
     }
 
-    /// Records a bad row at the current line: as a reject if `go_on`, else as the fault.
-    pub(super) fn refuse(&mut self, reason: String, text: &[u8], go_on: bool) {
+    /// Records a bad row at the current line: as a reject if `is_skipped`, else as the fault.
+    pub(super) fn refuse(&mut self, reason: Diagnostic, text: &[u8], is_skipped: bool) {
         let (after, line) = (self.queries.len(), self.notes.lines);
         let row = BadRow { after, line, reason, text: printable(text) };
-        if go_on { self.notes.rejects.push(row) } else { self.notes.fault = Some(row) }
+        if is_skipped { self.notes.rejects.push(row) } else { self.notes.fault = Some(row) }
     }
-}
-
-/// `bytes` as text that is safe on a terminal: control characters and broken UTF-8 are escaped.
-pub fn printable(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        for letter in chunk.valid().chars() {
-            let reorders_text = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            match letter {
-                _ if letter.is_ascii_control() => {
-                    text.extend((letter as u8).escape_ascii().map(char::from))
-                }
-                _ if letter.is_control() || reorders_text => text.extend(letter.escape_unicode()),
-                _ => text.push(letter),
-            }
-        }
-        text.extend(chunk.invalid().escape_ascii().map(char::from));
-    }
-    text
-}
-
-/// `bytes` in backticks, printable, and cut short if long.
-pub(super) fn quote(bytes: &[u8]) -> String {
-    const MAX_BYTES: usize = 60;
-    let dots = if bytes.len() > MAX_BYTES { "..." } else { "" };
-    format!("`{}{dots}`", printable(&bytes[..bytes.len().min(MAX_BYTES)]))
 }

@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use super::Format;
 use crate::game::{Pair, Word};
 
 /// One number of an output row.
@@ -30,20 +29,15 @@ impl Field {
     /// A query and its answer.
     pub const BOTH: &[Self] = &[Self::N, Self::K, Self::Steps, Self::Ways];
 
-    /// What answers in `format` have unless `--fields` says otherwise.
-    pub fn defaults(format: Format) -> &'static [Self] {
-        if format.is_table() { Self::BOTH } else { Self::ANSWER }
-    }
-
-    /// The name in `--fields` and in headers.
+    /// The name in a list of fields and in headers.
     pub fn name(self) -> &'static str {
         ["row", "n", "k", "steps", "ways"][self as usize]
     }
 
     /// This field of one row.
     #[inline(always)]
-    pub fn value<W: Word>(self, row: u64, [n, k]: Pair<W>, [steps, ways]: Pair<W>) -> i64 {
-        [row as i64, n.signed(), k.signed(), steps.signed(), ways.signed()][self as usize]
+    pub fn value<Q: Word, A: Word>(self, row: u64, [n, k]: Pair<Q>, [steps, ways]: Pair<A>) -> i64 {
+        [row as i64, n.into() as i64, k.into() as i64, steps.signed(), ways.signed()][self as usize]
     }
 }
 

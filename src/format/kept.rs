@@ -1,31 +1,9 @@
 //! Cells that travel from the input to the output untouched, such as ids.
 
-use std::str::FromStr;
-
-use super::text::{Column, is_plain_number};
-
-/// Which input columns `--keep` copies.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Keep {
-    /// Every column but N and K.
-    All,
-    /// These, in this order.
-    Columns(Vec<Column>),
-}
-
-impl FromStr for Keep {
-    type Err = String;
-
-    fn from_str(list: &str) -> Result<Self, String> {
-        match list {
-            "all" => Ok(Self::All),
-            _ => list.split(',').map(str::parse).collect::<Result<_, _>>().map(Self::Columns),
-        }
-    }
-}
+use serde::{Deserialize, Serialize};
 
 /// Cells end to end, the same number for each row.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeptCells {
     bytes: Vec<u8>,
     ends: Vec<u32>,
@@ -47,11 +25,4 @@ impl KeptCells {
     pub(super) fn bytes(&self) -> usize {
         self.bytes.capacity() + 4 * self.ends.capacity()
     }
-}
-
-/// Whether a spreadsheet would run `cell` rather than show it. `-5` is only a number.
-pub(super) fn is_formula(cell: &[u8]) -> bool {
-    let starts_so = matches!(cell.first(), Some(b'\t' | b'\r'))
-        || matches!(cell.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
-    starts_so && !is_plain_number(cell)
 }

@@ -1,31 +1,49 @@
 //! Bytes to queries, and answers to bytes. Nothing here knows an engine.
 //!
-//! Reading has a serial half, [`QueryReader`], which only cuts the input into pieces, and a
-//! parallel half, [`Decoder`], which turns a piece into a [`Batch`]. [`Encoder`] is the way back.
+//! | | In order | On any thread |
+//! | --- | --- | --- |
+//! | Queries in | a [`Reader`] cuts the input into chunks | each [`Chunk`] decodes itself into a [`Batch`] |
+//! | Rows out | a [`Writer`] takes the encoded chunks | its [`Encoder`] encodes [`Rows`] |
+//!
+//! A format is a folder that implements these traits and describes itself in a `Spec`, and one line
+//! in the module `table`.
 
-mod answers;
-mod batch;
-mod binary;
-mod binary_answers;
-mod digits;
-mod element;
-mod encoder;
-mod field;
-mod kept;
-mod kind;
-mod layout;
-pub mod npy;
-mod reader;
-mod records;
+// Opening a file of any format.
+mod open;
 mod sniff;
-pub mod text;
+mod table;
 mod utf16;
 
-pub use answers::{AnswerReader, Claim, Truth};
-pub use batch::{BadRow, Batch, Notes, printable};
-pub use digits::Encoded;
-pub use encoder::{Encoder, Rows};
+// The formats.
+mod binary;
+pub mod npy;
+pub mod text;
+mod typed;
+
+// What formats are made of.
+mod batch;
+mod blocks;
+mod claims;
+mod encoded;
+mod field;
+mod flat;
+mod kept;
+mod ledger;
+mod options;
+mod printable;
+mod reader;
+mod spec;
+mod writer;
+
+pub use batch::{BadRow, Batch, Notes};
+pub use claims::{AnswerReader, Claim, Truth};
+pub use encoded::Encoded;
 pub use field::Field;
-pub use kept::Keep;
-pub use kind::Format;
-pub use reader::{Decoder, Piece, QueryReader, ReadOptions};
+pub use ledger::{Ledger, LineKind, Warning};
+pub use open::{QueryReader, open_answers};
+pub use options::{Column, Keep, ReadOptions, TextOptions, WriteOptions};
+pub use printable::printable;
+pub use reader::{Chunk, ChunkSize, Next, Reader, Schema};
+pub use table::Format;
+pub use typed::{Row, RowConsumer};
+pub use writer::{Encoder, Rows, Writer};

@@ -1,229 +1,172 @@
-//! Opens a query file of any format, cuts it into pieces, and decodes those.
+//! What a format does to be read: cut its input into chunks in order, and decode them in parallel.
 
-use std::sync::Arc;
+use std::any::Any;
 
-use super::binary::{self, QueryDecoder};
-use super::records::{RecordChunk, RecordReader};
-use super::text::{self, Dialect, Ledger, RowParser, TextOptions};
-use super::{Batch, Format, Keep, Notes, sniff};
-use crate::error::{Error, Result};
-use crate::game::{Rule, Word};
-use crate::io::{Chunk, Place, Source, Watch};
-use crate::simd::Simd;
+use super::batch::{Batch, Notes};
+use super::field::Field;
+use super::ledger::{Ledger, Warning};
+use crate::error::{Diagnostic, Error, Location, Result};
+use crate::game::Word;
+use crate::io::Input;
 
-/// A piece of text has this many bytes for each row asked for.
-const TEXT_BYTES_PER_ROW: usize = 8;
+/// The serial half of reading one format. It should do as little as it can.
+pub trait Reader: Send {
+    /// What it reads.
+    fn input(&self) -> &Input;
 
-/// How to read a query file. The default detects everything and stops at the first bad row.
-#[derive(Clone, Debug, Default)]
-pub struct ReadOptions {
-    /// The format, if it is not to be detected.
-    pub format: Option<Format>,
-    /// Overrides for text.
-    pub text: TextOptions,
-    /// Other columns to carry along.
-    pub keep: Option<Keep>,
-    /// Whether to go on past bad rows.
-    pub go_on: bool,
-    /// Whether to read a file that could be mapped.
-    pub no_mmap: bool,
+    /// What it learnt before the first row.
+    fn schema(&self) -> Schema;
+
+    /// Puts the next whole rows into `chunk`: about `size` of them, or fewer rather than wait.
+    fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next>;
 }
 
-/// Whole rows of the input, not yet decoded. Reuse it to keep its buffers.
+/// The parallel half: rows of one format as they were read, with the means to decode them.
+pub(super) trait Decode: Any + Send {
+    /// Fills an empty batch. What is wrong with a row goes into its notes.
+    fn decode(&mut self, batch: AnyBatch<'_>);
+}
+
+/// A [`Batch`] of either width, since a method of a trait object cannot be generic.
+pub(super) enum AnyBatch<'a> {
+    Narrow(&'a mut Batch<u32>),
+    Wide(&'a mut Batch<u64>),
+}
+
+/// Whole rows of any format, not yet decoded. Reuse it to keep its buffers.
 #[derive(Default)]
-pub struct Piece {
-    pub(super) bytes: Chunk,
-    records: RecordChunk,
-    /// Whether it is so short that the input is probably tiny or slow.
-    pub is_small: bool,
-    parser: Option<RowParser>,
-}
+pub struct Chunk(Option<Box<dyn Decode>>);
 
-/// The serial half of reading.
-pub struct QueryReader {
-    source: Source,
-    cutter: Cutter,
-    /// The parallel half.
-    pub decoder: Decoder,
-}
-
-enum Cutter {
-    Text(text::Chunker),
-    Binary(RecordReader),
-}
-
-impl QueryReader {
-    /// Opens `place` and reads as far as its first data row.
-    pub fn open(place: &Place, options: &ReadOptions, rule: &Rule) -> Result<Self> {
-        let (source, format) = sniff::open(place, options.format, !options.no_mmap)?;
-        Self::new(source, format, options, rule)
-    }
-
-    /// As [`Self::open`], for a source that has no name to go by.
-    pub fn from_source(source: Source, options: &ReadOptions, rule: &Rule) -> Result<Self> {
-        let (source, format) = sniff::unwrap(source, options.format, None)?;
-        Self::new(source, format, options, rule)
-    }
-
-    fn new(mut source: Source, format: Format, options: &ReadOptions, rule: &Rule) -> Result<Self> {
-        let columns = options.text.columns.clone().filter(|_| format == Format::Npy);
-        let allowed = TextOptions { columns, ..TextOptions::default() };
-        let binary = match format {
-            Format::Csv | Format::Tsv | Format::Judge => None,
-            _ if options.keep.is_some() || options.text != allowed => {
-                return Err(Error::Usage(format!(
-                    "--delimiter, --decimal, --header and --keep are for text, --columns is for text and npy, and {} is {format}",
-                    source.name()
-                )));
-            }
-            Format::Bin32 => Some(binary::open_raw(&mut source, 4, options.format.is_some())?),
-            Format::Bin64 => Some(binary::open_raw(&mut source, 8, true)?),
-            Format::Npy => Some(binary::open_npy(&mut source, allowed.columns)?),
-        };
-        let (syntax, cutter) = match binary {
-            Some(reader) => {
-                (Syntax::Binary(QueryDecoder::new(&reader, rule.max())), Cutter::Binary(reader))
-            }
-            None => {
-                let dialect = text::detect(&mut source, &options.text, options.keep.as_ref())?;
-                let cutter = Cutter::Text(text::Chunker::new(&dialect));
-                (Syntax::Text(Arc::new(dialect)), cutter)
-            }
-        };
-        let decoder = Decoder {
-            name: source.name().into(),
-            syntax,
-            max: rule.max(),
-            go_on: options.go_on,
-            // Fast paths do not note each query's line, which an answer that fails must name.
-            fast: (!rule.costs_may_overflow()).then(Simd::detect),
-            needs_lines: rule.costs_may_overflow(),
-        };
-        Ok(Self { source, cutter, decoder })
-    }
-
-    /// The size of the file, if it is a regular one.
-    pub fn file_size(&self) -> Option<u64> {
-        self.source.file_size()
-    }
-
-    /// The handle for other threads.
-    pub fn watch(&self) -> Arc<Watch> {
-        self.source.watch()
-    }
-
-    /// Takes about `rows` rows, or fewer rather than wait. Returns false at the end.
-    pub fn next_piece(&mut self, rows: usize, piece: &mut Piece) -> Result<bool> {
-        // A rejected row takes far more memory than a query, and a piece may hold nothing else.
-        let rows = if self.decoder.go_on { rows.div_ceil(4) } else { rows };
-        self.next_piece_of(rows * TEXT_BYTES_PER_ROW, rows, piece)
-    }
-
-    /// As [`Self::next_piece`], with the size for text given in bytes.
-    pub fn next_piece_of(&mut self, bytes: usize, rows: usize, piece: &mut Piece) -> Result<bool> {
-        let (taken, asked) = match &mut self.cutter {
-            Cutter::Text(chunker) => {
-                (chunker.next_chunk(&mut self.source, bytes, &mut piece.bytes)?, bytes)
-            }
-            Cutter::Binary(reader) => {
-                (reader.read(&mut self.source, rows, &mut piece.records)?, rows)
-            }
-        };
-        piece.is_small = taken < asked / 16;
-        Ok(taken > 0)
-    }
-
-    /// Fails if the file has changed since it was opened.
-    pub fn check_unchanged(&self) -> Result<()> {
-        self.source.check_unchanged()
-    }
-
-    /// Fails if a count line promised other than the `rows` data rows that came.
-    pub fn check_count(&self, rows: u64) -> Result<()> {
-        match self.decoder.dialect().and_then(|dialect| dialect.promised_rows) {
-            Some(promised) if promised != rows => Err(Error::data(
-                self.source.name(),
-                format!(
-                    "the first line gives the number of queries as {promised}, but it is {rows}; correct or remove that line"
-                ),
-            )),
-            _ => Ok(()),
-        }
-    }
-}
-
-#[derive(Clone)]
-enum Syntax {
-    Text(Arc<Dialect>),
-    Binary(QueryDecoder),
-}
-
-/// Decodes pieces, on any thread.
-#[derive(Clone)]
-pub struct Decoder {
-    name: String,
-    syntax: Syntax,
-    max: u64,
-    go_on: bool,
-    needs_lines: bool,
-    /// The instruction set of the fast paths, or `None` to use only their plain twins.
-    pub fast: Option<Simd>,
-}
-
-impl Decoder {
-    /// Replaces the content of `batch` by that of `piece`.
-    pub fn decode<W: Word>(&self, piece: &mut Piece, batch: &mut Batch<W>) {
+impl Chunk {
+    /// Replaces the content of `batch` by these rows. `Q` must hold every position of the board.
+    pub fn decode<Q: Word>(&mut self, batch: &mut Batch<Q>) {
         batch.clear();
-        match &self.syntax {
-            Syntax::Text(dialect) => {
-                let new = || RowParser::new(dialect.clone(), self.max, self.go_on, self.fast);
-                piece.parser.get_or_insert_with(new).parse(&piece.bytes, batch);
-            }
-            Syntax::Binary(decoder) => {
-                let is_clean = |simd| decoder.decode_clean(simd, &piece.records, batch);
-                if !self.fast.is_some_and(is_clean) {
-                    decoder.decode_each(&piece.records, self.go_on, batch);
-                }
+        let Some(rows) = &mut self.0 else { return };
+        let batch: &mut dyn Any = batch;
+        match batch.downcast_mut() {
+            Some(narrow) => rows.decode(AnyBatch::Narrow(narrow)),
+            None => {
+                rows.decode(AnyBatch::Wide(batch.downcast_mut().expect("a word has 32 or 64 bits")))
             }
         }
-        if !self.needs_lines {
-            batch.notes.query_lines = vec![];
+    }
+
+    /// The content as a reader's own type: the old one if it `is_reusable`, or else a `new` one.
+    pub(super) fn reuse<T: Decode>(
+        &mut self,
+        is_reusable: impl FnOnce(&T) -> bool,
+        new: impl FnOnce() -> T,
+    ) -> &mut T {
+        let old = self.0.as_deref().and_then(|rows| (rows as &dyn Any).downcast_ref());
+        if !old.is_some_and(is_reusable) {
+            self.0 = None;
+        }
+        let rows: &mut dyn Any = &mut **self.0.get_or_insert_with(|| Box::new(new()));
+        rows.downcast_mut().expect("content of another type has just been replaced")
+    }
+}
+
+/// How much to read at once.
+#[derive(Clone, Copy, Debug)]
+pub struct ChunkSize {
+    /// For formats that can count rows without decoding them.
+    pub rows: usize,
+    /// For the others.
+    pub bytes: usize,
+}
+
+/// What a read gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// A chunk so short that the input is probably tiny or slow: not worth starting threads for.
+    Small,
+    /// A chunk.
+    Full,
+    /// Nothing: the input has ended.
+    End,
+}
+
+impl Next {
+    /// For a read that has `taken` so much of what was `asked`.
+    pub(super) fn of(taken: usize, asked: usize) -> Self {
+        match taken {
+            0 => Self::End,
+            _ if taken < asked / 16 => Self::Small,
+            _ => Self::Full,
         }
     }
 
-    /// What was detected, if the input is text.
-    pub fn dialect(&self) -> Option<&Dialect> {
-        match &self.syntax {
-            Syntax::Text(dialect) => Some(dialect),
-            Syntax::Binary(_) => None,
+    /// Moves the next of `items` into `slot`.
+    pub fn load<T>(items: &mut impl Iterator<Item = T>, slot: &mut T) -> Self {
+        let Some(item) = items.next() else { return Self::End };
+        *slot = item;
+        Self::Full
+    }
+}
+
+/// What is known of an input before its first row.
+#[derive(Clone, Debug)]
+pub struct Schema {
+    /// The file's name, as given.
+    pub name: String,
+    /// What the number of a row counts: lines or records.
+    pub location: fn(u64) -> Location,
+    /// The number of the line, or record, at which the first chunk starts.
+    pub first_line: u64,
+    /// The account of the lines before that.
+    pub ledger: Ledger,
+    /// What a count line said.
+    pub promised_rows: Option<u64>,
+    /// The names of the kept columns.
+    pub kept_names: Vec<Vec<u8>>,
+    /// The fields whose name a column besides N and K has, and under which that might be kept.
+    pub shadowed_fields: Vec<Field>,
+    /// What detection had to assume.
+    pub warnings: Vec<Warning>,
+}
+
+impl Schema {
+    /// For an input of nothing but records.
+    pub(super) fn of_records(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            location: Location::Record,
+            first_line: 1,
+            ledger: Ledger::default(),
+            promised_rows: None,
+            kept_names: vec![],
+            shadowed_fields: vec![],
+            warnings: vec![],
         }
     }
 
-    /// The number of the line, or record, at which the first piece starts.
-    pub fn first_line(&self) -> u64 {
-        self.dialect().map_or(1, |dialect| dialect.first_line)
-    }
-
-    /// The account of the lines before the first piece.
-    pub fn ledger(&self) -> Ledger {
-        self.dialect().map(Ledger::new).unwrap_or_default()
-    }
-
-    /// Adds a piece that starts at `line` to `ledger`, or fails with the first fault in it.
+    /// Adds a chunk that starts at `line` to `ledger`, or fails with the first fault in it.
     pub fn account_for(&self, notes: &Notes, line: u64, ledger: &mut Ledger) -> Result<()> {
         let conflict = ledger.find_conflict(&notes.text, line);
         let conflict = conflict.iter().map(|conflict| (conflict.line, &conflict.reason));
         let fault = notes.fault.iter().map(|fault| (fault.line, &fault.reason));
         if let Some((offset, reason)) = fault.chain(conflict).min_by_key(|(line, _)| *line) {
-            return Err(self.bad_row(line + offset, reason));
+            return Err(self.bad_row(line + offset, reason.clone()));
         }
         ledger.add(&notes.text, line);
         Ok(())
     }
 
-    /// The error for a bad row that starts at `line`.
-    pub fn bad_row(&self, line: u64, reason: &str) -> Error {
-        let unit = if self.dialect().is_some() { "line" } else { "record" };
-        Error::data(&self.name, format!("{unit} {line}: {reason}"))
+    /// Fails if a count line promised other than the `rows` data rows that came.
+    pub fn check_count(&self, rows: u64) -> Result<()> {
+        match self.promised_rows {
+            Some(promised) if promised != rows => {
+                let problem = format!(
+                    "the first line gives the number of queries as {promised}, but it is {rows}; \
+                     correct or remove that line"
+                );
+                Err(Error::data(&self.name, problem))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn bad_row(&self, line: u64, reason: Diagnostic) -> Error {
+        Error::in_file(&self.name, Some((self.location)(line)), reason)
     }
 }

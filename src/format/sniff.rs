@@ -1,9 +1,10 @@
 //! Finds out what an input is, and takes off its compression and text encoding.
 
-use super::kind::{TABLE_FILE, unsupported};
-use super::{Format, npy, utf16};
+use super::spec::Signature;
+use super::table::{Format, holds_tables, unsupported};
+use super::utf16;
 use crate::error::{Error, Result};
-use crate::io::{Compression, Place, Source};
+use crate::io::{Compression, Endpoint, Input};
 
 const FOREIGN_MAGICS: [(&[u8], &str); 8] = [
     (b"PAR1\x15", "Parquet"),
@@ -16,60 +17,63 @@ const FOREIGN_MAGICS: [(&[u8], &str); 8] = [
     (b"\0\0\xfe\xff", "UTF-32 text"),
 ];
 
-/// Opens `place` so that it yields the plain bytes of its format: the one chosen, or else the one
+/// Opens `endpoint` so that it yields the plain bytes of its format: the one chosen, or else the one
 /// that its name stands for, or else the one that its content shows.
-pub fn open(place: &Place, chosen: Option<Format>, map: bool) -> Result<(Source, Format)> {
-    let named = chosen.map_or_else(|| Format::from_extension(place), |format| Ok(Some(format)))?;
-    unwrap(Source::open(place, map)?, named, place.compression())
+pub fn open(endpoint: &Endpoint, chosen: Option<Format>, map: bool) -> Result<(Input, Format)> {
+    let named = if chosen.is_some() { chosen } else { Format::from_extension(endpoint)? };
+    unwrap(Input::open(endpoint, map)?, named, endpoint.compression())
 }
 
 /// As [`open`], given what the name has said.
 pub fn unwrap(
-    mut source: Source,
+    mut input: Input,
     named: Option<Format>,
     named_compression: Option<Compression>,
-) -> Result<(Source, Format)> {
-    // The first number of a raw file can look like any magic, so only its name is believed.
-    if let Some(raw @ (Format::Bin32 | Format::Bin64)) = named {
-        return Ok((decompress(source, named_compression)?, raw));
+) -> Result<(Input, Format)> {
+    if let Some(raw) = named.filter(|format| format.spec().signature == Signature::None) {
+        return Ok((decompress(input, named_compression)?, raw));
     }
-    let compression = find_compression(&mut source, named_compression)?;
-    let mut source = decompress(source, compression)?;
-    if named == Some(Format::Npy) || source.starts_with(npy::MAGIC)? {
-        return Ok((source, Format::Npy));
+    let compression = find_compression(&mut input, named_compression)?;
+    let mut input = decompress(input, compression)?;
+    if let Some(format) = named.filter(|format| format.spec().signature != Signature::Text) {
+        return Ok((input, format));
     }
-    if let Some(name) = find_foreign_format(&mut source)? {
-        return Err(Error::data(source.name(), unsupported(name)));
+    for &format in Format::ALL {
+        if let Signature::Magic(magic) = format.spec().signature
+            && input.starts_with(magic)?
+        {
+            return Ok((input, format));
+        }
     }
-    if source.starts_with(b"\x89HST")? {
-        return Err(Error::data(source.name(), TABLE_FILE));
+    if let Some(name) = find_foreign_format(&mut input)? {
+        return Err(Error::data(input.name(), unsupported(name)));
     }
-    Ok((utf16::to_utf8(source)?, named.unwrap_or(Format::Csv)))
+    if input.starts_with(b"\x89HST")? {
+        return Err(holds_tables(input.name()));
+    }
+    Ok((utf16::to_utf8(input)?, named.unwrap_or(Format::Csv)))
 }
 
-fn decompress(source: Source, compression: Option<Compression>) -> Result<Source> {
+fn decompress(input: Input, compression: Option<Compression>) -> Result<Input> {
     match compression {
-        Some(compression) => source.decode(|input| compression.decoder(input)),
-        None => Ok(source),
+        Some(compression) => input.decode(|input| compression.decoder(input)),
+        None => Ok(input),
     }
 }
 
 /// The content decides, as a download may have been decompressed and kept its name. But a file
 /// that ends before its magic does is what its name says, and truncated.
-fn find_compression(
-    source: &mut Source,
-    named: Option<Compression>,
-) -> Result<Option<Compression>> {
-    let Some(&first_byte) = source.peek(1)?.first() else { return Ok(named) };
+fn find_compression(input: &mut Input, named: Option<Compression>) -> Result<Option<Compression>> {
+    let Some(&first_byte) = input.peek(1)?.first() else { return Ok(named) };
     let Some((magic, compression)) = Compression::magic(first_byte) else { return Ok(None) };
-    let is_compressed = source.starts_with(&magic)?
-        || named == Some(compression) && magic.starts_with(source.peek(magic.len())?);
+    let is_compressed = input.starts_with(&magic)?
+        || named == Some(compression) && magic.starts_with(input.peek(magic.len())?);
     Ok(is_compressed.then_some(compression))
 }
 
-fn find_foreign_format(source: &mut Source) -> Result<Option<&'static str>> {
+fn find_foreign_format(input: &mut Input) -> Result<Option<&'static str>> {
     for (magic, name) in FOREIGN_MAGICS {
-        if source.starts_with(magic)? {
+        if input.starts_with(magic)? {
             return Ok(Some(name));
         }
     }

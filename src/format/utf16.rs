@@ -9,7 +9,7 @@ use std::io::Read;
 use encoding_rs_io::DecodeReaderBytes;
 
 use crate::error::Result;
-use crate::io::Source;
+use crate::io::Input;
 
 /// If no reading has won after this many bytes, the share of ASCII characters decides.
 const MAX_SAMPLE: usize = 4 << 10;
@@ -38,27 +38,27 @@ impl ByteOrder {
     }
 }
 
-/// Decodes `source` if it is UTF-16, and otherwise returns it as it is.
-pub(super) fn to_utf8(mut source: Source) -> Result<Source> {
+/// Decodes `input` if it is UTF-16, and otherwise returns it as it is.
+pub(super) fn to_utf8(mut input: Input) -> Result<Input> {
     for order in ByteOrder::BOTH {
-        if source.starts_with(order.mark())? {
-            return source.decode(|text| Ok(Box::new(DecodeReaderBytes::new(text))));
+        if input.starts_with(order.mark())? {
+            return input.decode(|text| Ok(Box::new(DecodeReaderBytes::new(text))));
         }
     }
-    match detect(&mut source)? {
+    match detect(&mut input)? {
         Some(order) => {
-            source.decode(|text| Ok(Box::new(DecodeReaderBytes::new(order.mark().chain(text)))))
+            input.decode(|text| Ok(Box::new(DecodeReaderBytes::new(order.mark().chain(text)))))
         }
-        None => Ok(source),
+        None => Ok(input),
     }
 }
 
 /// Looks at one more byte at a time, so that the result cannot depend on how the bytes arrive.
-fn detect(source: &mut Source) -> Result<Option<ByteOrder>> {
+fn detect(input: &mut Input) -> Result<Option<ByteOrder>> {
     let mut readings = ByteOrder::BOTH.map(Reading::new);
     let mut line_start = 0;
     for length in 1..=MAX_SAMPLE {
-        let Some(sample) = source.peek(length)?.get(..length) else { break };
+        let Some(sample) = input.peek(length)?.get(..length) else { break };
         if length % 2 == 0 {
             for reading in &mut readings {
                 reading.push([sample[length - 2], sample[length - 1]]);
@@ -151,7 +151,7 @@ mod tests {
     }
 
     fn detect_without_waiting(bytes: Vec<u8>) -> Option<ByteOrder> {
-        detect(&mut Source::from_reader("pipe", Cursor::new(bytes).chain(Stalled))).unwrap()
+        detect(&mut Input::from_reader("pipe", Cursor::new(bytes).chain(Stalled))).unwrap()
     }
 
     #[test]

@@ -48,7 +48,7 @@ impl Rule {
         let mut moves: Vec<Move> = moves.into_iter().collect();
         moves.sort_unstable();
         if max >= 1 << 63 {
-            return refuse(format!("--max must be below 2^63, and {max} is not"));
+            return refuse(format!("positions must be below 2^63, and {max} is not"));
         }
         if !(1..=MOST_MOVES).contains(&moves.len()) {
             return refuse(format!("a rule has 1 to {MOST_MOVES} moves, not {}", moves.len()));
@@ -130,7 +130,11 @@ impl Rule {
     }
 
     pub(crate) fn check_position(&self, position: u64) -> Result<()> {
-        if position <= self.max { Ok(()) } else { Err(Error::OffBoard { position, max: self.max }) }
+        if position <= self.max {
+            Ok(())
+        } else {
+            Err(Error::OffBoard { position, min: 0, max: self.max })
+        }
     }
 
     pub(crate) fn check_query(&self, query: Query) -> Result<()> {

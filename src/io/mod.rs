@@ -5,16 +5,16 @@ mod blocking;
 #[cfg(feature = "cli")]
 mod compression;
 #[cfg(feature = "cli")]
+mod endpoint;
+#[cfg(feature = "cli")]
 mod gzip;
+#[cfg(feature = "cli")]
+mod input;
 #[cfg(feature = "cli")]
 mod interrupt;
 mod mapping;
 #[cfg(feature = "cli")]
 mod output;
-#[cfg(feature = "cli")]
-mod place;
-#[cfg(feature = "cli")]
-mod source;
 #[cfg(feature = "cli")]
 mod staged;
 #[cfg(feature = "cli")]
@@ -29,9 +29,9 @@ pub use mapping::Mapping;
 pub use {
     blocking::BlockingWriter,
     compression::Compression,
+    endpoint::{Endpoint, refuse_overlap},
+    input::{Block, Input, InputHandle},
     interrupt::{defer_during_commit, remove_unfinished_outputs},
     output::Output,
-    place::{Place, refuse_overlap},
-    source::{Chunk, Source, Watch},
     temporary::Temporary,
 };

@@ -8,10 +8,10 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use super::compression::Compressor;
+use super::endpoint::follow_links;
 use super::interrupt::CommitGuard;
-use super::place::follow_links;
 use super::staged::StagedFile;
-use super::{BlockingWriter, Place, sys};
+use super::{BlockingWriter, Endpoint, sys};
 use crate::error::{IoContext, Result};
 
 /// A destination being written. Dropping it without [`Output::commit`] leaves the path as it was.
@@ -24,15 +24,15 @@ pub struct Output {
 
 impl Output {
     /// Opens the destination, so that an unwritable one is found before the work starts.
-    pub fn create(place: &Place) -> Result<Self> {
-        let name = place.name("stdout");
+    pub fn create(endpoint: &Endpoint) -> Result<Self> {
+        let name = endpoint.name("stdout");
         let open = || {
-            let (file, staged) = match place.path() {
+            let (file, staged) = match endpoint.path() {
                 Some(path) => open_path(path)?,
                 None => (sys::duplicate(io::stdout())?, None),
             };
             let compress = |compression| Compressor::new(compression, file.try_clone()?);
-            let compressor = place.compression().map(compress).transpose()?;
+            let compressor = endpoint.compression().map(compress).transpose()?;
             Ok(Self { name: name.clone(), file, compressor, staged })
         };
         open().cannot("write", &name)

@@ -9,7 +9,7 @@ use super::measurement::Trial;
 use super::{Footprint, Generator, Measurement, Stage, Workload};
 use crate::engine::{Engine, Work};
 use crate::error::{IoContext, Result};
-use crate::format::{Encoded, Encoder, Field, Format, Rows};
+use crate::format::{Encoded, Format, Rows, WriteOptions};
 use crate::game::{Pair, Rule, Word};
 use crate::io::Temporary;
 use crate::pipeline::Resources;
@@ -98,7 +98,7 @@ impl Bench<'_> {
         for (stage, format) in [(Stage::Binary, binary), (Stage::Csv, Format::Csv)] {
             let scratch = scratch_file()?;
             let input = scratch.path();
-            let bytes = encode(&Encoder::queries(format, self.rule, true), &trial)?;
+            let bytes = encode(format, &WriteOptions::queries(self.rule, true), &trial)?;
             std::fs::write(input, bytes.as_bytes()).cannot("write", input.display())?;
             all.extend(self.end_to_end(&trial, stage, input, format, self.threads)?);
         }
@@ -212,8 +212,11 @@ impl Bench<'_> {
     ) -> Result<Vec<Measurement>> {
         let scratch = scratch_file()?;
         let output = scratch.path();
-        let expected =
-            encode(&Encoder::answers(format, Field::defaults(format), self.rule, true), trial)?;
+        let expected = encode(
+            format,
+            &WriteOptions::answers(format.default_fields(), self.rule, true),
+            trial,
+        )?;
         let bytes = input.metadata().cannot("read", input.display())?.len() as usize
             + expected.as_bytes().len();
         let measure = |&threads: &usize| {
@@ -247,7 +250,8 @@ fn scratch_file() -> Result<Temporary> {
     Ok(created.cannot("create", "a temporary file")?.1)
 }
 
-fn encode<W: Word>(encoder: &Encoder, trial: &Trial<W>) -> Result<Encoded> {
+fn encode<W: Word>(format: Format, options: &WriteOptions, trial: &Trial<W>) -> Result<Encoded> {
+    let encoder = format.encoder(options);
     let mut out = encoder.header(trial.queries.len() as u64);
     encoder.encode(Rows::plain(0, &trial.queries, &trial.expected), &mut out)?;
     Ok(out)

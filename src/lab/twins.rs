@@ -2,19 +2,22 @@
 
 use std::io::{self, Cursor, Read};
 
-use crate::error::Result;
-use crate::format::text::{LineKind, TextOptions, Warning};
-use crate::format::{Batch, Piece, QueryReader, ReadOptions};
-use crate::game::{Pair, Rule};
-use crate::io::Source;
+use crate::error::{Diagnostic, Result};
+use crate::format::{
+    Batch, Chunk, ChunkSize, LineKind, Next, QueryReader, ReadOptions, TextOptions, Warning,
+};
+use crate::game::Pair;
+use crate::io::Input;
 use crate::simd::Simd;
 
 /// What a file turned out to hold, with every line counted from its start.
 #[derive(Debug, Default, PartialEq, Eq)]
 struct Content {
     queries: Vec<Pair<u64>>,
+    /// The line of each query.
+    lines: Vec<u64>,
     /// The queries before each, its line, and the reason.
-    rejects: Vec<(usize, u64, String)>,
+    rejects: Vec<(usize, u64, Diagnostic)>,
     /// The row numbers taken, by empty rows too.
     rows: u64,
     skipped: Vec<u64>,
@@ -22,44 +25,45 @@ struct Content {
     error: Option<String>,
 }
 
-/// Panics unless every path, on `file` arriving and cut `piece_bytes` at a time, finds what the
-/// plain path finds in it whole. The bits of `settings` vary the flags.
-pub fn agree_on(file: &[u8], piece_bytes: usize, settings: u8) {
+/// Panics unless every path, on `file` arriving and cut `chunk_bytes` at a time, finds what the
+/// plain path finds in it whole. The bits of `settings` vary the options.
+pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
     let is_set = |bit: u8| settings >> bit & 1 == 1;
     let text = TextOptions {
         decimal: (is_set(0) && is_set(1)).then_some(if is_set(2) { b'.' } else { b',' }),
         ..TextOptions::default()
     };
-    let options = ReadOptions { text, go_on: is_set(3) || is_set(4), ..ReadOptions::default() };
-    let rule =
-        Rule::parse("+1", if is_set(5) { i64::MAX as u64 } else { 100_000 }).expect("a valid rule");
-    let content = |fast, piece_bytes, read_bytes| {
-        let source = Source::from_reader("file", Trickle(Cursor::new(file.to_vec()), read_bytes));
+    let options =
+        ReadOptions { text, skips_bad_rows: is_set(3) || is_set(4), ..ReadOptions::default() };
+    let min = if is_set(6) && is_set(7) { 3 } else { 0 };
+    let max = if is_set(5) { i64::MAX as u64 } else { 100_000 };
+    let content = |fast, chunk_bytes, read_bytes| {
+        let input = Input::from_reader("file", Trickle(Cursor::new(file.to_vec()), read_bytes));
         let mut content = Content::default();
-        let read = QueryReader::from_source(source, &options, &rule).and_then(|mut reader| {
-            reader.decoder.fast = fast;
-            read_all(reader, piece_bytes, &mut content)
-        });
+        let options = ReadOptions { fast, ..options.clone() };
+        let read = QueryReader::from_input(input, None, &options, min..=max)
+            .and_then(|reader| read_all(reader, chunk_bytes, &mut content));
         Content { error: read.err().map(|error| error.to_string()), ..content }
     };
     let expected = content(None, 1 << 17, usize::MAX);
-    assert_eq!(content(None, piece_bytes, piece_bytes), expected, "in small pieces");
+    assert_eq!(content(None, chunk_bytes, chunk_bytes), expected, "in small chunks");
     for simd in Simd::available() {
         assert_eq!(content(Some(simd), 1 << 17, usize::MAX), expected, "{simd:?}");
         assert_eq!(
-            content(Some(simd), piece_bytes, usize::MAX),
+            content(Some(simd), chunk_bytes, usize::MAX),
             expected,
-            "{simd:?}, in small pieces"
+            "{simd:?}, in small chunks"
         );
     }
 }
 
-fn read_all(mut reader: QueryReader, piece_bytes: usize, content: &mut Content) -> Result<()> {
-    let (mut piece, mut batch, mut line) =
-        (Piece::default(), Batch::default(), reader.decoder.first_line());
-    let (mut ledger, mut rows) = (reader.decoder.ledger(), 0);
-    while reader.next_piece_of(piece_bytes, piece_bytes.div_ceil(8), &mut piece)? {
-        reader.decoder.decode(&mut piece, &mut batch);
+fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) -> Result<()> {
+    let (mut chunk, mut batch, mut line) =
+        (Chunk::default(), Batch::default(), reader.schema.first_line);
+    let (mut ledger, mut rows) = (reader.schema.ledger.clone(), 0);
+    let size = ChunkSize { rows: chunk_bytes.div_ceil(8), bytes: chunk_bytes };
+    while reader.read_sized(size, &mut chunk)? != Next::End {
+        chunk.decode(&mut batch);
         rows += batch.rows();
         // As in delivery, nothing counts from a conflict on.
         let conflict = ledger.find_conflict(&batch.notes.text, line);
@@ -68,17 +72,18 @@ fn read_all(mut reader: QueryReader, piece_bytes: usize, content: &mut Content) 
         });
         let before = content.queries.len();
         content.queries.extend(&batch.queries[..good]);
+        content.lines.extend((0..good).map(|index| line + batch.notes.line_of(index)));
         for bad in batch.notes.rejects.iter().filter(|bad| bad.line < end_line) {
             content.rejects.push((before + bad.after, line + bad.line, bad.reason.clone()));
         }
-        reader.decoder.account_for(&batch.notes, line, &mut ledger)?;
+        reader.schema.account_for(&batch.notes, line, &mut ledger)?;
         line += batch.notes.lines;
     }
     let data_rows = (content.queries.len() + content.rejects.len()) as u64;
     content.rows = rows;
     content.skipped = LineKind::ALL.map(|kind| ledger.skipped(kind)).to_vec();
     content.warnings = ledger.warnings(data_rows);
-    reader.check_count(data_rows)
+    reader.schema.check_count(data_rows)
 }
 
 /// Gives at most so many bytes for each read, as a slow pipe does.

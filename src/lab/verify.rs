@@ -1,12 +1,16 @@
 //! Holds every engine against the plain search, for every target of some sources.
 
+use std::sync::Mutex;
+
 use super::reference;
 use crate::engine::{Direct, Engine, Memo, Method, StoredTables, TableBuilder};
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
+use crate::format::Next;
 use crate::game::{Answer, Pair, Query, Rule, Word};
-use crate::pipeline::{Next, Resources, Sources, relay};
+use crate::pipeline::{Resources, RowCounter, Sources, Stages, run_ordered};
 use crate::simd::Simd;
 use crate::store::TableSet;
+use crate::sync::lock;
 
 /// The reference, the queries and answers, and a table and queues for each of three builders.
 const BYTES_PER_CELL: u64 = reference::BYTES_PER_CELL + 64;
@@ -73,12 +77,7 @@ pub fn verify(
         ((rule.max() + 1).saturating_mul(BYTES_PER_CELL), resources.working_memory());
     if needed > available {
         let what = format!("a plain search of {rule}");
-        return Err(Error::Memory {
-            what,
-            needed,
-            available,
-            remedy: "raise --memory or lower --max",
-        });
+        return Err(Error::memory(what, needed, available, Remedy::RaiseMemoryOrLowerMax));
     }
     resources.plan(rule, engine)?;
     let threads = resources.threads().min((available / needed).try_into().unwrap_or(usize::MAX));
@@ -152,27 +151,50 @@ fn compare<'a, W: Word>(
     (resources, threads): (&Resources, usize),
     engines: impl Fn() -> Vec<(String, Solve<'a, W>)> + Sync,
 ) -> Result<Totals> {
-    let mut totals = Totals {
+    let totals = Totals {
         engines: engines().into_iter().map(|(name, _)| name).collect(),
         ..Totals::default()
     };
-    let mut sources = sources.iter();
-    relay(
-        (resources, threads),
-        || {
-            let (queries, expected, answers, source, found) = Default::default();
-            Comparer { engines: engines(), queries, expected, answers, source, found }
-        },
-        |comparer| Next::load(&mut sources, &mut comparer.source),
-        |comparer, _| comparer.compare(rule),
-        |comparer| {
-            totals.absorb(std::mem::take(&mut comparer.found));
-            resources.progress.reach(totals.pairs / (rule.max() + 1));
-            Ok(())
-        },
-        || {},
-    )?;
-    Ok(totals)
+    let (sources, totals) = (Mutex::new(sources.iter()), Mutex::new(totals));
+    run_ordered(&Comparing { rule, resources, engines, sources, totals: &totals }, threads)?;
+    Ok(std::mem::take(&mut *lock(&totals)))
+}
+
+/// Compares the engines on each source, and adds up what they found.
+struct Comparing<'a, E, I> {
+    rule: &'a Rule,
+    resources: &'a Resources,
+    engines: E,
+    sources: Mutex<I>,
+    totals: &'a Mutex<Totals>,
+}
+
+impl<'a, W: Word, E, I> Stages for Comparing<'_, E, I>
+where
+    E: Fn() -> Vec<(String, Solve<'a, W>)> + Sync,
+    I: Iterator<Item = u64> + Send,
+{
+    type Worker = Comparer<'a, W>;
+
+    fn new_worker(&self) -> Self::Worker {
+        let (queries, expected, answers, source, found) = Default::default();
+        Comparer { engines: (self.engines)(), queries, expected, answers, source, found }
+    }
+
+    fn read(&self, comparer: &mut Self::Worker) -> Result<Next> {
+        Ok(Next::load(&mut *lock(&self.sources), &mut comparer.source))
+    }
+
+    fn process(&self, comparer: &mut Self::Worker, _: &mut RowCounter<'_>) -> Result<()> {
+        comparer.compare(self.rule)
+    }
+
+    fn write(&self, comparer: &mut Self::Worker) -> Result<()> {
+        let mut totals = lock(self.totals);
+        totals.absorb(std::mem::take(&mut comparer.found));
+        self.resources.progress.reach(totals.pairs / (self.rule.max() + 1));
+        Ok(())
+    }
 }
 
 impl<W: Word> Comparer<'_, W> {

@@ -1,13 +1,15 @@
 //! Reproducible batches of queries, in shapes that stress different things.
 
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use super::random::{Random, shuffled};
 use crate::engine::ROWS_PER_TASK;
-use crate::error::{Error, Result};
-use crate::format::{Encoded, Encoder, Rows};
+use crate::error::{Error, Remedy, Result, Setting};
+use crate::format::{Encoded, Encoder, Next, Rows, Writer};
 use crate::game::{Pair, Word};
-use crate::pipeline::{Next, Resources, Sink, relay};
+use crate::pipeline::{Resources, RowCounter, Stages, run_ordered};
+use crate::sync::lock;
 
 /// The sources of `grouped` and `skewed` unless said, and the bound on those of `far`.
 const FEW_SOURCES: u64 = 1000;
@@ -61,16 +63,19 @@ impl Generator {
         seed: u64,
         max: u64,
     ) -> Result<Self> {
-        let refuse = |why: String| Err(Error::Usage(why));
+        let refuse = |setting: Setting, problem: &str| {
+            Err(Error::setting(format!("{} {problem}", setting.noun()), Remedy::Correct(setting)))
+        };
         match distinct {
-            _ if count >= 1 << 63 => refuse("--count must be below 2^63".into()),
-            Some(_) if !workload.has_distinct() => refuse(format!(
-                "--distinct is for the grouped and skewed workloads, not {}",
-                workload.name()
-            )),
-            Some(distinct) if !(1..=max + 1).contains(&distinct) => {
-                refuse(format!("--distinct must be from 1 to {}, the size of the board", max + 1))
-            }
+            _ if count >= 1 << 63 => refuse(Setting::Count, "must be below 2^63"),
+            Some(_) if !workload.has_distinct() => refuse(
+                Setting::Distinct,
+                &format!("is for the grouped and skewed workloads, not {}", workload.name()),
+            ),
+            Some(distinct) if !(1..=max + 1).contains(&distinct) => refuse(
+                Setting::Distinct,
+                &format!("must be from 1 to {}, the size of the board", max + 1),
+            ),
             _ => Ok(Self {
                 workload,
                 count,
@@ -86,34 +91,17 @@ impl Generator {
         rows.map(|row| self.query(row).map(W::narrow))
     }
 
-    /// Sends every query to `sink`; progress counts rows.
-    pub fn write(
-        &self,
-        encoder: &Encoder,
-        sink: &mut dyn Sink,
-        resources: &Resources,
-    ) -> Result<()> {
-        let mut starts = (0..self.count).step_by(ROWS_PER_TASK);
-        relay(
-            (resources, resources.threads()),
-            <(Range<u64>, Vec<Pair<u64>>, Encoded)>::default,
-            |(rows, ..)| {
-                let Some(start) = starts.next() else { return Ok(Next::End) };
-                *rows = start..self.count.min(start + ROWS_PER_TASK as u64);
-                Ok(if rows.end < self.count { Next::Full } else { Next::Small })
-            },
-            |(rows, queries, out), _| {
-                queries.clear();
-                queries.extend(self.queries::<u64>(rows.clone()));
-                out.clear();
-                encoder.encode(Rows::plain(rows.start, queries, queries), out)
-            },
-            |(rows, _, out)| {
-                resources.progress.reach(rows.end);
-                sink.write(out.as_bytes())
-            },
-            || {},
-        )
+    /// Sends every query to `writer` and finishes that; progress counts rows.
+    pub fn write(&self, writer: &mut dyn Writer, resources: &Resources) -> Result<()> {
+        let stages = Generating {
+            generator: self,
+            resources,
+            next_row: Mutex::new(0),
+            encoder: writer.encoder(),
+            writer: Mutex::new(writer),
+        };
+        run_ordered(&stages, resources.threads())?;
+        lock(&stages.writer).finish(self.count)
     }
 
     fn query(&self, row: u64) -> Pair<u64> {
@@ -176,6 +164,53 @@ fn with_many_ways(random: &mut Random, max: u64) -> u64 {
         k >>= 1;
     }
     k as u64 | 1
+}
+
+/// Generates, encodes and writes chunks of queries.
+struct Generating<'a> {
+    generator: &'a Generator,
+    resources: &'a Resources,
+    next_row: Mutex<u64>,
+    encoder: Arc<dyn Encoder>,
+    writer: Mutex<&'a mut dyn Writer>,
+}
+
+#[derive(Default)]
+struct GeneratedChunk {
+    rows: Range<u64>,
+    queries: Vec<Pair<u64>>,
+    encoded: Encoded,
+}
+
+impl Stages for Generating<'_> {
+    type Worker = GeneratedChunk;
+
+    fn new_worker(&self) -> GeneratedChunk {
+        GeneratedChunk::default()
+    }
+
+    fn read(&self, chunk: &mut GeneratedChunk) -> Result<Next> {
+        let (mut next_row, count) = (lock(&self.next_row), self.generator.count);
+        if *next_row == count {
+            return Ok(Next::End);
+        }
+        chunk.rows = *next_row..count.min(*next_row + ROWS_PER_TASK as u64);
+        *next_row = chunk.rows.end;
+        Ok(if chunk.rows.end < count { Next::Full } else { Next::Small })
+    }
+
+    fn process(&self, chunk: &mut GeneratedChunk, _: &mut RowCounter<'_>) -> Result<()> {
+        let GeneratedChunk { rows, queries, encoded } = chunk;
+        queries.clear();
+        queries.extend(self.generator.queries::<u64>(rows.clone()));
+        encoded.clear();
+        self.encoder.encode(Rows::plain(rows.start, queries, queries), encoded)
+    }
+
+    fn write(&self, chunk: &mut GeneratedChunk) -> Result<()> {
+        self.resources.progress.reach(chunk.rows.end);
+        lock(&self.writer).write(&mut chunk.encoded)
+    }
 }
 
 #[cfg(test)]

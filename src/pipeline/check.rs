@@ -1,10 +1,10 @@
 //! Grades another program's answers against ours.
 
-use super::{Job, Resources};
+use super::job::Job;
+use super::resources::Resources;
 use crate::engine::Plan;
 use crate::error::Result;
-use crate::format::text::Warning;
-use crate::format::{AnswerReader, Claim, Encoder, Field, Format, QueryReader, Truth};
+use crate::format::{AnswerReader, Claim, Field, QueryReader, Row, RowConsumer, Truth, Warning};
 use crate::store::TableSet;
 
 /// The totals of a check.
@@ -35,16 +35,14 @@ impl Grade {
 /// answer, and one for the first that is missing or surplus.
 pub fn check(
     queries: QueryReader,
-    mut answers: AnswerReader,
+    answers: &mut dyn AnswerReader,
     (plan, tables): (&Plan, &TableSet),
     resources: &Resources,
     mut report: impl FnMut(String) -> Result<()> + Send,
 ) -> Result<Grade> {
     let (mut claims, mut grade) = (vec![], Grade::default());
-    let mut grade_rows = |rows: &[u8]| {
-        for row in rows.as_chunks::<{ size_of::<Truth>() }>().0 {
-            let truth =
-                bytemuck::cast::<_, [[u8; 8]; Field::ALL.len()]>(*row).map(i64::from_le_bytes);
+    let mut grader = RowConsumer::new(|rows: &[Row]| {
+        for truth in rows.iter().map(Row::values) {
             answers.next_row(Some(&truth), &mut claims)?;
             grade.queries += 1;
             let verdict = judge(answers.fields(), &truth, &claims);
@@ -59,10 +57,9 @@ pub fn check(
             }
         }
         Ok(())
-    };
-    let encoder = Encoder::answers(Format::Bin64, &Field::ALL, &plan.rule, false);
-    let job = Job { rule: &plan.rule, solving: Some((plan, tables)), encoder: &encoder, resources };
-    grade.warnings = job.run(queries, &mut grade_rows, None)?.warnings();
+    });
+    let job = Job { rule: &plan.rule, solving: Some((plan, tables)), resources };
+    grade.warnings = job.run(queries, &mut grader, None)?.warnings();
     loop {
         answers.next_row(None, &mut claims)?;
         if claims.is_empty() {

@@ -1,10 +1,11 @@
 //! Turns whole tables into the bytes of a file, a stretch of cells at a time.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::engine::{Plan, TableBuilder};
 use crate::error::Result;
-use crate::format::{Encoded, Encoder, Field, Format, Rows};
+use crate::format::{Encoded, Encoder, Format, Rows, WriteOptions, npy};
 use crate::game::{Pair, Query, Rule, Word};
 use crate::store::{self, CellLayout, Entry, Index};
 
@@ -15,24 +16,26 @@ const STRETCH: usize = 100 << 10;
 const RUN: usize = 1 << 10;
 
 /// The kinds of file that tables go into.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Export {
     /// Our own `.hst`.
     TableFile,
     /// One row for each source and target, in a format of answers.
-    Rows(Format, Encoder),
+    Rows(Format, Arc<dyn Encoder>),
 }
 
 impl Export {
     /// Tables as the answers that `solve` would write, except that `npy` has one axis more.
     pub fn rows(format: Format, rule: &Rule) -> Self {
-        Self::Rows(format, Encoder::answers(format, Field::defaults(format), rule, true))
+        Self::Rows(format, format.encoder(&write_options(format, rule)))
     }
 
     pub(super) fn header(&self, rule: &Rule, tables: u64) -> Vec<u8> {
         match self {
             Self::TableFile => store::header(rule, tables),
-            Self::Rows(Format::Npy, encoder) => encoder.npy_header(&[tables, rule.max() + 1, 2]),
+            Self::Rows(Format::Npy, _) => {
+                npy::array_header(&write_options(Format::Npy, rule), &[tables, rule.max() + 1, 2])
+            }
             Self::Rows(_, encoder) => encoder.header(0).as_bytes().to_vec(),
         }
     }
@@ -42,6 +45,10 @@ impl Export {
         let index = if matches!(self, Self::TableFile) { Index::size(tables) } else { 0 };
         self.header(rule, tables).len() as u64 + index
     }
+}
+
+fn write_options(format: Format, rule: &Rule) -> WriteOptions {
+    WriteOptions::answers(format.default_fields(), rule, true)
 }
 
 /// One thread's table, with its first stretch encoded ahead of its turn to be written.
@@ -99,9 +106,9 @@ impl<'a> TableEncoder<'a> {
         let targets = first..(first + STRETCH).min(self.plan.rule.max() as usize + 1);
         match self.export {
             Export::Rows(_, encoder) if self.plan.rule.is_narrow() => {
-                self.encode_rows::<u32>(encoder, targets)
+                self.encode_rows::<u32>(&**encoder, targets)
             }
-            Export::Rows(_, encoder) => self.encode_rows::<u64>(encoder, targets),
+            Export::Rows(_, encoder) => self.encode_rows::<u64>(&**encoder, targets),
             Export::TableFile => {
                 self.plan.simd.run(
                     #[inline(always)]
@@ -113,7 +120,7 @@ impl<'a> TableEncoder<'a> {
         }
     }
 
-    fn encode_rows<W: Word>(&mut self, encoder: &Encoder, targets: Range<usize>) -> Result<()> {
+    fn encode_rows<W: Word>(&mut self, encoder: &dyn Encoder, targets: Range<usize>) -> Result<()> {
         let (cells, source) = (self.builder.last(), self.source);
         let (mut queries, mut answers) = (Vec::<Pair<W>>::new(), vec![]);
         let may_overflow = !self.plan.rule.has_default_moves();

@@ -1,135 +1,137 @@
 //! One pass over a query file.
 
-use super::delivery::{Delivery, Rendered, Renderer};
+use std::marker::PhantomData;
+use std::sync::{Mutex, PoisonError};
+
+use super::delivery::{Delivery, RejectLog, Report};
+use super::ordered::{RowCounter, Stages, run_ordered};
+use super::pass::{Pass, Results};
+use super::render::Renderer;
+use super::resources::Resources;
 use super::windows::Windows;
-use super::{Next, Report, Resources, relay};
-use crate::engine::{Direct, Engine, Memo, Plan, ROWS_PER_TASK};
+use crate::engine::{Direct, Engine, Plan, ROWS_PER_TASK};
 use crate::error::Result;
-use crate::format::{Batch, Decoder, Encoder, Piece, QueryReader};
+use crate::format::{Batch, Chunk, Next, QueryReader, Row, RowConsumer, Writer};
 use crate::game::{Pair, Rule, Word};
-use crate::io::Output;
 use crate::store::TableSet;
-
-/// Takes encoded rows, in order and always whole.
-pub trait Sink: Send {
-    /// Takes the next rows.
-    fn write(&mut self, rows: &[u8]) -> Result<()>;
-}
-
-impl<F: FnMut(&[u8]) -> Result<()> + Send> Sink for F {
-    fn write(&mut self, rows: &[u8]) -> Result<()> {
-        self(rows)
-    }
-}
+use crate::sync::lock;
 
 /// What to do with each query of a file.
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
-    /// The rule that the reader was opened with.
+    /// The rule whose board the reader was opened with.
     pub rule: &'a Rule,
     /// The engines and the stored tables, or `None` only to rewrite the queries.
     pub solving: Option<(&'a Plan, &'a TableSet)>,
-    /// How rows are written.
-    pub encoder: &'a Encoder,
     /// Its progress counts bytes of the input file.
     pub resources: &'a Resources,
 }
 
 impl Job<'_> {
-    /// Sends every good row of `reader` to `sink`, and logs to `rejects` the bad rows that the
-    /// reader goes on past.
+    /// Sends every good row of `reader` to `writer` and finishes that. Logs to `rejects` the bad
+    /// rows that the reader goes on past.
     pub fn run(
         self,
-        mut reader: QueryReader,
-        sink: &mut dyn Sink,
-        rejects: Option<&mut Output>,
+        reader: QueryReader,
+        writer: &mut dyn Writer,
+        rejects: Option<RejectLog<'_>>,
     ) -> Result<Report> {
-        let decoder = reader.decoder.clone();
-        let rule = self.solving.map(|_| self.rule);
-        let renderer = Renderer { encoder: self.encoder, rule, go_on: rejects.is_some() };
-        let mut delivery = Delivery::new(&decoder, sink, rejects)?;
-        let mut pass = Pass {
-            job: self,
-            reader: &mut reader,
-            decoder: &decoder,
+        let encoder = writer.encoder();
+        let renderer = Renderer {
+            encoder: &*encoder,
+            ways_may_overflow: self.solving.is_some() && !self.rule.has_default_moves(),
+            skips_bad_rows: rejects.is_some(),
+        };
+        let pass = Pass {
+            rule: self.rule,
+            resources: self.resources,
+            delivery: Mutex::new(Delivery::new(reader.schema.clone(), writer, rejects)?),
+            input: reader.handle(),
+            reader: Mutex::new(reader),
             renderer,
-            delivery: &mut delivery,
         };
-        let outcome = if self.rule.is_narrow() { pass.run::<u32>() } else { pass.run::<u64>() };
+        let outcome = if self.rule.is_narrow() {
+            self.run_as::<u32>(&pass)
+        } else {
+            self.run_as::<u64>(&pass)
+        };
         // A file that changed under us explains any bad row better than the row does.
-        reader.check_unchanged()?;
+        lock(&pass.reader).check_unchanged()?;
         outcome?;
-        reader.check_count(delivery.report.answered + delivery.report.rejected)?;
-        Ok(delivery.report)
+        pass.delivery.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
+    }
+
+    fn run_as<W: Word>(self, pass: &Pass<'_>) -> Result<()> {
+        let mut direct = None;
+        if let Some((plan, tables)) = self.solving {
+            direct = plan.streaming(tables);
+            if direct.is_none() {
+                return Windows::new(pass, plan, tables).run::<W>();
+            }
+            lock(&pass.delivery).report.work.engines.insert(Engine::Direct);
+        }
+        run_ordered(&Stream::<W> { pass, direct, word: PhantomData }, self.resources.threads())
     }
 }
 
-/// A job under way.
-pub(super) struct Pass<'a, 'b> {
-    pub job: Job<'a>,
-    pub reader: &'a mut QueryReader,
-    pub decoder: &'a Decoder,
-    pub renderer: Renderer<'a>,
-    pub delivery: &'a mut Delivery<'b>,
+/// Hands each query of `reader` to `consume`, in order.
+pub fn for_each_query(
+    reader: QueryReader,
+    rule: &Rule,
+    resources: &Resources,
+    mut consume: impl FnMut(Pair<u64>) + Send,
+) -> Result<Report> {
+    let mut consumer = RowConsumer::new(|rows: &[Row]| {
+        rows.iter().for_each(|row| consume(row.query));
+        Ok(())
+    });
+    Job { rule, solving: None, resources }.run(reader, &mut consumer, None)
 }
 
-/// One thread's piece, in each of the forms that it passes through.
+/// With nothing to group, each chunk goes from decoding to encoding while it is in the cache.
+struct Stream<'a, 'p, W> {
+    pass: &'a Pass<'p>,
+    direct: Option<&'a Direct>,
+    word: PhantomData<W>,
+}
+
 #[derive(Default)]
-pub(super) struct Carried<W> {
-    pub piece: Piece,
-    pub batch: Batch<W>,
-    pub answers: Vec<Pair<W>>,
-    pub memo: Memo,
-    pub rendered: Rendered,
-    pub first_row: u64,
+struct StreamWorker<W> {
+    chunk: Chunk,
+    batch: Batch<W>,
+    results: Results<W>,
 }
 
-impl<W: Word> Carried<W> {
-    pub fn take(&mut self, reader: &mut QueryReader, rows: usize) -> Result<Next> {
-        Ok(match reader.next_piece(rows, &mut self.piece)? {
-            false => Next::End,
-            true if self.piece.is_small => Next::Small,
-            true => Next::Full,
-        })
-    }
-}
+impl<W: Word> Stages for Stream<'_, '_, W> {
+    type Worker = StreamWorker<W>;
 
-impl Pass<'_, '_> {
-    fn run<W: Word>(&mut self) -> Result<()> {
-        let Some((plan, tables)) = self.job.solving else { return self.stream::<W>(None) };
-        let Some(direct) = plan.streaming(tables) else {
-            return Windows::new(self, plan, tables).run::<W>();
-        };
-        self.delivery.report.work.engines.insert(Engine::Direct);
-        self.stream::<W>(Some(direct))
+    fn new_worker(&self) -> Self::Worker {
+        StreamWorker::default()
     }
 
-    /// With nothing to group, each piece goes from parsing to formatting while it is in the cache.
-    fn stream<W: Word>(&mut self, direct: Option<&Direct>) -> Result<()> {
-        let (resources, watch) = (self.job.resources, self.reader.watch());
-        let rows = direct.map_or(ROWS_PER_TASK, Direct::rows_per_task);
-        relay(
-            (resources, resources.threads()),
-            Carried::<W>::default,
-            |carried| carried.take(self.reader, rows),
-            |Carried { piece, batch, answers, memo, rendered, .. }, ticket| {
-                self.decoder.decode(piece, batch);
-                let first_row = ticket.claim(batch.rows());
-                answers.resize(batch.queries.len(), Pair::default());
-                direct.map_or(Ok(()), |direct| direct.solve(&batch.queries, answers, memo))?;
-                self.renderer.render(
-                    first_row,
-                    (&batch.queries, answers),
-                    &mut batch.notes,
-                    rendered,
-                );
-                Ok(())
-            },
-            |carried| {
-                resources.progress.reach(watch.position());
-                self.delivery.deliver(&mut carried.rendered, &carried.batch.notes)
-            },
-            || watch.abandon(),
-        )
+    fn read(&self, worker: &mut Self::Worker) -> Result<Next> {
+        let rows = self.direct.map_or(ROWS_PER_TASK, Direct::rows_per_task);
+        lock(&self.pass.reader).read(rows, &mut worker.chunk)
+    }
+
+    fn process(&self, worker: &mut Self::Worker, rows: &mut RowCounter<'_>) -> Result<()> {
+        let StreamWorker { chunk, batch, results } = worker;
+        chunk.decode(batch);
+        let first_row = rows.claim(batch.rows());
+        results.answers.resize(batch.queries.len(), Pair::default());
+        if let Some(direct) = self.direct {
+            direct.solve(&batch.queries, &mut results.answers, &mut results.memo)?;
+        }
+        self.pass.render(first_row, &batch.queries, &mut batch.notes, results);
+        Ok(())
+    }
+
+    fn write(&self, worker: &mut Self::Worker) -> Result<()> {
+        self.pass.resources.progress.reach(self.pass.input.position());
+        lock(&self.pass.delivery).deliver(&mut worker.results.rendered, &worker.batch.notes)
+    }
+
+    fn cancel_read(&self) {
+        self.pass.input.cancel();
     }
 }

@@ -2,21 +2,21 @@
 
 mod check;
 mod delivery;
-mod document;
 mod export;
 mod job;
+mod ordered;
+mod pass;
 mod precompute;
-mod relay;
+mod render;
 mod resources;
 mod sources;
 mod windows;
 
 pub use check::{Grade, check};
-pub use delivery::Report;
-pub use document::Document;
+pub use delivery::{RejectLog, Report};
 pub use export::Export;
-pub use job::{Job, Sink};
+pub use job::{Job, for_each_query};
+pub use ordered::{RowCounter, Stages, run_ordered};
 pub use precompute::Precompute;
-pub use relay::{Next, relay};
 pub use resources::{Progress, Resources};
 pub use sources::Sources;

@@ -1,12 +1,18 @@
 //! Builds whole tables in parallel and streams them to a file, in the order of their sources.
 
-use super::export::TableEncoder;
-use super::{Export, Next, Resources, Sources, relay};
+use std::sync::{Mutex, PoisonError};
+
+use super::export::{Export, TableEncoder};
+use super::ordered::{RowCounter, Stages, run_ordered};
+use super::resources::Resources;
+use super::sources::Sources;
 use crate::engine::{Engine, Method, Plan, TableBuilder};
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
+use crate::format::Next;
 use crate::game::Rule;
 use crate::io::Output;
-use crate::store::Index;
+use crate::store::{Entry, Index};
+use crate::sync::lock;
 use crate::units::Bytes;
 
 /// At most this many tables are built only to estimate the size, and at most one in sixteen.
@@ -35,14 +41,13 @@ impl<'a> Precompute<'a> {
         };
         let plan = resources.plan(rule, engine).map_err(|error| match error {
             Error::Memory { what, needed, available, .. } => {
-                Error::Memory { what, needed, available, remedy: "raise --memory or lower --max" }
+                Error::memory(what, needed, available, Remedy::RaiseMemoryOrLowerMax)
             }
             other => other,
         })?;
         let method = plan.method.ok_or_else(|| {
-            Error::Usage(
-                "the direct engine builds no tables; use --engine auto, bfs or sweep".into(),
-            )
+            let remedy = Remedy::UseEngine(vec!["auto", "bfs", "sweep"]);
+            Error::setting("the direct engine builds no tables", remedy)
         })?;
         Ok(Self { plan, method, export, resources })
     }
@@ -90,28 +95,66 @@ impl<'a> Precompute<'a> {
     pub fn write(&self, sources: &Sources, output: &mut Output) -> Result<bool> {
         let header = self.export.header(&self.plan.rule, sources.count());
         output.write(&header)?;
-        let (mut sources, mut offset) = (sources.iter(), header.len() as u64);
-        let (mut entries, mut ways_overflowed) = (vec![], false);
-        relay(
-            (self.resources, self.plan.builders),
-            || (0, self.encoder()),
-            |(source, _)| Next::load(&mut sources, source),
-            |(source, encoder), _| encoder.start(*source),
-            |(_, encoder)| {
-                let entry = encoder.finish(offset, |bytes| {
-                    offset += bytes.len() as u64;
-                    output.write(bytes)
-                })?;
-                entries.push(entry);
-                ways_overflowed |= encoder.ways_overflowed;
-                self.resources.progress.advance();
-                Ok(())
-            },
-            || {},
-        )?;
+        let file = Written {
+            output,
+            offset: header.len() as u64,
+            entries: vec![],
+            ways_overflowed: false,
+        };
+        let stages = Building {
+            precompute: self,
+            sources: Mutex::new(sources.iter()),
+            file: Mutex::new(file),
+        };
+        run_ordered(&stages, self.plan.builders)?;
+        let file = stages.file.into_inner().unwrap_or_else(PoisonError::into_inner);
         if matches!(self.export, Export::TableFile) {
-            output.write(&Index::encode(&entries))?;
+            file.output.write(&Index::encode(&file.entries))?;
         }
-        Ok(ways_overflowed)
+        Ok(file.ways_overflowed)
+    }
+}
+
+/// Builds and writes the table of each source.
+struct Building<'a, I> {
+    precompute: &'a Precompute<'a>,
+    sources: Mutex<I>,
+    file: Mutex<Written<'a>>,
+}
+
+/// The file so far.
+struct Written<'a> {
+    output: &'a mut Output,
+    offset: u64,
+    entries: Vec<Entry>,
+    ways_overflowed: bool,
+}
+
+impl<'a, I: Iterator<Item = u64> + Send> Stages for Building<'a, I> {
+    /// A source, and its table.
+    type Worker = (u64, TableEncoder<'a>);
+
+    fn new_worker(&self) -> Self::Worker {
+        (0, self.precompute.encoder())
+    }
+
+    fn read(&self, (source, _): &mut Self::Worker) -> Result<Next> {
+        Ok(Next::load(&mut *lock(&self.sources), source))
+    }
+
+    fn process(&self, (source, table): &mut Self::Worker, _: &mut RowCounter<'_>) -> Result<()> {
+        table.start(*source)
+    }
+
+    fn write(&self, (_, table): &mut Self::Worker) -> Result<()> {
+        let file = &mut *lock(&self.file);
+        let entry = table.finish(file.offset, |bytes| {
+            file.offset += bytes.len() as u64;
+            file.output.write(bytes)
+        })?;
+        file.entries.push(entry);
+        file.ways_overflowed |= table.ways_overflowed;
+        self.precompute.resources.progress.advance();
+        Ok(())
     }
 }

@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::engine::{Engine, Plan};
-use crate::error::{IoContext, Result};
+use crate::error::{Error, Result};
 use crate::game::Rule;
 use crate::simd::Simd;
 
 /// The program itself and the mapped input round the cursor.
 const BASE_MEMORY: u64 = 14 << 20;
 
-/// One piece in all its forms, at worst, with a stack.
+/// One chunk in all its forms, at worst, with a stack.
 const MEMORY_PER_THREAD: u64 = 3 << 20;
 
 /// Threads and memory. The pool is started only when a job turns out to need it.
@@ -59,10 +59,8 @@ impl Resources {
         if let Some(pool) = self.pool.get() {
             return Ok(pool);
         }
-        let pool =
-            ThreadPoolBuilder::new().num_threads(self.threads).build().map_err(io::Error::other);
-        let pool =
-            pool.cannot("start", format_args!("{} threads (lower --threads)", self.threads))?;
+        let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
+        let pool = pool.map_err(|error| Error::threads(self.threads, io::Error::other(error)))?;
         Ok(self.pool.get_or_init(|| pool))
     }
 }

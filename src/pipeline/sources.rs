@@ -1,12 +1,13 @@
-//! A list of sources, as `--sources` and `--sources-from` give it.
+//! A list of sources, written out or taken from a query file.
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::{Job, Resources};
+use super::job::for_each_query;
+use super::resources::Resources;
 use crate::error::{Error, Result};
-use crate::format::{Encoder, Field, Format, QueryReader, npy};
+use crate::format::{QueryReader, Warning, npy};
 use crate::game::Rule;
 use crate::units::parse_count;
 
@@ -17,31 +18,34 @@ pub struct Sources(Vec<RangeInclusive<u64>>);
 impl Sources {
     /// Parses `all`, or a list like `0-999,5000` with the ends included, on the board of `rule`.
     pub fn parse(list: &str, rule: &Rule) -> Result<Self> {
-        let parse_range = |item: &str| {
+        if list == "all" {
+            return Ok(Self(vec![0..=rule.max()]));
+        }
+        let position = |text: &str| parse_count(text.trim()).map_err(Error::Usage);
+        let mut ranges = vec![];
+        for item in list.split(',') {
             let (first, last) = item.split_once('-').unwrap_or((item, item));
-            let range = parse_count(first.trim())?..=parse_count(last.trim())?;
-            rule.check_position(*range.end()).map_err(|error| error.to_string())?;
-            if range.is_empty() { Err(format!("`{item}` runs backwards")) } else { Ok(range) }
-        };
-        let ranges = match list {
-            "all" => Ok(vec![0..=rule.max()]),
-            _ => list.split(',').map(parse_range).collect(),
-        };
-        ranges
-            .map(Self::merged)
-            .map_err(|why: String| Error::Usage(format!("bad --sources: {why}")))
+            let range = position(first)?..=position(last)?;
+            rule.check_position(*range.end())?;
+            if range.is_empty() {
+                return Err(Error::Usage(format!("`{item}` runs backwards")));
+            }
+            ranges.push(range);
+        }
+        Ok(Self::merged(ranges))
     }
 
-    /// The sources that occur in a query file.
-    pub fn of_queries(reader: QueryReader, rule: &Rule, resources: &Resources) -> Result<Self> {
-        let encoder = Encoder::answers(Format::Bin64, &[Field::N], rule, false);
+    /// The sources that occur in a query file, and what in it may have been meant otherwise.
+    pub fn of_queries(
+        reader: QueryReader,
+        rule: &Rule,
+        resources: &Resources,
+    ) -> Result<(Self, Vec<Warning>)> {
         let mut seen = rustc_hash::FxHashSet::default();
-        let mut note = |rows: &[u8]| {
-            seen.extend(rows.as_chunks().0.iter().map(|&n| u64::from_le_bytes(n)));
-            Ok(())
-        };
-        Job { rule, solving: None, encoder: &encoder, resources }.run(reader, &mut note, None)?;
-        Ok(seen.into_iter().collect())
+        let report = for_each_query(reader, rule, resources, |[n, _]| {
+            seen.insert(n);
+        })?;
+        Ok((seen.into_iter().collect(), report.warnings()))
     }
 
     fn merged(mut ranges: Vec<RangeInclusive<u64>>) -> Self {
@@ -82,7 +86,7 @@ impl FromIterator<u64> for Sources {
     }
 }
 
-/// Reads as `--sources` takes it.
+/// Reads as [`Sources::parse`] takes it.
 impl fmt::Display for Sources {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, range) in self.0.iter().enumerate() {

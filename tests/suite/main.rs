@@ -4,6 +4,7 @@ mod naive;
 mod support;
 
 mod accounting;
+mod batches;
 mod check;
 mod engines;
 #[cfg(target_os = "linux")]

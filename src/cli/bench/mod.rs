@@ -9,12 +9,12 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use hideseek::internals::{
-    Bench, Encoder, EndToEnd, Footprint, Format, IoContext, Job, Machine, Measurement, Output,
-    Pair, Place, Resources, Stage, Subject, Workload, parse_count, parse_size, refuse_overlap,
+    Bench, EndToEnd, Endpoint, Footprint, IoContext, Machine, Measurement, Output, Pair, Resources,
+    Stage, Subject, Workload, for_each_query, parse_count, parse_size, refuse_overlap,
 };
 use hideseek::{Engine, Error, Result, Rule};
 
-use super::flags::{InputFlags, RunFlags, SolvingFlags, WorkloadFlags, open_queries, place_parser};
+use super::flags::{InputFlags, RunFlags, SolvingFlags, WorkloadFlags, endpoint_parser};
 use super::print::to_stdout;
 use super::progress::Goal;
 
@@ -36,8 +36,8 @@ pub struct Args {
     json: bool,
 
     /// Also draw a chart
-    #[arg(long, value_name = "FILE", value_parser = place_parser())]
-    svg: Option<Place>,
+    #[arg(long, value_name = "FILE", value_parser = endpoint_parser())]
+    svg: Option<Endpoint>,
 
     /// Queries in each workload [default: what each engine gets through in 50 ms]
     #[arg(long, value_name = "C", value_parser = parse_count, help_heading = "Workload")]
@@ -69,16 +69,16 @@ struct Results {
 impl Args {
     pub fn run(self) -> Result<()> {
         let ((rule, tables), resources) = (self.solving.open()?, self.run.resources());
-        let input = self.input.as_ref().map(Place::from);
-        if input == Some(Place::default()) {
+        let input = self.input.as_ref().map(Endpoint::from);
+        if input == Some(Endpoint::default()) {
             return Err(Error::Usage(
                 "bench reads its input many times, so it needs a path".into(),
             ));
         }
-        refuse_overlap(self.solving.table_places().iter().chain(&input), &self.svg)?;
+        refuse_overlap(self.solving.table_files().iter().chain(&input), &self.svg)?;
         let mut chart = self.svg.as_ref().map(Output::create).transpose()?;
         let engines = self.engines(&rule, &resources)?;
-        let queries = input.map(|place| self.load(&place, &rule, &resources)).transpose()?;
+        let queries = input.map(|endpoint| self.load(&endpoint, &rule, &resources)).transpose()?;
         let file = self.input.as_deref().zip(queries.as_deref());
         let subjects = file
             .map_or_else(|| self.workloads(), |(path, queries)| vec![Subject::File(path, queries)]);
@@ -155,25 +155,15 @@ impl Args {
             .collect()
     }
 
-    fn load(&self, place: &Place, rule: &Rule, resources: &Resources) -> Result<Vec<Pair<u64>>> {
-        let (encoder, mut queries) = (Encoder::queries(Format::Bin64, rule, false), vec![]);
-        let mut collect = |rows: &[u8]| {
-            queries.extend(
-                rows.as_chunks::<8>()
-                    .0
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|pair| pair.map(u64::from_le_bytes)),
-            );
-            Ok(())
-        };
-        let reader = open_queries(place, &self.from.options(), rule, &self.run)?;
-        Job { rule, solving: None, encoder: &encoder, resources }.run(
-            reader,
-            &mut collect,
-            None,
-        )?;
+    fn load(
+        &self,
+        endpoint: &Endpoint,
+        rule: &Rule,
+        resources: &Resources,
+    ) -> Result<Vec<Pair<u64>>> {
+        let reader = self.from.open(endpoint, &self.from.options(), rule, &self.run)?;
+        let mut queries = vec![];
+        for_each_query(reader, rule, resources, |query| queries.push(query))?;
         Ok(queries)
     }
 

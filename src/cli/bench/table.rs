@@ -8,7 +8,7 @@ use super::Results;
 use crate::cli::print::{counted, metric, terminal_width};
 
 const SHORTEST_BAR: usize = 8;
-const LONGEST_BAR: usize = 40;
+const MAX_BAR: usize = 40;
 
 struct Column {
     title: &'static str,
@@ -62,7 +62,7 @@ pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     while columns.len() > 3 && width_of(columns) + SHORTEST_BAR > room {
         columns = &columns[..columns.len() - 1];
     }
-    let bar_width = room.saturating_sub(width_of(columns)).min(LONGEST_BAR);
+    let bar_width = room.saturating_sub(width_of(columns)).min(MAX_BAR);
     let (low, high) = super::chart::decades(cases);
     for group in
         cases.chunk_by(|a, b| (a.workload, a.engine, a.rows) == (b.workload, b.engine, b.rows))

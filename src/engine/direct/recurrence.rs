@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::game::{Answer, Op, Query, Rule};
 
 /// A memo entry with the hash table's slack, while that table is copied to grow.
@@ -157,12 +157,8 @@ impl Recurrence {
         }
         let needed = (memo.len() as u64 + 1) * BYTES_PER_STATE;
         if needed > self.memo_budget {
-            return Err(Error::Memory {
-                what: format!("one thread's memo for {} multipliers", self.multipliers.len()),
-                needed: 2 * needed,
-                available: self.memo_budget,
-                remedy: "raise --memory, or use fewer --threads or multipliers",
-            });
+            let what = format!("one thread's memo for {} multipliers", self.multipliers.len());
+            return Err(Error::memory(what, 2 * needed, self.memo_budget, Remedy::RaiseMemory));
         }
         memo.insert(x, best);
         Ok(best)

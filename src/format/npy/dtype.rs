@@ -1,8 +1,8 @@
 //! The `descr` of an npy header: a type string like `<i8`, or a list of fields.
 
 use super::literal::Literal;
-use crate::format::element::{Element, Kind};
-use crate::format::layout::NamedField;
+use crate::format::binary::NamedField;
+use crate::format::binary::{Element, Kind};
 
 /// The type of each item of an array.
 #[derive(Debug, PartialEq, Eq)]
@@ -78,7 +78,9 @@ fn parse_fields(entries: &[Literal]) -> Result<(Vec<NamedField>, usize), DtypeEr
             Literal::String(type_name) if shape.iter().all(|&length| length == 1) => {
                 parse_element(type_name).ok_or_else(|| type_name.clone())
             }
-            Literal::String(type_name) => Err(format!("{}{type_name}", super::tuple(&shape))),
+            Literal::String(type_name) => {
+                Err(format!("{}{type_name}", super::literal::tuple(&shape)))
+            }
             _ => Err("[...]".into()),
         };
         let is_padding = name.is_empty() && element.is_err();

@@ -125,3 +125,9 @@ fn unescape(characters: &mut Chars) -> Option<char> {
     let digits: String = characters.take(digit_count).collect();
     char::from_u32(u32::from_str_radix(&digits, 16).ok()?)
 }
+
+/// A shape as Python writes it.
+pub(super) fn tuple(shape: &[u64]) -> String {
+    let lengths: Vec<_> = shape.iter().map(u64::to_string).collect();
+    format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
+}

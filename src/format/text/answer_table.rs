@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::cells::Cells;
-use super::classify::{self, Class, LineKind, SplitLine};
+use super::classify::{self, Class, SplitLine};
 use super::decoration::undecorate;
+use super::dialect::Dialect;
 use super::header::Header;
 use super::layout::Layout;
 use super::messages::Problem;
@@ -13,10 +14,11 @@ use super::number::is_number;
 use super::preamble::{Line, Lines, MAX_TITLES, Split};
 use super::record_reader::RecordReader;
 use super::syntax::Syntax;
-use super::{Dialect, TextOptions};
 use crate::error::Result;
-use crate::format::Field;
-use crate::io::Source;
+use crate::format::field::Field;
+use crate::format::ledger::LineKind;
+use crate::format::options::TextOptions;
+use crate::io::Input;
 
 /// The rows under a header that names fields.
 pub struct AnswerTable {
@@ -30,9 +32,9 @@ pub struct AnswerTable {
 }
 
 impl AnswerTable {
-    /// Takes the titles and the header off `source`, if it has a header that names fields.
-    pub fn detect(source: &mut Source, options: &TextOptions) -> Result<Option<Self>> {
-        let mut lines = Lines::new(source, None);
+    /// Takes the titles and the header off `input`, if it has a header that names fields.
+    pub fn detect(input: &mut Input, options: &TextOptions) -> Result<Option<Self>> {
+        let mut lines = Lines::new(input, None);
         let Some(layout) = find_header(&mut lines, options.delimiter)? else { return Ok(None) };
         let header = layout.header.as_ref().expect("the layout is that of a header");
         let header_text = header.line.text.clone();

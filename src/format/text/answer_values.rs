@@ -5,17 +5,19 @@
 
 use std::collections::VecDeque;
 
-use super::TextOptions;
 use super::answer_table::AnswerTable;
-use super::classify::{self, LineKind};
+use super::classify;
 use super::messages::Problem;
 use super::number::{Flaw, Marks, is_number, looks_like_value};
 use super::record_reader::{RecordReader, separates_words};
 use super::syntax::{Frame, Syntax};
 use crate::error::{Error, Result};
-use crate::format::batch::quote;
-use crate::format::{Claim, Field, Truth};
-use crate::io::Source;
+use crate::format::claims::{Claim, Truth};
+use crate::format::field::Field;
+use crate::format::ledger::LineKind;
+use crate::format::options::TextOptions;
+use crate::format::printable::quote;
+use crate::io::Input;
 
 /// The values of a text file, in order.
 pub struct ValueReader {
@@ -29,12 +31,12 @@ pub struct ValueReader {
 }
 
 impl ValueReader {
-    /// Reads `source` up to its first value.
-    pub fn open(mut source: Source, options: &TextOptions) -> Result<Self> {
-        let table = AnswerTable::detect(&mut source, options)?;
+    /// Reads `input` up to its first value.
+    pub fn open(mut input: Input, options: &TextOptions) -> Result<Self> {
+        let table = AnswerTable::detect(&mut input, options)?;
         let dialect = table.as_ref().map(|table| &table.dialect);
         Ok(Self {
-            records: RecordReader::new(source, dialect),
+            records: RecordReader::new(input, dialect),
             options: options.clone(),
             table,
             pending: VecDeque::new(),
@@ -45,7 +47,7 @@ impl ValueReader {
     /// The fields to grade, if there is a header: those `chosen`, or else all that it names.
     pub fn named_fields(&self, chosen: Option<&[Field]>) -> Result<Option<Vec<Field>>> {
         let fields = self.table.as_ref().map(|table| table.fields(chosen)).transpose();
-        fields.map_err(|problem| Error::data(self.records.name(), problem))
+        fields.map_err(|problem| Error::in_file(self.records.name(), None, problem.diagnostic()))
     }
 
     /// Whether there is no header, and the first line is a query with its answer rather than two

@@ -2,10 +2,10 @@
 
 use memchr::{memchr, memrchr2};
 
-use super::Dialect;
+use super::dialect::Dialect;
 use super::record::{Ending, Record};
 use crate::error::Result;
-use crate::io::{Chunk, Source};
+use crate::io::{Block, Input};
 
 /// The state between one chunk and the next.
 pub struct Chunker {
@@ -25,20 +25,20 @@ impl Chunker {
     /// Returns the bytes taken, which are 0 only at the end.
     pub fn next_chunk(
         &mut self,
-        source: &mut Source,
+        input: &mut Input,
         size: usize,
-        chunk: &mut Chunk,
+        chunk: &mut Block,
     ) -> Result<usize> {
         // An overlong row ends the run, so the rest of it is not worth reading.
         if self.overlong {
             return Ok(0);
         }
-        if std::mem::take(&mut self.after_cr) && source.starts_with(b"\n")? {
-            source.skip(1);
+        if std::mem::take(&mut self.after_cr) && input.starts_with(b"\n")? {
+            input.skip(1);
         }
         let mut wanted = 1;
         let (length, last) = loop {
-            let at_hand = source.peek(wanted)?;
+            let at_hand = input.peek(wanted)?;
             let length = match self.whole_records(&at_hand[..at_hand.len().min(size)]) {
                 0 => match Record::first(at_hand, self.delimiter) {
                     Record { ending: Ending::Text { .. }, .. } if at_hand.len() >= wanted => {
@@ -55,7 +55,7 @@ impl Chunker {
             break (length, at_hand[..length].last().copied());
         };
         self.after_cr = last == Some(b'\r');
-        source.take(length, chunk);
+        input.take(length, chunk);
         Ok(length)
     }
 

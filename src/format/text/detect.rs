@@ -4,29 +4,30 @@
 //! classifier account for each.
 
 use super::cells::Cells;
-use super::classify::LineKind;
+use super::dialect::Dialect;
 use super::header::{Header, HeaderRules};
 use super::layout::Layout;
-use super::messages::{Problem, Warning};
+use super::messages::Problem;
 use super::names::Roles;
 use super::number::{is_decorated_number, is_number, looks_like_value};
 use super::patterns::{is_pandas_header, is_type_row};
 use super::preamble::{Line, Lines, MAX_TITLES, Split};
 use super::record::is_prose;
 use super::syntax::{Frame, Syntax};
-use super::{Dialect, TextOptions};
 use crate::error::Result;
-use crate::format::Keep;
-use crate::io::Source;
+use crate::format::ledger::{LineKind, Warning};
+use crate::format::options::Keep;
+use crate::format::options::TextOptions;
+use crate::io::Input;
 
 /// How many of the comments above the data are remembered, as one may be the header.
 const MAX_COMMENTS: usize = 100;
 
-/// Takes the titles and the header off the front of `source`, and says how to read the rest.
-pub fn detect(source: &mut Source, options: &TextOptions, keep: Option<&Keep>) -> Result<Dialect> {
+/// Takes the titles and the header off the front of `input`, and says how to read the rest.
+pub fn detect(input: &mut Input, options: &TextOptions, keep: Option<&Keep>) -> Result<Dialect> {
     let roles = Roles(options.columns.clone());
     let mut detector = Detector {
-        lines: Lines::new(source, options.delimiter),
+        lines: Lines::new(input, options.delimiter),
         rules: HeaderRules { roles: roles.clone(), is_present: options.header },
         above: vec![],
         last_named: None,
@@ -249,7 +250,7 @@ impl Detector<'_> {
         };
         match line.splits().find(is_header) {
             Some(names) => Ok(Layout::under(line.clone(), names)),
-            None => Err(self.lines.error(line.number, Problem::NoRows)),
+            None => Err(self.lines.error(line.number, Problem::NoRows { max_titles: MAX_TITLES })),
         }
     }
 }

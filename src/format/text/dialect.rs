@@ -1,30 +1,15 @@
 //! What the user may say about a text file, and what is known of it in the end.
 
 use super::cells::Cells;
-use super::classify::LineKind;
-use super::ledger::LineCounts;
-use super::messages::Warning;
-use super::names::{Column, Roles};
+use super::names::Roles;
 use super::number::Marks;
-use super::preamble::Position;
 use super::syntax::{Frame, Syntax, can_delimit};
-use crate::format::Keep;
+use crate::error::{Diagnostic, Setting};
+use crate::format::ledger::{LineCounts, LineKind, Warning};
+use crate::format::options::{Column, Keep, TextOptions};
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
 const SPARE_CELLS: usize = 256;
-
-/// Overrides for detection.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct TextOptions {
-    /// The columns of N and K.
-    pub columns: Option<[Column; 2]>,
-    /// The separator.
-    pub delimiter: Option<u8>,
-    /// The decimal mark, `.` or `,`.
-    pub decimal: Option<u8>,
-    /// Whether there is a header.
-    pub header: Option<bool>,
-}
 
 /// How the rows of one file are to be read.
 #[derive(Debug)]
@@ -62,8 +47,8 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    /// For rows of `width` cells from `start` on, with N and K first and nothing special.
-    pub(super) fn new(syntax: Syntax, width: usize, start: Position) -> Self {
+    /// For rows of `width` cells from `first_line` on, with N and K first and nothing special.
+    pub(super) fn new(syntax: Syntax, width: usize, first_line: u64, after_cr: bool) -> Self {
         Self {
             syntax,
             marks: Marks { decimal: None, comma_file: syntax.delimiter == b',' },
@@ -78,8 +63,8 @@ impl Dialect {
             preamble: vec![],
             skipped: LineCounts::default(),
             kept: vec![],
-            after_cr: start.after_cr,
-            first_line: start.line,
+            after_cr,
+            first_line,
             promised_rows: None,
             warnings: vec![],
         }
@@ -95,8 +80,8 @@ impl Dialect {
     }
 
     /// Finds the columns to `keep`, or says which is missing.
-    pub(super) fn keep(&mut self, keep: Option<&Keep>) -> Result<(), String> {
-        let find = |column: &Column| column.find(self.header.as_ref(), self.width, "--keep");
+    pub(super) fn keep(&mut self, keep: Option<&Keep>) -> Result<(), Diagnostic> {
+        let find = |column: &Column| column.find(self.header.as_ref(), self.width, Setting::Keep);
         self.kept = match keep {
             None => vec![],
             Some(Keep::All) => self.other_columns().collect(),
@@ -154,7 +139,7 @@ impl Dialect {
 }
 
 impl TextOptions {
-    /// Parses the value of `--delimiter`.
+    /// Parses a separator as the user names it.
     pub fn parse_delimiter(text: &str) -> Result<u8, String> {
         match text.as_bytes() {
             b"tab" | b"\\t" => Ok(b'\t'),

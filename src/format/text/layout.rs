@@ -1,11 +1,11 @@
 //! From a guessed header to a dialect: fits the header to the first rows, finds the columns, and
 //! accounts for every line above the data.
 
-use super::Dialect;
 use super::cells::Cells;
-use super::classify::{self, Class, LineKind, SplitLine};
+use super::classify::{self, Class, SplitLine};
+use super::dialect::Dialect;
 use super::header::Header;
-use super::messages::{Problem, Warning};
+use super::messages::Problem;
 use super::names::Roles;
 use super::number::is_number;
 use super::patterns::{is_ellipsis, is_type_row};
@@ -13,8 +13,9 @@ use super::preamble::{Line, Lines, MAX_TITLES, Position, Split};
 use super::record::is_prose;
 use super::row_names::{self, Evidence, Sample};
 use super::syntax::{Frame, Syntax};
-use crate::error::Result;
-use crate::format::Keep;
+use crate::error::{Diagnostic, Result};
+use crate::format::ledger::{LineKind, Warning};
+use crate::format::options::Keep;
 
 /// What the first lines suggest.
 pub struct Layout {
@@ -56,7 +57,7 @@ impl Layout {
         Self::with_header(syntax, Header { line, names: cells })
     }
 
-    /// Settles the dialect, and takes the lines above the data from the source.
+    /// Settles the dialect, and takes the lines above the data from the input.
     pub fn into_dialect(
         mut self,
         mut lines: Lines<'_>,
@@ -64,7 +65,7 @@ impl Layout {
         keep: Option<&Keep>,
     ) -> Result<Dialect> {
         let start = self.find_start(&mut lines)?;
-        let mut dialect = Dialect::new(self.syntax, self.width, start);
+        let mut dialect = Dialect::new(self.syntax, self.width, start.line, start.after_cr);
         dialect.warnings.extend(self.warning.take());
         dialect.header = self.header.as_ref().map(|header| header.names.clone());
         if let Some(shown_on) = self.shown_on {
@@ -157,7 +158,7 @@ impl Layout {
         dialect: &mut Dialect,
         samples: &[Sample],
         roles: &Roles,
-    ) -> Result<(), String> {
+    ) -> Result<(), Diagnostic> {
         let width = self.width;
         let all = |test: &dyn Fn(&Cells) -> bool| {
             !samples.is_empty() && samples.iter().all(|sample| test(&sample.cells))
@@ -201,7 +202,11 @@ impl Layout {
     }
 
     /// Columns given by number count the cells of the rows, when the header has one too few.
-    fn number_columns_in_rows(&self, dialect: &mut Dialect, roles: &Roles) -> Result<(), String> {
+    fn number_columns_in_rows(
+        &self,
+        dialect: &mut Dialect,
+        roles: &Roles,
+    ) -> Result<(), Diagnostic> {
         dialect.columns = roles.resolve(None, self.width + 1)?;
         let named = Roles::default().resolve(dialect.header.as_ref(), self.width);
         if dialect.columns.contains(&0) {

@@ -1,47 +1,16 @@
 //! Finds columns by their names.
 
-use std::fmt;
-use std::str::FromStr;
-
 use super::cells::Cells;
 use super::decoration::undecorate;
-use crate::format::batch::quote;
+use crate::error::{Diagnostic, Remedy, Setting};
+use crate::format::options::Column;
+use crate::format::printable::quote;
 
 const KNOWN_NAMES: [&[&str]; 2] = [
     &["n", "source", "src", "start", "from"],
     &["k", "target", "dst", "destination", "end", "goal", "to"],
 ];
 const ROLE_NAMES: [&str; 2] = ["N", "K"];
-
-/// A column as the user names it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Column {
-    /// By its header, in any case.
-    Name(String),
-    /// By its place, from 0.
-    Index(usize),
-}
-
-impl FromStr for Column {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.trim().parse::<usize>() {
-            Ok(0) => Err("columns are numbered from 1".into()),
-            Ok(number) => Ok(Self::Index(number - 1)),
-            Err(_) => Ok(Self::Name(text.trim().into())),
-        }
-    }
-}
-
-impl fmt::Display for Column {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Name(name) => formatter.write_str(&quote(name.as_bytes())),
-            Self::Index(index) => write!(formatter, "{}", index + 1),
-        }
-    }
-}
 
 impl Column {
     fn is_at(&self, index: usize, name: &[u8]) -> bool {
@@ -53,22 +22,24 @@ impl Column {
         }
     }
 
-    /// The one place of this column among `width`, or what to tell the user of `flag`.
+    /// The one place of this column among `width`, or what is wrong with the `setting` that names it.
     pub(super) fn find(
         &self,
         header: Option<&Cells>,
         width: usize,
-        flag: &str,
-    ) -> Result<usize, String> {
+        setting: Setting,
+    ) -> Result<usize, Diagnostic> {
         let is_at = |&index: &usize| match header {
             Some(header) => self.is_at(index, header.get(index)),
             None => *self == Self::Index(index),
         };
-        match (0..width).filter(is_at).collect::<Vec<_>>()[..] {
-            [index] => Ok(index),
-            [] => Err(format!("{flag} asks for column {self}, but {}", describe(header, width))),
-            _ => Err(format!("more than one column is named {self}; give {flag} its number")),
-        }
+        let noun = setting.noun();
+        let problem = match (0..width).filter(is_at).collect::<Vec<_>>()[..] {
+            [index] => return Ok(index),
+            [] => format!("{noun} asks for column {self}, but {}", describe(header, width)),
+            _ => format!("more than one column is named {self}; give {noun} its number"),
+        };
+        Err(Diagnostic::new(problem).with_remedy(Remedy::Correct(setting)))
     }
 }
 
@@ -100,7 +71,7 @@ pub fn same_name(a: &[u8], b: &[u8]) -> bool {
     }
 }
 
-/// How N and K are recognised: as `--columns` says, or else by the known names.
+/// How N and K are recognised: as the caller has chosen, or else by the known names.
 #[derive(Clone, Debug, Default)]
 pub struct Roles(pub Option<[Column; 2]>);
 
@@ -123,7 +94,7 @@ impl Roles {
         candidates
     }
 
-    /// The places of N and K, if `--columns` gives both as numbers.
+    /// The places of N and K, if both were chosen by number.
     pub fn numbered(&self) -> Option<[usize; 2]> {
         match self.0 {
             Some([Column::Index(n), Column::Index(k)]) => Some([n, k]),
@@ -138,10 +109,13 @@ impl Roles {
     }
 
     /// The places of N and K, or why that would be a guess.
-    pub fn resolve(&self, header: Option<&Cells>, width: usize) -> Result<[usize; 2], String> {
-        const REMEDY: &str = "say which are N and K with --columns, such as --columns 2,3";
+    pub fn resolve(&self, header: Option<&Cells>, width: usize) -> Result<[usize; 2], Diagnostic> {
+        let refuse = |problem: &str, remedy| Err(Diagnostic::new(problem).with_remedy(remedy));
         if let Some([n, k]) = &self.0 {
-            return Ok([n.find(header, width, "--columns")?, k.find(header, width, "--columns")?]);
+            return Ok([
+                n.find(header, width, Setting::Columns)?,
+                k.find(header, width, Setting::Columns)?,
+            ]);
         }
         let candidates = header.map(|names| self.candidates(names)).unwrap_or_default();
         let columns = describe(header, width);
@@ -150,17 +124,14 @@ impl Roles {
             [[], []] if width == 2 => Ok([0, 1]),
             // R and pandas leave the column of row names unnamed.
             [[], []] if width == 3 && header.is_some_and(has_unnamed_index) => Ok([1, 2]),
-            _ if width < 2 => {
-                Err("a row has one cell, not N and K; set the separator with --delimiter".into())
-            }
-            [[], []] => Err(format!("{columns}; {REMEDY}")),
+            _ if width < 2 => refuse("a row has one cell, not N and K", Remedy::NameDelimiter),
+            [[], []] => refuse(&columns, Remedy::ChooseColumns),
             _ => {
                 let role = usize::from(candidates[0].len() == 1);
                 let how_many = if candidates[role].is_empty() { "none" } else { "more than one" };
-                Err(format!(
-                    "{columns}, and {how_many} has a name for {}; {REMEDY}",
-                    ROLE_NAMES[role]
-                ))
+                let problem =
+                    format!("{columns}, and {how_many} has a name for {}", ROLE_NAMES[role]);
+                refuse(&problem, Remedy::ChooseColumns)
             }
         }
     }

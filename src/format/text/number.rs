@@ -22,7 +22,9 @@ pub enum Flaw {
     Negative,
     /// It lies between two whole numbers.
     Fraction,
-    /// It is 2^64 or more.
+    /// It is below the board.
+    TooSmall,
+    /// It is above the board, or 2^64 or more.
     TooLarge,
     /// Its one mark could be a decimal mark or separate thousands.
     Ambiguous,

@@ -1,14 +1,15 @@
-//! The first lines of a text file, read without taking them from the source.
+//! The first lines of a text file, read without taking them from the input.
 
 use super::cells::Cells;
-use super::classify::{self, LineKind};
+use super::classify;
 use super::messages::Problem;
 use super::record::{Ending, Record, is_comment, uncomment};
 use super::syntax::{Syntax, can_delimit, likely_delimiters};
 use crate::error::{Error, Result};
-use crate::io::Source;
+use crate::format::ledger::LineKind;
+use crate::io::Input;
 
-/// The source holds what detection has read, so that gives up after this much.
+/// The input holds what detection has read, so that gives up after this much.
 const MAX_PREAMBLE_BYTES: usize = 4 << 20;
 
 /// After this many lines that are neither data nor comments, the first row must be among them.
@@ -87,7 +88,7 @@ impl Line {
 
 /// A cursor over the first lines.
 pub struct Lines<'a> {
-    source: &'a mut Source,
+    input: &'a mut Input,
     /// The separator, once it is certain.
     pub delimiter: Option<u8>,
     /// Where the next line starts. Set it to read lines again.
@@ -95,12 +96,12 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(source: &'a mut Source, delimiter: Option<u8>) -> Self {
-        Self { source, delimiter, position: Position::START }
+    pub fn new(input: &'a mut Input, delimiter: Option<u8>) -> Self {
+        Self { input, delimiter, position: Position::START }
     }
 
     pub fn error(&self, line: u64, problem: Problem<'_>) -> Error {
-        problem.at(self.source.name(), line)
+        problem.at(self.input.name(), line)
     }
 
     /// The next line, or `None` at the end.
@@ -109,12 +110,12 @@ impl<'a> Lines<'a> {
         if offset > MAX_PREAMBLE_BYTES {
             return Err(self.error(number, Problem::LongPreamble));
         }
-        if after_cr && self.source.peek(offset + 1)?.get(offset) == Some(&b'\n') {
+        if after_cr && self.input.peek(offset + 1)?.get(offset) == Some(&b'\n') {
             offset += 1;
         }
         let mut wanted = offset + 1;
         loop {
-            let at_hand = self.source.peek(wanted)?;
+            let at_hand = self.input.peek(wanted)?;
             let (has_ended, rest) = (at_hand.len() < wanted, &at_hand[offset..]);
             if rest.is_empty() {
                 return Ok(None);
@@ -156,8 +157,8 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// Takes everything before `position` from the source.
+    /// Takes everything before `position` from the input.
     pub fn consume_to(self, position: Position) {
-        self.source.skip(position.offset);
+        self.input.skip(position.offset);
     }
 }

@@ -1,15 +1,15 @@
 //! Reads records one at a time, where there is no need for chunks.
 
-use super::Dialect;
+use super::dialect::Dialect;
 use super::messages::Problem;
 use super::record::{Ending, Record};
 use super::syntax::DELIMITERS;
 use crate::error::{Error, Result};
-use crate::io::Source;
+use crate::io::Input;
 
-/// Takes one record after another from the source.
+/// Takes one record after another from the input.
 pub struct RecordReader {
-    source: Source,
+    input: Input,
     /// The current record.
     pub text: Vec<u8>,
     line: u64,
@@ -18,26 +18,26 @@ pub struct RecordReader {
 }
 
 impl RecordReader {
-    /// For a source at its start, or at the first row of `dialect`.
-    pub fn new(source: Source, dialect: Option<&Dialect>) -> Self {
+    /// For an input at its start, or at the first row of `dialect`.
+    pub fn new(input: Input, dialect: Option<&Dialect>) -> Self {
         let next_line = dialect.map_or(1, |dialect| dialect.first_line);
         let after_cr = dialect.is_some_and(|dialect| dialect.after_cr);
-        Self { source, text: vec![], line: 0, next_line, after_cr }
+        Self { input, text: vec![], line: 0, next_line, after_cr }
     }
 
     pub fn name(&self) -> &str {
-        self.source.name()
+        self.input.name()
     }
 
     /// The error for a problem in the current record.
     pub fn error(&self, problem: Problem<'_>) -> Error {
-        problem.at(self.source.name(), self.line)
+        problem.at(self.input.name(), self.line)
     }
 
     /// Moves to the next record. Returns false at the end of the file.
     pub fn advance(&mut self, delimiter: u8) -> Result<bool> {
         let Some((size, ending)) = self.peek(delimiter)? else { return Ok(false) };
-        self.source.skip(size);
+        self.input.skip(size);
         ending.fault().map_or(Ok(true), |fault| Err(self.error(fault)))
     }
 
@@ -55,18 +55,18 @@ impl RecordReader {
             self.text.truncate(gap);
             self.next_line = self.line;
         }
-        self.source.skip(size);
+        self.input.skip(size);
         Ok(true)
     }
 
-    /// Copies the next record, and returns its size in the source and what ended it.
+    /// Copies the next record, and returns its size in the input and what ended it.
     fn peek(&mut self, delimiter: u8) -> Result<Option<(usize, Ending)>> {
-        if std::mem::take(&mut self.after_cr) && self.source.starts_with(b"\n")? {
-            self.source.skip(1);
+        if std::mem::take(&mut self.after_cr) && self.input.starts_with(b"\n")? {
+            self.input.skip(1);
         }
         let mut wanted = 1;
         loop {
-            let at_hand = self.source.peek(wanted)?;
+            let at_hand = self.input.peek(wanted)?;
             if at_hand.is_empty() {
                 return Ok(None);
             }

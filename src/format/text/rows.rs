@@ -1,45 +1,70 @@
 //! Parses the rows of a chunk: by a fast path where one accepts them, else by the general path.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use memchr::memrchr2;
 
-use super::Dialect;
 use super::cells::Cells;
-use super::classify::{self, Class, LineKind, SplitLine};
-use super::ledger::{EmptyRun, LastRow, MarkExample};
-use super::mark_use::{MarkUse, MarkUses};
+use super::classify::{self, Class, SplitLine};
+use super::dialect::Dialect;
+use super::mark_use::MarkUses;
 use super::messages::Problem;
 use super::number::Flaw;
 use super::patterns::{footer_count, is_total_label};
 use super::record::Record;
 use super::words::WordParser;
-use crate::format::Batch;
+use crate::format::batch::Batch;
+use crate::format::ledger::{EmptyRun, LastRow, LineKind, MarkExample, MarkUse};
 use crate::game::Word;
 use crate::simd::Simd;
 
 /// One thread's parser.
 pub struct RowParser {
     dialect: Arc<Dialect>,
+    min: u64,
     max: u64,
     skips_bad_rows: bool,
     fast: Option<WordParser>,
     cells: Cells,
     /// The uses of marks that the current chunk has an example of.
     noted_marks: MarkUses,
+    /// Whether the fast path has met a position below the board in the current chunk.
+    has_low_position: bool,
 }
 
 impl RowParser {
     /// Without `fast`, every row takes the general path. If it `skips_bad_rows`, they are rejects.
-    pub fn new(dialect: Arc<Dialect>, max: u64, skips_bad_rows: bool, fast: Option<Simd>) -> Self {
+    pub fn new(
+        dialect: Arc<Dialect>,
+        board: RangeInclusive<u64>,
+        skips_bad_rows: bool,
+        fast: Option<Simd>,
+    ) -> Self {
+        let (min, max) = board.into_inner();
         let fast = fast.and_then(|simd| WordParser::new(&dialect, max, simd));
         let (cells, noted_marks) = (dialect.cell_buffer(), MarkUses::default());
-        Self { dialect, max, skips_bad_rows, fast, cells, noted_marks }
+        Self {
+            dialect,
+            min,
+            max,
+            skips_bad_rows,
+            fast,
+            cells,
+            noted_marks,
+            has_low_position: false,
+        }
+    }
+
+    /// Whether it was made for this very `dialect`.
+    pub fn is_for(&self, dialect: &Arc<Dialect>) -> bool {
+        Arc::ptr_eq(&self.dialect, dialect)
     }
 
     /// Adds the rows of the chunk `text` to `batch`, up to the first fault.
     pub fn parse<W: Word>(&mut self, mut text: &[u8], batch: &mut Batch<W>) {
         self.noted_marks = MarkUses::default();
+        self.has_low_position = false;
         // The text that starts with the last query, and its line.
         let mut last_query = None;
         while !text.is_empty() && batch.notes.fault.is_none() {
@@ -68,11 +93,21 @@ impl RowParser {
 
     /// Returns the text after the rows that a fast path accepts.
     fn parse_fast<'a, W: Word>(&mut self, text: &'a [u8], batch: &mut Batch<W>) -> &'a [u8] {
-        let Some(fast) = &mut self.fast else { return text };
+        let Some(fast) = self.fast.as_mut().filter(|_| !self.has_low_position) else { return text };
         fast.noted_marks = self.noted_marks;
         let before = batch.queries.len();
         let rest = fast.parse(text, &mut batch.queries);
+        // The fast paths know only the top of the board. Trying them again after each low position
+        // would take quadratic time, so the general path gets the rest of the chunk.
+        if self.min > 0
+            && batch.queries[before..].as_flattened().iter().any(|&x| x.into() < self.min)
+        {
+            self.has_low_position = true;
+            batch.queries.truncate(before);
+            return text;
+        }
         if batch.queries.len() > before {
+            batch.notes.start_queries_at(before);
             batch.notes.lines += (batch.queries.len() - before) as u64;
             note_row(batch, batch.notes.lines - 1);
         }
@@ -81,7 +116,7 @@ impl RowParser {
 
     fn parse_record<W: Word>(&mut self, record: &Record<'_>, batch: &mut Batch<W>) {
         if let Some(fault) = record.ending.fault() {
-            return batch.refuse(fault.to_string(), b"", false);
+            return batch.refuse(fault.diagnostic(), b"", false);
         }
         for row in self.dialect.syntax.frame.rows(record.text) {
             if batch.notes.fault.is_none() {
@@ -99,8 +134,8 @@ impl RowParser {
         let positions =
             is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, batch)));
         if let Some([Ok(n), Ok(k)]) = positions {
+            batch.notes.start_queries_at(batch.queries.len());
             batch.queries.push([n, k].map(W::narrow));
-            batch.notes.query_lines.push(batch.notes.lines as u32);
             for &column in &self.dialect.kept {
                 batch.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
             }
@@ -114,7 +149,7 @@ impl RowParser {
             Class::Omission => (Problem::Omission(raw), syntax.is_printed()),
             Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
         };
-        batch.refuse(problem.to_string(), raw, self.skips_bad_rows && !is_fatal);
+        batch.refuse(problem.diagnostic(), raw, self.skips_bad_rows && !is_fatal);
         note_row(batch, batch.notes.lines);
     }
 
@@ -131,7 +166,11 @@ impl RowParser {
                 }
             }
         }
-        value.and_then(|value| if value <= self.max { Ok(value) } else { Err(Flaw::TooLarge) })
+        match value? {
+            value if value < self.min => Err(Flaw::TooSmall),
+            value if value > self.max => Err(Flaw::TooLarge),
+            value => Ok(value),
+        }
     }
 
     /// Whether the row that `text` starts with has the label of a total.
@@ -152,7 +191,7 @@ impl RowParser {
         let bad_cell = |role: usize, flaw: Flaw| {
             let column = self.dialect.columns[role];
             let (role, cell) = (["N", "K"][role], self.cells.get(column));
-            Problem::Cell { column, role, cell, flaw, max: self.max }
+            Problem::Cell { column, role, cell, flaw, min: self.min, max: self.max }
         };
         let (cells, width) = (self.cells.len(), self.dialect.width);
         match positions {

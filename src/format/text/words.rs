@@ -1,6 +1,6 @@
 //! The fast path for one-line rows of any layout, eight bytes at a time.
 
-use super::Dialect;
+use super::dialect::Dialect;
 use super::mark_use::MarkUses;
 use super::number::Marks;
 use super::record::MAX_ROW_BYTES;

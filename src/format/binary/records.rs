@@ -1,10 +1,10 @@
 //! Reads chosen columns of a binary table of any [`Layout`], a chunk of whole rows at a time.
 
-use super::batch::quote;
 use super::element::{BadFloat, Element};
 use super::layout::{Columns, Layout, NamedField};
-use crate::error::{Error, Result};
-use crate::io::{Chunk, Source};
+use crate::error::{Error, Remedy, Result};
+use crate::format::printable::quote;
+use crate::io::{Block, Input};
 
 /// The same as for a row of text.
 const MAX_RECORD_SIZE: usize = 1 << 20;
@@ -19,7 +19,7 @@ const MAX_TABLE_SIZE: u64 = 1 << 57;
 #[derive(Default)]
 pub struct RecordChunk {
     /// What the main input gave, then what each of the reader's `earlier_columns` gave.
-    buffers: Vec<Chunk>,
+    buffers: Vec<Block>,
     rows: usize,
 }
 
@@ -55,7 +55,7 @@ impl ColumnView {
 /// Cuts a binary table into chunks, and checks that it has the size that it should.
 pub struct RecordReader {
     /// In column-major order, the chosen columns before the last, each read in step with that one.
-    earlier_columns: Vec<Source>,
+    earlier_columns: Vec<Input>,
     views: Vec<ColumnView>,
     /// The bytes of each row that come from the main input.
     stride: usize,
@@ -65,9 +65,9 @@ pub struct RecordReader {
 }
 
 impl RecordReader {
-    /// Prepares to read the columns `chosen`, counted from 0, from a `source` that is just past its
+    /// Prepares to read the columns `chosen`, counted from 0, from an `input` that is just past its
     /// header. Panics if `layout` has no such column.
-    pub fn new(source: &mut Source, layout: &Layout, chosen: &[usize]) -> Result<Self> {
+    pub fn new(input: &mut Input, layout: &Layout, chosen: &[usize]) -> Result<Self> {
         assert!(!chosen.is_empty() && chosen.iter().all(|&column| column < layout.width()));
         let stride = layout.record_size();
         let mut reader = Self {
@@ -81,51 +81,51 @@ impl RecordReader {
         let in_record = |element, offset| ColumnView { element, buffer: 0, offset, stride };
         match layout.columns {
             Columns::RowMajor { element, .. } => {
-                reader.check_size(source, layout)?;
+                reader.check_size(input, layout)?;
                 reader.views =
                     chosen.iter().map(|column| in_record(element, column * element.size)).collect();
             }
             Columns::ColumnMajor { element, count } => {
-                reader.check_size(source, layout)?;
-                reader.split_columns(source, element, count, chosen)?;
+                reader.check_size(input, layout)?;
+                reader.split_columns(input, element, count, chosen)?;
             }
             Columns::Named { ref fields, .. } => {
                 for field in chosen.iter().map(|&column| &fields[column]) {
-                    reader.views.push(in_record(element_of(field, source)?, field.offset));
+                    reader.views.push(in_record(element_of(field, input)?, field.offset));
                 }
-                reader.check_size(source, layout)?;
+                reader.check_size(input, layout)?;
             }
         }
         Ok(reader)
     }
 
     /// Finds a wrong size before any row is read, where that is possible.
-    fn check_size(&self, source: &Source, layout: &Layout) -> Result<()> {
+    fn check_size(&self, input: &Input, layout: &Layout) -> Result<()> {
         if self.record_size > MAX_RECORD_SIZE {
             let problem = "a record is over the limit of 1 MiB; save only the columns in use";
-            return Err(Error::data(source.name(), problem));
+            return Err(Error::data(input.name(), problem));
         }
         let record_size = self.record_size as u64;
         let promised_size = self.promised_rows.map(|rows| rows.saturating_mul(record_size));
-        if let Some(size) = source.known_size().map(|size| size.saturating_sub(layout.header_size))
+        if let Some(size) = input.known_size().map(|size| size.saturating_sub(layout.header_size))
             && (size % record_size != 0 || promised_size.is_some_and(|promised| promised != size))
         {
-            return Err(self.wrong_size(source, size));
+            return Err(self.wrong_size(input, size));
         }
         if let Some(rows) = self.promised_rows.filter(|_| promised_size >= Some(MAX_TABLE_SIZE)) {
             let problem = format!(
                 "the npy header claims {rows} rows, so the file is truncated or damaged; \
                  save the array again"
             );
-            return Err(Error::data(source.name(), problem));
+            return Err(Error::data(input.name(), problem));
         }
         Ok(())
     }
 
-    /// Leaves `source` at the last column. That is read even if not chosen, to see where it ends.
+    /// Leaves `input` at the last column. That is read even if not chosen, to see where it ends.
     fn split_columns(
         &mut self,
-        source: &mut Source,
+        input: &mut Input,
         element: Element,
         count: usize,
         chosen: &[usize],
@@ -137,10 +137,10 @@ impl RecordReader {
             vec![ColumnView { element, buffer: 0, offset: 0, stride: self.stride }; chosen.len()];
         for column in 0..count - 1 {
             if !chosen.contains(&column) {
-                source.discard(column_size)?;
+                input.discard(column_size)?;
                 continue;
             }
-            self.earlier_columns.push(source.split_off(column_size)?);
+            self.earlier_columns.push(input.split_off(column_size)?);
             for (view, _) in self.views.iter_mut().zip(chosen).filter(|(_, at)| **at == column) {
                 view.buffer = self.earlier_columns.len();
             }
@@ -156,7 +156,7 @@ impl RecordReader {
     /// Takes up to `max_rows` rows, or fewer rather than wait. Returns how many: 0 only at the end.
     pub fn read(
         &mut self,
-        source: &mut Source,
+        input: &mut Input,
         max_rows: usize,
         chunk: &mut RecordChunk,
     ) -> Result<usize> {
@@ -164,16 +164,16 @@ impl RecordReader {
         let fitting = max_rows.saturating_mul(NOMINAL_RECORD_SIZE) / (buffers * self.stride);
         let rows_left = self.promised_rows.map_or(u64::MAX, |rows| rows - self.rows_read);
         let wanted = rows_left.min(max_rows.min(fitting).max(1) as u64) as usize;
-        let at_hand = source.peek(self.stride)?.len();
+        let at_hand = input.peek(self.stride)?.len();
         chunk.rows = wanted.min(at_hand / self.stride);
         if chunk.rows == 0 {
             let is_complete = at_hand == 0 && (self.promised_rows.is_none() || rows_left == 0);
             let size = self.rows_read * self.record_size as u64 + at_hand as u64;
-            return if is_complete { Ok(0) } else { Err(self.wrong_size(source, size)) };
+            return if is_complete { Ok(0) } else { Err(self.wrong_size(input, size)) };
         }
         let size = chunk.rows * self.stride;
-        chunk.buffers.resize_with(buffers, Chunk::default);
-        source.take(size, &mut chunk.buffers[0]);
+        chunk.buffers.resize_with(buffers, Block::default);
+        input.take(size, &mut chunk.buffers[0]);
         for (column, buffer) in self.earlier_columns.iter_mut().zip(&mut chunk.buffers[1..]) {
             column.peek(size)?;
             column.take(size, buffer);
@@ -183,14 +183,17 @@ impl RecordReader {
     }
 
     /// The error for a table whose values take `size` bytes.
-    fn wrong_size(&self, source: &Source, size: u64) -> Error {
+    fn wrong_size(&self, input: &Input, size: u64) -> Error {
         let (record_size, whole_rows) = (self.record_size, size / self.record_size as u64);
         let problem = match self.promised_rows {
-            None => format!(
-                "its {size} bytes are not a whole number of {record_size}-byte records, so record {} \
-                 is truncated; get a fresh copy, or name another format with --from",
-                whole_rows + 1
-            ),
+            None => {
+                let problem = format!(
+                    "its {size} bytes are not a whole number of {record_size}-byte records, so \
+                     record {} is truncated",
+                    whole_rows + 1
+                );
+                return Error::data_with(input.name(), problem, Remedy::ReplaceFileOrNameFormat);
+            }
             Some(rows) if whole_rows < rows => format!(
                 "the file is truncated: its header promises {rows} rows, and it ends after \
                  {whole_rows}; save the array again"
@@ -199,18 +202,18 @@ impl RecordReader {
                 format!("there is more data after the array's {rows} rows; save one array a file")
             }
         };
-        Error::data(source.name(), problem)
+        Error::data(input.name(), problem)
     }
 }
 
-fn element_of(field: &NamedField, source: &Source) -> Result<Element> {
+fn element_of(field: &NamedField, input: &Input) -> Result<Element> {
     field.element.clone().map_err(|description| {
         let (name, holds) = (quote(field.name.as_bytes()), quote(description.as_bytes()));
         let problem = format!(
             "the field {name} holds {holds}, not one integer or float of up to 64 bits; \
              save the table as text"
         );
-        Error::data(source.name(), problem)
+        Error::data(input.name(), problem)
     })
 }
 
@@ -231,10 +234,10 @@ mod tests {
             let layout = Layout { rows: Some(3), header_size: 0, columns };
             let table = [[1, 2, 3, -1], [5, 6, 7, 8], [9, 10, 11, 12]];
             for chosen in [&[0, 1, 2, 3][..], &[2, 0, 2], &[1], &[3]] {
-                let mut source = Source::from_reader("table", Cursor::new(bytes));
-                let mut reader = RecordReader::new(&mut source, &layout, chosen).unwrap();
+                let mut input = Input::from_reader("table", Cursor::new(bytes));
+                let mut reader = RecordReader::new(&mut input, &layout, chosen).unwrap();
                 let (mut chunk, mut values) = (RecordChunk::default(), vec![]);
-                while reader.read(&mut source, 2, &mut chunk).unwrap() > 0 {
+                while reader.read(&mut input, 2, &mut chunk).unwrap() > 0 {
                     for row in 0..chunk.rows() {
                         let views = reader.columns().iter();
                         values.extend(views.map(|view| view.get(&chunk, row).unwrap()));

@@ -10,15 +10,15 @@ use crate::error::{Error, Result};
 
 /// A path, or the standard stream if there is none or it is `-`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Place(Option<PathBuf>);
+pub struct Endpoint(Option<PathBuf>);
 
-impl<T: AsRef<OsStr>> From<T> for Place {
+impl<T: AsRef<OsStr>> From<T> for Endpoint {
     fn from(path: T) -> Self {
         Self((path.as_ref() != "-").then(|| path.as_ref().into()))
     }
 }
 
-impl Place {
+impl Endpoint {
     /// `None` for the standard stream.
     pub fn path(&self) -> Option<&Path> {
         self.0.as_deref()
@@ -92,8 +92,8 @@ pub(super) fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
 
 /// Refuses outputs that would overwrite an input or each other, under whatever names.
 pub fn refuse_overlap<'a>(
-    inputs: impl IntoIterator<Item = &'a Place>,
-    outputs: impl IntoIterator<Item = &'a Place>,
+    inputs: impl IntoIterator<Item = &'a Endpoint>,
+    outputs: impl IntoIterator<Item = &'a Endpoint>,
 ) -> Result<()> {
     let mut taken: Vec<_> = (inputs.into_iter())
         .map(|input| {

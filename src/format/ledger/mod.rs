@@ -3,16 +3,23 @@
 //! Chunks are parsed in parallel, and each notes only what it sees. Whatever depends on earlier or
 //! later rows is decided here, in input order, so it cannot depend on where the chunks were cut.
 
-use super::Dialect;
-use super::classify::LineKind;
-use super::mark_use::MarkUse;
-use super::messages::{Problem, Warning};
+mod line_kind;
+mod mark_use;
+mod warning;
+
+pub use line_kind::LineKind;
+pub use mark_use::MarkUse;
+use serde::{Deserialize, Serialize};
+pub use warning::Warning;
+
+use super::printable::quote;
+use crate::error::{Diagnostic, Remedy};
 
 /// A count for each [`LineKind`].
 pub type LineCounts = [u64; LineKind::ALL.len()];
 
 /// Empty rows with no data row between them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EmptyRun {
     /// How many of the chunk's queries come before them.
     pub after: usize,
@@ -23,7 +30,7 @@ pub struct EmptyRun {
 }
 
 /// The first number that uses `.` or `,` in some way.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MarkExample {
     /// How many of the chunk's queries come before its row.
     pub after: usize,
@@ -33,14 +40,14 @@ pub struct MarkExample {
 }
 
 /// A data row, good or bad.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LastRow {
     pub(super) line: u64,
     pub(super) is_total: bool,
 }
 
 /// What a chunk of text holds besides its rows. Lines count from 0 at its start.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChunkNotes {
     /// In input order.
     pub empty_runs: Vec<EmptyRun>,
@@ -74,7 +81,7 @@ pub struct Conflict {
     /// Its line within the chunk.
     pub line: u64,
     /// The two numbers and the remedy.
-    pub reason: String,
+    pub reason: Diagnostic,
 }
 
 /// What the chunks so far add up to. Lines count from 1 at the start of the file.
@@ -91,8 +98,8 @@ pub struct Ledger {
 
 impl Ledger {
     /// Starts with the lines above the data.
-    pub fn new(dialect: &Dialect) -> Self {
-        Self { skipped: dialect.skipped, ..Self::default() }
+    pub fn new(skipped: LineCounts) -> Self {
+        Self { skipped, ..Self::default() }
     }
 
     /// The first conflict in the next chunk, which starts at `first_line`.
@@ -105,8 +112,12 @@ impl Ledger {
             if let Some((earlier, earlier_line)) =
                 all.find(|(earlier, _)| earlier.usage.contradicts(example.usage))
             {
-                let (cell, earlier_cell) = (&example.cell, &earlier.cell);
-                let reason = Problem::MixedMarks { cell, earlier_cell, earlier_line }.to_string();
+                let problem = format!(
+                    "{} here and {} on line {earlier_line} disagree on which mark is decimal",
+                    quote(&example.cell),
+                    quote(&earlier.cell)
+                );
+                let reason = Diagnostic::new(problem).with_remedy(Remedy::NameDecimalMark);
                 return Some(Conflict { index, line: example.line, reason });
             }
         }

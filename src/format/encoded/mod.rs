@@ -3,6 +3,8 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 
+use std::any::Any;
+
 use crate::game::Word;
 use crate::simd::Simd;
 
@@ -29,6 +31,8 @@ pub struct Encoded {
     len: usize,
     /// How many kept cells were given a leading apostrophe.
     pub formulas: u64,
+    /// What an encoder hands its writer in another form than bytes. The writer empties it.
+    typed: Option<Box<dyn Any + Send>>,
 }
 
 impl Encoded {
@@ -37,7 +41,32 @@ impl Encoded {
         &self.buffer[..self.len]
     }
 
-    /// Empties it, keeping the memory.
+    /// The content that is not bytes, which has one type for one writer.
+    pub(super) fn typed<T: Any + Default + Send>(&mut self) -> &mut T {
+        let typed = self.typed.get_or_insert_with(|| Box::new(T::default()));
+        typed.downcast_mut().expect("a buffer serves one writer")
+    }
+
+    /// Appends each of `values` as the bytes that `convert` makes of it.
+    #[inline(always)]
+    pub(super) fn extend_with<W: Word, const SIZE: usize>(
+        &mut self,
+        values: &[W],
+        convert: impl Fn(W) -> [u8; SIZE],
+    ) {
+        let slots = self.room(SIZE * values.len()).as_chunks_mut().0;
+        for (slot, &value) in slots.iter_mut().zip(values) {
+            *slot = convert(value);
+        }
+        self.len += SIZE * values.len();
+    }
+
+    /// Drops all but the first `len` bytes.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Drops the bytes, keeping the memory.
     pub fn clear(&mut self) {
         (self.len, self.formulas) = (0, 0);
     }

@@ -1,82 +1,50 @@
-//! Queries in binary files: `bin32`, `bin64` and `.npy`.
+//! Turns binary records into queries.
 
-use super::element::{BadFloat, Element, Kind};
-use super::layout::Layout;
+use std::ops::RangeInclusive;
+
+use super::element::{BadFloat, Kind};
 use super::records::{ColumnView, RecordChunk, RecordReader};
-use super::text::{Cells, Column, Roles};
-use super::{Batch, npy};
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Remedy};
+use crate::format::batch::Batch;
+use crate::format::spec::QueryOptions;
 use crate::game::{Pair, Word};
-use crate::io::Source;
 use crate::simd::Simd;
 
-/// How many of the first records must have a zero K before a `.bin` is taken for 64-bit.
-const SUSPECT_RECORDS: usize = 512;
-
-/// Opens headerless pairs of `size` bytes each. Unless `certain` of that size, checks it.
-pub fn open_raw(source: &mut Source, size: usize, certain: bool) -> Result<RecordReader> {
-    let layout = Layout::headerless(Element::little_endian(Kind::Unsigned, size), 2);
-    let reader = RecordReader::new(source, &layout, &[0, 1])?;
-    if size == 4 && !certain && looks_like_64_bit_pairs(source)? {
-        let problem = "every second 32-bit word is zero, as in 64-bit pairs (NumPy's default); \
-                       pass --from bin64, or --from bin32 if every K really is 0";
-        return Err(Error::data(source.name(), problem));
-    }
-    Ok(reader)
-}
-
-fn looks_like_64_bit_pairs(source: &mut Source) -> Result<bool> {
-    let size_fits = source.known_size().is_none_or(|bytes| bytes % 16 == 0);
-    let (records, _) = source.peek(8 * SUSPECT_RECORDS)?.as_chunks::<8>();
-    let opening = &records[..records.len().min(SUSPECT_RECORDS)];
-    Ok(size_fits && opening.len() >= 2 && opening.iter().all(|record| record[4..] == [0; 4]))
-}
-
-/// Opens an `.npy` file. N and K are the columns `chosen`, or else are found as in text.
-pub fn open_npy(source: &mut Source, chosen: Option<[Column; 2]>) -> Result<RecordReader> {
-    let header = npy::Header::read(source)?;
-    let refuse = |problem| Error::data(source.name(), problem);
-    let wrong_shape = || {
-        let shape = npy::tuple(&header.shape);
-        refuse(format!(
-            "the array has shape {shape}, not (Q, 2); save np.column_stack([n, k]), \
-             or choose two of its columns with --columns"
-        ))
-    };
-    let layout = header.layout().ok_or_else(wrong_shape)?;
-    let (names, width) = (layout.names().as_deref().map(Cells::from_names), layout.width());
-    if names.is_none() && width != 2 && (chosen.is_none() || width < 2) {
-        return Err(wrong_shape());
-    }
-    if width < 2 {
-        return Err(refuse("the array has no two fields for N and K; save both in it".into()));
-    }
-    let columns = Roles(chosen).resolve(names.as_ref(), width).map_err(refuse)?;
-    RecordReader::new(source, &layout, &columns)
-}
-
 /// Turns the chunks of one reader into queries.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct QueryDecoder {
     n: ColumnView,
     k: ColumnView,
+    /// Where N and K are in the table, from 0.
+    columns: [usize; 2],
+    min: u64,
     max: u64,
+    skips_bad_rows: bool,
 }
 
 impl QueryDecoder {
-    /// For a reader that this module has opened, and the board `0..=max`.
-    pub fn new(reader: &RecordReader, max: u64) -> Self {
-        Self { n: reader.columns()[0], k: reader.columns()[1], max }
+    /// For a reader of these `columns`.
+    pub fn new(reader: &RecordReader, columns: [usize; 2], options: &QueryOptions<'_>) -> Self {
+        Self {
+            n: reader.columns()[0],
+            k: reader.columns()[1],
+            columns,
+            min: *options.board.start(),
+            max: *options.board.end(),
+            skips_bad_rows: options.read.skips_bad_rows,
+        }
+    }
+
+    /// Fills an empty batch, by the fast path if there is one and it accepts the chunk.
+    pub fn decode<W: Word>(&self, fast: Option<Simd>, chunk: &RecordChunk, batch: &mut Batch<W>) {
+        if !fast.is_some_and(|simd| self.decode_clean(simd, chunk, batch)) {
+            self.decode_each(chunk, batch);
+        }
     }
 
     /// The fast path. If N and K differ in type, or any value is bad, this leaves `batch` empty and
     /// returns false.
-    pub fn decode_clean<W: Word>(
-        &self,
-        simd: Simd,
-        chunk: &RecordChunk,
-        batch: &mut Batch<W>,
-    ) -> bool {
+    fn decode_clean<W: Word>(&self, simd: Simd, chunk: &RecordChunk, batch: &mut Batch<W>) -> bool {
         let element = self.n.element;
         if element != self.k.element {
             return false;
@@ -95,34 +63,29 @@ impl QueryDecoder {
             (_, _, true) => copier.run(u64::from_be_bytes),
         };
         // Read without a sign, a negative value is larger than the largest of its type.
-        let is_clean = largest <= self.max.min(element.max_value());
+        let is_clean = largest <= self.max.min(element.max_value())
+            && (self.min == 0
+                || batch.queries.as_flattened().iter().all(|&x| x.into() >= self.min));
         batch.notes.lines = if is_clean { batch.queries.len() as u64 } else { 0 };
         batch.queries.truncate(batch.notes.lines as usize);
         is_clean
     }
 
-    /// Decodes any chunk, one record at a time. Unless `skip_bad_rows`, the first of those ends it.
-    pub fn decode_each<W: Word>(
-        &self,
-        chunk: &RecordChunk,
-        skip_bad_rows: bool,
-        batch: &mut Batch<W>,
-    ) {
-        let positions = 0..=i128::from(self.max);
+    /// Decodes any chunk, one record at a time.
+    fn decode_each<W: Word>(&self, chunk: &RecordChunk, batch: &mut Batch<W>) {
+        let board = self.board();
         for row in 0..chunk.rows() {
             match (self.n.get(chunk, row), self.k.get(chunk, row)) {
-                (Ok(n), Ok(k)) if positions.contains(&n) && positions.contains(&k) => {
+                (Ok(n), Ok(k)) if board.contains(&n) && board.contains(&k) => {
+                    batch.notes.start_queries_at(batch.queries.len());
                     batch.queries.push([W::narrow(n as u64), W::narrow(k as u64)]);
-                    batch.notes.query_lines.push(batch.notes.lines as u32);
                 }
                 (n, k) => {
-                    let reason = match n {
-                        Ok(n) if positions.contains(&n) => format!("column K: {}", self.reason(k)),
-                        _ => format!("column N: {}", self.reason(n)),
-                    };
+                    let is_n_good = n.is_ok_and(|n| board.contains(&n));
+                    let reason = if is_n_good { self.explain(1, k) } else { self.explain(0, n) };
                     let text = format!("{},{}", show(n), show(k));
-                    batch.refuse(reason, text.as_bytes(), skip_bad_rows);
-                    if !skip_bad_rows {
+                    batch.refuse(reason, text.as_bytes(), self.skips_bad_rows);
+                    if !self.skips_bad_rows {
                         return;
                     }
                 }
@@ -131,15 +94,24 @@ impl QueryDecoder {
         }
     }
 
-    /// Why `value` is no position.
-    fn reason(&self, value: Result<i128, BadFloat>) -> String {
-        match value {
-            Err(float) => float.reason(),
-            Ok(value @ ..0) => format!("{value} is negative; positions start at 0"),
+    fn board(&self) -> RangeInclusive<i128> {
+        self.min.into()..=self.max.into()
+    }
+
+    /// Why `value` is no position. `role` is 0 for N and 1 for K.
+    fn explain(&self, role: usize, value: Result<i128, BadFloat>) -> Diagnostic {
+        let (problem, remedy) = match value {
+            Err(float) => (float.reason(), None),
+            Ok(value @ ..0) => (format!("{value} is negative; positions start at 0"), None),
             Ok(value) => {
-                format!("{value} is off the board 0..={}; raise --max, or check --from", self.max)
+                let is_low = value < self.min.into();
+                let remedy = if is_low { Remedy::LowerMin } else { Remedy::RaiseMaxOrNameFormat };
+                (format!("{value} is off the board {:?}", self.board()), Some(remedy))
             }
-        }
+        };
+        Diagnostic::new(format_args!("column {}: {problem}", ["N", "K"][role]))
+            .with_cell(self.columns[role], show(value))
+            .with_remedy(remedy)
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::{Mapping, Place, sys};
+use super::{Endpoint, Mapping, sys};
 use crate::error::{Error, IoContext, Result};
 
 /// Smaller files are read: that is quicker than setting up a map.
@@ -17,46 +17,46 @@ const RELEASE_STEP: usize = 4 << 20;
 
 const READ_SIZE: usize = 128 << 10;
 
-/// What other threads may know of, and ask of, a [`Source`] that is being read.
+/// What other threads may know of, and ask of, an [`Input`] that is being read.
 #[derive(Debug, Default)]
-pub struct Watch {
+pub struct InputHandle {
     position: AtomicU64,
-    abandoned: AtomicBool,
+    cancelled: AtomicBool,
 }
 
-impl Watch {
+impl InputHandle {
     /// How many bytes of the file have been used, before any decoding.
     pub fn position(&self) -> u64 {
         self.position.load(Relaxed)
     }
 
     /// Ends any wait for a quiet pipe, because the run has failed.
-    pub fn abandon(&self) {
-        self.abandoned.store(true, Relaxed);
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
     }
 }
 
 /// An open input.
-pub struct Source {
+pub struct Input {
     name: String,
     bytes: Bytes,
     /// The state at opening, for a regular file.
     opened: Option<(File, Metadata)>,
     decoded: bool,
-    watch: Arc<Watch>,
+    handle: Arc<InputHandle>,
 }
 
-impl Source {
-    /// Opens `place`, and maps it if `map` allows that and it is a regular file.
-    pub fn open(place: &Place, map: bool) -> Result<Self> {
-        let name = place.name("stdin");
-        let file = place.path().map_or_else(|| sys::duplicate(io::stdin()), File::open);
+impl Input {
+    /// Opens `endpoint`, and maps it if `map` allows that and it is a regular file.
+    pub fn open(endpoint: &Endpoint, map: bool) -> Result<Self> {
+        let name = endpoint.name("stdin");
+        let file = endpoint.path().map_or_else(|| sys::duplicate(io::stdin()), File::open);
         file.and_then(|file| Self::from_file(name.clone(), file, map)).cannot("read", name)
     }
 
     /// Reads `file` from its current position.
     pub fn from_file(name: String, mut file: File, map: bool) -> io::Result<Self> {
-        let (metadata, watch) = (file.metadata()?, Arc::<Watch>::default());
+        let (metadata, handle) = (file.metadata()?, Arc::<InputHandle>::default());
         // Files in /proc claim to be empty, and a shell may have read a part of standard input.
         let is_whole = metadata.is_file() && metadata.len() > 0 && file.stream_position()? == 0;
         let worth_mapping = map && is_whole && metadata.len() >= SMALLEST_MAPPED;
@@ -64,21 +64,21 @@ impl Source {
         let opened = if is_whole { Some((file.try_clone()?, metadata)) } else { None };
         let bytes = match mapping {
             Some(mapping) => {
-                Bytes::Mapped { mapping: Arc::new(mapping), at: 0, watch: watch.clone() }
+                Bytes::Mapped { mapping: Arc::new(mapping), at: 0, handle: handle.clone() }
             }
             None => Bytes::stream(Box::new(Watched {
                 file,
                 may_stall: !is_whole,
-                watch: watch.clone(),
+                handle: handle.clone(),
             })),
         };
-        Ok(Self { name, bytes, opened, decoded: false, watch })
+        Ok(Self { name, bytes, opened, decoded: false, handle })
     }
 
     /// Reads from anything.
     pub fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Self {
         let bytes = Bytes::stream(Box::new(reader));
-        Self { name: name.into(), bytes, opened: None, decoded: false, watch: Arc::default() }
+        Self { name: name.into(), bytes, opened: None, decoded: false, handle: Arc::default() }
     }
 
     /// Passes the bytes not yet taken through a decoder.
@@ -96,8 +96,8 @@ impl Source {
     }
 
     /// The handle for other threads.
-    pub fn watch(&self) -> Arc<Watch> {
-        self.watch.clone()
+    pub fn handle(&self) -> Arc<InputHandle> {
+        self.handle.clone()
     }
 
     /// The size of the file, if it is a regular one.
@@ -144,7 +144,7 @@ impl Source {
     }
 
     /// Moves bytes that have been peeked at into `chunk`; mapped ones are not copied.
-    pub fn take(&mut self, count: usize, chunk: &mut Chunk) {
+    pub fn take(&mut self, count: usize, chunk: &mut Block) {
         match &self.bytes {
             Bytes::Mapped { mapping, at, .. } => {
                 chunk.mapped = Some((mapping.clone(), *at..at + count))
@@ -157,11 +157,11 @@ impl Source {
         self.skip(count);
     }
 
-    /// Splits the next `count` bytes off as a source of their own, to be read in step with the
+    /// Splits the next `count` bytes off as an input of their own, to be read in step with the
     /// rest. Unless they are mapped, that takes a temporary file. There may be fewer.
     pub fn split_off(&mut self, count: u64) -> Result<Self> {
         if let Bytes::Mapped { mapping, at, .. } = &mut self.bytes {
-            let bytes = Bytes::Mapped { mapping: mapping.clone(), at: *at, watch: Arc::default() };
+            let bytes = Bytes::Mapped { mapping: mapping.clone(), at: *at, handle: Arc::default() };
             *at += count.min((mapping.len() - *at) as u64) as usize;
             return Ok(Self { bytes, ..Self::from_reader(&self.name, io::empty()) });
         }
@@ -189,20 +189,20 @@ impl Source {
     }
 }
 
-impl Read for Source {
+impl Read for Input {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         self.bytes.read(into)
     }
 }
 
-/// Bytes taken from a [`Source`], for another thread to work on. Reuse it to keep its buffer.
+/// Bytes taken from an [`Input`], for another thread to work on. Reuse it to keep its buffer.
 #[derive(Default)]
-pub struct Chunk {
+pub struct Block {
     mapped: Option<(Arc<Mapping>, Range<usize>)>,
     copied: Vec<u8>,
 }
 
-impl Deref for Chunk {
+impl Deref for Block {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
@@ -211,7 +211,7 @@ impl Deref for Chunk {
 }
 
 enum Bytes {
-    Mapped { mapping: Arc<Mapping>, at: usize, watch: Arc<Watch> },
+    Mapped { mapping: Arc<Mapping>, at: usize, handle: Arc<InputHandle> },
     Stream { reader: Box<dyn Read + Send>, buffer: Vec<u8>, unread: Range<usize>, ended: bool },
 }
 
@@ -246,7 +246,7 @@ impl Bytes {
     fn skip(&mut self, count: usize) {
         match self {
             Self::Stream { unread, .. } => unread.start += count,
-            Self::Mapped { mapping, at, watch } => {
+            Self::Mapped { mapping, at, handle } => {
                 let step = (*at + count) / RELEASE_STEP;
                 if step > *at / RELEASE_STEP {
                     // The last step may still be in use, and slow threads may touch earlier ones again.
@@ -254,7 +254,7 @@ impl Bytes {
                         .release(step.saturating_sub(8) * RELEASE_STEP..(step - 1) * RELEASE_STEP);
                 }
                 *at += count;
-                watch.position.store(*at as u64, Relaxed);
+                handle.position.store(*at as u64, Relaxed);
             }
         }
     }
@@ -268,11 +268,11 @@ impl Read for Bytes {
     }
 }
 
-/// A file whose reading is counted, and can be abandoned while it waits.
+/// A file whose reading is counted, and can be cancelled while it waits.
 struct Watched {
     file: File,
     may_stall: bool,
-    watch: Arc<Watch>,
+    handle: Arc<InputHandle>,
 }
 
 impl Read for Watched {
@@ -281,7 +281,7 @@ impl Read for Watched {
             if !self.may_stall || sys::becomes_readable(&self.file) {
                 match self.file.read(into) {
                     Ok(count) => {
-                        self.watch.position.fetch_add(count as u64, Relaxed);
+                        self.handle.position.fetch_add(count as u64, Relaxed);
                         return Ok(count);
                     }
                     // The stream is non-blocking, and a signal or another reader ended the wait.
@@ -289,7 +289,7 @@ impl Read for Watched {
                     Err(error) => return Err(error),
                 }
             }
-            if self.watch.abandoned.load(Relaxed) {
+            if self.handle.cancelled.load(Relaxed) {
                 return Err(io::Error::other("the run has stopped"));
             }
         }

@@ -1,0 +1,104 @@
+//! Puts the library's errors and warnings in the words of the command: remedies become flags.
+
+use hideseek::{Diagnostic, Error, Remedy, Setting};
+
+/// The message for an error.
+pub fn describe_error(error: &Error) -> String {
+    match (error, error.remedy()) {
+        (Error::Io { action, file, source, .. }, Some(remedy)) => {
+            format!("cannot {action} {file} ({}): {source}", advice(&remedy))
+        }
+        (Error::Memory { .. }, Some(remedy @ Remedy::UseEngine(_))) => {
+            let problem = name_flag(&error.problem(), Setting::Memory);
+            format!("{problem}; {}, which needs no table", advice(&remedy))
+        }
+        (Error::Memory { .. }, remedy) => {
+            explain(&name_flag(&error.problem(), Setting::Memory), remedy.as_ref())
+        }
+        (Error::Data { file, problem, .. }, remedy) => {
+            format!("{file}: {}", explain(problem, remedy.as_ref()))
+        }
+        (_, remedy) => explain(&error.problem(), remedy.as_ref()),
+    }
+}
+
+/// The message for a warning, or the reason of a rejected row.
+pub fn describe(diagnostic: &Diagnostic) -> String {
+    explain(&diagnostic.problem, diagnostic.remedy.as_ref())
+}
+
+fn explain(problem: &str, remedy: Option<&Remedy>) -> String {
+    match remedy {
+        None => problem.into(),
+        Some(&Remedy::Correct(setting)) => name_flag(problem, setting),
+        Some(Remedy::DropTextSettings) => format!(
+            "--delimiter, --decimal, --header and --keep are for text, --columns is for text and \
+             npy, and {problem}"
+        ),
+        Some(remedy @ (Remedy::RaiseMemory | Remedy::RaiseMemoryOrLowerMax)) => {
+            format!("{}; {}", name_flag(problem, Setting::Memory), advice(remedy))
+        }
+        Some(remedy) => format!("{problem}; {}", advice(remedy)),
+    }
+}
+
+/// Puts the flag of `setting` where `problem` mentions it.
+fn name_flag(problem: &str, setting: Setting) -> String {
+    let flag = match setting {
+        Setting::Columns => "--columns",
+        Setting::Keep => "--keep",
+        Setting::Fields => "--fields",
+        Setting::Count => "--count",
+        Setting::Distinct => "--distinct",
+        Setting::Memory => "--memory",
+        _ => setting.noun(),
+    };
+    problem.replacen(setting.noun(), flag, 1)
+}
+
+fn advice(remedy: &Remedy) -> String {
+    let advice = match remedy {
+        Remedy::RaiseMax => "raise --max",
+        Remedy::LowerMax => "lower --max",
+        Remedy::ScaleDownCosts => "scale down the costs in --moves",
+        Remedy::RaiseMemory => "raise --memory",
+        Remedy::RaiseMemoryOrLowerMax => "raise --memory or lower --max",
+        Remedy::LowerThreads => "lower --threads",
+        Remedy::NameFormat => "name its format with --from",
+        Remedy::NameFormatUnlessText => "if this is not text, name its format with --from",
+        Remedy::NameRawFormat => "for raw integers, pass --from bin32 or --from bin64",
+        Remedy::NameRawWidth => "pass --from bin64, or --from bin32 if every K really is 0",
+        Remedy::ReplaceFileOrNameFormat => "get a fresh copy, or name another format with --from",
+        Remedy::RaiseMaxOrNameFormat => "raise --max, or check --from",
+        Remedy::NameDecimalMark => "name the decimal mark with --decimal . or --decimal ,",
+        Remedy::NameDelimiter => "set the separator with --delimiter",
+        Remedy::DeclareHeader => "if it is pandas' default header, pass --header yes",
+        Remedy::DetectHeader => "if it is a query, remove the lines above it and drop --header yes",
+        Remedy::ChooseColumns => "say which are N and K with --columns, such as --columns 2,3",
+        Remedy::ChooseFirstColumns => "if it is N or K, pass --columns 1,2",
+        Remedy::QuoteOrChooseColumns => {
+            "quote any cell that holds the separator, or say which cells of the rows are N and K with --columns, such as --columns 2,3"
+        }
+        Remedy::ReshapeOrChooseColumns => {
+            "save np.column_stack([n, k]), or choose two of its columns with --columns"
+        }
+        Remedy::CountRowName => "if it is a row name, count it in --columns",
+        Remedy::CountOuterBar => "if N and K come out wrong, add 1 to each number in --columns",
+        Remedy::ChangeFields => "change --fields",
+        Remedy::NameFields => "name each of its columns with --fields",
+        Remedy::AddRowField => "match answers to rows with --fields row,steps,ways",
+        Remedy::WidenOutput => "use --to bin64",
+        Remedy::OpenAsTables => "it is for `precompute -o`, `--tables` and `inspect`",
+        Remedy::UseEngine(names) => return format!("use --engine {}", alternatives(names)),
+        _ => return remedy.to_string(),
+    };
+    advice.into()
+}
+
+/// `a`, `a or b`, `a, b or c`.
+fn alternatives(names: &[&str]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}

@@ -1,0 +1,44 @@
+//! Tables of fixed-width numbers: `bin32` and `bin64`, and what `npy` shares with them.
+
+mod answers;
+mod decoder;
+mod element;
+mod encoder;
+mod layout;
+mod reader;
+mod records;
+
+use std::sync::Arc;
+
+pub use answers::ArrayAnswers;
+use answers::RawAnswers;
+pub use element::{Element, Kind};
+pub use encoder::{BinaryEncoder, Integer};
+pub use layout::{Columns, Layout, NamedField};
+pub use reader::{BinaryReader, refuse_text_settings};
+
+use super::flat;
+use super::spec::{Signature, Spec};
+
+pub(super) const BIN32: Spec = Spec {
+    name: "bin32",
+    extensions: &["bin", "bin32"],
+    signature: Signature::None,
+    has_named_columns: false,
+    open_queries: |input, options| reader::open_raw(input, 4, options),
+    open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 4, options))),
+    encoder: |options| {
+        let integer = if options.is_queries { Integer::U32 } else { Integer::I32 };
+        Arc::new(BinaryEncoder::new("bin32", integer, options))
+    },
+    start_writer: flat::start,
+};
+
+pub(super) const BIN64: Spec = Spec {
+    name: "bin64",
+    extensions: &["bin64"],
+    open_queries: |input, options| reader::open_raw(input, 8, options),
+    open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 8, options))),
+    encoder: |options| Arc::new(BinaryEncoder::new("bin64", Integer::I64, options)),
+    ..BIN32
+};

@@ -1,0 +1,78 @@
+//! Writes the formats that are a header and then rows. The header may have to state a row count
+//! that is not yet known.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::sync::Arc;
+
+use super::encoded::Encoded;
+use super::options::WriteOptions;
+use super::writer::{Encoder, Writer};
+use crate::error::{IoContext, Result};
+use crate::io::Output;
+
+const SPOOL: &str = "a temporary file (set TMPDIR to move it)";
+
+struct FlatWriter<'a> {
+    output: &'a mut Output,
+    encoder: Arc<dyn Encoder>,
+    header: Header,
+}
+
+enum Header {
+    Written,
+    /// A stand-in of the right size has been written.
+    ToRewrite,
+    /// The rows wait in this file.
+    ToPrepend(File),
+}
+
+/// Starts a file of what `encoder` makes.
+pub fn start<'a>(
+    output: &'a mut Output,
+    encoder: Arc<dyn Encoder>,
+    options: &WriteOptions,
+) -> Result<Box<dyn Writer + 'a>> {
+    let stand_in = encoder.header(options.rows.unwrap_or(0));
+    let has_fixed_size = stand_in.as_bytes().len() == encoder.header(1 << 62).as_bytes().len();
+    let header = if options.rows.is_some() || !encoder.counts_rows() {
+        Header::Written
+    } else if has_fixed_size && output.is_seekable() {
+        Header::ToRewrite
+    } else {
+        Header::ToPrepend(tempfile::tempfile().cannot("create", SPOOL)?)
+    };
+    if !matches!(header, Header::ToPrepend(_)) {
+        output.write(stand_in.as_bytes())?;
+    }
+    Ok(Box::new(FlatWriter { output, encoder, header }))
+}
+
+impl Writer for FlatWriter<'_> {
+    fn encoder(&self) -> Arc<dyn Encoder> {
+        self.encoder.clone()
+    }
+
+    fn write(&mut self, chunk: &mut Encoded) -> Result<()> {
+        match &mut self.header {
+            Header::ToPrepend(spool) => spool.write_all(chunk.as_bytes()).cannot("write", SPOOL),
+            _ => self.output.write(chunk.as_bytes()),
+        }
+    }
+
+    fn finish(&mut self, rows: u64) -> Result<()> {
+        match &mut self.header {
+            Header::Written => Ok(()),
+            Header::ToRewrite => self.output.rewrite_start(self.encoder.header(rows).as_bytes()),
+            Header::ToPrepend(spool) => {
+                self.output.write(self.encoder.header(rows).as_bytes())?;
+                spool.rewind().cannot("read", SPOOL)?;
+                let mut buffer = vec![0; 128 << 10];
+                while let count @ 1.. = spool.read(&mut buffer).cannot("read", SPOOL)? {
+                    self.output.write(&buffer[..count])?;
+                }
+                Ok(())
+            }
+        }
+    }
+}

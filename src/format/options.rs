@@ -1,0 +1,134 @@
+//! What the caller may say about reading and writing, whatever the format.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::field::Field;
+use super::printable::quote;
+use crate::game::Rule;
+use crate::simd::Simd;
+
+/// How to read a query file. The default detects everything and stops at the first bad row.
+#[derive(Clone, Debug)]
+pub struct ReadOptions {
+    /// Overrides for detection.
+    pub text: TextOptions,
+    /// Other columns to carry along.
+    pub keep: Option<Keep>,
+    /// Whether to go on past bad rows.
+    pub skips_bad_rows: bool,
+    /// Whether to read a file that could be mapped.
+    pub no_mmap: bool,
+    /// The instruction set of the fast paths, or `None` to use only their plain twins.
+    pub fast: Option<Simd>,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        let (text, fast) = (TextOptions::default(), Some(Simd::detect()));
+        Self { text, keep: None, skips_bad_rows: false, no_mmap: false, fast }
+    }
+}
+
+/// Overrides for detection.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TextOptions {
+    /// The columns of N and K.
+    pub columns: Option<[Column; 2]>,
+    /// The separator.
+    pub delimiter: Option<u8>,
+    /// The decimal mark, `.` or `,`.
+    pub decimal: Option<u8>,
+    /// Whether there is a header.
+    pub header: Option<bool>,
+}
+
+/// A column as the user names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// By its header, in any case.
+    Name(String),
+    /// By its place, from 0.
+    Index(usize),
+}
+
+impl FromStr for Column {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().parse::<usize>() {
+            Ok(0) => Err("columns are numbered from 1".into()),
+            Ok(number) => Ok(Self::Index(number - 1)),
+            Err(_) => Ok(Self::Name(text.trim().into())),
+        }
+    }
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => formatter.write_str(&quote(name.as_bytes())),
+            Self::Index(index) => write!(formatter, "{}", index + 1),
+        }
+    }
+}
+
+/// Which input columns are copied to the output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// Every column but N and K.
+    All,
+    /// These, in this order.
+    Columns(Vec<Column>),
+}
+
+impl FromStr for Keep {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        match list {
+            "all" => Ok(Self::All),
+            _ => list.split(',').map(str::parse).collect::<Result<_, _>>().map(Self::Columns),
+        }
+    }
+}
+
+/// What an output is to hold.
+#[derive(Clone, Debug)]
+pub struct WriteOptions {
+    /// The numbers of each row.
+    pub fields: Vec<Field>,
+    /// Whether it is a query file, which some formats lay out differently.
+    pub is_queries: bool,
+    /// Whether every position and answer is sure to be below 2^31.
+    pub is_narrow: bool,
+    /// Whether to write a header that the format can do without. For queries in `judge`, that is
+    /// the count line.
+    pub header: bool,
+    /// The names of the kept columns, which come first.
+    pub kept_names: Vec<Vec<u8>>,
+    /// Whether to leave kept cells that a spreadsheet would run as they are.
+    pub verbatim: bool,
+    /// The number of rows, if that is known beforehand.
+    pub rows: Option<u64>,
+}
+
+impl WriteOptions {
+    /// For these fields of each answered row.
+    pub fn answers(fields: &[Field], rule: &Rule, header: bool) -> Self {
+        Self {
+            fields: fields.to_vec(),
+            is_queries: false,
+            is_narrow: rule.is_narrow(),
+            header,
+            kept_names: vec![],
+            verbatim: false,
+            rows: None,
+        }
+    }
+
+    /// For a query file.
+    pub fn queries(rule: &Rule, header: bool) -> Self {
+        Self { is_queries: true, ..Self::answers(Field::QUERY, rule, header) }
+    }
+}

@@ -1,0 +1,146 @@
+//! The one list of file formats.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::field::Field;
+use super::options::WriteOptions;
+use super::spec::Spec;
+use super::writer::{Encoder, Writer};
+use super::{binary, npy, text};
+use crate::error::{Error, Remedy, Result};
+use crate::io::{Endpoint, Output};
+
+macro_rules! formats {
+    ($($(#[$doc:meta])* $variant:ident => $spec:path,)*) => {
+        /// A format of queries or answers.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Format {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Format {
+            /// Every format.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub(super) fn spec(self) -> &'static Spec {
+                match self {
+                    $(Self::$variant => &$spec,)*
+                }
+            }
+        }
+    };
+}
+
+formats! {
+    /// Comma-separated text; as input, text with any separator.
+    Csv => text::CSV,
+    /// Tab-separated text.
+    Tsv => text::TSV,
+    /// Bare numbers, as online judges write them.
+    Judge => text::JUDGE,
+    /// Little-endian 32-bit integers.
+    Bin32 => binary::BIN32,
+    /// Little-endian 64-bit integers.
+    Bin64 => binary::BIN64,
+    /// A NumPy array.
+    Npy => npy::NPY,
+}
+
+/// Formats that we lack, by the words that name them.
+const FOREIGN: [(&str, &[&str]); 9] = [
+    ("Parquet", &["parquet", "pq"]),
+    ("Excel (xlsx)", &["xlsx", "xlsm", "xlsb", "xls"]),
+    ("OpenDocument", &["ods"]),
+    ("Arrow", &["arrow", "feather"]),
+    ("JSON", &["json", "jsonl", "ndjson"]),
+    ("npz", &["npz"]),
+    ("zip", &["zip"]),
+    ("bzip2", &["bz2"]),
+    ("xz", &["xz"]),
+];
+
+impl Format {
+    /// The name by which it is chosen.
+    pub fn name(self) -> &'static str {
+        self.spec().name
+    }
+
+    /// The format that the name of a file stands for, if any.
+    pub fn from_extension(endpoint: &Endpoint) -> Result<Option<Self>> {
+        let Some(extension) = endpoint.extension() else { return Ok(None) };
+        let has_it = |format: &Self| format.spec().extensions.contains(&extension.as_str());
+        if let Some(format) = Self::ALL.iter().copied().find(has_it) {
+            return Ok(Some(format));
+        }
+        match foreign_name(&extension) {
+            Some(name) => Err(Error::data(endpoint.name("-"), unsupported(name))),
+            None if extension == "hst" => Err(holds_tables(&endpoint.name("-"))),
+            None => Ok(None),
+        }
+    }
+
+    /// `chosen`, or else what the name of the output stands for, or else CSV.
+    pub fn for_output(chosen: Option<Self>, endpoint: &Endpoint) -> Result<Self> {
+        match chosen {
+            Some(format) => Ok(format),
+            None => Ok(Self::from_extension(endpoint)?.unwrap_or(Self::Csv)),
+        }
+    }
+
+    /// Whether its output has a header with the name of each column.
+    pub fn has_named_columns(self) -> bool {
+        self.spec().has_named_columns
+    }
+
+    /// What its answers have unless other fields are chosen.
+    pub fn default_fields(self) -> &'static [Field] {
+        if self.has_named_columns() { Field::BOTH } else { Field::ANSWER }
+    }
+
+    /// An encoder by itself, for a caller that wants the bytes and no file.
+    pub fn encoder(self, options: &WriteOptions) -> Arc<dyn Encoder> {
+        (self.spec().encoder)(options)
+    }
+
+    /// Starts a file in this format.
+    pub fn writer<'a>(
+        self,
+        output: &'a mut Output,
+        options: &WriteOptions,
+    ) -> Result<Box<dyn Writer + 'a>> {
+        (self.spec().start_writer)(output, self.encoder(options), options)
+    }
+}
+
+/// The error for a table file in the place of queries or answers.
+pub(super) fn holds_tables(file: &str) -> Error {
+    Error::data_with(file, "an .hst file holds lookup tables", Remedy::OpenAsTables)
+}
+
+fn foreign_name(word: &str) -> Option<&'static str> {
+    FOREIGN.iter().find(|(_, words)| words.contains(&word)).map(|(name, _)| *name)
+}
+
+pub(super) fn unsupported(name: &str) -> String {
+    let names: Vec<_> = Format::ALL.iter().map(|format| format.name()).collect();
+    let (last, others) = names.split_last().expect("there are formats");
+    format!("{name} is not supported; use {} or {last}, plain or as .gz or .zst", others.join(", "))
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let name = name.to_ascii_lowercase();
+        let format = Self::ALL.iter().copied().find(|format| format.name() == name);
+        format.ok_or_else(|| unsupported(foreign_name(&name).unwrap_or(&name)))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
