@@ -5,86 +5,98 @@ use std::io::Cursor;
 use std::time::Duration;
 
 use criterion::{BatchSize, Criterion, Throughput};
-use hideseek::Rule;
-use hideseek::internals::{
-    Batch, Census, Chunk, Direct, Direction, Encoded, Field, Format, Generator, Grouping, Input,
-    Memo, Method, Pair, QueryReader, ROWS_PER_TASK, ReadOptions, Rows, Simd, TableBuilder, Word,
-    Workload, WriteOptions,
+use hideseek::format::{
+    Batch, Chunk, Encoded, Field, Format, QueryReader, ReadOptions, Rows, WriteOptions,
 };
+use hideseek::internals::{MAX_CHUNK_ROWS, Pair, Simd, Word};
+use hideseek::io::Input;
+use hideseek::lab::{Generator, Workload};
+use hideseek::{Board, Engine, Query, Rule, Solver};
 
 const HUGE: u64 = 1_000_000_000_000_000_000;
 
 fn queries<W: Word>(workload: Workload, count: usize, max: u64) -> Vec<Pair<W>> {
-    Generator::new(workload, count as u64, None, 1, max).unwrap().queries(0..count as u64).collect()
+    let (count, board) = (count as u64, Board::new(0..=max).unwrap());
+    Generator::new(workload, count, None, 1, &board).unwrap().queries(0..count).collect()
+}
+
+fn solver(moves: &str, max: u64, engine: Engine, simd: Simd) -> Solver {
+    let rule = Rule::parse(moves, max).unwrap();
+    Solver::builder(&rule).engine(engine).instruction_set(simd).build().unwrap()
 }
 
 fn tables(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("table");
     let sources: Vec<Pair<u64>> = queries(Workload::Uniform, 64, 100_000);
-    let searches = ["+1,-1,*2", "+1,-1,+7,-7,*3", "+1:2,-1:3,*2:5", "+1,-1,*2:0"]
-        .map(|moves| ("bfs", moves, Method::Search));
-    let sweeps =
-        Simd::available().into_iter().map(|simd| (simd.name(), "+1,-1,*2", Method::Sweep(simd)));
-    for (name, moves, method) in searches.into_iter().chain(sweeps) {
-        let mut builder = TableBuilder::new(Rule::parse(moves, 100_000).unwrap(), method, u64::MAX);
+    let searches = ["+1,-1,*2", "+1,-1,+7,-7,*3", "+1,-1,*2,/2", "+1:2,-1:3,*2:5", "+1,-1,*2:0"]
+        .map(|moves| (moves, Engine::Bfs, Simd::Portable));
+    let sweeps = Simd::available().into_iter().map(|simd| ("+1,-1,*2", Engine::Sweep, simd));
+    for (moves, engine, simd) in searches.into_iter().chain(sweeps) {
+        let mut builder = solver(moves, 100_000, engine, simd).table_builder().unwrap();
         let mut sources = sources.iter().cycle();
-        group.throughput(Throughput::Elements(100_001)).bench_function(
-            format!("{name} {moves}"),
-            |bencher| {
-                bencher
-                    .iter(|| black_box(builder.build(sources.next().unwrap()[0]).unwrap()).bytes());
-            },
-        );
+        group.throughput(Throughput::Elements(100_001));
+        group.bench_function(format!("{engine} {moves} {}", simd.name()), |bencher| {
+            bencher.iter(|| builder.build(sources.next().unwrap()[0]).unwrap().source());
+        });
     }
 }
 
+/// Times whole batches. Tables that fit the cache are built only by the first.
+fn batch(criterion: &mut Criterion, name: &str, solver: &Solver, queries: &[Pair<u64>]) {
+    let mut answers = vec![[0i64; 2]; queries.len()];
+    let mut group = criterion.benchmark_group("batch");
+    group.throughput(Throughput::Elements(queries.len() as u64));
+    group.bench_function(name, |bencher| {
+        bencher.iter(|| solver.solve_batch(black_box(queries), &mut answers[..], &()).unwrap());
+    });
+}
+
 fn grouping(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("grouping");
-    for workload in [Workload::Uniform, Workload::Grouped, Workload::Skewed] {
-        let queries: Vec<Pair<u32>> = queries(workload, 1 << 21, 100_000);
-        let mut answers = queries.clone();
-        group.throughput(Throughput::Elements(queries.len() as u64)).bench_function(
-            workload.name(),
-            |bencher| {
-                bencher.iter(|| {
-                    let sources = Census::of(&queries, 100_000).sources;
-                    Grouping::new(&queries, &sources, Direction::Forward, Simd::detect())
-                        .unwrap()
-                        .gather(0, &mut answers);
-                });
-            },
-        );
+    for moves in ["+1,-1,*2", "+1,-1,*3"] {
+        let few_sources = queries(Workload::Uniform, 1 << 21, 100_000)
+            .into_iter()
+            .map(|[n, k]: Pair<u64>| [n % 64, k]);
+        let solver = solver(moves, 100_000, Engine::Bfs, Simd::detect());
+        batch(criterion, &format!("grouping {moves}"), &solver, &few_sources.collect::<Vec<_>>());
     }
 }
 
 fn kernels(criterion: &mut Criterion) {
-    fn run<W: Word>(
-        criterion: &mut Criterion,
-        moves: &str,
-        max: u64,
-        workload: Workload,
-        simd: Simd,
-    ) {
-        let direct = Direct::new(&Rule::parse(moves, max).unwrap(), simd, u64::MAX).unwrap();
-        let queries: Vec<Pair<W>> = queries(workload, direct.rows_per_task(), max);
-        let (mut answers, mut memo) = (queries.clone(), Memo::default());
-        let name = format!("{moves} {max:e} {} {}", workload.name(), simd.name());
-        (criterion
-            .benchmark_group("direct")
-            .throughput(Throughput::Elements(queries.len() as u64)))
-        .bench_function(name, |bencher| {
-            bencher.iter(|| direct.solve(black_box(&queries), &mut answers, &mut memo))
+    let classic = solver("+1,-1,*2", 100_000, Engine::Direct, Simd::Portable);
+    batch(
+        criterion,
+        "direct portable",
+        &classic,
+        &queries(Workload::Uniform, MAX_CHUNK_ROWS, 100_000),
+    );
+    let small = ["+1,-1,*2", "+1,-1,*2:0", "-1,/2,/3", "2x,10x+1", "+1,-1,+7,-7,*3", "+3,-5,+7"];
+    let huge = ["+1,-1,*2", "+1:2,-1:3,*2:5", "+1,-1,+7,-7,*3", "+1,-1,*2,*3,*5"];
+    let cases = (small.map(|moves| (moves, 100_000, Engine::Direct, MAX_CHUNK_ROWS)).into_iter())
+        .chain(huge.map(|moves| (moves, HUGE, Engine::Direct, 256)))
+        .chain([("+1,-1,*2,/2", 100_000, Engine::Meet, 256)]);
+    for (moves, max, engine, count) in cases {
+        for workload in [Workload::Uniform, Workload::Far] {
+            let name = format!("{engine} {moves} {max:e} {}", workload.name());
+            batch(
+                criterion,
+                &name,
+                &solver(moves, max, engine, Simd::detect()),
+                &queries(workload, count, max),
+            );
+        }
+    }
+}
+
+/// One query at a time, where choosing an engine must cost next to nothing.
+fn single_queries(criterion: &mut Criterion) {
+    let queries: Vec<Pair<u64>> = queries(Workload::Uniform, 1024, 10_000_000);
+    for engine in [Engine::Auto, Engine::Direct] {
+        let solver = solver("+1:2,-1:3,*2:5", 10_000_000, engine, Simd::detect());
+        let mut queries = queries.iter().map(|&[n, k]| Query::new(n, k)).cycle();
+        criterion.bench_function(&format!("one query/{engine}"), |bencher| {
+            bencher.iter(|| solver.solve(queries.next().unwrap()).unwrap());
         });
     }
-    for simd in Simd::available() {
-        run::<u32>(criterion, "+1,-1,*2", 100_000, Workload::Uniform, simd);
-    }
-    run::<u64>(criterion, "+1,-1,*2", HUGE, Workload::Far, Simd::detect());
-    for moves in ["+1:2,-1:3,*2:5", "+1,-1,*2,*3"] {
-        run::<u64>(criterion, moves, 100_000, Workload::Uniform, Simd::Portable);
-        run::<u64>(criterion, moves, 100_000, Workload::Far, Simd::Portable);
-    }
-    run::<u64>(criterion, "+1,-1,*2,*3,*5", HUGE, Workload::Far, Simd::Portable);
 }
 
 fn parsing(criterion: &mut Criterion) {
@@ -107,7 +119,7 @@ fn parsing(criterion: &mut Criterion) {
         let input = Input::from_reader(name, Cursor::new(text));
         let mut reader = QueryReader::from_input(input, None, &options, 0..=100_000).unwrap();
         let (mut chunk, mut batch) = (Chunk::default(), Batch::<u32>::default());
-        reader.read(ROWS_PER_TASK, &mut chunk).unwrap();
+        reader.read(MAX_CHUNK_ROWS, &mut chunk).unwrap();
         chunk.decode(&mut batch);
         assert_eq!(batch.queries, queries);
         group.throughput(Throughput::Elements(batch.rows()));
@@ -118,12 +130,10 @@ fn parsing(criterion: &mut Criterion) {
 fn formatting(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("format");
     let (rule, queries) =
-        (Rule::default(), queries::<u32>(Workload::Uniform, ROWS_PER_TASK, 100_000));
+        (Rule::default(), queries::<u32>(Workload::Uniform, MAX_CHUNK_ROWS, 100_000));
     let mut answers = queries.clone();
-    Direct::new(&rule, Simd::detect(), 0)
-        .unwrap()
-        .solve(&queries, &mut answers, &mut Memo::default())
-        .unwrap();
+    let slots = bytemuck::cast_slice_mut::<_, [i32; 2]>(&mut answers);
+    Solver::new(&rule).unwrap().solve_batch(&queries[..], slots, &()).unwrap();
     for (name, format, fields) in [
         ("csv", Format::Csv, Field::BOTH),
         ("csv with row", Format::Csv, &Field::ALL),
@@ -154,7 +164,7 @@ fn main() {
     let criterion = Criterion::default().warm_up_time(Duration::from_millis(300));
     let mut criterion =
         criterion.measurement_time(Duration::from_secs(1)).sample_size(20).configure_from_args();
-    for benchmark in [tables, grouping, kernels, parsing, formatting] {
+    for benchmark in [tables, grouping, kernels, single_queries, parsing, formatting] {
         benchmark(&mut criterion);
     }
     criterion.final_summary();

@@ -17,15 +17,17 @@ def checked(data: mmap.mmap, start: int, end: int, checksum: int | None = None) 
 
 def look_up(data: mmap.mmap, n: int, k: int) -> tuple[int, int]:
     """The steps and ways, with -1 where `hideseek solve` writes it."""
-    magic, version, moves_length, last, tables = struct.unpack_from("<8sIIQQ", data)
-    if (magic, version) != (b"\x89HST\r\n\x1a\n", 1):
-        raise ValueError("not a version 1 table file")
-    checked(data, 0, 32 + moves_length)
+    magic, version, rule_length, last, tables = struct.unpack_from("<8sIIQQ", data)
+    if magic != b"\x89HST\r\n\x1a\n" or version not in (1, 2):
+        raise ValueError("not a table file of version 1 or 2")
+    first = struct.unpack_from("<Q", data, 32)[0] if version == 2 else 0
+    checked(data, 0, (40 if version == 2 else 32) + rule_length)
     index = checked(data, len(data) - 4 - 24 * tables, len(data) - 4)
     for source, offset, checksum, size, ways_bits in struct.iter_unpack("<QQIBBxx", index):
-        if source == n and 0 <= k <= last:
-            table = checked(data, offset, offset + (last + 1) * size, checksum)
-            cell = int.from_bytes(table[k * size : (k + 1) * size], "little")
+        if source == n and first <= k <= last:
+            table = checked(data, offset, offset + (last - first + 1) * size, checksum)
+            start = (k - first) * size
+            cell = int.from_bytes(table[start : start + size], "little")
             steps, ways = divmod(cell, 1 << ways_bits)
             if steps >= 2**63:
                 raise OverflowError("the least cost is 2^63 or more")

@@ -28,53 +28,59 @@
 //! hideseek = { version = "0.1", default-features = false }
 //! ```
 
-// Without the command, the parts of shared modules that only it uses are left over.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// Each module uses only those below it. The hidden ones are what the command is built from; they
+// are no part of the API, and may change in any release.
+#[cfg(feature = "lab")]
+#[doc(hidden)]
+pub mod lab;
 
-// Each module uses only those below it.
-#[cfg(feature = "cli")]
-mod lab;
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub mod pipeline;
 
-#[cfg(feature = "cli")]
-mod pipeline;
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub mod format;
+
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub mod io;
+
+mod solver;
 
 mod store;
 
-#[cfg(feature = "cli")]
-mod format;
-
 mod engine;
-
-mod io;
 
 mod game;
 
 mod buffer;
+
 mod error;
+
+mod mapping;
+mod observer;
 mod simd;
 mod sync;
-mod units;
+mod tuning;
+#[doc(hidden)]
+pub mod units;
 
-pub use engine::{Engine, Leg, Route, Routes, Solver, Table};
+pub use engine::Engine;
 pub use error::{Diagnostic, Error, Location, Remedy, Result, Setting};
-pub use game::{Answer, Move, Op, Query, Rule};
+pub use game::{Answer, Board, Formula, Move, Op, Positions, Query, Rule};
+pub use observer::Observer;
+pub use solver::{
+    Answers, Leg, Queries, Route, Routes, Solver, SolverBuilder, Stats, Table, TableBuilder,
+};
 pub use store::TableFile;
 
-/// What the command, the tests, the benchmarks and the fuzzers need. It is no part of the API, and
-/// may change in any release.
-#[cfg(feature = "cli")]
+/// What the tests, the benchmarks and the fuzzers need of the private modules.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::engine::*;
-    pub use crate::error::{Failure, IoContext};
-    pub use crate::format::*;
     pub use crate::game::{Pair, Word};
-    pub use crate::io::*;
-    pub use crate::lab::*;
-    pub use crate::pipeline::*;
     pub use crate::simd::Simd;
-    pub use crate::store::*;
-    pub use crate::units::{Bytes, parse_count, parse_size};
+    pub use crate::tuning::MAX_CHUNK_ROWS;
 }
 
 /// Makes the README's Rust example a test.

@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::time::Instant;
 
-use hideseek::Rule;
-use hideseek::internals::{
-    Direct, Generator, Memo, Method, Pair, Simd, TableBuilder, Word, Workload,
-};
+use bytemuck::cast_slice_mut;
+use hideseek::internals::{Pair, Simd, Word};
+use hideseek::lab::{Generator, Workload};
+use hideseek::{Engine, Rule, Solver};
 
 use crate::textbook;
 
-/// One piece of the pipeline: too many for a branch predictor to learn, and within the L2 cache.
-const QUERIES: u64 = hideseek::internals::ROWS_PER_TASK as u64;
+/// One chunk of the pipeline: too many for a branch predictor to learn, and within the L2 cache.
+const QUERIES: u64 = hideseek::internals::MAX_CHUNK_ROWS as u64;
+
+/// The moves of BOJ 9019.
+const ROTATING_DIGITS: &str = "2x%10000,(x-1)%10000,x%1000*10+x//1000,x%10*1000+x//10";
 
 /// The sources of the timed tables. `compare.py` gives SciPy the same.
 fn sources() -> impl Iterator<Item = u64> {
@@ -37,9 +40,11 @@ pub fn measure() -> BTreeMap<&'static str, f64> {
         ("far direct", far),
         ("far loop", far_loop),
         ("textbook bfs", textbook_bfs),
-        ("bfs", table(&rule, Method::Search, 2)),
-        ("sweep", table(&rule, Method::Sweep(Simd::detect()), 30)),
-        ("jumps bfs", table(&jumps, Method::Search, 2)),
+        ("bfs", table(&rule, Engine::Bfs, 2)),
+        ("sweep", table(&rule, Engine::Sweep, 30)),
+        ("jumps bfs", table(&jumps, Engine::Bfs, 2)),
+        ("formula cell", cell(ROTATING_DIGITS)),
+        ("plain cell", cell("+1,-1,*2,/2")),
     ])
 }
 
@@ -52,12 +57,18 @@ fn per_item(items: usize, repeats: usize, mut work: impl FnMut()) -> f64 {
 
 /// The times of `direct` and of the loop, whose answers must agree.
 fn queries<W: Word>(rule: &Rule, workload: Workload, simd: Simd, repeats: usize) -> (f64, f64) {
-    let generator = Generator::new(workload, QUERIES, None, 1, rule.max()).unwrap();
+    let generator = Generator::new(workload, QUERIES, None, 1, rule.board()).unwrap();
     let queries: Vec<Pair<W>> = generator.queries(0..QUERIES).collect();
     let (mut ours, mut theirs) = (queries.clone(), queries.clone());
-    let direct = Direct::new(rule, simd, 0).unwrap();
+    let direct =
+        Solver::builder(rule).engine(Engine::Direct).instruction_set(simd).build().unwrap();
     let our_time = per_item(queries.len(), repeats, || {
-        direct.solve(black_box(&queries), &mut ours, &mut Memo::default()).unwrap();
+        let queries = black_box(&queries[..]);
+        let solved = match size_of::<W>() {
+            4 => direct.solve_batch(queries, cast_slice_mut::<_, [i32; 2]>(&mut ours), &()),
+            _ => direct.solve_batch(queries, cast_slice_mut::<_, [i64; 2]>(&mut ours), &()),
+        };
+        solved.unwrap();
     });
     let their_time = per_item(queries.len(), repeats, || {
         for (&[n, k], answer) in black_box(&queries).iter().zip(&mut theirs) {
@@ -68,14 +79,26 @@ fn queries<W: Word>(rule: &Rule, workload: Workload, simd: Simd, repeats: usize)
     (our_time, their_time)
 }
 
-fn table(rule: &Rule, method: Method, repeats: usize) -> f64 {
-    let mut builder = TableBuilder::new(rule.clone(), method, u64::MAX);
+/// For each cell of a `bfs` table on a board of four digits.
+fn cell(moves: &str) -> f64 {
+    let solver = Solver::builder(&Rule::parse(moves, 9_999).unwrap()).engine(Engine::Bfs).build();
+    let mut builder = solver.unwrap().table_builder().unwrap();
+    per_item(sources().count() * 10_000, 10, || {
+        sources().for_each(|source| drop(black_box(builder.build(source / 10 + 7).unwrap())));
+    })
+}
+
+fn table(rule: &Rule, engine: Engine, repeats: usize) -> f64 {
+    let mut builder =
+        Solver::builder(rule).engine(engine).build().unwrap().table_builder().unwrap();
     let time = per_item(sources().count(), repeats, || {
-        sources().for_each(|source| _ = black_box(builder.build(source).unwrap()));
+        sources().for_each(|source| drop(black_box(builder.build(source).unwrap())));
     });
     if *rule == Rule::default() {
         let ((steps, ways), table) = (textbook::bfs(1250, 100_000), builder.build(1250).unwrap());
-        let ours = (0..=100_000).map(|k| (table.get(k).steps(), table.get(k).ways()));
+        let ours = (0..=100_000)
+            .map(|k| table.get(k).unwrap())
+            .map(|answer| (answer.steps(), answer.ways()));
         let theirs = steps
             .into_iter()
             .zip(ways)

@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let framed =
             [b"\x93NUMPY\x01\x00", &length.saturating_add(1).to_le_bytes()[..], rest].concat();
         for file in [framed, [b"\x93NUMPY", rest].concat()] {
-            hideseek::internals::agree_on(&file, 9, *settings);
+            hideseek::lab::agree_on(&file, 9, *settings);
         }
     }
 });

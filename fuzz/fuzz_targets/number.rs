@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use hideseek::internals::text::Marks;
-use hideseek::internals::{parse_count, parse_size};
+use hideseek::format::text::Marks;
+use hideseek::units::{parse_count, parse_size};
 
 libfuzzer_sys::fuzz_target!(|cell: &[u8]| {
     let [unmarked, point, _] = [None, Some(b'.'), Some(b',')].map(|decimal| {

@@ -13,7 +13,7 @@ fn reseal(file: &mut [u8], start: usize, end: usize) -> Option<()> {
 
 fn reseal_all(file: &mut [u8]) -> Option<()> {
     let (moves, tables) = (usize::from(*file.get(12)?), usize::from(*file.get(24)?));
-    reseal(file, 0, 32 + moves)?;
+    reseal(file, 0, if *file.get(8)? == 2 { 40 } else { 32 } + moves)?;
     reseal(file, file.len().checked_sub(24 * tables + 4)?, file.len() - 4)
 }
 
@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         std::fs::write(&scratch, content).unwrap();
         let Ok(file) = TableFile::open(&scratch) else { continue };
         let is_sound = file.verify().is_ok();
-        for (n, k) in file.sources().flat_map(|n| [(n, 0), (n, file.rule().max())]) {
+        for (n, k) in file.sources().flat_map(|n| [(n, file.rule().board().min()), (n, file.rule().max())]) {
             let answer = file.get(Query::new(n, k));
             assert!(
                 !is_sound

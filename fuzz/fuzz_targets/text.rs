@@ -7,6 +7,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let [piece_bytes, settings, file @ ..] = data
         && !matches!(file, [0x1f, 0x8b, ..] | [0x28, 0xb5, ..] | [0x50, 0x2a, ..])
     {
-        hideseek::internals::agree_on(file, usize::from(*piece_bytes) + 1, *settings);
+        hideseek::lab::agree_on(file, usize::from(*piece_bytes) + 1, *settings);
     }
 });

@@ -2,12 +2,15 @@
 
 use std::io::Write;
 
-use hideseek::internals::{Endpoint, Field, Format, Grade, IoContext, check, open_answers};
+use hideseek::format::{Field, Format, open_answers};
+use hideseek::io::{Endpoint, IoContext};
+use hideseek::pipeline::{Grade, check};
 use hideseek::{Error, Result};
 
-use super::flags::{InputFlags, RunFlags, SolvingFlags, endpoint_parser};
+use super::flags::{InputFlags, RunFlags, endpoint_parser};
 use super::print::{counted, is_closed_stdout, stdout};
 use super::progress::Goal;
+use super::rule_flags::SolvingFlags;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,10 +48,10 @@ impl Args {
                 "only one of the queries and the answers can come from stdin".into(),
             ));
         }
-        let ((rule, tables), resources) = (self.solving.open()?, self.run.resources());
-        let plan = resources.plan(&rule, self.solving.engine.unwrap_or_default())?;
+        let resources = self.run.resources();
+        let solver = self.solving.solver(&resources)?;
         let options = self.from.options();
-        let queries = self.from.open(&self.queries, &options, &rule, &self.run)?;
+        let queries = self.from.open(&self.queries, &options, solver.rule(), &self.run)?;
         let mut answers = open_answers(
             &self.answers,
             self.to,
@@ -68,7 +71,7 @@ impl Args {
         let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");
         let goal = Goal::Bytes(queries.file_size());
         let graded = self.run.with_bar(&resources, goal, Some(&Endpoint::default()), || {
-            check(queries, &mut *answers, (&plan, &tables), &resources, &mut print)
+            check(queries, &mut *answers, &solver, &resources, &mut print)
         });
         let printed = graded.and_then(|grade| {
             passed = grade.is_pass();

@@ -2,8 +2,9 @@
 
 use hideseek::Result;
 
-use super::flags::{QueryOutputFlags, RuleFlags};
+use super::flags::QueryOutputFlags;
 use super::rows::RowFlags;
+use super::rule_flags::RuleFlags;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +22,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let (rule, to) = (self.rule.rule()?, &self.output.to);
         let options = self.output.options(&rule)?;
-        self.rows.refuse_conflicts(to, &[])?;
+        self.rows.refuse_conflicts(to, &self.rule.files())?;
         self.rows.write(&rule, None, to, options, &self.rows.run.resources()).map(drop)
     }
 }

@@ -3,83 +3,23 @@
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::num::NonZero;
-use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
-use hideseek::internals::{
-    Column, Endpoint, Format, QueryReader, ReadOptions, Resources, Sources, TableSet, TextOptions,
-    Warning, Workload, WriteOptions, parse_count, parse_size,
+use hideseek::format::{
+    Column, Format, QueryReader, ReadOptions, TextOptions, Warning, WriteOptions,
 };
-use hideseek::{Engine, Error, Result, Rule};
+use hideseek::io::Endpoint;
+use hideseek::lab::Workload;
+use hideseek::pipeline::Resources;
+use hideseek::units::{parse_count, parse_size};
+use hideseek::{Error, Result, Rule};
 
 use super::print::say;
 use super::progress::{self, Goal};
-use super::remedies::{describe, describe_error};
+use super::remedies::describe;
 
 /// More threads than this are a slip of the finger.
 const MAX_THREADS: u64 = 1024;
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Rule")]
-pub struct RuleFlags {
-    /// Moves: +a, -a, *m (or xm) and /m, each with an optional :cost [default: +1,-1,*2]
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
-    moves: Option<String>,
-
-    /// The board is 0..=M, with M below 2^63 [default: 100000]
-    #[arg(long, value_name = "M", value_parser = parse_count)]
-    max: Option<u64>,
-}
-
-impl RuleFlags {
-    pub fn rule(&self) -> Result<Rule> {
-        self.over(&Rule::default())
-    }
-
-    fn over(&self, base: &Rule) -> Result<Rule> {
-        let max = self.max.unwrap_or(base.max());
-        if max >= 1 << 63 {
-            return Err(Error::Usage(format!("--max must be below 2^63, and {max} is not")));
-        }
-        match &self.moves {
-            Some(moves) => Rule::parse(moves, max),
-            None => Rule::new(base.moves().iter().copied(), max),
-        }
-    }
-}
-
-/// The rule, and the means of solving under it.
-#[derive(clap::Args)]
-pub struct SolvingFlags {
-    #[command(flatten)]
-    rule: RuleFlags,
-
-    /// All engines give the same bytes; auto takes the cheapest [default: auto]
-    #[arg(long, value_parser = engine_parser(), help_heading = "Engine")]
-    pub engine: Option<Engine>,
-
-    /// Look answers up in precomputed tables, and take the rule from them; repeatable
-    #[arg(long, value_name = "FILE.hst", help_heading = "Engine")]
-    pub tables: Vec<PathBuf>,
-}
-
-impl SolvingFlags {
-    pub fn open(&self) -> Result<(Rule, TableSet)> {
-        let tables = TableSet::open(&self.tables)?;
-        let Some(stored) = tables.rule() else { return Ok((self.rule.rule()?, tables)) };
-        let (rule, file) = (self.rule.over(stored)?, self.tables[0].display());
-        if rule != *stored {
-            return Err(Error::Usage(format!(
-                "the flags ask for {rule}, but {file} holds tables for {stored}; drop --moves and --max"
-            )));
-        }
-        Ok((rule, tables))
-    }
-
-    pub fn table_files(&self) -> Vec<Endpoint> {
-        self.tables.iter().map(Endpoint::from).collect()
-    }
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
@@ -206,7 +146,8 @@ impl InputFlags {
         rule: &Rule,
         run: &RunFlags,
     ) -> Result<QueryReader> {
-        let reader = QueryReader::open(endpoint, self.from, options, 0..=rule.max())?;
+        let reader =
+            QueryReader::open(endpoint, self.from, options, rule.board().min()..=rule.max())?;
         run.warn_of_input(&reader.schema.warnings);
         Ok(reader)
     }
@@ -275,18 +216,8 @@ pub struct WorkloadFlags {
     pub seed: u64,
 }
 
-/// Parses the value of `--sources`.
-pub fn parse_sources(list: &str, rule: &Rule) -> Result<Sources> {
-    Sources::parse(list, rule)
-        .map_err(|error| Error::Usage(format!("bad --sources: {}", describe_error(&error))))
-}
-
 pub fn endpoint_parser() -> impl TypedValueParser<Value = Endpoint> {
     OsStringValueParser::new().map(Endpoint::from)
-}
-
-pub fn engine_parser() -> impl TypedValueParser<Value = Engine> {
-    PossibleValuesParser::new(["auto", "bfs", "sweep", "direct"]).try_map(|name| name.parse())
 }
 
 fn workload_parser() -> impl TypedValueParser<Value = Workload> {

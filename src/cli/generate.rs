@@ -1,10 +1,14 @@
 //! `hideseek generate`
 
 use hideseek::Result;
-use hideseek::internals::{Generator, Output, Workload, WriteOptions, parse_count};
+use hideseek::format::WriteOptions;
+use hideseek::io::{Output, refuse_overlap};
+use hideseek::lab::{Generator, Workload};
+use hideseek::units::parse_count;
 
-use super::flags::{QueryOutputFlags, RuleFlags, RunFlags, WorkloadFlags};
+use super::flags::{QueryOutputFlags, RunFlags, WorkloadFlags};
 use super::progress::Goal;
+use super::rule_flags::RuleFlags;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +38,9 @@ impl Args {
             self.count,
             distinct,
             seed,
-            rule.max(),
+            rule.board(),
         )?;
+        refuse_overlap(&self.rule.files(), [endpoint])?;
         let options = WriteOptions { rows: Some(self.count), ..self.output.options(&rule)? };
         let resources = self.run.resources();
         let mut output = Output::create(endpoint)?;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use hideseek::internals::{Bytes, Index, IoContext, Sources};
-use hideseek::{Result, TableFile};
+use hideseek::io::IoContext;
+use hideseek::units::Bytes;
+use hideseek::{Positions, Result, TableFile};
 
 use super::flags::RunFlags;
 use super::print::to_stdout;
@@ -33,20 +34,21 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let file = TableFile::open(&self.file)?;
-        let Index { version, rule, entries } = Index::of(&file);
+        let (version, rule, tables) = (file.version(), file.rule(), file.sources().len());
         if self.verify {
             let resources = self.run.resources();
-            let (pool, goal) = (resources.pool()?, Goal::Count(entries.len() as u64, "tables"));
-            let verify = || Index::verify_tables(&file, || resources.progress.advance());
-            self.run.with_bar(&resources, goal, None, || pool.install(verify))?;
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(resources.threads()).build();
+            let pool = pool.map_err(std::io::Error::other).cannot("start", "threads")?;
+            let verify = || pool.install(|| file.verify_observed(&resources.progress));
+            self.run.with_bar(&resources, Goal::Count(tables as u64, "tables"), None, verify)?;
         }
         let size = self.file.metadata().cannot("read", self.file.display())?.len();
-        let mut sources = file.sources().collect::<Sources>().to_string();
+        let mut sources = file.sources().collect::<Positions>().to_string();
         if sources.len() > MAX_LIST && !self.all_sources {
             sources.truncate(sources[..MAX_LIST].rfind(',').unwrap_or(0));
             sources += ",... (--all-sources lists them)";
         }
-        let widths = entries.iter().map(|entry| entry.layout.bytes);
+        let widths = file.cell_sizes();
         let widths = match (widths.clone().min().unwrap_or(0), widths.max().unwrap_or(0)) {
             (least, most) if least == most => least.to_string(),
             (least, most) => format!("{least} to {most}"),
@@ -59,7 +61,7 @@ impl Args {
         to_stdout(|out| {
             writeln!(out, "format version: {version}")?;
             writeln!(out, "rule: {rule}")?;
-            writeln!(out, "tables: {}", entries.len())?;
+            writeln!(out, "tables: {tables}")?;
             writeln!(out, "sources: {sources}")?;
             writeln!(out, "bytes a cell: {widths}")?;
             writeln!(out, "size: {}", Bytes(size))?;

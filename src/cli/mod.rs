@@ -13,6 +13,7 @@ mod progress;
 mod query;
 mod remedies;
 mod rows;
+mod rule_flags;
 pub mod signals;
 mod solve;
 mod verify;

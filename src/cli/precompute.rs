@@ -1,15 +1,15 @@
 //! `hideseek precompute`
 
-use hideseek::internals::{
-    Bytes, Endpoint, Export, Format, Output, Precompute, Sources, refuse_overlap,
-};
+use hideseek::format::Format;
+use hideseek::io::{Endpoint, Output, refuse_overlap};
+use hideseek::pipeline::{Export, Precompute, sources_of, sources_to_npy};
+use hideseek::units::Bytes;
 use hideseek::{Engine, Error, Result, Rule};
 
-use super::flags::{
-    InputFlags, RuleFlags, RunFlags, endpoint_parser, engine_parser, parse_sources,
-};
+use super::flags::{InputFlags, RunFlags, endpoint_parser};
 use super::print::{counted, say};
 use super::progress::Goal;
+use super::rule_flags::{ModuloFlag, RuleFlags, engine_parser, parse_sources};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("which").args(["sources", "sources_from"]).required(true))]
@@ -38,6 +38,9 @@ pub struct Args {
     rule: RuleFlags,
 
     #[command(flatten)]
+    counting: ModuloFlag,
+
+    #[command(flatten)]
     from: InputFlags,
 
     #[command(flatten)]
@@ -52,21 +55,23 @@ impl Args {
             Export::Rows(Format::Npy, _) => Some(self.sources_file()?),
             _ => None,
         };
-        refuse_overlap(&self.sources_from, [&self.output].into_iter().chain(&labels))?;
+        let inputs = [self.rule.files(), Vec::from_iter(self.sources_from.clone())].concat();
+        refuse_overlap(&inputs, [&self.output].into_iter().chain(&labels))?;
         let mut output = Output::create(&self.output)?;
         let mut labels = labels.as_ref().map(Output::create).transpose()?;
-        let precompute = Precompute::new(&rule, self.engine, export, &resources)?;
+        let settings = self.counting.apply(resources.solver(&rule));
+        let mut precompute = Precompute::new(settings.engine(self.engine), export)?;
         let sources = match (&self.sources_from, &self.sources) {
             (Some(endpoint), _) => {
                 let reader = self.from.open(endpoint, &self.from.options(), &rule, &self.run)?;
                 let goal = Goal::Bytes(reader.file_size());
-                let (sources, warnings) = self.run.with_bar(&resources, goal, None, || {
-                    Sources::of_queries(reader, &rule, &resources)
-                })?;
-                self.run.warn_of_input(&warnings);
+                let (sources, report) = self
+                    .run
+                    .with_bar(&resources, goal, None, || sources_of(reader, &rule, &resources))?;
+                self.run.warn_of_input(&report.warnings());
                 sources
             }
-            (None, list) => parse_sources(list.as_deref().unwrap_or_default(), &rule)?,
+            (None, list) => parse_sources(list.as_deref().unwrap_or_default(), rule.board())?,
         };
 
         let size = Bytes(precompute.expected_size(&sources, &output)?);
@@ -78,10 +83,10 @@ impl Args {
         }
         let goal = Goal::Count(sources.count(), "tables");
         let ways_overflowed = self.run.with_bar(&resources, goal, Some(&self.output), || {
-            precompute.write(&sources, &mut output)
+            precompute.write(&sources, &mut output, &resources.progress)
         })?;
         if let Some(labels) = &mut labels {
-            labels.write(&sources.to_npy())?;
+            labels.write(&sources_to_npy(&sources))?;
         }
         Output::commit_all(labels.into_iter().chain([output]))?;
         self.run.warn_of_ways(ways_overflowed);
@@ -98,6 +103,11 @@ impl Args {
             return Err(Error::Usage(
                 "an .hst file is mapped, so it cannot be compressed; drop .gz or .zst".into(),
             ));
+        }
+        if format.is_none() && self.counting.modulo.is_some() {
+            let problem =
+                "an .hst file holds exact counts; give --modulo to the command that reads it";
+            return Err(Error::Usage(problem.into()));
         }
         Ok(format.map_or(Export::TableFile, |format| Export::rows(format, rule)))
     }

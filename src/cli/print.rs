@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::error::{ContextKind, ContextValue};
-use hideseek::internals::{BlockingWriter, IoContext, printable};
+use hideseek::format::printable;
+use hideseek::io::{BlockingWriter, IoContext};
 use hideseek::{Error, Result};
 
 /// A buffered stdout that waits for a slow reader, even if it is non-blocking.

@@ -2,11 +2,17 @@
 
 use std::io::{self, Write};
 
-use hideseek::internals::parse_count;
+use hideseek::io::IoContext;
+use hideseek::units::parse_count;
 use hideseek::{Answer, Error, Leg, Query, Result, Route, Routes};
 
-use super::flags::{RunFlags, SolvingFlags};
+use super::flags::RunFlags;
 use super::print::{terminal_width, to_stdout};
+use super::remedies::describe_error;
+use super::rule_flags::SolvingFlags;
+
+/// Graphviz would take hours over more edges than this.
+const MAX_DRAWN_EDGES: usize = 100_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,41 +53,52 @@ fn parse_routes(text: &str) -> Result<u64, String> {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        // Stored tables hold no routes, so here they only lend their rule.
-        let ((rule, _), query) = (self.solving.open()?, Query::new(self.n, self.k));
-        let (engine, memory) =
-            (self.solving.engine.unwrap_or_default(), self.run.resources().working_memory());
-        let mut routes =
-            Routes::with_engine(&rule, query, engine, memory).map_err(|error| match error {
-                Error::OffBoard { .. } => Error::Usage(super::describe_error(&error)),
-                // `Routes` gives a refused engine as plain text; the plan gives it with its remedy.
-                Error::Usage(_) => self.run.resources().plan(&rule, engine).err().unwrap_or(error),
-                other => other,
-            })?;
-        let answer = routes.answer();
+        // Stored tables hold no routes, so they only lend their rule.
+        let settings =
+            self.solving.open(&self.run.resources())?.settings.engine(self.solving.engine());
+        let query = Query::new(self.n, self.k);
+        let mut routes = settings.clone().build()?.routes(query).map_err(|error| match error {
+            Error::OffBoard { .. } => Error::Usage(describe_error(&error)),
+            other => other,
+        })?;
+        // The routes keep their exact count, which says how many are left unlisted.
+        let (answer, title) = match self.solving.counting.modulo {
+            None => (routes.answer(), format!("{} to {}: {}", query.n, query.k, routes.answer())),
+            Some(modulus) => {
+                let answer = settings.modulo(modulus).build()?.solve(query)?;
+                let note = answer.steps().map(|_| format!(" modulo {modulus}")).unwrap_or_default();
+                (answer, format!("{} to {}: {answer}{note}", query.n, query.k))
+            }
+        };
         self.run.warn_of_ways(self.json && answer.ways().is_none());
+        if self.dot {
+            let edges = routes.edges_up_to(MAX_DRAWN_EDGES).ok_or_else(too_large_to_draw);
+            let edges = edges.cannot("draw", "the routes")?;
+            return to_stdout(|out| write_dot(out, query, &title, &edges));
+        }
         let count = usize::try_from(self.routes).unwrap_or(usize::MAX);
         to_stdout(|out| match self {
             Self { json: true, .. } => write_json(out, query, answer, routes.take(count)),
-            Self { dot: true, .. } => write_dot(out, query, answer, &routes.edges()),
             Self { judge: true, .. } => write_judge(out, answer, routes.next()),
-            _ => write_text(out, query, answer, routes, self.routes),
+            _ => write_text(out, &title, routes, self.routes),
         })
     }
+}
+
+fn too_large_to_draw() -> io::Error {
+    let problem = format!(
+        "the graph has over {MAX_DRAWN_EDGES} edges, which is too large; list some routes with --routes"
+    );
+    io::Error::other(problem)
 }
 
 fn or_minus_one(value: Option<u64>) -> i128 {
     value.map_or(-1, i128::from)
 }
 
-fn write_text(
-    out: &mut dyn Write,
-    query: Query,
-    answer: Answer,
-    routes: Routes,
-    count: u64,
-) -> io::Result<()> {
-    writeln!(out, "{} to {}: {answer}", query.n, query.k)?;
+fn write_text(out: &mut dyn Write, title: &str, routes: Routes, count: u64) -> io::Result<()> {
+    writeln!(out, "{title}")?;
+    let answer = routes.answer();
     let listed = count.min(answer.ways().unwrap_or(u64::MAX));
     let (digits, width) = (listed.to_string().len().min(6), terminal_width().unwrap_or(usize::MAX));
     for (number, route) in (1..=listed).zip(routes) {
@@ -111,7 +128,8 @@ fn write_wrapped(out: &mut dyn Write, route: &str, indent: usize, width: usize) 
     writeln!(out)
 }
 
-/// Written by hand, as the routes may be too many to hold.
+/// Written by hand, as the routes may be too many to hold. No move has a quote or a backslash in
+/// its name, so here and in DOT, quoting it is all that it needs.
 fn write_json(
     out: &mut dyn Write,
     query: Query,
@@ -142,14 +160,11 @@ fn write_judge(out: &mut dyn Write, answer: Answer, route: Option<Route>) -> io:
 fn write_dot(
     out: &mut dyn Write,
     Query { n, k }: Query,
-    answer: Answer,
+    title: &str,
     edges: &[(u64, Leg)],
 ) -> io::Result<()> {
     writeln!(out, "digraph routes {{")?;
-    writeln!(
-        out,
-        "  graph [rankdir=LR, labelloc=t, fontname=Helvetica, label=\"{n} to {k}: {answer}\"]"
-    )?;
+    writeln!(out, "  graph [rankdir=LR, labelloc=t, fontname=Helvetica, label=\"{title}\"]")?;
     writeln!(out, "  node [shape=box, style=rounded, height=0.3, width=0.3, fontname=Helvetica]")?;
     writeln!(out, "  edge [fontname=Helvetica, fontsize=11, arrowsize=0.7]")?;
     writeln!(out, "  {n} [style=\"rounded,filled\", fillcolor=lightblue]")?;

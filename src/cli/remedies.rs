@@ -60,6 +60,8 @@ fn advice(remedy: &Remedy) -> String {
     let advice = match remedy {
         Remedy::RaiseMax => "raise --max",
         Remedy::LowerMax => "lower --max",
+        Remedy::LowerMin => "lower --min",
+        Remedy::RestrictMove => "give the move a condition with `if`, or lower --max",
         Remedy::ScaleDownCosts => "scale down the costs in --moves",
         Remedy::RaiseMemory => "raise --memory",
         Remedy::RaiseMemoryOrLowerMax => "raise --memory or lower --max",

@@ -1,10 +1,9 @@
 //! What `solve` and `convert` share: one pass from a query file to an output, row by row.
 
-use hideseek::internals::{
-    Endpoint, Format, Job, Keep, Output, Plan, ReadOptions, RejectLog, Report, Resources, TableSet,
-    WriteOptions, refuse_overlap,
-};
-use hideseek::{Error, Result, Rule};
+use hideseek::format::{Format, Keep, ReadOptions, WriteOptions};
+use hideseek::io::{Endpoint, Output, refuse_overlap};
+use hideseek::pipeline::{Job, RejectLog, Report, Resources};
+use hideseek::{Error, Result, Rule, Solver};
 
 use super::flags::{InputFlags, OutputFlags, RunFlags, endpoint_parser};
 use super::print::{counted, say};
@@ -37,8 +36,8 @@ pub struct RowFlags {
 }
 
 impl RowFlags {
-    /// Refuses flags that cannot go together, and outputs that would overwrite an input or one of `tables`.
-    pub fn refuse_conflicts(&self, to: &OutputFlags, tables: &[Endpoint]) -> Result<()> {
+    /// Refuses flags that cannot go together, and outputs that would overwrite an input or one of `others`.
+    pub fn refuse_conflicts(&self, to: &OutputFlags, others: &[Endpoint]) -> Result<()> {
         let format: Format = to.format()?;
         if self.keep.is_some() && !format.has_named_columns() {
             return Err(Error::Usage(format!("--keep needs csv or tsv output, not {format}")));
@@ -47,16 +46,16 @@ impl RowFlags {
             return Err(Error::Usage("the output and the rejects cannot both go to stdout".into()));
         }
         refuse_overlap(
-            tables.iter().chain([&self.input]),
+            others.iter().chain([&self.input]),
             [&to.output].into_iter().chain(&self.rejects),
         )
     }
 
-    /// Writes every row to the output, answered if `solving` is given, and says what was not plain.
+    /// Writes every row to the output, answered if there is a `solver`, and says what was not plain.
     pub fn write(
         &self,
         rule: &Rule,
-        solving: Option<(&Plan, &TableSet)>,
+        solver: Option<&Solver>,
         to: &OutputFlags,
         options: WriteOptions,
         resources: &Resources,
@@ -76,12 +75,12 @@ impl RowFlags {
         let log = rejects.as_mut().map(|output| RejectLog { output, describe });
         let goal = Goal::Bytes(reader.file_size());
         let mut report = self.run.with_bar(resources, goal, Some(&to.output), || {
-            Job { rule, solving, resources }.run(reader, &mut *writer, log)
+            Job { rule, solver, resources }.run(reader, &mut *writer, log)
         })?;
         report.formulas += writer.encoder().header(0).formulas;
         drop(writer);
         Output::commit_all(rejects.into_iter().chain([output]))?;
-        self.print_remarks(&report, if solving.is_some() { "answered" } else { "written" });
+        self.print_remarks(&report, if solver.is_some() { "answered" } else { "written" });
         Ok(report)
     }
 

@@ -17,7 +17,7 @@ mod unix {
     use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
     use std::{mem, ptr};
 
-    use hideseek::internals::{defer_during_commit, remove_unfinished_outputs};
+    use hideseek::io::{defer_during_commit, remove_unfinished_outputs};
     use libc::c_int;
 
     /// Signals that end a process by default, and come from outside it.

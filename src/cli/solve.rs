@@ -2,14 +2,16 @@
 
 use std::time::Instant;
 
-use hideseek::Result;
-use hideseek::internals::{
-    Bytes, Field, Format, LineKind, Plan, Report, Resources, WriteOptions, peak_memory,
-};
+use hideseek::format::{Field, Format, LineKind, WriteOptions};
+use hideseek::lab::{Machine, peak_memory};
+use hideseek::pipeline::{Report, Resources};
+use hideseek::units::Bytes;
+use hideseek::{Result, Stats};
 
-use super::flags::{OutputFlags, SolvingFlags};
+use super::flags::OutputFlags;
 use super::print::{metric, say};
 use super::rows::RowFlags;
+use super::rule_flags::SolvingFlags;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,24 +36,24 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let (started, run) = (Instant::now(), &self.rows.run);
-        let (rule, tables) = self.solving.open()?;
-        let format = self.to.format()?;
-        self.rows.refuse_conflicts(&self.to, &self.solving.table_files())?;
         let resources = run.resources();
-        let plan = resources.plan(&rule, self.solving.engine.unwrap_or_default())?;
-        let options = WriteOptions::answers(&self.fields(format), &rule, !self.to.omit_header);
-        let report =
-            self.rows.write(&rule, Some((&plan, &tables)), &self.to, options, &resources)?;
+        let solver = self.solving.solver(&resources)?;
+        let (rule, format) = (solver.rule(), self.to.format()?);
+        self.rows.refuse_conflicts(&self.to, &self.solving.files())?;
+        let options = WriteOptions::answers(&self.fields(format), rule, !self.to.omit_header);
+        let report = self.rows.write(rule, Some(&solver), &self.to, options, &resources)?;
 
         run.warn_of_ways(report.ways_overflowed);
-        let (windows, rebuilt) = (report.windows, report.work.tables_rebuilt);
-        if rebuilt >= 10 && rebuilt >= report.work.tables_built / 4 {
+        if let Some(reason) = &report.spill_failure {
             run.warn(format_args!(
-                "the input took {windows} windows, so {rebuilt} tables were built again; more --memory would help"
+                "{} has no room for the rows ({reason}), so the input took {} windows and tables may \
+                 have been built again; another TMPDIR or more --memory would help",
+                std::env::temp_dir().display(),
+                report.windows
             ));
         }
         if self.stats {
-            self.print_stats(&report, &plan, &resources, started.elapsed().as_secs_f64());
+            self.print_stats(&report, &solver.stats(), &resources, started.elapsed().as_secs_f64());
         }
         Ok(())
     }
@@ -67,8 +69,8 @@ impl Args {
         }
     }
 
-    fn print_stats(&self, report: &Report, plan: &Plan, resources: &Resources, seconds: f64) {
-        let (work, rows) = (&report.work, report.answered + report.rejected);
+    fn print_stats(&self, report: &Report, work: &Stats, resources: &Resources, seconds: f64) {
+        let rows = report.answered + report.rejected;
         let engines: Vec<String> = work.engines.iter().map(ToString::to_string).collect();
         let stat = |name: &str, value: &dyn std::fmt::Display| say(format_args!("{name}: {value}"));
         stat("rows", &rows);
@@ -77,8 +79,8 @@ impl Args {
             stat("rows rejected", &report.rejected);
         }
         if !self.solving.tables.is_empty() {
-            stat("rows from tables", &work.rows_stored);
-            stat("rows computed", &report.answered.saturating_sub(work.rows_stored));
+            stat("rows from tables", &work.queries_stored);
+            stat("rows computed", &report.answered.saturating_sub(work.queries_stored));
         }
         for kind in LineKind::ALL {
             if let count @ 1.. = report.ledger.skipped(kind) {
@@ -92,8 +94,11 @@ impl Args {
         if report.windows > 1 {
             stat("windows", &report.windows);
         }
+        if report.spilled_bytes > 0 {
+            stat("spilled to disk", &Bytes(report.spilled_bytes));
+        }
         stat("engine", &if engines.is_empty() { "none".into() } else { engines.join(", ") });
-        stat("instruction set", &plan.simd.name());
+        stat("instruction set", &Machine::instruction_set());
         stat("threads", &resources.threads());
         if let Some(bytes) = peak_memory() {
             stat("peak memory", &Bytes(bytes));

@@ -1,15 +1,17 @@
 //! `hideseek verify`
 
-use hideseek::Result;
-use hideseek::internals::{Mismatch, Totals, verify};
+use hideseek::lab::{Mismatch, Totals, Verification};
+use hideseek::{Positions, Result};
 
-use super::flags::{RunFlags, SolvingFlags, parse_sources};
+use super::flags::RunFlags;
 use super::print::{counted, to_stdout};
 use super::progress::Goal;
+use super::rule_flags::{Solving, SolvingFlags, parse_sources};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// `all`, or a list like 0-999,5000 [default: all; with --tables, those stored]
+    /// `all`, or a list like 0-999,5000 [default: all, or a sample of a huge board; with --tables,
+    /// those stored]
     #[arg(long, value_name = "LIST")]
     sources: Option<String>,
 
@@ -23,17 +25,21 @@ pub struct Args {
 impl Args {
     /// Returns whether every answer matched.
     pub fn run(self) -> Result<bool> {
-        let (rule, tables) = self.solving.open()?;
+        let resources = self.run.resources();
+        let Solving { rule, tables, settings } = self.solving.open(&resources)?;
+        let stored: Positions = tables.iter().flat_map(|file| file.sources()).collect();
+        let settings = self.solving.counting.apply(settings);
+        let verification =
+            Verification::new(&settings, self.solving.engine(), &stored, &resources)?;
         let sources = match &self.sources {
-            None if tables.rule().is_some() => tables.sources().collect(),
-            list => parse_sources(list.as_deref().unwrap_or("all"), &rule)?,
+            Some(list) => parse_sources(list, rule.board())?,
+            None if tables.is_empty() => verification.default_sources()?,
+            None => stored,
         };
-        let (resources, engine) = (self.run.resources(), self.solving.engine.unwrap_or_default());
         let goal = Goal::Count(sources.count(), "sources");
-        let totals = self.run.with_bar(&resources, goal, None, || {
-            verify(&rule, engine, &tables, &sources, &resources)
-        })?;
-        let Totals { engines, pairs, steps, ways, overflowed, mismatches, examples } = totals;
+        let totals = self.run.with_bar(&resources, goal, None, || verification.run(&sources))?;
+        let Totals { engines, nearest, pairs, steps, ways, overflowed, mismatches, examples } =
+            totals;
         if overflowed > 0 {
             self.run.warn(format_args!(
                 "the sums leave out values of 2^63 or more, in {}",
@@ -41,7 +47,14 @@ impl Args {
             ));
         }
         let printed = to_stdout(|out| {
-            writeln!(out, "against plain search: {}", engines.join(", "))?;
+            let scope =
+                nearest.map(|count| format!(" of the {count} targets nearest to each source"));
+            writeln!(
+                out,
+                "against plain search{}: {}",
+                scope.unwrap_or_default(),
+                engines.join(", ")
+            )?;
             for Mismatch { engine, query, expected, got } in examples {
                 writeln!(
                     out,

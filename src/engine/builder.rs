@@ -1,124 +1,159 @@
-//! Builds whole tables one after another in the same memory, in cells as narrow as they allow.
+//! The worker that all table engines share. It builds one table after another in the same memory,
+//! in cells as narrow as they allow.
 
-use super::search::{Saturated, Search};
-use super::sweep;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use super::{Halt, Meter, Remaining, Setup, Stopped, TableCost, Trace, Worker};
 use crate::error::{Error, Remedy, Result};
-use crate::game::{CellWidth, Cells, Rule, with_cells};
-use crate::simd::Simd;
+use crate::game::{Answer, CellWidth, Cells, Direction, Pair, Query};
 
 /// Positions are held as `u32`, and the product of two must fit in 64 bits.
-const MOST_CELLS: u64 = 1 << 31;
+const MAX_CELLS: u64 = 1 << 31;
 
-/// How a table is filled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// By search, under any rule.
-    Search,
-    /// By vector passes, under the default moves.
-    Sweep(Simd),
+/// The part of a table engine that differs from the others.
+pub trait Fill: Debug + Send {
+    /// Overwrites `table` with the answers of `origin`. It holds those of `previous`, if that is
+    /// given. Returns whether every count of ways fitted its cell.
+    fn fill(&mut self, table: &mut Cells, origin: Origin, previous: Option<Origin>)
+    -> Result<bool>;
 }
 
-impl Method {
-    /// The quickest method that serves `rule`.
-    pub fn fastest(rule: &Rule, simd: Simd) -> Self {
-        if rule.has_default_moves() { Self::Sweep(simd) } else { Self::Search }
+/// Which table of a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub position: u64,
+    pub direction: Direction,
+}
+
+/// The memory of a table engine's worker under one rule.
+#[derive(Clone, Debug)]
+pub struct Footprint {
+    setup: Setup,
+    /// For each cell, beside the table.
+    scratch_bytes: u64,
+}
+
+impl Footprint {
+    /// Refuses a rule whose narrowest table does not fit.
+    pub fn new(setup: &Setup, scratch_bytes: u64) -> Result<Self> {
+        let footprint = Self { setup: setup.clone(), scratch_bytes };
+        footprint.check(footprint.narrowest())?;
+        Ok(footprint)
     }
 
-    /// The memory that a builder takes at first, or the refusal if that is over `budget`.
-    pub fn check_fit(self, rule: &Rule, budget: u64) -> Result<u64> {
-        self.check_width(rule, CellWidth::narrowest(rule.cost_bound()), budget)
-    }
-
-    /// The memory that a builder may grow to.
-    pub fn most_bytes(self, rule: &Rule) -> u64 {
-        // Under the default moves ties never come at two doublings in a row, so the ways at most
+    pub fn cost(&self, ns_per_cell: f64, searches_backwards: bool) -> TableCost {
+        // Under the classic moves ties never come at two doublings in a row, so the ways at most
         // double for every two bits of K, and the narrowest cells always do. Other rules can only
         // find out by searching.
-        let narrowest = CellWidth::narrowest(rule.cost_bound());
-        self.bytes(rule, if rule.has_default_moves() { narrowest } else { CellWidth::U128 })
+        let widest = if self.setup.shape.is_classic() { self.narrowest() } else { CellWidth::U128 };
+        let board = self.setup.rule.board();
+        TableCost {
+            table_ns: ns_per_cell * board.cells() as f64,
+            table_bytes: Cells::bytes_for(widest, board),
+            worker_bytes: self.bytes(widest).min(self.setup.table_bytes),
+            searches_backwards,
+        }
     }
 
-    fn bytes(self, rule: &Rule, width: CellWidth) -> u64 {
-        let queues = if self == Self::Search { Search::bytes_per_cell(rule) } else { 0 };
-        (rule.max() + 1).saturating_mul(width as u64 + queues)
+    fn narrowest(&self) -> CellWidth {
+        CellWidth::narrowest(self.setup.rule.cost_bound())
     }
 
-    fn check_width(self, rule: &Rule, width: CellWidth, budget: u64) -> Result<u64> {
-        let needed = self.bytes(rule, width);
-        let what = || format!("one table for {rule}");
-        if rule.max() >= MOST_CELLS {
+    fn bytes(&self, width: CellWidth) -> u64 {
+        self.setup.rule.board().cells().saturating_mul(width as u64 + self.scratch_bytes)
+    }
+
+    fn check(&self, width: CellWidth) -> Result<()> {
+        let Setup { rule, table_bytes, .. } = &self.setup;
+        let what = || format!("one table for {}", rule.brief());
+        if rule.board().cells() > MAX_CELLS {
             let what = format!("{}, which is over the limit of 2^31 cells,", what());
-            Err(Error::memory(what, needed, budget, Remedy::LowerMax))
-        } else if needed > budget {
-            Err(Error::memory(what(), needed, budget, Remedy::RaiseMemoryOrLowerMax))
+            Err(Error::memory(what, self.bytes(width), *table_bytes, Remedy::LowerMax))
+        } else if self.bytes(width) > *table_bytes {
+            let remedy = Remedy::RaiseMemoryOrLowerMax;
+            Err(Error::memory(what(), self.bytes(width), *table_bytes, remedy))
         } else {
-            Ok(needed)
+            Ok(())
         }
     }
 }
 
-/// One thread's table and queues. Nothing is allocated before the first table is asked for.
-pub struct TableBuilder {
-    rule: Rule,
-    method: Method,
-    budget: u64,
+/// One thread's table. Nothing is allocated before the first is asked for.
+#[derive(Debug)]
+pub struct TableBuilder<F> {
+    footprint: Footprint,
+    filler: F,
     /// Starts as narrow as the rule's costs allow, and grows when a table's ways overflow it.
     width: CellWidth,
-    search: Option<Search>,
-    /// The last table, and its source.
-    table: Option<(Cells, u64)>,
+    last: Option<(Origin, Arc<Cells>)>,
 }
 
-impl TableBuilder {
-    /// A builder that stays within `budget` bytes.
-    pub fn new(rule: Rule, method: Method, budget: u64) -> Self {
-        let width = CellWidth::narrowest(rule.cost_bound());
-        Self { rule, method, budget, width, search: None, table: None }
+impl<F: Fill> TableBuilder<F> {
+    pub fn new(footprint: &Footprint, filler: F) -> Self {
+        Self { footprint: footprint.clone(), filler, width: footprint.narrowest(), last: None }
     }
 
-    /// The table of answers from `source`, which must be on the board.
-    pub fn build(&mut self, source: u64) -> Result<&Cells> {
-        let table = self.build_owned(source)?;
-        Ok(&self.table.insert((table, source)).0)
-    }
-
-    /// The table that [`Self::build`] last returned.
-    pub fn last(&self) -> &Cells {
-        &self.table.as_ref().expect("a table has been built").0
-    }
-
-    /// As [`Self::build`], but hands the table's memory over.
-    pub fn build_owned(&mut self, source: u64) -> Result<Cells> {
+    fn build(&mut self, position: u64, direction: Direction) -> Result<Arc<Cells>> {
+        let origin = Origin { position, direction };
+        let (mut previous, mut reusable) = (None, None);
+        if let Some((last, table)) = self.last.take() {
+            if last == origin {
+                return Ok(self.last.insert((last, table)).1.clone());
+            }
+            reusable = Arc::into_inner(table);
+            previous = reusable.is_some().then_some(last);
+        }
         loop {
-            let (table, previous) = self.table.take().unzip();
-            let mut table = table.map_or_else(|| self.allocate(), Ok)?;
-            match (self.fill(&mut table, previous, source), self.width.wider()) {
-                (Err(Saturated), Some(wider)) => self.width = wider,
-                _ => return Ok(table),
+            let mut table = match reusable.take() {
+                Some(table) => table,
+                None => self.allocate()?,
+            };
+            let ways_fit = self.filler.fill(&mut table, origin, previous.take())?;
+            // The widest cells hold an overflow as "2^63 or more".
+            match self.width.wider() {
+                Some(wider) if !ways_fit => self.width = wider,
+                _ => return Ok(self.last.insert((origin, Arc::new(table))).1.clone()),
             }
         }
     }
 
     fn allocate(&self) -> Result<Cells> {
-        self.method.check_width(&self.rule, self.width, self.budget)?;
-        Ok(Cells::new(self.width, self.rule.max() as usize + 1, self.rule.cost_bound()))
+        let rule = &self.footprint.setup.rule;
+        self.footprint.check(self.width)?;
+        Ok(Cells::new(self.width, rule.board(), rule.cost_bound()))
     }
+}
 
-    fn fill(
+impl<F: Fill> Worker for TableBuilder<F> {
+    fn solve(
         &mut self,
-        table: &mut Cells,
-        previous: Option<u64>,
-        source: u64,
-    ) -> Result<(), Saturated> {
-        match self.method {
-            Method::Sweep(simd) => {
-                with_cells!(table, table => sweep::fill(table, previous, source, simd))
-            }
-            Method::Search => {
-                let search = self.search.get_or_insert_with(|| Search::new(&self.rule));
-                with_cells!(table, table => search.fill(table, source))?;
+        queries: &[Pair<u64>],
+        answers: &mut [Answer],
+        _: &mut Meter<'_>,
+    ) -> Result<(), Stopped> {
+        for (index, (&[n, k], answer)) in queries.iter().zip(answers).enumerate() {
+            match self.build(n, Direction::Forward) {
+                Ok(table) => *answer = table.get(k),
+                Err(error) => return Err(Stopped { index, halt: error.into() }),
             }
         }
         Ok(())
+    }
+
+    fn table(&mut self, origin: u64, direction: Direction) -> Result<Option<Arc<Cells>>> {
+        self.build(origin, direction).map(Some)
+    }
+
+    fn trace(&mut self, query: Query, _: &mut Meter<'_>) -> Result<Trace, Halt> {
+        let to_target = self.build(query.k, Direction::Backward)?;
+        Ok(Trace { answer: to_target.get(query.n), remaining: to_target })
+    }
+}
+
+/// For a table that was searched backwards from the target.
+impl Remaining for Cells {
+    fn cost_from(&self, position: u64) -> Option<u64> {
+        self.get(position).steps()
     }
 }

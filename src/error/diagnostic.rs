@@ -25,7 +25,7 @@ impl Display for Location {
 
 /// What is wrong or doubtful in a row or a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// In words, with the column and the value, and any advice on mending the data itself.

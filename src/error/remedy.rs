@@ -15,7 +15,7 @@ use std::fmt;
 /// # Ok::<(), hideseek::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Remedy {
     /// Move the board's last position up.
@@ -82,7 +82,7 @@ pub enum Remedy {
     Correct(Setting),
     /// Ask for one of the engines of these names.
     // No row of an input has this remedy, so it is never stored. A skipped variant must be last.
-    #[cfg_attr(feature = "cli", serde(skip))]
+    #[cfg_attr(feature = "files", serde(skip))]
     UseEngine(Vec<&'static str>),
 }
 
@@ -144,7 +144,7 @@ impl fmt::Display for Remedy {
 
 /// A setting that a problem can mention. A front end may put its own name in place of the noun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Setting {
     /// The columns of N and K.

@@ -119,7 +119,7 @@ impl WriteOptions {
         Self {
             fields: fields.to_vec(),
             is_queries: false,
-            is_narrow: rule.is_narrow(),
+            is_narrow: rule.has_narrow_answers(),
             header,
             kept_names: vec![],
             verbatim: false,

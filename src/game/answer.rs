@@ -1,4 +1,4 @@
-//! A least cost with its number of ways, and the two operations that every engine is built from.
+//! A least cost with its number of ways.
 
 use std::fmt;
 
@@ -6,9 +6,6 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Pair, Query, Word};
 use crate::error::{Error, Result};
-
-/// Costs saturate here: dearer than any cost that can be reported, cheaper than unreachable.
-const TOO_COSTLY: u64 = 1 << 63;
 
 /// The least total cost of a query, and the number of routes of that cost.
 ///
@@ -34,46 +31,74 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub(crate) const UNREACHABLE: Self = Self { steps: u64::MAX, ways: 0 };
+    /// The cost of an unreachable target.
+    pub(crate) const NO_ROUTE: u64 = u64::MAX;
+    /// Costs saturate here: dearer than any cost that can be reported, cheaper than no route.
+    pub(crate) const TOO_COSTLY: u64 = 1 << 63;
+    /// Stands for 2^63 or more ways.
+    pub(crate) const TOO_MANY: u64 = u64::MAX;
+
+    pub(crate) const UNREACHABLE: Self = Self { steps: Self::NO_ROUTE, ways: 0 };
     /// The route of no moves.
     pub(crate) const STAY: Self = Self { steps: 0, ways: 1 };
 
     /// The least total cost, below 2^63, or `None` if no route exists.
     pub const fn steps(self) -> Option<u64> {
-        if self.steps < TOO_COSTLY { Some(self.steps) } else { None }
+        if self.steps < Self::TOO_COSTLY { Some(self.steps) } else { None }
     }
 
     /// The number of cheapest routes (0 if there is none), or `None` if it is 2^63 or more.
+    /// A solver with a [modulus](crate::SolverBuilder::modulo) gives the remainder, never `None`.
     pub const fn ways(self) -> Option<u64> {
-        if self.ways == u64::MAX { None } else { Some(self.ways) }
+        if self.ways == Self::TOO_MANY { None } else { Some(self.ways) }
     }
 
     /// `ways` routes of cost `steps`, each saturating at 2^63.
     #[inline]
     pub(crate) const fn new(steps: u64, ways: u64) -> Self {
         Self {
-            steps: if steps < TOO_COSTLY { steps } else { TOO_COSTLY },
-            ways: if ways < 1 << 63 { ways } else { u64::MAX },
+            steps: if steps < Self::TOO_COSTLY { steps } else { Self::TOO_COSTLY },
+            ways: Self::saturate_ways(ways),
         }
     }
 
-    /// Keeps the cheaper of two sets of routes, and both on a tie.
+    #[inline(always)]
+    pub(crate) const fn saturate_ways(ways: u64) -> u64 {
+        if ways < 1 << 63 { ways } else { Self::TOO_MANY }
+    }
+
+    /// The sum of two costs of routes that exist, saturating at 2^63.
+    #[inline(always)]
+    pub(crate) const fn add_costs(a: u64, b: u64) -> u64 {
+        Self::new(a.saturating_add(b), 0).steps
+    }
+
+    /// [`Counting::merge`](super::Counting::merge) for exact counts, without a branch.
     #[inline]
     pub(crate) const fn merge(self, other: Self) -> Self {
         let steps = if self.steps < other.steps { self.steps } else { other.steps };
         let ours = if self.steps == steps { self.ways } else { 0 };
         let theirs = if other.steps == steps { other.ways } else { 0 };
-        Self { steps, ways: Self::new(0, ours.saturating_add(theirs)).ways }
+        Self { steps, ways: Self::saturate_ways(ours.saturating_add(theirs)) }
     }
 
     /// The same routes, each made longer by `cost`.
     #[inline]
     pub(crate) const fn plus(self, cost: u64) -> Self {
-        if self.ways == 0 { self } else { Self::new(self.steps.saturating_add(cost), self.ways) }
+        if self.is_reachable() {
+            Self { steps: Self::add_costs(self.steps, cost), ways: self.ways }
+        } else {
+            self
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_reachable(self) -> bool {
+        self.steps != Self::NO_ROUTE
     }
 
     pub(crate) const fn is_too_costly(self) -> bool {
-        self.steps == TOO_COSTLY
+        self.steps == Self::TOO_COSTLY
     }
 
     /// Turns a saturated cost into the error that it stands for.

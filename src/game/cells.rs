@@ -7,7 +7,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Range, Shl, Shr, Sub};
 
 use bytemuck::Pod;
 
-use super::{Answer, Pair, Rule, Word};
+use super::{Answer, Board, Direction, Pair, Word};
 
 /// An unsigned integer that serves as a table cell.
 pub trait Cell:
@@ -150,11 +150,11 @@ pub enum CellWidth {
 
 impl CellWidth {
     /// Cells that leave fewer bits than this for the ways are not worth trying.
-    const FEWEST_WAYS_BITS: u32 = 12;
+    const MIN_WAYS_BITS: u32 = 12;
 
     /// The narrowest cell with room for steps up to `cost_bound` and a fair number of ways.
     pub fn narrowest(cost_bound: u64) -> Self {
-        let bits = steps_bits(cost_bound) + Self::FEWEST_WAYS_BITS;
+        let bits = steps_bits(cost_bound) + Self::MIN_WAYS_BITS;
         [Self::U32, Self::U64].into_iter().find(|&width| bits <= width.bits()).unwrap_or(Self::U128)
     }
 
@@ -186,16 +186,20 @@ pub struct Packed<C> {
     buffer: Vec<C>,
     /// Where in the buffer the cells are.
     span: Range<usize>,
+    /// The position of the first cell.
+    pub min: u64,
     /// How to read them.
     pub packing: Packing<C>,
 }
 
 impl<C: Cell> Packed<C> {
-    fn new(len: usize, ways_bits: u32) -> Self {
+    fn new(board: &Board, ways_bits: u32) -> Self {
+        let len = board.cells() as usize;
         let slack = SLACK.min(len / 8);
         Self {
             buffer: vec![C::of(0); slack + len],
             span: slack..slack + len,
+            min: board.min(),
             packing: Packing::new(ways_bits),
         }
     }
@@ -246,22 +250,20 @@ macro_rules! with_cells {
 pub(crate) use with_cells;
 
 impl Cells {
-    /// A table of `len` cells, yet to be filled. The ways get every bit that the steps cannot need.
-    pub fn new(width: CellWidth, len: usize, cost_bound: u64) -> Self {
+    /// A table of `board`, yet to be filled. The ways get every bit that the steps cannot need.
+    pub fn new(width: CellWidth, board: &Board, cost_bound: u64) -> Self {
         let spare_bits = width.bits() - steps_bits(cost_bound);
         match width {
-            CellWidth::U32 => Self::U32(Packed::new(len, spare_bits)),
-            CellWidth::U64 => Self::U64(Packed::new(len, spare_bits)),
-            CellWidth::U128 => Self::U128(Packed::new(len, 64)),
+            CellWidth::U32 => Self::U32(Packed::new(board, spare_bits)),
+            CellWidth::U64 => Self::U64(Packed::new(board, spare_bits)),
+            CellWidth::U128 => Self::U128(Packed::new(board, 64)),
         }
     }
 
-    /// The memory that a table for `rule` probably takes: most rules outgrow their narrowest cells.
-    pub fn likely_bytes(rule: &Rule) -> u64 {
-        let narrowest = CellWidth::narrowest(rule.cost_bound());
-        let width =
-            narrowest.max(if rule.has_default_moves() { CellWidth::U32 } else { CellWidth::U64 });
-        (rule.max() + 1 + (rule.max() / 8 + 1).min(SLACK as u64)).saturating_mul(width as u64)
+    /// The memory that a table of `board` takes in cells of `width`.
+    pub fn bytes_for(width: CellWidth, board: &Board) -> u64 {
+        let slack = (board.cells() / 8).min(SLACK as u64);
+        (board.cells() + slack).saturating_mul(width as u64)
     }
 
     /// The memory that the cells take.
@@ -272,15 +274,18 @@ impl Cells {
     /// The answer at a position on the board.
     #[inline]
     pub fn get(&self, position: u64) -> Answer {
-        with_cells!(self, table => table.packing.unpack(table.cells()[position as usize]))
+        with_cells!(self, table => {
+            table.packing.unpack(table.cells()[(position - table.min) as usize])
+        })
     }
 
-    /// Replaces each query by the answer at its element number `end`: 1 for K, 0 for N.
-    pub fn look_up<W: Word>(&self, slots: &mut [Pair<W>], end: usize) {
+    /// Replaces each query by its answer, if this table was searched in `direction` from its origin.
+    pub fn look_up<W: Word>(&self, slots: &mut [Pair<W>], direction: Direction) {
         with_cells!(self, table => {
-            let (cells, packing) = (table.cells(), table.packing);
+            let (cells, packing, min) = (table.cells(), table.packing, table.min);
             for slot in slots {
-                *slot = packing.unpack(cells[slot[end].into() as usize]).to_pair();
+                let position: u64 = slot[direction.far_end()].into();
+                *slot = packing.unpack(cells[(position - min) as usize]).to_pair();
             }
         })
     }

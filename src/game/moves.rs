@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::formula::Affine;
+use super::{Board, Formula};
 use crate::error::{Error, Result};
 use crate::units::parse_count;
 
@@ -26,48 +28,173 @@ pub enum Op {
     Multiply(u64),
     /// `/m`, with m ≥ 2, only from a multiple of m.
     Divide(u64),
+    /// Any other formula in `x`, such as `10x+1`. Parse a [`Move`] to get one.
+    Formula(Formula),
+}
+
+/// Which way a move goes, wherever it exists on a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heading {
+    Up,
+    Down,
+    /// Up from some cells and down from others, or not known.
+    Both,
+    /// It does not exist on the board.
+    Nowhere,
 }
 
 impl Op {
-    /// Where this leads from `position`, or `None` if it leaves `u64`, leaves a remainder or stays put.
+    /// Where this leads from `position`, or `None` if it leaves `u64`, leaves a remainder or stays
+    /// put. A formula may also be too large to compute, which only [`Op::try_apply`] tells apart.
     pub fn apply(self, position: u64) -> Option<u64> {
+        self.try_apply(position).unwrap_or(None)
+    }
+
+    /// Where this leads from `position`, or `None` if the move does not exist there.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MoveOverflow`] if a formula has a value too large to compute.
+    #[inline]
+    pub fn try_apply(self, position: u64) -> Result<Option<u64>> {
         let next = match self {
             Self::Add(amount) => position.checked_add(amount),
             Self::Subtract(amount) => position.checked_sub(amount),
             Self::Multiply(factor) => position.checked_mul(factor),
             Self::Divide(factor) => position.checked_div(factor).filter(|q| q * factor == position),
+            Self::Formula(formula) => formula
+                .evaluate(position)
+                .map_err(|_| Error::MoveOverflow { formula: formula.to_string(), position })?,
         };
-        next.filter(|&next| next != position)
+        Ok(next.filter(|&next| next != position))
     }
 
-    pub(crate) fn inverse(self) -> Self {
-        match self {
-            Self::Add(amount) => Self::Subtract(amount),
-            Self::Subtract(amount) => Self::Add(amount),
-            Self::Multiply(factor) => Self::Divide(factor),
-            Self::Divide(factor) => Self::Multiply(factor),
+    /// The move as (a x + b) / d, if it has that form.
+    pub(crate) fn affine(self) -> Option<Affine> {
+        let identity = Affine { factor: 1, offset: 0, divisor: 1 };
+        Some(match self {
+            Self::Add(amount) => Affine { offset: amount.into(), ..identity },
+            Self::Subtract(amount) => Affine { offset: -i128::from(amount), ..identity },
+            Self::Multiply(factor) => Affine { factor: factor.into(), ..identity },
+            Self::Divide(divisor) => Affine { divisor: divisor.into(), ..identity },
+            Self::Formula(formula) => formula.affine()?,
+        })
+    }
+
+    /// The simplest variant that does `affine`, so that equal moves are equal values.
+    fn from_affine(affine: Affine) -> Self {
+        match affine {
+            Affine { factor: 1, offset: amount @ 1.., divisor: 1 } => Self::Add(amount as u64),
+            Affine { factor: 1, offset: offset @ ..0, divisor: 1 } => {
+                Self::Subtract(offset.unsigned_abs() as u64)
+            }
+            Affine { factor: factor @ 2.., offset: 0, divisor: 1 } => Self::Multiply(factor as u64),
+            Affine { factor: 1, offset: 0, divisor: divisor @ 2.. } => Self::Divide(divisor as u64),
+            _ => Self::Formula(Formula::from_affine(affine)),
         }
     }
 
-    pub(crate) fn goes_up(self) -> bool {
-        matches!(self, Self::Add(_) | Self::Multiply(_))
+    /// The move that undoes this one, if there is such a formula.
+    pub(crate) fn inverse(self) -> Option<Self> {
+        let Affine { factor, offset, divisor } = self.affine()?;
+        let sign = factor.signum();
+        let inverse =
+            Affine { factor: sign * divisor, offset: -sign * offset, divisor: factor.abs() };
+        (factor != 0).then(|| Self::from_affine(inverse))
     }
 
-    pub(crate) fn is_walk(self) -> bool {
-        matches!(self, Self::Add(_) | Self::Subtract(_))
+    /// What it adds to a position, if that is all it does.
+    pub(crate) fn offset(self) -> Option<i128> {
+        match self {
+            Self::Add(amount) => Some(amount.into()),
+            Self::Subtract(amount) => Some(-i128::from(amount)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn heading(self, board: &Board) -> Heading {
+        match self {
+            Self::Add(_) | Self::Multiply(_) => Heading::Up,
+            Self::Subtract(_) | Self::Divide(_) => Heading::Down,
+            Self::Formula(formula) => {
+                formula.affine().map_or(Heading::Both, |affine| heading_of(affine, board))
+            }
+        }
     }
 
     pub(super) fn validate(self) -> Result<()> {
-        match self {
+        let problem = match self {
             Self::Add(0) | Self::Subtract(0) => {
-                Err(Error::Usage(format!("the amount of `{self}` must be at least 1")))
+                format!("the amount of `{self}` must be at least 1")
             }
             Self::Multiply(0 | 1) | Self::Divide(0 | 1) => {
-                Err(Error::Usage(format!("the factor of `{self}` must be at least 2")))
+                format!("the factor of `{self}` must be at least 2")
             }
-            _ => Ok(()),
+            _ if self.affine() == Some(Affine { factor: 1, offset: 0, divisor: 1 }) => {
+                "the move `x` stays where it is; remove it".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Usage(problem))
+    }
+
+    /// Reads `+a`, `-a`, `*m`, `xm` or `/m`, without judging the number.
+    fn parse_plain(text: &str) -> Option<Self> {
+        let (sign, operand) = text.split_at_checked(1)?;
+        let operand = parse_count(operand.trim()).ok()?;
+        match sign {
+            "+" => Some(Self::Add(operand)),
+            "-" => Some(Self::Subtract(operand)),
+            "*" | "x" | "X" => Some(Self::Multiply(operand)),
+            "/" => Some(Self::Divide(operand)),
+            _ => None,
         }
     }
+
+    fn parse(text: &str, is_stored: bool) -> Result<Self> {
+        if let Some(plain) = Self::parse_plain(text) {
+            return Ok(plain);
+        }
+        let parsed = if is_stored { Formula::parse_stored(text) } else { Formula::parse(text) };
+        let formula = parsed.map_err(|error| {
+            let place = error.render().replace('\n', "\n  ");
+            Error::Usage(format!("bad move: {error}\n  {place}"))
+        })?;
+        Ok(formula.affine().map_or(Self::Formula(formula), Self::from_affine))
+    }
+}
+
+/// What a move gains is linear in the position, so its signs at the first and the last cell that
+/// land on the board settle all the others.
+fn heading_of(Affine { factor, offset, divisor }: Affine, board: &Board) -> Heading {
+    let (min, max) = (i128::from(board.min()), i128::from(board.max()));
+    // Positions have 63 bits and the coefficients 64, so only the sum can saturate, beyond any board.
+    let scaled_landing = |x: i128| (factor * x).saturating_add(offset);
+    let is_below = |x| scaled_landing(x) < divisor * min;
+    let is_above = |x| scaled_landing(x) > divisor * max;
+    let too_early = |x| if factor < 0 { is_above(x) } else { is_below(x) };
+    let too_late = |x| if factor < 0 { is_below(x) } else { is_above(x) };
+    let first = first_where(min, max, |x| !too_early(x));
+    let last = first_where(min, max, too_late) - 1;
+    if first > last {
+        return Heading::Nowhere;
+    }
+    let gains = [first, last].map(|x| scaled_landing(x) - divisor * x);
+    match (gains.iter().any(|&gain| gain > 0), gains.iter().any(|&gain| gain < 0)) {
+        (true, true) => Heading::Both,
+        (true, false) => Heading::Up,
+        (false, true) => Heading::Down,
+        (false, false) => Heading::Nowhere,
+    }
+}
+
+/// The first of `low..=high` at which `holds` turns true for good, or `high + 1`.
+fn first_where(mut low: i128, mut high: i128, holds: impl Fn(i128) -> bool) -> i128 {
+    while low <= high {
+        let middle = low + (high - low) / 2;
+        if holds(middle) { high = middle - 1 } else { low = middle + 1 }
+    }
+    low
 }
 
 impl fmt::Display for Op {
@@ -77,18 +204,21 @@ impl fmt::Display for Op {
             Self::Subtract(amount) => write!(formatter, "-{amount}"),
             Self::Multiply(factor) => write!(formatter, "*{factor}"),
             Self::Divide(factor) => write!(formatter, "/{factor}"),
+            Self::Formula(formula) => write!(formatter, "{formula}"),
         }
     }
 }
 
-/// An [`Op`] with its cost, written `+1`, `*2:0` or `x2:0`. [`Rule::new`](crate::Rule::new) checks
-/// its range.
+/// An [`Op`] with its cost, written `+1`, `*2:0` or as a formula, like `3x+1 if x%2==1:5`.
+/// [`Rule::new`](crate::Rule::new) checks its range.
 ///
 /// ```
 /// use hideseek::{Move, Op};
 ///
 /// assert_eq!("x2:0".parse::<Move>()?, Move::new(Op::Multiply(2), 0));
 /// assert_eq!(Move::new(Op::Add(7), 1).to_string(), "+7");
+/// assert_eq!("1 + x".parse::<Move>()?.op, Op::Add(1));
+/// assert_eq!("10x+1".parse::<Move>()?.op.apply(4), Some(41));
 /// # Ok::<(), hideseek::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -105,25 +235,24 @@ impl Move {
     pub const fn new(op: Op, cost: u64) -> Self {
         Self { op, cost }
     }
+
+    /// Text that `is_stored` was written by `Display`, and may be longer than a typed move.
+    pub(super) fn parse(text: &str, is_stored: bool) -> Result<Self> {
+        let text = text.trim();
+        let (op, cost) = text.split_once(':').unwrap_or((text, "1"));
+        let op = Op::parse(op.trim_end(), is_stored)?;
+        match parse_count(cost.trim()) {
+            Ok(cost) => Ok(Self::new(op, cost)),
+            Err(why) => Err(Error::Usage(format!("bad move `{}`: {why}", text.escape_debug()))),
+        }
+    }
 }
 
 impl FromStr for Move {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let text = text.trim();
-        let refuse =
-            |why: String| Error::Usage(format!("bad move `{}`: {why}", text.escape_debug()));
-        let (op, cost) = text.split_once(':').unwrap_or((text, "1"));
-        let (make, operand): (fn(u64) -> Op, _) = match op.split_at_checked(1) {
-            Some(("+", operand)) => (Op::Add, operand),
-            Some(("-", operand)) => (Op::Subtract, operand),
-            Some(("*" | "x" | "X", operand)) => (Op::Multiply, operand),
-            Some(("/", operand)) => (Op::Divide, operand),
-            _ => return Err(refuse("write +a, -a, *m (or xm) or /m, then :cost if not 1".into())),
-        };
-        let number = |text: &str| parse_count(text.trim()).map_err(refuse);
-        Ok(Self::new(make(number(operand)?), number(cost)?))
+        Self::parse(text, false)
     }
 }
 

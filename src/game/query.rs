@@ -23,3 +23,26 @@ impl Query {
         Self { n, k }
     }
 }
+
+/// Which end of a query a search starts from. That end is the search's *origin*.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// From N, with the rule's moves.
+    Forward,
+    /// From K, with every move undone.
+    Backward,
+}
+
+impl Direction {
+    /// The index of the origin in `[n, k]`.
+    #[inline(always)]
+    pub fn origin(self) -> usize {
+        usize::from(self == Self::Backward)
+    }
+
+    /// The index of the other end.
+    #[inline(always)]
+    pub fn far_end(self) -> usize {
+        1 - self.origin()
+    }
+}

@@ -1,31 +1,33 @@
 //! A validated set of moves on a board.
 
 use std::fmt;
+use std::str::FromStr;
 
-use super::{Move, Op, Query};
+use super::{Board, Heading, Move, Shape};
 use crate::error::{Error, Result};
 
-const DEFAULT_MOVES: [Move; 3] =
-    [Move::new(Op::Add(1), 1), Move::new(Op::Subtract(1), 1), Move::new(Op::Multiply(2), 1)];
-const DEFAULT_MAX: u64 = 100_000;
-const MOST_MOVES: usize = 64;
+const MAX_MOVES: usize = 64;
 
-/// The moves that a route may make, and the board `0..=max` that it stays on.
+/// Messages cut the text of a rule at this many bytes; a list of avoided cells can have millions.
+const MAX_BRIEF_BYTES: usize = 400;
+
+/// The moves that a route may make, and the [`Board`] that it stays on.
 ///
 /// The default is the classic game: `+1,-1,*2` on `0..=100000`. The order of the moves changes
-/// nothing.
+/// nothing. A rule parses back from the text that it is shown as.
 ///
 /// ```
 /// use hideseek::Rule;
 ///
-/// assert_eq!(Rule::parse("x2,-1,+1", 100_000)?, Rule::default());
+/// assert_eq!(Rule::parse("x-1,x+1,2x", 100_000)?, Rule::default());
 /// assert_eq!(Rule::default().to_string(), "+1,-1,*2 on 0..=100000");
+/// assert_eq!("+2,+3 on 1..=7 avoiding 3-4".parse::<Rule>()?.board().min(), 1);
 /// # Ok::<(), hideseek::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     moves: Vec<Move>,
-    max: u64,
+    board: Board,
 }
 
 impl Rule {
@@ -44,68 +46,90 @@ impl Rule {
     /// # Ok::<(), hideseek::Error>(())
     /// ```
     pub fn new(moves: impl IntoIterator<Item = Move>, max: u64) -> Result<Self> {
+        Self::new_on(moves, Board::new(0..=max).map_err(Error::flattened)?)
+    }
+
+    /// As [`Rule::new`], on any board.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Rule::new`].
+    pub fn new_on(moves: impl IntoIterator<Item = Move>, board: Board) -> Result<Self> {
         let refuse = |why: String| Err(Error::Usage(why));
         let mut moves: Vec<Move> = moves.into_iter().collect();
         moves.sort_unstable();
-        if max >= 1 << 63 {
-            return refuse(format!("positions must be below 2^63, and {max} is not"));
-        }
-        if !(1..=MOST_MOVES).contains(&moves.len()) {
-            return refuse(format!("a rule has 1 to {MOST_MOVES} moves, not {}", moves.len()));
+        if !(1..=MAX_MOVES).contains(&moves.len()) {
+            return refuse(format!("a rule has 1 to {MAX_MOVES} moves, not {}", moves.len()));
         }
         moves.iter().try_for_each(|step| step.op.validate())?;
         if let Some(twins) = moves.windows(2).find(|pair| pair[0].op == pair[1].op) {
             return refuse(format!("the move `{}` is given twice; keep one", twins[0].op));
         }
-        let free = |up| moves.iter().find(|step| step.cost == 0 && step.op.goes_up() == up);
-        if let (Some(up), Some(down)) = (free(true), free(false)) {
-            return refuse(format!(
-                "the free moves `{up}` and `{down}` go in opposite directions, so routes could \
-                 loop for nothing; give one of them a cost"
-            ));
-        }
-        Ok(Self { moves, max })
+        let rule = Self { moves, board };
+        rule.check_free_moves().map_err(Error::Usage)?;
+        Ok(rule)
     }
 
-    /// Makes a rule from a list as `--moves` takes it, such as `+1,-1,*2:0`.
+    /// Makes a rule from a list of moves, such as `+1,-1,*2:0` or `2x,10x+1`.
     ///
     /// # Errors
     ///
     /// [`Error::Usage`] for a malformed move, and as for [`Rule::new`].
     pub fn parse(moves: &str, max: u64) -> Result<Self> {
-        Self::new(moves.split(',').map(str::parse).collect::<Result<Vec<Move>>>()?, max)
+        Self::new(parse_moves(moves, false)?, max)
     }
 
-    /// The moves, sorted by their [`Op`].
+    /// As [`Rule::parse`], on any board.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Rule::parse`].
+    pub fn parse_on(moves: &str, board: Board) -> Result<Self> {
+        Self::new_on(parse_moves(moves, false)?, board)
+    }
+
+    /// The moves, sorted by their [`Op`](super::Op).
     pub fn moves(&self) -> &[Move] {
         &self.moves
     }
 
-    /// The last position of the board.
-    pub fn max(&self) -> u64 {
-        self.max
-    }
-
     /// The moves as [`Rule::parse`] reads them.
-    pub(crate) fn move_list(&self) -> String {
+    pub fn move_list(&self) -> String {
         self.moves.iter().map(Move::to_string).collect::<Vec<_>>().join(",")
     }
 
-    pub(crate) fn has_default_moves(&self) -> bool {
-        self.moves == DEFAULT_MOVES
+    /// The board.
+    pub fn board(&self) -> &Board {
+        &self.board
     }
 
-    /// Whether every position and answer stays below 2^31.
-    pub(crate) fn is_narrow(&self) -> bool {
-        self.has_default_moves() && self.max < 1 << 31
+    /// The last position of the board.
+    pub fn max(&self) -> u64 {
+        self.board.max()
     }
 
-    /// The rule under which a search from K finds the routes that end at K.
-    pub(crate) fn reversed(&self) -> Self {
-        let mut moves: Vec<Move> =
-            self.moves.iter().map(|step| Move::new(step.op.inverse(), step.cost)).collect();
-        moves.sort_unstable();
-        Self { moves, max: self.max }
+    pub(crate) fn shape(&self) -> Shape {
+        Shape::of(self)
+    }
+
+    /// The text of the rule, cut short if it is too long for a message.
+    pub fn brief(&self) -> String {
+        let mut text = self.to_string();
+        if text.len() > MAX_BRIEF_BYTES {
+            text.truncate(text[..MAX_BRIEF_BYTES].rfind(',').unwrap_or(MAX_BRIEF_BYTES));
+            text += ",...";
+        }
+        text
+    }
+
+    /// Whether every position stays below 2^31.
+    pub(crate) fn has_narrow_queries(&self) -> bool {
+        self.max() < 1 << 31
+    }
+
+    /// Whether every position and every answer is known to stay below 2^31.
+    pub(crate) fn has_narrow_answers(&self) -> bool {
+        self.has_narrow_queries() && self.shape().is_classic()
     }
 
     /// The cost that all moves share, if they share one and it is not 0.
@@ -118,40 +142,69 @@ impl Rule {
         self.moves.iter().any(|step| step.cost == 0)
     }
 
+    /// The free moves all go one way, if there are any. This says which.
+    pub(crate) fn free_moves_go_down(&self) -> bool {
+        self.free_move_heading(Heading::Down).is_some()
+    }
+
+    fn free_move_heading(&self, heading: Heading) -> Option<&Move> {
+        self.moves.iter().find(|step| step.cost == 0 && step.op.heading(&self.board) == heading)
+    }
+
+    fn check_free_moves(&self) -> Result<(), String> {
+        const LOOP: &str = "so routes could loop for nothing";
+        if let Some(step) = self.free_move_heading(Heading::Both) {
+            let why = match step.op.affine() {
+                Some(_) => format!("goes both up and down on this board, {LOOP}"),
+                None => "does not have the form (a*x+b)/d".into(),
+            };
+            return Err(format!("the free move `{step}` {why}; give it a cost"));
+        }
+        match (self.free_move_heading(Heading::Up), self.free_move_heading(Heading::Down)) {
+            (Some(up), Some(down)) => Err(format!(
+                "the free moves `{up}` and `{down}` go in opposite directions, {LOOP}; give one of \
+                 them a cost"
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// No cheapest route costs more, even after one more move, as it visits no position twice.
     pub(crate) fn cost_bound(&self) -> u64 {
         let dearest = self.moves.iter().map(|step| step.cost).max().unwrap_or(0);
-        dearest.saturating_mul(self.max + 1)
+        dearest.saturating_mul(self.board.cells())
     }
 
     /// Whether some least cost might reach 2^63.
     pub(crate) fn costs_may_overflow(&self) -> bool {
         self.cost_bound() > 1 << 63 || self.moves.iter().any(|step| step.cost >= 1 << 63)
     }
+}
 
-    pub(crate) fn check_position(&self, position: u64) -> Result<()> {
-        if position <= self.max {
-            Ok(())
-        } else {
-            Err(Error::OffBoard { position, min: 0, max: self.max })
-        }
-    }
-
-    pub(crate) fn check_query(&self, query: Query) -> Result<()> {
-        self.check_position(query.n)?;
-        self.check_position(query.k)
-    }
+fn parse_moves(list: &str, is_stored: bool) -> Result<Vec<Move>> {
+    list.split(',').map(|text| Move::parse(text, is_stored)).collect()
 }
 
 impl Default for Rule {
     fn default() -> Self {
-        Self { moves: DEFAULT_MOVES.to_vec(), max: DEFAULT_MAX }
+        Self { moves: Shape::CLASSIC_MOVES.to_vec(), board: Board::default() }
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} on 0..={}", self.move_list(), self.max)
+        write!(formatter, "{} on {}", self.move_list(), self.board)
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.split_once(" on ") {
+            Some((moves, board)) => Self::new_on(parse_moves(moves, true)?, board.parse()?),
+            None => Err(Error::Usage(format!("a rule reads like `{}`", Self::default()))),
+        }
     }
 }
 
@@ -165,13 +218,17 @@ mod tests {
         for (moves, fault) in [
             ("", "bad move"),
             ("+1,,-1", "bad move"),
-            ("1", "bad move"),
             ("é2", "bad move"),
             ("+1:-1", "bad move"),
             ("+0", "at least 1"),
             ("/1", "at least 2"),
             ("*2,x2:5", "twice"),
             ("+1:0,/2:0", "opposite"),
+            ("+1,1+x:2", "twice"),
+            ("x+0", "stays where it is"),
+            ("x//2:0", "(a*x+b)/d"),
+            ("9-x:0", "both up and down"),
+            ("2x-9:0,+1:0", "opposite"),
             (&too_many, "not 65"),
         ] {
             let message = Rule::parse(moves, 9).unwrap_err().to_string();
@@ -185,5 +242,11 @@ mod tests {
         let rule = Rule::parse("/3:1e3, x2:0 ,-1k,+1:1", 9).unwrap();
         assert_eq!(rule.move_list(), "+1,-1000,*2:0,/3:1000");
         assert_eq!(Rule::parse(&rule.move_list(), 9).unwrap(), rule);
+    }
+
+    #[test]
+    fn a_whole_rule_reads_back() {
+        let text = "+1,*2:0,10x+1,3x+1 if x%2==1:4 on 1..=99 avoiding 13,40-49";
+        assert_eq!(text.parse::<Rule>().unwrap().to_string(), text);
     }
 }

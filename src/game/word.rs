@@ -7,9 +7,9 @@ use bytemuck::Pod;
 /// A query `[n, k]` or an answer `[steps, ways]` in a batch.
 pub type Pair<W> = [W; 2];
 
-/// `u64` holds any batch. `u32` halves the memory traffic for rules whose positions and answers
-/// all stay below 2^31: the default moves on a board below that.
-pub trait Word: Pod + Ord + Default + Debug + Send + Sync + Into<u64> {
+/// `u64` holds any batch. `u32` halves the memory traffic: it holds the queries of any board below
+/// 2^31, and on such a board the answers of the classic moves.
+pub trait Word: Position + Pod + Ord + Default + Debug + Into<u64> {
     /// Drops the high bits, which keeps any value that the rule allows, and -1.
     fn narrow(value: u64) -> Self;
 
@@ -40,3 +40,26 @@ impl Word for u64 {
         self as i64
     }
 }
+
+/// An integer in which a caller may hold N or K.
+pub trait Position: Copy + Send + Sync {
+    /// Whether it can be negative.
+    const IS_SIGNED: bool;
+
+    /// A negative value comes out as 2^63 or more, which is off every board.
+    fn widen(self) -> u64;
+}
+
+macro_rules! impl_position {
+    ($($integer:ty),*) => {$(
+        impl Position for $integer {
+            const IS_SIGNED: bool = Self::MIN != 0;
+
+            #[inline(always)]
+            fn widen(self) -> u64 {
+                self as u64
+            }
+        }
+    )*};
+}
+impl_position!(u32, u64, i32, i64);

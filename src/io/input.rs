@@ -6,8 +6,9 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::{Endpoint, Mapping, sys};
+use super::{Endpoint, sys};
 use crate::error::{Error, IoContext, Result};
+use crate::mapping::Mapping;
 
 /// Smaller files are read: that is quicker than setting up a map.
 const SMALLEST_MAPPED: u64 = 64 << 10;

@@ -4,19 +4,21 @@ use std::num::NonZero;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use bytemuck::cast_slice_mut;
+
 use super::expected::expected_answers;
 use super::measurement::Trial;
 use super::{Footprint, Generator, Measurement, Stage, Workload};
-use crate::engine::{Engine, Work};
-use crate::error::{IoContext, Result};
+use crate::engine::Engine;
+use crate::error::{Error, IoContext, Result};
 use crate::format::{Encoded, Format, Rows, WriteOptions};
 use crate::game::{Pair, Rule, Word};
 use crate::io::Temporary;
 use crate::pipeline::Resources;
-use crate::store::TableSet;
+use crate::solver::SolverBuilder;
 
 /// Enough to hide the start of a process, and few enough for the files to stay in memory.
-const MOST_ROWS: u64 = 1 << 21;
+const MAX_ROWS: u64 = 1 << 21;
 
 /// Unless told otherwise, grouped workloads grow their sources with their rows, at this ratio.
 const ROWS_PER_SOURCE: u64 = 2000;
@@ -59,8 +61,8 @@ pub struct EndToEnd<'a> {
 pub struct Bench<'a> {
     /// The rule.
     pub rule: &'a Rule,
-    /// Stored tables to answer from.
-    pub tables: &'a TableSet,
+    /// The settings of a solver of that rule, with any stored tables. Each case sets the engine.
+    pub settings: &'a SolverBuilder,
     /// The thread counts to try.
     pub threads: &'a [usize],
     /// The memory budget.
@@ -76,7 +78,7 @@ pub struct Bench<'a> {
 impl Bench<'_> {
     /// Measures `engine` at every stage and thread count. A wrong answer is an error.
     pub fn measure(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Measurement>> {
-        if self.rule.is_narrow() {
+        if self.rule.has_narrow_answers() {
             self.measure_as::<u32>(subject, engine)
         } else {
             self.measure_as::<u64>(subject, engine)
@@ -94,7 +96,7 @@ impl Bench<'_> {
             .iter()
             .map(|&threads| self.kernel(&trial, threads))
             .collect::<Result<_>>()?;
-        let binary = if self.rule.is_narrow() { Format::Bin32 } else { Format::Bin64 };
+        let binary = if self.rule.has_narrow_answers() { Format::Bin32 } else { Format::Bin64 };
         for (stage, format) in [(Stage::Binary, binary), (Stage::Csv, Format::Csv)] {
             let scratch = scratch_file()?;
             let input = scratch.path();
@@ -135,13 +137,15 @@ impl Bench<'_> {
         Ok(Trial {
             workload,
             engine,
-            expected: expected_answers(self.rule, &queries, self.memory)?,
+            expected: expected_answers(self.settings, &queries)?,
             queries,
         })
     }
 
     /// Doubles the rows for as long as one thread would still get through them in time.
     fn sized_queries<W: Word>(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Pair<W>>> {
+        let board = self.rule.board();
+        let open_cells = (board.cells() - board.avoided().count()).max(1);
         let first_rows = |rows: u64| -> Result<Vec<Pair<W>>> {
             match subject {
                 Subject::File(_, queries) => Ok(queries
@@ -150,9 +154,9 @@ impl Bench<'_> {
                     .map(|query| query.map(W::narrow))
                     .collect()),
                 Subject::Generated { workload, distinct, seed, .. } => {
-                    let scaled = (rows / ROWS_PER_SOURCE).clamp(1, self.rule.max() + 1);
+                    let scaled = (rows / ROWS_PER_SOURCE).clamp(1, open_cells);
                     let distinct = workload.has_distinct().then(|| distinct.unwrap_or(scaled));
-                    Ok(Generator::new(workload, rows, distinct, seed, self.rule.max())?
+                    Ok(Generator::new(workload, rows, distinct, seed, board)?
                         .queries(0..rows)
                         .collect())
                 }
@@ -166,25 +170,30 @@ impl Bench<'_> {
         loop {
             let queries = first_rows(rows)?;
             let (time, _) = self.time_kernel(engine, &resources, &queries, &mut queries.clone())?;
-            if 2 * time > self.time_per_run || rows >= MOST_ROWS || (queries.len() as u64) < rows {
+            if 2 * time > self.time_per_run || rows >= MAX_ROWS || (queries.len() as u64) < rows {
                 return Ok(queries);
             }
             rows *= 2;
         }
     }
 
+    /// Returns the time and the tables built. The solver is new, so it has no tables at hand.
     fn time_kernel<W: Word>(
         &self,
         engine: Engine,
         resources: &Resources,
         queries: &[Pair<W>],
         answers: &mut [Pair<W>],
-    ) -> Result<(Duration, Work)> {
-        let (plan, pool, tables) =
-            (resources.plan(self.rule, engine)?, resources.pool()?, self.tables);
+    ) -> Result<(Duration, u64)> {
+        let threads = NonZero::new(resources.threads()).unwrap_or(NonZero::<usize>::MIN);
+        let solver = self.settings.clone().engine(engine).threads(threads).build()?;
         let start = Instant::now();
-        let work = pool.install(|| plan.solve(tables, queries, answers))?;
-        Ok((start.elapsed(), work))
+        let solved = match size_of::<W>() {
+            4 => solver.solve_batch(queries, cast_slice_mut::<_, [i32; 2]>(answers), &()),
+            _ => solver.solve_batch(queries, cast_slice_mut::<_, [i64; 2]>(answers), &()),
+        };
+        solved.map_err(Error::flattened)?;
+        Ok((start.elapsed(), solver.stats().tables_built))
     }
 
     fn kernel<W: Word>(&self, trial: &Trial<W>, threads: usize) -> Result<Measurement> {
@@ -192,13 +201,9 @@ impl Bench<'_> {
         let mut answers = trial.queries.clone();
         trial.repeat(self.runs, Stage::Kernel, threads, 2 * size_of_val(&trial.queries[..]), || {
             answers.fill(Pair::default());
-            let (time, work) =
+            let (time, tables_built) =
                 self.time_kernel(trial.engine, &resources, &trial.queries, &mut answers)?;
-            Ok((
-                time,
-                Footprint { tables_built: work.tables_built, peak_memory: None },
-                answers == trial.expected,
-            ))
+            Ok((time, Footprint { tables_built, peak_memory: None }, answers == trial.expected))
         })
     }
 
@@ -265,7 +270,7 @@ mod tests {
     fn a_wrong_answer_is_fatal() {
         let bench = Bench {
             rule: &Rule::default(),
-            tables: &TableSet::default(),
+            settings: &crate::Solver::builder(&Rule::default()),
             threads: &[1],
             memory: 64 << 20,
             runs: NonZero::<usize>::MIN,

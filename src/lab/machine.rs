@@ -22,8 +22,13 @@ impl Machine {
             cpu: system_value("/proc/cpuinfo", "model name")
                 .unwrap_or_else(|| std::env::consts::ARCH.into()),
             cores: std::thread::available_parallelism().map_or(1, std::num::NonZero::get),
-            instruction_set: Simd::detect().name(),
+            instruction_set: Self::instruction_set(),
         }
+    }
+
+    /// The name of the instruction set that the hot loops use here.
+    pub fn instruction_set() -> &'static str {
+        Simd::detect().name()
     }
 }
 

@@ -1,39 +1,105 @@
 //! The plain search that `verify` and `bench` trust. It shares no logic with the engines.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::{BinaryHeap, HashMap, VecDeque};
 
+use crate::error::Result;
 use crate::game::{Answer, Rule};
 
-/// The most memory that [`answers_from`] takes for each cell.
+/// The most memory that [`PlainSearch::everywhere`] takes for each cell.
 pub const BYTES_PER_CELL: u64 = 64;
 
-/// The answers from `source` to every position.
-pub fn answers_from(rule: &Rule, source: u64) -> Vec<Answer> {
-    const LIMIT: u64 = 1 << 63;
-    let cells = rule.max() as usize + 1;
-    let (mut steps, mut ways) = (vec![u64::MAX; cells], vec![0u64; cells]);
-    (steps[source as usize], ways[source as usize]) = (0, 1);
-    let mut frontier = Frontier::new(rule);
-    frontier.push(0, source);
-    while let Some((cost, from)) = frontier.pop() {
-        if cost > steps[from as usize] {
-            continue;
+/// Costs saturate here.
+const COST_LIMIT: u64 = 1 << 63;
+
+/// The least cost of a cell so far, and its ways.
+type Label = (u64, u64);
+
+const UNREACHED: Label = (u64::MAX, 0);
+
+/// Dijkstra's search with counting, as a textbook has it.
+#[derive(Clone, Copy)]
+pub struct PlainSearch<'a> {
+    pub rule: &'a Rule,
+    pub modulus: Option<u64>,
+}
+
+/// Where a search keeps its labels.
+trait Labels {
+    fn at(&mut self, cell: u64) -> &mut Label;
+}
+
+impl Labels for Vec<Label> {
+    fn at(&mut self, cell: u64) -> &mut Label {
+        &mut self[cell as usize]
+    }
+}
+
+impl Labels for HashMap<u64, Label> {
+    fn at(&mut self, cell: u64) -> &mut Label {
+        self.entry(cell).or_insert(UNREACHED)
+    }
+}
+
+impl PlainSearch<'_> {
+    /// The answers from `source` to every position, from the first of the board on.
+    pub fn everywhere(self, source: u64) -> Result<Vec<Answer>> {
+        let mut labels = vec![UNREACHED; self.rule.board().cells() as usize];
+        self.search(source, &mut labels, |_, _| true)?;
+        Ok(labels.into_iter().map(to_answer).collect())
+    }
+
+    /// Up to `count` of the targets nearest to `source`, with their answers, on a board of any size.
+    pub fn nearest(self, source: u64, count: usize) -> Result<Vec<(u64, Answer)>> {
+        let mut found = vec![];
+        self.search(source, &mut HashMap::new(), |target, label| {
+            found.push((target, to_answer(label)));
+            found.len() < count
+        })?;
+        Ok(found)
+    }
+
+    /// Hands each position to `settle` once its label is final, until that returns false.
+    fn search(
+        self,
+        source: u64,
+        labels: &mut impl Labels,
+        mut settle: impl FnMut(u64, Label) -> bool,
+    ) -> Result<()> {
+        let (board, mut frontier) = (self.rule.board(), Frontier::new(self.rule));
+        if board.is_open(source) {
+            *labels.at(source - board.min()) = (0, 1);
+            frontier.push(0, source);
         }
-        for step in rule.moves() {
-            let Some(to) = step.op.apply(from).filter(|&to| to <= rule.max()) else { continue };
-            let (cost, at) = (cost.saturating_add(step.cost).min(LIMIT), to as usize);
-            if cost < steps[at] {
-                (steps[at], ways[at]) = (cost, ways[from as usize]);
-                frontier.push(cost, to);
-            } else if cost == steps[at] {
-                ways[at] = ways[at].saturating_add(ways[from as usize]);
+        while let Some((cost, from)) = frontier.pop() {
+            let (least, ways) = *labels.at(from - board.min());
+            if cost > least {
+                continue;
+            }
+            if !settle(from, (cost, ways)) {
+                break;
+            }
+            for step in self.rule.moves() {
+                let Some(to) = step.op.try_apply(from)?.filter(|&to| board.is_open(to)) else {
+                    continue;
+                };
+                let cost = cost.saturating_add(step.cost).min(COST_LIMIT);
+                let label = labels.at(to - board.min());
+                if cost < label.0 {
+                    *label = (cost, ways);
+                    frontier.push(cost, to);
+                } else if cost == label.0 {
+                    let sum = label.1.saturating_add(ways);
+                    label.1 = self.modulus.map_or(sum, |modulus| sum % modulus);
+                }
             }
         }
+        Ok(())
     }
-    let answer =
-        |(steps, ways)| if ways == 0 { Answer::UNREACHABLE } else { Answer::new(steps, ways) };
-    steps.into_iter().zip(ways).map(answer).collect()
+}
+
+fn to_answer((steps, ways): Label) -> Answer {
+    if steps == UNREACHED.0 { Answer::UNREACHABLE } else { Answer::new(steps, ways) }
 }
 
 /// A queue if all moves cost the same. Otherwise a heap, with ties broken along the free moves.
@@ -47,8 +113,10 @@ impl Frontier {
         if rule.uniform_cost().is_some() {
             return Self::Queue(VecDeque::new());
         }
-        let goes_down = rule.moves().iter().any(|step| step.cost == 0 && !step.op.goes_up());
-        Self::Heap { heap: BinaryHeap::new(), flip: if goes_down { u64::MAX } else { 0 } }
+        Self::Heap {
+            heap: BinaryHeap::new(),
+            flip: if rule.free_moves_go_down() { u64::MAX } else { 0 },
+        }
     }
 
     #[inline]

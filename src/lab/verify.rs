@@ -1,26 +1,40 @@
-//! Holds every engine against the plain search, for every target of some sources.
+//! Holds every engine against the plain search, for the targets of some sources.
 
+use std::marker::PhantomData;
 use std::sync::Mutex;
 
-use super::reference;
-use crate::engine::{Direct, Engine, Memo, Method, StoredTables, TableBuilder};
-use crate::error::{Error, Remedy, Result};
+use super::contender::Contender;
+use super::reference::{self, PlainSearch};
+use super::{Generator, Workload};
+use crate::engine::Engine;
+use crate::error::Result;
 use crate::format::Next;
-use crate::game::{Answer, Pair, Query, Rule, Word};
-use crate::pipeline::{Resources, RowCounter, Sources, Stages, run_ordered};
-use crate::simd::Simd;
-use crate::store::TableSet;
+use crate::game::{Answer, Pair, Positions, Query, Word};
+use crate::observer::Observer;
+use crate::pipeline::{Resources, RowCounter, Stages, run_ordered};
+use crate::solver::{Solver, SolverBuilder};
 use crate::sync::lock;
 
 /// The reference, the queries and answers, and a table and queues for each of three builders.
 const BYTES_PER_CELL: u64 = reference::BYTES_PER_CELL + 64;
+
+/// On a board too large to search whole, each source gets this many targets, and unless they are
+/// given there are about this many sources.
+const NEAREST_TARGETS: usize = 20_000;
+const SAMPLED_SOURCES: u64 = 32;
+
+/// A slow engine may touch every cell for one query. Its sample is as many queries as then come to
+/// this many cells in all, and at least one from each source.
+const SAMPLED_CELLS: u64 = 1 << 23;
 
 /// What a verification found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Totals {
     /// The names of what was verified.
     pub engines: Vec<String>,
-    /// Queries put to each.
+    /// If the board is too large for a plain search: how many of the nearest targets each source had.
+    pub nearest: Option<usize>,
+    /// Queries put to each, but for those that only get a sample.
     pub pairs: u64,
     /// The sum over reachable pairs.
     pub steps: u128,
@@ -48,7 +62,7 @@ pub struct Mismatch {
 }
 
 impl Totals {
-    const MOST_EXAMPLES: usize = 10;
+    const MAX_EXAMPLES: usize = 10;
 
     fn absorb(&mut self, other: Self) {
         self.pairs += other.pairs;
@@ -57,128 +71,109 @@ impl Totals {
         self.overflowed += other.overflowed;
         self.mismatches += other.mismatches;
         self.examples.extend(other.examples);
-        self.examples.truncate(Self::MOST_EXAMPLES);
+        self.examples.truncate(Self::MAX_EXAMPLES);
     }
 }
 
-/// Answers the queries from one source. Returns false if that source is not its business.
-type Solve<'a, W> = Box<dyn FnMut(u64, &[Pair<W>], &mut [Pair<W>]) -> Result<bool> + Send + 'a>;
-
-/// Verifies `engine`, or under `auto` all that serve the rule, with every instruction set, and any
-/// stored tables. Progress counts sources.
-pub fn verify(
-    rule: &Rule,
-    engine: Engine,
-    tables: &TableSet,
-    sources: &Sources,
-    resources: &Resources,
-) -> Result<Totals> {
-    let (needed, available) =
-        ((rule.max() + 1).saturating_mul(BYTES_PER_CELL), resources.working_memory());
-    if needed > available {
-        let what = format!("a plain search of {rule}");
-        return Err(Error::memory(what, needed, available, Remedy::RaiseMemoryOrLowerMax));
-    }
-    resources.plan(rule, engine)?;
-    let threads = resources.threads().min((available / needed).try_into().unwrap_or(usize::MAX));
-    if rule.is_narrow() {
-        compare(rule, sources, (resources, threads), || engines::<u32>(rule, engine, tables))
-    } else {
-        compare(rule, sources, (resources, threads), || engines::<u64>(rule, engine, tables))
-    }
+/// What to verify, and with what.
+pub struct Verification<'a> {
+    solver: Solver,
+    contenders: Vec<Contender>,
+    resources: &'a Resources,
+    nearest: Option<usize>,
+    threads: usize,
 }
 
-fn engines<'a, W: Word>(
-    rule: &Rule,
-    wanted: Engine,
-    tables: &'a TableSet,
-) -> Vec<(String, Solve<'a, W>)> {
-    let by_table = |method| -> Solve<'a, W> {
-        let mut builder = TableBuilder::new(rule.clone(), method, u64::MAX);
-        Box::new(move |source, queries, answers| {
-            answers.copy_from_slice(queries);
-            builder.build(source)?.look_up(answers, 1);
-            Ok(true)
-        })
-    };
-    let mut all = vec![(Engine::Bfs, "bfs".to_owned(), by_table(Method::Search))];
-    for simd in Simd::available() {
-        if rule.has_default_moves() {
-            all.push((
-                Engine::Sweep,
-                format!("sweep ({})", simd.name()),
-                by_table(Method::Sweep(simd)),
-            ));
+impl<'a> Verification<'a> {
+    /// For `engine`, or under `Auto` all that serve the rule, with every instruction set; and for
+    /// the stored tables of `settings`, which have the sources `stored`.
+    pub fn new(
+        settings: &SolverBuilder,
+        engine: Engine,
+        stored: &Positions,
+        resources: &'a Resources,
+    ) -> Result<Self> {
+        let solver = settings.clone().build()?;
+        let memory = resources.working_memory();
+        let whole_boards = memory / solver.rule().board().cells().saturating_mul(BYTES_PER_CELL);
+        let (nearest, threads) = match whole_boards {
+            // Tables that fit at all would take too long, and the memory of all the threads.
+            0 => (Some(NEAREST_TARGETS), 1),
+            _ => (None, resources.threads().min(whole_boards.try_into().unwrap_or(usize::MAX))),
+        };
+        let mut contenders = Contender::engines(settings, engine)?;
+        if !stored.is_empty() {
+            contenders.push(Contender::stored(settings, stored)?);
         }
-        let direct = Direct::new(rule, simd, u64::MAX)
-            .filter(|_| rule.has_default_moves() || simd == Simd::Portable);
-        if let Some(direct) = direct {
-            let mut memo = Memo::default();
-            let solve: Solve<'a, W> = Box::new(move |_, queries, answers| {
-                direct.solve(queries, answers, &mut memo).map(|()| true)
-            });
-            all.push((Engine::Direct, format!("direct ({})", simd.name()), solve));
+        Ok(Self { solver, contenders, resources, nearest, threads })
+    }
+
+    /// Every cell, or on a board too large for that, its ends and some others.
+    pub fn default_sources(&self) -> Result<Positions> {
+        let board = self.solver.rule().board();
+        if self.nearest.is_none() {
+            return Ok(Positions::from_iter([board.min()..=board.max()]));
+        }
+        let generator = Generator::new(Workload::Edge, SAMPLED_SOURCES, None, 0, board)?;
+        Ok(generator.queries::<u64>(0..SAMPLED_SOURCES).flatten().collect())
+    }
+
+    /// Progress counts sources.
+    pub fn run(self, sources: &Positions) -> Result<Totals> {
+        if self.solver.rule().has_narrow_answers() {
+            self.run_as::<u32>(sources)
+        } else {
+            self.run_as::<u64>(sources)
         }
     }
-    if !tables.is_empty() {
-        let solve: Solve<'a, W> = Box::new(|source, queries, answers| {
-            answers.copy_from_slice(queries);
-            Ok(tables
-                .holds(source)
-                .then(|| tables.look_up(source, &mut [answers]))
-                .transpose()?
-                .is_some())
-        });
-        all.push((wanted, "stored tables".into(), solve));
+
+    fn run_as<W: Word>(self, sources: &Positions) -> Result<Totals> {
+        let engines = self.contenders.iter().map(|contender| contender.name.clone()).collect();
+        let cells = self.nearest.map_or(self.solver.rule().board().cells(), |count| count as u64);
+        let comparing = Comparing::<W, _> {
+            plain: PlainSearch { rule: self.solver.rule(), modulus: self.solver.modulus() },
+            nearest: self.nearest,
+            sampled_targets: (SAMPLED_CELLS / cells / sources.count().max(1)).max(1) as usize,
+            resources: self.resources,
+            contenders: Mutex::new(self.contenders),
+            sources: Mutex::new(sources.iter()),
+            totals: Mutex::new(Totals { engines, nearest: self.nearest, ..Totals::default() }),
+            word: PhantomData,
+        };
+        run_ordered(&comparing, self.threads)?;
+        Ok(std::mem::take(&mut *lock(&comparing.totals)))
     }
-    all.retain(|(engine, ..)| wanted == Engine::Auto || wanted == *engine);
-    all.into_iter().map(|(_, name, solve)| (name, solve)).collect()
 }
 
-/// One thread's engines and buffers.
-struct Comparer<'a, W> {
-    engines: Vec<(String, Solve<'a, W>)>,
+/// Compares the contenders on each source, and adds up what they found.
+struct Comparing<'a, W, I> {
+    plain: PlainSearch<'a>,
+    nearest: Option<usize>,
+    sampled_targets: usize,
+    resources: &'a Resources,
+    /// Each thread takes clones.
+    contenders: Mutex<Vec<Contender>>,
+    sources: Mutex<I>,
+    totals: Mutex<Totals>,
+    word: PhantomData<W>,
+}
+
+/// One thread's contenders and buffers.
+#[derive(Default)]
+struct Comparer<W> {
+    contenders: Vec<Contender>,
+    source: u64,
     queries: Vec<Pair<W>>,
     expected: Vec<Pair<W>>,
     answers: Vec<Pair<W>>,
-    source: u64,
     found: Totals,
 }
 
-fn compare<'a, W: Word>(
-    rule: &Rule,
-    sources: &Sources,
-    (resources, threads): (&Resources, usize),
-    engines: impl Fn() -> Vec<(String, Solve<'a, W>)> + Sync,
-) -> Result<Totals> {
-    let totals = Totals {
-        engines: engines().into_iter().map(|(name, _)| name).collect(),
-        ..Totals::default()
-    };
-    let (sources, totals) = (Mutex::new(sources.iter()), Mutex::new(totals));
-    run_ordered(&Comparing { rule, resources, engines, sources, totals: &totals }, threads)?;
-    Ok(std::mem::take(&mut *lock(&totals)))
-}
-
-/// Compares the engines on each source, and adds up what they found.
-struct Comparing<'a, E, I> {
-    rule: &'a Rule,
-    resources: &'a Resources,
-    engines: E,
-    sources: Mutex<I>,
-    totals: &'a Mutex<Totals>,
-}
-
-impl<'a, W: Word, E, I> Stages for Comparing<'_, E, I>
-where
-    E: Fn() -> Vec<(String, Solve<'a, W>)> + Sync,
-    I: Iterator<Item = u64> + Send,
-{
-    type Worker = Comparer<'a, W>;
+impl<W: Word, I: Iterator<Item = u64> + Send> Stages for Comparing<'_, W, I> {
+    type Worker = Comparer<W>;
 
     fn new_worker(&self) -> Self::Worker {
-        let (queries, expected, answers, source, found) = Default::default();
-        Comparer { engines: (self.engines)(), queries, expected, answers, source, found }
+        Comparer { contenders: lock(&self.contenders).clone(), ..Comparer::default() }
     }
 
     fn read(&self, comparer: &mut Self::Worker) -> Result<Next> {
@@ -186,85 +181,111 @@ where
     }
 
     fn process(&self, comparer: &mut Self::Worker, _: &mut RowCounter<'_>) -> Result<()> {
-        comparer.compare(self.rule)
+        let (source, first) = (comparer.source, self.plain.rule.board().min());
+        match self.nearest {
+            None => comparer.expect((first..).zip(self.plain.everywhere(source)?)),
+            Some(count) => comparer.expect(self.plain.nearest(source, count)?.into_iter()),
+        }
+        comparer.compare(self.sampled_targets)
     }
 
     fn write(&self, comparer: &mut Self::Worker) -> Result<()> {
-        let mut totals = lock(self.totals);
-        totals.absorb(std::mem::take(&mut comparer.found));
-        self.resources.progress.reach(totals.pairs / (self.rule.max() + 1));
+        lock(&self.totals).absorb(std::mem::take(&mut comparer.found));
+        self.resources.progress.advance(1);
         Ok(())
     }
 }
 
-impl<W: Word> Comparer<'_, W> {
-    fn compare(&mut self, rule: &Rule) -> Result<()> {
-        let Self { engines, queries, expected, answers, source, found } = self;
-        queries.clear();
-        expected.clear();
-        for (answer, k) in reference::answers_from(rule, *source).into_iter().zip(0..) {
-            found.pairs += 1;
-            found.steps += u128::from(answer.steps().unwrap_or(0));
-            found.ways += u128::from(answer.steps().and(answer.ways()).unwrap_or(0));
-            found.overflowed += u64::from(answer.is_too_costly() || answer.ways().is_none());
-            queries.push([*source, k].map(W::narrow));
-            expected.push(answer.to_pair());
+impl<W: Word> Comparer<W> {
+    /// Takes the targets of the current source, with their true answers.
+    fn expect(&mut self, truths: impl Iterator<Item = (u64, Answer)>) {
+        self.queries.clear();
+        self.expected.clear();
+        for (k, answer) in truths {
+            self.found.pairs += 1;
+            self.found.steps += u128::from(answer.steps().unwrap_or(0));
+            self.found.ways += u128::from(answer.steps().and(answer.ways()).unwrap_or(0));
+            self.found.overflowed += u64::from(answer.is_too_costly() || answer.ways().is_none());
+            self.queries.push([self.source, k].map(W::narrow));
+            self.expected.push(answer.to_pair());
         }
-        answers.resize(queries.len(), Pair::default());
-        for (name, solve) in engines {
-            // What the previous engine left behind must not pass for this one's work.
-            answers.fill(Pair::default());
-            if !solve(*source, queries, answers)? || answers == expected {
-                continue;
-            }
-            for ((&expected, &got), k) in expected.iter().zip(&*answers).zip(0..) {
-                let (expected, got) = (Answer::from_pair(expected), Answer::from_pair(got));
-                // A cost that overflows is an error, whatever its ways.
-                if expected != got && !(expected.is_too_costly() && got.is_too_costly()) {
-                    found.mismatches += 1;
-                    if found.examples.len() < Totals::MOST_EXAMPLES {
-                        found.examples.push(Mismatch {
-                            engine: name.clone(),
-                            query: Query::new(*source, k),
-                            expected,
-                            got,
-                        });
-                    }
-                }
+    }
+
+    fn compare(&mut self, sampled_targets: usize) -> Result<()> {
+        let Self { contenders, source, queries, expected, answers, found } = self;
+        // Neighbouring sources start their samples at unrelated targets.
+        let spacing = (queries.len() / sampled_targets).max(1);
+        let first = (source.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % spacing;
+        let sample = |all: &[Pair<W>]| all.iter().skip(first).step_by(spacing).copied().collect();
+        let samples: [Vec<_>; 2] = [sample(queries), sample(expected)];
+        for contender in contenders {
+            let [queries, expected] =
+                if contender.is_sampled { samples.each_ref() } else { [&*queries, &*expected] };
+            // What the previous contender left behind must not pass for this one's work.
+            answers.clear();
+            answers.resize(queries.len(), Pair::default());
+            if contender.solve(*source, queries, answers)? && answers != expected {
+                found.note_mismatches(&contender.name, queries, expected, answers);
             }
         }
         Ok(())
+    }
+}
+
+impl Totals {
+    fn note_mismatches<W: Word>(
+        &mut self,
+        engine: &str,
+        queries: &[Pair<W>],
+        expected: &[Pair<W>],
+        answers: &[Pair<W>],
+    ) {
+        for ((&[n, k], &expected), &got) in queries.iter().zip(expected).zip(answers) {
+            let (expected, got) = (Answer::from_pair(expected), Answer::from_pair(got));
+            // A cost that overflows is an error, whatever its ways.
+            if expected == got || expected.is_too_costly() && got.is_too_costly() {
+                continue;
+            }
+            self.mismatches += 1;
+            if self.examples.len() < Self::MAX_EXAMPLES {
+                let query = Query::new(n.into(), k.into());
+                self.examples.push(Mismatch { engine: engine.into(), query, expected, got });
+            }
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::num::NonZero;
+
     use super::*;
+    use crate::game::Rule;
 
     #[test]
-    fn one_wrong_answer_of_one_engine_is_found() {
-        let rule = Rule::parse("+1,-1,*2", 50).unwrap();
-        let (sources, resources) =
-            (Sources::parse("all", &rule).unwrap(), Resources::new(None, 1 << 30));
-        let tables = TableSet::default();
-        let with_fault = || {
-            let mut all = engines::<u32>(&rule, Engine::Auto, &tables);
-            let (_, mut sound) = all.remove(0);
-            let faulty: Solve<'_, u32> = Box::new(move |source, queries, answers| {
-                sound(source, queries, answers)?;
-                answers[17][1] += u32::from(source == 5);
-                Ok(true)
-            });
-            all.push(("faulty".into(), faulty));
-            all
+    fn the_wrong_answers_of_one_engine_are_found() {
+        let [rule, other] =
+            ["+1,-1,*2 on 0..=50", "+1,-1,*2 on 0..=51"].map(|text| text.parse::<Rule>().unwrap());
+        let (resources, none) = (Resources::new(NonZero::new(2), 1 << 30), Positions::default());
+        let run = |intruder: Option<&Rule>| {
+            let mut verification =
+                Verification::new(&Solver::builder(&rule), Engine::Auto, &none, &resources)
+                    .unwrap();
+            if let Some(other) = intruder {
+                verification
+                    .contenders
+                    .extend(Contender::engines(&Solver::builder(other), Engine::Bfs).unwrap());
+            }
+            let sources = verification.default_sources().unwrap();
+            verification.run(&sources).unwrap()
         };
-        let totals = compare(&rule, &sources, (&resources, 2), with_fault).unwrap();
-        let (query, expected, got) = (Query::new(5, 17), Answer::new(4, 2), Answer::new(4, 3));
-        assert_eq!((totals.pairs, totals.mismatches), (51 * 51, 1));
-        assert_eq!(totals.examples, [Mismatch { engine: "faulty".into(), query, expected, got }]);
-        assert_eq!(
-            verify(&rule, Engine::Auto, &tables, &sources, &resources).unwrap().mismatches,
-            0
-        );
+        assert_eq!((run(None).pairs, run(None).mismatches), (51 * 51, 0));
+        // One more cell changes no answer, since an even board has those of the endless line.
+        assert_eq!(run(Some(&other)).mismatches, 0);
+
+        // A hole at 50 changes just the answers from and to it, and those that step back from it.
+        let totals = run(Some(&"+1,-1,*2 on 0..=50 avoiding 50".parse().unwrap()));
+        assert!(totals.mismatches >= 101);
+        assert!(totals.examples.iter().all(|wrong| wrong.engine == "bfs" && wrong.query.k >= 49));
     }
 }

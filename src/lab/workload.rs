@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::random::{Random, shuffled};
-use crate::engine::ROWS_PER_TASK;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::format::{Encoded, Encoder, Next, Rows, Writer};
-use crate::game::{Pair, Word};
+use crate::game::{Board, Pair, Word};
 use crate::pipeline::{Resources, RowCounter, Stages, run_ordered};
 use crate::sync::lock;
+use crate::tuning::MAX_CHUNK_ROWS;
 
 /// The sources of `grouped` and `skewed` unless said, and the bound on those of `far`.
 const FEW_SOURCES: u64 = 1000;
@@ -45,24 +45,30 @@ impl Workload {
 }
 
 /// The queries of one workload. Each depends only on these settings and its row number.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Generator {
     workload: Workload,
     count: u64,
     distinct: u64,
     seed: u64,
+    cells: OpenCells,
+    /// The number of the last of them. Queries are drawn as if on the board `0..=max`.
     max: u64,
 }
 
 impl Generator {
-    /// `count` queries on the board `0..=max`.
+    /// `count` queries between the cells of `board` that are not avoided.
     pub fn new(
         workload: Workload,
         count: u64,
         distinct: Option<u64>,
         seed: u64,
-        max: u64,
+        board: &Board,
     ) -> Result<Self> {
+        let cells = OpenCells::of(board);
+        let Some(max) = cells.count.checked_sub(1) else {
+            return Err(Error::Usage("every cell of the board is avoided".into()));
+        };
         let refuse = |setting: Setting, problem: &str| {
             Err(Error::setting(format!("{} {problem}", setting.noun()), Remedy::Correct(setting)))
         };
@@ -81,6 +87,7 @@ impl Generator {
                 count,
                 distinct: distinct.unwrap_or(FEW_SOURCES.min(max + 1)),
                 seed,
+                cells,
                 max,
             }),
         }
@@ -88,7 +95,7 @@ impl Generator {
 
     /// The queries of some rows.
     pub fn queries<W: Word>(&self, rows: Range<u64>) -> impl Iterator<Item = Pair<W>> {
-        rows.map(|row| self.query(row).map(W::narrow))
+        rows.map(|row| self.query(row).map(|cell| W::narrow(self.cells.position(cell))))
     }
 
     /// Sends every query to `writer` and finishes that; progress counts rows.
@@ -119,6 +126,33 @@ impl Generator {
             }
             Workload::Edge => edge_case(row, &mut random, max).map(|position| position.min(max)),
         }
+    }
+}
+
+/// Numbers the cells of a board that are not avoided, from 0.
+#[derive(Clone, Debug)]
+struct OpenCells {
+    count: u64,
+    /// The number and the position of the first cell of each stretch between holes.
+    stretches: Vec<(u64, u64)>,
+}
+
+impl OpenCells {
+    fn of(board: &Board) -> Self {
+        let (mut count, mut start, mut stretches) = (0, board.min(), vec![]);
+        for hole in board.avoided().ranges() {
+            stretches.push((count, start));
+            (count, start) = (count + (hole.start() - start), hole.end() + 1);
+        }
+        stretches.push((count, start));
+        Self { count: count + (board.max() + 1 - start), stretches }
+    }
+
+    #[inline]
+    fn position(&self, cell: u64) -> u64 {
+        let stretch = self.stretches.partition_point(|&(first, _)| first <= cell) - 1;
+        let (first, position) = self.stretches[stretch];
+        position + (cell - first)
     }
 }
 
@@ -194,7 +228,7 @@ impl Stages for Generating<'_> {
         if *next_row == count {
             return Ok(Next::End);
         }
-        chunk.rows = *next_row..count.min(*next_row + ROWS_PER_TASK as u64);
+        chunk.rows = *next_row..count.min(*next_row + MAX_CHUNK_ROWS as u64);
         *next_row = chunk.rows.end;
         Ok(if chunk.rows.end < count { Next::Full } else { Next::Small })
     }
@@ -221,7 +255,7 @@ mod tests {
 
     fn rows_by_source(workload: Workload, count: u64, distinct: u64) -> Vec<u64> {
         let mut rows = BTreeMap::new();
-        for [n, _] in Generator::new(workload, count, Some(distinct), 1, 100_000)
+        for [n, _] in Generator::new(workload, count, Some(distinct), 1, &Board::default())
             .unwrap()
             .queries::<u64>(0..count)
         {
@@ -248,11 +282,15 @@ mod tests {
 
     #[test]
     fn every_workload_stays_on_every_board() {
-        for (workload, max) in
-            Workload::ALL.into_iter().flat_map(|w| [0, 1, 2, 7, i64::MAX as u64].map(|m| (w, m)))
-        {
-            let generator = Generator::new(workload, 3000, None, 9, max).unwrap();
-            assert!(generator.queries::<u64>(0..3000).flatten().all(|position| position <= max));
+        let boards =
+            ["0..=0", "0..=1", "7..=9", "1..=20 avoiding 1-2,9,20", "0..=9223372036854775807"];
+        for board in boards.map(|board| board.parse::<Board>().unwrap()) {
+            for workload in Workload::ALL {
+                let generator = Generator::new(workload, 3000, None, 9, &board).unwrap();
+                assert!(
+                    generator.queries::<u64>(0..3000).flatten().all(|cell| board.is_open(cell))
+                );
+            }
         }
     }
 }

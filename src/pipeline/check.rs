@@ -2,10 +2,9 @@
 
 use super::job::Job;
 use super::resources::Resources;
-use crate::engine::Plan;
 use crate::error::Result;
 use crate::format::{AnswerReader, Claim, Field, QueryReader, Row, RowConsumer, Truth, Warning};
-use crate::store::TableSet;
+use crate::solver::Solver;
 
 /// The totals of a check.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,7 +35,7 @@ impl Grade {
 pub fn check(
     queries: QueryReader,
     answers: &mut dyn AnswerReader,
-    (plan, tables): (&Plan, &TableSet),
+    solver: &Solver,
     resources: &Resources,
     mut report: impl FnMut(String) -> Result<()> + Send,
 ) -> Result<Grade> {
@@ -58,7 +57,7 @@ pub fn check(
         }
         Ok(())
     });
-    let job = Job { rule: &plan.rule, solving: Some((plan, tables)), resources };
+    let job = Job { rule: solver.rule(), solver: Some(solver), resources };
     grade.warnings = job.run(queries, &mut grader, None)?.warnings();
     loop {
         answers.next_row(None, &mut claims)?;

@@ -2,7 +2,6 @@
 //! so bad rows are reported from here, and the first one always wins.
 
 use super::render::Rendered;
-use crate::engine::Work;
 use crate::error::{Diagnostic, Result};
 use crate::format::{BadRow, Ledger, Notes, Schema, Warning, Writer};
 use crate::io::Output;
@@ -20,8 +19,10 @@ pub struct Report {
     pub formulas: u64,
     /// How many windows the input took, if it was grouped.
     pub windows: u64,
-    /// What the engines did.
-    pub work: Work,
+    /// How much of them went to a temporary file.
+    pub spilled_bytes: u64,
+    /// Why windows could not go there, so that their tables were built again.
+    pub spill_failure: Option<String>,
     /// The lines of text that were passed over.
     pub ledger: Ledger,
 }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::engine::{Plan, TableBuilder};
 use crate::error::Result;
 use crate::format::{Encoded, Encoder, Format, Rows, WriteOptions, npy};
-use crate::game::{Pair, Query, Rule, Word};
+use crate::game::{Pair, Positions, Rule, Word};
+use crate::simd::Simd;
+use crate::solver::Table;
 use crate::store::{self, CellLayout, Entry, Index};
 
 /// Cells encoded at once: the whole default board, and a bounded amount of memory for larger ones.
@@ -33,9 +34,10 @@ impl Export {
     pub(super) fn header(&self, rule: &Rule, tables: u64) -> Vec<u8> {
         match self {
             Self::TableFile => store::header(rule, tables),
-            Self::Rows(Format::Npy, _) => {
-                npy::array_header(&write_options(Format::Npy, rule), &[tables, rule.max() + 1, 2])
-            }
+            Self::Rows(Format::Npy, _) => npy::array_header(
+                &write_options(Format::Npy, rule),
+                &[tables, rule.board().cells(), 2],
+            ),
             Self::Rows(_, encoder) => encoder.header(0).as_bytes().to_vec(),
         }
     }
@@ -51,12 +53,17 @@ fn write_options(format: Format, rule: &Rule) -> WriteOptions {
     WriteOptions::answers(format.default_fields(), rule, true)
 }
 
-/// One thread's table, with its first stretch encoded ahead of its turn to be written.
+/// The `.npy` array that labels the first axis of exported tables.
+pub fn sources_to_npy(sources: &Positions) -> Vec<u8> {
+    let mut bytes = npy::header("<i8", &[sources.count()]);
+    bytes.extend(sources.iter().flat_map(u64::to_le_bytes));
+    bytes
+}
+
+/// One thread's buffers, which hold a table's first stretch ahead of its turn to be written.
 pub(super) struct TableEncoder<'a> {
     export: &'a Export,
-    plan: &'a Plan,
-    builder: TableBuilder,
-    source: u64,
+    simd: Simd,
     layout: CellLayout,
     checksum: crc32fast::Hasher,
     packed: Vec<u8>,
@@ -66,53 +73,60 @@ pub(super) struct TableEncoder<'a> {
 }
 
 impl<'a> TableEncoder<'a> {
-    pub fn new(export: &'a Export, plan: &'a Plan, builder: TableBuilder) -> Self {
-        let (source, layout, checksum, packed, rows, ways_overflowed) = Default::default();
-        Self { export, plan, builder, source, layout, checksum, packed, rows, ways_overflowed }
+    pub fn new(export: &'a Export) -> Self {
+        Self {
+            export,
+            simd: Simd::detect(),
+            layout: CellLayout::default(),
+            checksum: crc32fast::Hasher::new(),
+            packed: vec![],
+            rows: Encoded::default(),
+            ways_overflowed: false,
+        }
     }
 
-    /// Builds the table from `source`, and encodes its first stretch.
-    pub fn start(&mut self, source: u64) -> Result<()> {
-        let cells = self.builder.build(source)?;
-        self.source = source;
-        self.layout = self.plan.simd.run(
+    /// Encodes the first stretch of `table`.
+    pub fn start(&mut self, table: &Table) -> Result<()> {
+        self.layout = self.simd.run(
             #[inline(always)]
-            || CellLayout::narrowest(cells),
+            || CellLayout::narrowest(&table.cells),
         );
-        self.encode(0)
+        self.encode(table, 0)
     }
 
-    /// Hands the whole table to `write`, and returns its entry for a place at `offset`.
+    /// Hands the whole of the table that was started to `write`, and returns its entry for a place
+    /// at `offset`.
     pub fn finish(
         &mut self,
+        table: &Table,
         offset: u64,
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Entry> {
-        for first in (0..=self.plan.rule.max() as usize).step_by(STRETCH) {
+        for first in (0..table.rule().board().cells() as usize).step_by(STRETCH) {
             if first > 0 {
-                self.encode(first)?;
+                self.encode(table, first)?;
             }
-            write(if matches!(self.export, Export::TableFile) {
-                &self.packed
-            } else {
-                self.rows.as_bytes()
-            })?;
+            match self.export {
+                Export::TableFile => write(&self.packed)?,
+                Export::Rows(..) => write(self.rows.as_bytes())?,
+            }
         }
         let checksum = std::mem::take(&mut self.checksum).finalize();
-        Ok(Entry { source: self.source, offset, checksum, layout: self.layout })
+        Ok(Entry { source: table.source(), offset, checksum, layout: self.layout })
     }
 
-    fn encode(&mut self, first: usize) -> Result<()> {
-        let targets = first..(first + STRETCH).min(self.plan.rule.max() as usize + 1);
+    /// Encodes the stretch that starts at cell number `first`.
+    fn encode(&mut self, table: &Table, first: usize) -> Result<()> {
+        let cells = first..(first + STRETCH).min(table.rule().board().cells() as usize);
         match self.export {
-            Export::Rows(_, encoder) if self.plan.rule.is_narrow() => {
-                self.encode_rows::<u32>(&**encoder, targets)
+            Export::Rows(_, encoder) if table.rule().has_narrow_answers() => {
+                self.encode_rows::<u32>(table, &**encoder, cells)
             }
-            Export::Rows(_, encoder) => self.encode_rows::<u64>(&**encoder, targets),
+            Export::Rows(_, encoder) => self.encode_rows::<u64>(table, &**encoder, cells),
             Export::TableFile => {
-                self.plan.simd.run(
+                self.simd.run(
                     #[inline(always)]
-                    || self.layout.pack(self.builder.last(), targets, &mut self.packed),
+                    || self.layout.pack(&table.cells, cells, &mut self.packed),
                 );
                 self.checksum.update(&self.packed);
                 Ok(())
@@ -120,21 +134,26 @@ impl<'a> TableEncoder<'a> {
         }
     }
 
-    fn encode_rows<W: Word>(&mut self, encoder: &dyn Encoder, targets: Range<usize>) -> Result<()> {
-        let (cells, source) = (self.builder.last(), self.source);
+    fn encode_rows<W: Word>(
+        &mut self,
+        table: &Table,
+        encoder: &dyn Encoder,
+        cells: Range<usize>,
+    ) -> Result<()> {
+        let (min, may_overflow) = (table.rule().board().min(), !table.rule().shape().is_classic());
         let (mut queries, mut answers) = (Vec::<Pair<W>>::new(), vec![]);
-        let may_overflow = !self.plan.rule.has_default_moves();
         self.rows.clear();
-        for start in targets.clone().step_by(RUN) {
-            let run = start as u64..targets.end.min(start + RUN) as u64;
-            for k in run.clone().take_while(|_| may_overflow) {
-                self.ways_overflowed |=
-                    cells.get(k).checked(Query::new(source, k))?.ways().is_none();
+        for start in cells.clone().step_by(RUN) {
+            let targets = min + start as u64..min + cells.end.min(start + RUN) as u64;
+            if may_overflow {
+                for k in targets.clone() {
+                    self.ways_overflowed |= table.get(k)?.ways().is_none();
+                }
             }
             queries.clear();
-            queries.extend(run.map(|k| [source, k].map(W::narrow)));
+            queries.extend(targets.map(|k| [table.source(), k].map(W::narrow)));
             queries.clone_into(&mut answers);
-            cells.look_up(&mut answers, 1);
+            table.look_up(&mut answers);
             encoder.encode(Rows::plain(start as u64, &queries, &answers), &mut self.rows)?;
         }
         Ok(())

@@ -1,19 +1,19 @@
 //! One pass over a query file.
 
-use std::marker::PhantomData;
 use std::sync::{Mutex, PoisonError};
 
+use rustc_hash::FxHashSet;
+
 use super::delivery::{Delivery, RejectLog, Report};
-use super::ordered::{RowCounter, Stages, run_ordered};
-use super::pass::{Pass, Results};
+use super::pass::Pass;
 use super::render::Renderer;
 use super::resources::Resources;
-use super::windows::Windows;
-use crate::engine::{Direct, Engine, Plan, ROWS_PER_TASK};
+use super::stream::stream;
+use super::windowed::Windowed;
 use crate::error::Result;
-use crate::format::{Batch, Chunk, Next, QueryReader, Row, RowConsumer, Writer};
-use crate::game::{Pair, Rule, Word};
-use crate::store::TableSet;
+use crate::format::{QueryReader, Row, RowConsumer, Writer};
+use crate::game::{Pair, Positions, Rule, Word};
+use crate::solver::Solver;
 use crate::sync::lock;
 
 /// What to do with each query of a file.
@@ -21,8 +21,8 @@ use crate::sync::lock;
 pub struct Job<'a> {
     /// The rule whose board the reader was opened with.
     pub rule: &'a Rule,
-    /// The engines and the stored tables, or `None` only to rewrite the queries.
-    pub solving: Option<(&'a Plan, &'a TableSet)>,
+    /// A solver of that rule, or `None` only to rewrite the queries.
+    pub solver: Option<&'a Solver>,
     /// Its progress counts bytes of the input file.
     pub resources: &'a Resources,
 }
@@ -37,23 +37,25 @@ impl Job<'_> {
         rejects: Option<RejectLog<'_>>,
     ) -> Result<Report> {
         let encoder = writer.encoder();
+        let counts_exactly = self.solver.is_some_and(|solver| solver.modulus().is_none());
         let renderer = Renderer {
             encoder: &*encoder,
-            ways_may_overflow: self.solving.is_some() && !self.rule.has_default_moves(),
+            ways_may_overflow: counts_exactly && !self.rule.shape().is_classic(),
             skips_bad_rows: rejects.is_some(),
         };
         let pass = Pass {
-            rule: self.rule,
             resources: self.resources,
             delivery: Mutex::new(Delivery::new(reader.schema.clone(), writer, rejects)?),
             input: reader.handle(),
             reader: Mutex::new(reader),
             renderer,
         };
-        let outcome = if self.rule.is_narrow() {
-            self.run_as::<u32>(&pass)
+        let outcome = if self.rule.has_narrow_answers() {
+            self.run_as::<u32, u32>(&pass)
+        } else if self.rule.has_narrow_queries() {
+            self.run_as::<u32, u64>(&pass)
         } else {
-            self.run_as::<u64>(&pass)
+            self.run_as::<u64, u64>(&pass)
         };
         // A file that changed under us explains any bad row better than the row does.
         lock(&pass.reader).check_unchanged()?;
@@ -61,16 +63,12 @@ impl Job<'_> {
         pass.delivery.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
     }
 
-    fn run_as<W: Word>(self, pass: &Pass<'_>) -> Result<()> {
-        let mut direct = None;
-        if let Some((plan, tables)) = self.solving {
-            direct = plan.streaming(tables);
-            if direct.is_none() {
-                return Windows::new(pass, plan, tables).run::<W>();
-            }
-            lock(&pass.delivery).report.work.engines.insert(Engine::Direct);
+    /// With queries in words of `Q` and answers in words of `A`.
+    fn run_as<Q: Word, A: Word>(self, pass: &Pass<'_>) -> Result<()> {
+        match (self.solver, stream::<Q, A>(pass, self.solver)?) {
+            (Some(solver), Some(next_row)) => Windowed::<Q, A>::new(pass, solver).run(next_row),
+            _ => Ok(()),
         }
-        run_ordered(&Stream::<W> { pass, direct, word: PhantomData }, self.resources.threads())
     }
 }
 
@@ -85,53 +83,18 @@ pub fn for_each_query(
         rows.iter().for_each(|row| consume(row.query));
         Ok(())
     });
-    Job { rule, solving: None, resources }.run(reader, &mut consumer, None)
+    Job { rule, solver: None, resources }.run(reader, &mut consumer, None)
 }
 
-/// With nothing to group, each chunk goes from decoding to encoding while it is in the cache.
-struct Stream<'a, 'p, W> {
-    pass: &'a Pass<'p>,
-    direct: Option<&'a Direct>,
-    word: PhantomData<W>,
-}
-
-#[derive(Default)]
-struct StreamWorker<W> {
-    chunk: Chunk,
-    batch: Batch<W>,
-    results: Results<W>,
-}
-
-impl<W: Word> Stages for Stream<'_, '_, W> {
-    type Worker = StreamWorker<W>;
-
-    fn new_worker(&self) -> Self::Worker {
-        StreamWorker::default()
-    }
-
-    fn read(&self, worker: &mut Self::Worker) -> Result<Next> {
-        let rows = self.direct.map_or(ROWS_PER_TASK, Direct::rows_per_task);
-        lock(&self.pass.reader).read(rows, &mut worker.chunk)
-    }
-
-    fn process(&self, worker: &mut Self::Worker, rows: &mut RowCounter<'_>) -> Result<()> {
-        let StreamWorker { chunk, batch, results } = worker;
-        chunk.decode(batch);
-        let first_row = rows.claim(batch.rows());
-        results.answers.resize(batch.queries.len(), Pair::default());
-        if let Some(direct) = self.direct {
-            direct.solve(&batch.queries, &mut results.answers, &mut results.memo)?;
-        }
-        self.pass.render(first_row, &batch.queries, &mut batch.notes, results);
-        Ok(())
-    }
-
-    fn write(&self, worker: &mut Self::Worker) -> Result<()> {
-        self.pass.resources.progress.reach(self.pass.input.position());
-        lock(&self.pass.delivery).deliver(&mut worker.results.rendered, &worker.batch.notes)
-    }
-
-    fn cancel_read(&self) {
-        self.pass.input.cancel();
-    }
+/// The sources that occur in a query file.
+pub fn sources_of(
+    reader: QueryReader,
+    rule: &Rule,
+    resources: &Resources,
+) -> Result<(Positions, Report)> {
+    let mut seen = FxHashSet::default();
+    let report = for_each_query(reader, rule, resources, |[n, _]| {
+        seen.insert(n);
+    })?;
+    Ok((seen.into_iter().collect(), report))
 }

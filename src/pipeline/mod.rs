@@ -1,4 +1,8 @@
-//! Input to engine to output: order, threads and the memory budget.
+//! From a file through a [`Solver`](crate::Solver) to a file: order, threads and the memory budget.
+//!
+//! A [`Job`] first *streams*: each chunk is decoded, answered and encoded while it is in the cache.
+//! If tables would be cheaper, it collects the remaining rows in *windows* as large as memory
+//! allows, and *spills* those to disk if there are several whose tables do not all fit.
 
 mod check;
 mod delivery;
@@ -9,14 +13,15 @@ mod pass;
 mod precompute;
 mod render;
 mod resources;
-mod sources;
-mod windows;
+mod spill;
+mod stream;
+mod window;
+mod windowed;
 
 pub use check::{Grade, check};
 pub use delivery::{RejectLog, Report};
-pub use export::Export;
-pub use job::{Job, for_each_query};
+pub use export::{Export, sources_to_npy};
+pub use job::{Job, for_each_query, sources_of};
 pub use ordered::{RowCounter, Stages, run_ordered};
 pub use precompute::Precompute;
 pub use resources::{Progress, Resources};
-pub use sources::Sources;

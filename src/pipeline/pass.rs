@@ -1,19 +1,18 @@
-//! What the two ways through a query file share: streaming, and window by window.
+//! What the ways through a query file share.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::delivery::Delivery;
-use super::render::{Answered, Rendered, Renderer};
-use super::resources::Resources;
-use crate::engine::Memo;
-use crate::error::Failure;
-use crate::format::{Notes, QueryReader};
-use crate::game::{Answer, Pair, Query, Rule, Word};
+use super::render::Renderer;
+use super::resources::{Progress, Resources};
+use crate::format::QueryReader;
 use crate::io::InputHandle;
+use crate::observer::Observer;
 
 /// A job under way.
 pub struct Pass<'a> {
-    pub rule: &'a Rule,
     pub resources: &'a Resources,
     pub reader: Mutex<QueryReader>,
     pub input: Arc<InputHandle>,
@@ -21,34 +20,28 @@ pub struct Pass<'a> {
     pub delivery: Mutex<Delivery<'a>>,
 }
 
-/// One thread's buffers, from the queries of a chunk on.
-#[derive(Default)]
-pub struct Results<W> {
-    pub answers: Vec<Pair<W>>,
-    pub memo: Memo,
-    pub rendered: Rendered,
+/// Shows the answering of rows that have been read as progress through the bytes that they came from.
+pub struct RowProgress<'a> {
+    progress: &'a Progress,
+    bytes: Range<u64>,
+    rows: u64,
+    rows_done: AtomicU64,
 }
 
-impl Pass<'_> {
-    /// Renders `queries` with their answers in `results`. A cost that overflowed is a failure.
-    pub fn render<W: Word>(
-        &self,
-        first_row: u64,
-        queries: &[Pair<W>],
-        notes: &mut Notes,
-        results: &mut Results<W>,
-    ) {
-        let mut failures = vec![];
-        if self.rule.costs_may_overflow() {
-            for (index, (&[n, k], &answer)) in queries.iter().zip(&results.answers).enumerate() {
-                if let Err(error) =
-                    Answer::from_pair(answer).checked(Query::new(n.into(), k.into()))
-                {
-                    failures.push(Failure { index, error });
-                }
-            }
-        }
-        let chunk = Answered { first_row, queries, answers: &results.answers, failures: &failures };
-        self.renderer.render(&chunk, notes, &mut results.rendered);
+impl<'a> RowProgress<'a> {
+    /// For the `rows` that have been read and not yet answered.
+    pub fn new(pass: &Pass<'a>, rows: u64) -> Self {
+        let progress = &pass.resources.progress;
+        let bytes = progress.done()..pass.input.position().max(progress.done());
+        Self { progress, bytes, rows, rows_done: 0.into() }
+    }
+}
+
+impl Observer for RowProgress<'_> {
+    fn advance(&self, rows: u64) {
+        let share =
+            (self.rows_done.fetch_add(rows, Relaxed) + rows) as f64 / self.rows.max(1) as f64;
+        let bytes = share * (self.bytes.end - self.bytes.start) as f64;
+        self.progress.reach(self.bytes.start + bytes as u64);
     }
 }

@@ -1,112 +1,92 @@
 //! Builds whole tables in parallel and streams them to a file, in the order of their sources.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use super::export::{Export, TableEncoder};
 use super::ordered::{RowCounter, Stages, run_ordered};
-use super::resources::Resources;
-use super::sources::Sources;
-use crate::engine::{Engine, Method, Plan, TableBuilder};
+use super::resources::Progress;
 use crate::error::{Error, Remedy, Result};
 use crate::format::Next;
-use crate::game::Rule;
+use crate::game::Positions;
 use crate::io::Output;
+use crate::observer::Observer;
+use crate::solver::{Solver, SolverBuilder, Table, TableBuilder};
 use crate::store::{Entry, Index};
 use crate::sync::lock;
 use crate::units::Bytes;
 
-/// At most this many tables are built only to estimate the size, and at most one in sixteen.
-const SAMPLES: u64 = 8;
+/// The size of the file is estimated from at most this many tables, and at most one in so many.
+const MAX_SAMPLES: u64 = 8;
+const TABLES_PER_SAMPLE: u64 = 16;
 
 /// A precomputation that is known to fit the memory budget.
-pub struct Precompute<'a> {
-    plan: Plan,
-    method: Method,
+pub struct Precompute {
+    solver: Solver,
+    builder: TableBuilder,
     export: Export,
-    resources: &'a Resources,
+    /// The tables that were built for the estimate, until their turn comes.
+    samples: HashMap<u64, Table>,
 }
 
-impl<'a> Precompute<'a> {
-    /// `Engine::Auto` takes the fastest builder for the rule.
-    pub fn new(
-        rule: &Rule,
-        engine: Engine,
-        export: Export,
-        resources: &'a Resources,
-    ) -> Result<Self> {
-        let engine = match engine {
-            Engine::Auto if rule.has_default_moves() => Engine::Sweep,
-            Engine::Auto => Engine::Bfs,
-            other => other,
-        };
-        let plan = resources.plan(rule, engine).map_err(|error| match error {
+impl Precompute {
+    /// Refuses settings under which no table can be built.
+    pub fn new(settings: SolverBuilder, export: Export) -> Result<Self> {
+        let solver = settings.build().map_err(|error| match error {
+            // An engine that needs no table would be no help here.
             Error::Memory { what, needed, available, .. } => {
                 Error::memory(what, needed, available, Remedy::RaiseMemoryOrLowerMax)
             }
             other => other,
         })?;
-        let method = plan.method.ok_or_else(|| {
-            let remedy = Remedy::UseEngine(vec!["auto", "bfs", "sweep"]);
-            Error::setting("the direct engine builds no tables", remedy)
-        })?;
-        Ok(Self { plan, method, export, resources })
+        Ok(Self { builder: solver.table_builder()?, solver, export, samples: HashMap::new() })
     }
 
     /// Estimates the size of the file from a few of its tables, and refuses one that `output` has
     /// no room for.
-    pub fn expected_size(&self, sources: &Sources, output: &Output) -> Result<u64> {
-        let (rule, tables) = (&self.plan.rule, sources.count());
-        let refuse_beyond_disk = |size: u64, how| match output.free_space() {
-            Some(free) if size > free => Err(Error::data(
-                output.name(),
-                format!(
-                    "the tables take {how} {}, and the disk has {} free; ask for fewer sources",
-                    Bytes(size),
-                    Bytes(free)
-                ),
-            )),
-            _ => Ok(size),
-        };
-        refuse_beyond_disk(tables.saturating_mul(rule.max() + 1), "at least")?;
+    pub fn expected_size(&mut self, sources: &Positions, output: &Output) -> Result<u64> {
+        let (rule, tables) = (self.solver.rule(), sources.count());
+        check_room(output, tables.saturating_mul(rule.board().cells()), "at least")?;
 
-        let samples = (tables / 16).clamp(1, SAMPLES);
+        let samples = (tables / TABLES_PER_SAMPLE).clamp(1, MAX_SAMPLES);
         let spacing = (tables / samples).max(1) as usize;
-        let (mut encoder, mut sampled_bytes) = (self.encoder(), 0);
+        let (mut builder, mut encoder) = (self.builder.clone(), TableEncoder::new(&self.export));
+        let (mut sampled_bytes, mut room) = (0, self.solver.spare_bytes());
         for source in sources.iter().skip(spacing / 2).step_by(spacing).take(samples as usize) {
-            encoder.start(source)?;
-            encoder.finish(0, |bytes| {
+            let table = builder.build(source)?;
+            encoder.start(&table)?;
+            encoder.finish(&table, 0, |bytes| {
                 sampled_bytes += bytes.len() as u64;
                 Ok(())
             })?;
+            if table.cells.bytes() <= room || tables == 1 {
+                room = room.saturating_sub(table.cells.bytes());
+                self.samples.insert(source, table);
+            }
         }
-        refuse_beyond_disk(
-            sampled_bytes / samples * tables + self.export.overhead(rule, tables),
-            "about",
-        )
-    }
-
-    fn encoder(&self) -> TableEncoder<'_> {
-        let builder =
-            TableBuilder::new(self.plan.rule.clone(), self.method, self.plan.builder_budget);
-        TableEncoder::new(&self.export, &self.plan, builder)
+        let size = sampled_bytes / samples * tables + self.export.overhead(rule, tables);
+        check_room(output, size, "about").map(|()| size)
     }
 
     /// Writes the file; progress counts tables. Returns whether some count was written as -1.
-    pub fn write(&self, sources: &Sources, output: &mut Output) -> Result<bool> {
-        let header = self.export.header(&self.plan.rule, sources.count());
+    pub fn write(
+        self,
+        sources: &Positions,
+        output: &mut Output,
+        progress: &Progress,
+    ) -> Result<bool> {
+        let header = self.export.header(self.solver.rule(), sources.count());
         output.write(&header)?;
-        let file = Written {
-            output,
-            offset: header.len() as u64,
-            entries: vec![],
-            ways_overflowed: false,
-        };
+        let offset = header.len() as u64;
         let stages = Building {
-            precompute: self,
+            export: &self.export,
+            progress,
+            builder: Mutex::new(self.builder),
+            samples: Mutex::new(self.samples),
             sources: Mutex::new(sources.iter()),
-            file: Mutex::new(file),
+            file: Mutex::new(Written { output, offset, entries: vec![], ways_overflowed: false }),
         };
-        run_ordered(&stages, self.plan.builders)?;
+        run_ordered(&stages, self.solver.max_table_builders())?;
         let file = stages.file.into_inner().unwrap_or_else(PoisonError::into_inner);
         if matches!(self.export, Export::TableFile) {
             file.output.write(&Index::encode(&file.entries))?;
@@ -115,9 +95,23 @@ impl<'a> Precompute<'a> {
     }
 }
 
+/// `how` says whether `size` is a bound or an estimate.
+fn check_room(output: &Output, size: u64, how: &str) -> Result<()> {
+    let Some(free) = output.free_space().filter(|&free| size > free) else { return Ok(()) };
+    let (size, free) = (Bytes(size), Bytes(free));
+    let problem = format!(
+        "the tables take {how} {size}, and the disk has {free} free; ask for fewer sources"
+    );
+    Err(Error::data(output.name(), problem))
+}
+
 /// Builds and writes the table of each source.
 struct Building<'a, I> {
-    precompute: &'a Precompute<'a>,
+    export: &'a Export,
+    progress: &'a Progress,
+    /// Each thread takes a clone.
+    builder: Mutex<TableBuilder>,
+    samples: Mutex<HashMap<u64, Table>>,
     sources: Mutex<I>,
     file: Mutex<Written<'a>>,
 }
@@ -130,31 +124,43 @@ struct Written<'a> {
     ways_overflowed: bool,
 }
 
+struct BuildingWorker<'a> {
+    source: u64,
+    builder: TableBuilder,
+    /// Between being built and being written.
+    table: Option<Table>,
+    encoder: TableEncoder<'a>,
+}
+
 impl<'a, I: Iterator<Item = u64> + Send> Stages for Building<'a, I> {
-    /// A source, and its table.
-    type Worker = (u64, TableEncoder<'a>);
+    type Worker = BuildingWorker<'a>;
 
     fn new_worker(&self) -> Self::Worker {
-        (0, self.precompute.encoder())
+        let (builder, encoder) = (lock(&self.builder).clone(), TableEncoder::new(self.export));
+        BuildingWorker { source: 0, builder, table: None, encoder }
     }
 
-    fn read(&self, (source, _): &mut Self::Worker) -> Result<Next> {
-        Ok(Next::load(&mut *lock(&self.sources), source))
+    fn read(&self, worker: &mut Self::Worker) -> Result<Next> {
+        Ok(Next::load(&mut *lock(&self.sources), &mut worker.source))
     }
 
-    fn process(&self, (source, table): &mut Self::Worker, _: &mut RowCounter<'_>) -> Result<()> {
-        table.start(*source)
+    fn process(&self, worker: &mut Self::Worker, _: &mut RowCounter<'_>) -> Result<()> {
+        let sample = lock(&self.samples).remove(&worker.source);
+        let table = sample.map_or_else(|| worker.builder.build(worker.source), Ok)?;
+        worker.encoder.start(worker.table.insert(table))
     }
 
-    fn write(&self, (_, table): &mut Self::Worker) -> Result<()> {
-        let file = &mut *lock(&self.file);
-        let entry = table.finish(file.offset, |bytes| {
+    fn write(&self, worker: &mut Self::Worker) -> Result<()> {
+        let (Some(table), file) = (worker.table.take(), &mut *lock(&self.file)) else {
+            return Ok(());
+        };
+        let entry = worker.encoder.finish(&table, file.offset, |bytes| {
             file.offset += bytes.len() as u64;
             file.output.write(bytes)
         })?;
         file.entries.push(entry);
-        file.ways_overflowed |= table.ways_overflowed;
-        self.precompute.resources.progress.advance();
+        file.ways_overflowed |= worker.encoder.ways_overflowed;
+        self.progress.advance(1);
         Ok(())
     }
 }

@@ -1,16 +1,11 @@
 //! What a run may use, and how far it has come.
 
-use std::io;
 use std::num::NonZero;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
-use crate::engine::{Engine, Plan};
-use crate::error::{Error, Result};
 use crate::game::Rule;
-use crate::simd::Simd;
+use crate::observer::Observer;
+use crate::solver::{Solver, SolverBuilder};
 
 /// The program itself and the mapped input round the cursor.
 const BASE_MEMORY: u64 = 14 << 20;
@@ -18,12 +13,17 @@ const BASE_MEMORY: u64 = 14 << 20;
 /// One chunk in all its forms, at worst, with a stack.
 const MEMORY_PER_THREAD: u64 = 3 << 20;
 
-/// Threads and memory. The pool is started only when a job turns out to need it.
+/// Threads are only started while they take no more than this fraction of the memory.
+const THREADS_FRACTION: u64 = 2;
+
+/// A budget too small for the program itself still gives this fraction of it to the work.
+const MIN_WORKING_FRACTION: u64 = 4;
+
+/// Threads and memory.
 #[derive(Debug)]
 pub struct Resources {
-    threads: usize,
+    threads: NonZero<usize>,
     memory: u64,
-    pool: OnceLock<ThreadPool>,
     /// How far the current job is.
     pub progress: Progress,
 }
@@ -31,38 +31,37 @@ pub struct Resources {
 impl Resources {
     /// Up to `threads` threads (default: one for each core), as far as `memory` bytes can feed them.
     pub fn new(threads: Option<NonZero<usize>>, memory: u64) -> Self {
-        let threads =
-            threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        let affordable = usize::try_from(memory / 2 / MEMORY_PER_THREAD).unwrap_or(usize::MAX);
-        let threads = threads.min(affordable.max(1));
-        Self { threads, memory, pool: OnceLock::new(), progress: Progress::default() }
+        let one = NonZero::<usize>::MIN;
+        let wanted = threads.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(one);
+        let affordable = usize::try_from(memory / THREADS_FRACTION / MEMORY_PER_THREAD);
+        let affordable = NonZero::new(affordable.unwrap_or(usize::MAX)).unwrap_or(one);
+        Self { threads: wanted.min(affordable), memory, progress: Progress::default() }
     }
 
     /// The threads that may work at once.
     pub fn threads(&self) -> usize {
-        self.threads
+        self.threads.get()
     }
 
-    /// The memory for tables and rows. A budget too small for the program itself still gets some.
+    /// The memory for searches, tables and rows. It allows for one thread only, so that whether a
+    /// query fits does not depend on their number. The others are paid for with fewer rows.
     pub fn working_memory(&self) -> u64 {
-        let overhead = BASE_MEMORY + self.threads as u64 * MEMORY_PER_THREAD;
-        self.memory.saturating_sub(overhead).max(self.memory / 4)
+        less(self.memory, BASE_MEMORY + MEMORY_PER_THREAD)
     }
 
-    /// The plan for `engine` within these resources.
-    pub fn plan(&self, rule: &Rule, engine: Engine) -> Result<Plan> {
-        Plan::new(rule, engine, Simd::detect(), self.working_memory(), self.threads)
+    /// What the other threads leave of `bytes` of the working memory.
+    pub(crate) fn less_threads(&self, bytes: u64) -> u64 {
+        less(bytes, (self.threads() as u64 - 1) * MEMORY_PER_THREAD)
     }
 
-    /// The thread pool.
-    pub fn pool(&self) -> Result<&ThreadPool> {
-        if let Some(pool) = self.pool.get() {
-            return Ok(pool);
-        }
-        let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
-        let pool = pool.map_err(|error| Error::threads(self.threads, io::Error::other(error)))?;
-        Ok(self.pool.get_or_init(|| pool))
+    /// Starts a solver that keeps to these resources.
+    pub fn solver(&self, rule: &Rule) -> SolverBuilder {
+        Solver::builder(rule).memory(self.working_memory()).threads(self.threads)
     }
+}
+
+fn less(memory: u64, overhead: u64) -> u64 {
+    memory.saturating_sub(overhead).max(memory / MIN_WORKING_FRACTION)
 }
 
 /// A count that workers raise and a display polls, so that neither waits for the other.
@@ -75,11 +74,6 @@ impl Progress {
         self.0.fetch_max(done, Relaxed);
     }
 
-    /// Raises the count by one.
-    pub fn advance(&self) {
-        self.0.fetch_add(1, Relaxed);
-    }
-
     /// Starts another job.
     pub fn reset(&self) {
         self.0.store(0, Relaxed);
@@ -88,5 +82,11 @@ impl Progress {
     /// The count, in whatever unit the job states.
     pub fn done(&self) -> u64 {
         self.0.load(Relaxed)
+    }
+}
+
+impl Observer for Progress {
+    fn advance(&self, count: u64) {
+        self.0.fetch_add(count, Relaxed);
     }
 }

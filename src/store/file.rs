@@ -1,19 +1,19 @@
 //! An open table file.
 
-use std::fs::File;
-use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::layout::{Entry, Index};
-use crate::error::{Error, IoContext, Result};
+use super::watched::WatchedFile;
+use crate::error::{Error, Result};
 use crate::game::{Answer, Pair, Query, Rule, Word};
-use crate::io::Mapping;
+use crate::observer::Observer;
 use crate::simd::prefetch;
+use crate::tuning::LOOK_UPS_PER_TASK;
 
 /// No more of a table than this is left mapped while it is checked or used in bulk.
 const RESIDENT_BYTES: usize = 2 << 20;
@@ -24,7 +24,8 @@ const FAULT_BYTES: usize = 64 << 10;
 /// A memory-mapped `.hst` file, as `hideseek precompute` writes it.
 ///
 /// Each table's checksum is verified before its first answer, so damage gives an error and never a
-/// wrong answer. The file must not be changed or truncated while it is open; replace it by renaming.
+/// wrong answer. So does overwriting the file while it is open, though truncating it can also end
+/// the process with `SIGBUS`. To replace it, rename another file over it.
 ///
 /// ```
 /// use hideseek::{Query, TableFile};
@@ -39,11 +40,11 @@ const FAULT_BYTES: usize = 64 << 10;
 /// ```
 #[derive(Debug)]
 pub struct TableFile {
-    name: String,
-    bytes: Mapping,
+    bytes: WatchedFile,
     index: Index,
     place_of: FxHashMap<u64, usize>,
-    is_sound: Vec<OnceLock<bool>>,
+    /// For each table, the file's stamp when its checksum last matched, or 0.
+    checked_at: Vec<AtomicU64>,
 }
 
 impl TableFile {
@@ -54,16 +55,21 @@ impl TableFile {
     /// [`Error::Io`] if it cannot be mapped; [`Error::Data`] if it is no table file, is damaged or
     /// truncated, or has a newer format version.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        let map = || match path.metadata()?.is_file() {
-            true => Mapping::new(&File::open(path)?),
-            false => Err(io::Error::other("tables must be in a regular file")),
-        };
-        let bytes = map().cannot("read", &name)?;
-        let index = Index::read(&bytes).map_err(|problem| Error::data(&name, problem))?;
+        let bytes = WatchedFile::open(path.as_ref())?;
+        let index = Index::read(&bytes).map_err(|problem| Error::data(bytes.name(), problem))?;
         let place_of = index.entries.iter().map(|entry| entry.source).zip(0..).collect();
-        let is_sound = vec![OnceLock::new(); index.entries.len()];
-        Ok(Self { name, bytes, index, place_of, is_sound })
+        let checked_at = index.entries.iter().map(|_| AtomicU64::new(0)).collect();
+        Ok(Self { bytes, index, place_of, checked_at })
+    }
+
+    /// The version of the file's format.
+    pub fn version(&self) -> u32 {
+        self.index.version
+    }
+
+    /// The size of a cell in each table, in the order of [`TableFile::sources`].
+    pub fn cell_sizes(&self) -> impl Iterator<Item = u8> + Clone {
+        self.index.entries.iter().map(|entry| entry.layout.bytes)
     }
 
     /// The rule that the tables were built under.
@@ -76,16 +82,19 @@ impl TableFile {
         self.index.entries.iter().map(|entry| entry.source)
     }
 
-    /// The stored answer, or `None` if the source has no table here. Takes constant time, but for
-    /// one pass over the table on its first use.
+    /// The stored answer, or `None` if the source has no table here. Takes two system calls, and one
+    /// pass over the table on its first use. For many queries, give the file to a
+    /// [`Solver`](crate::SolverBuilder::stored_tables).
     ///
     /// # Errors
     ///
-    /// [`Error::OffBoard`], [`Error::CostOverflow`], or [`Error::Data`] if the table is damaged.
+    /// [`Error::OffBoard`], [`Error::CostOverflow`], or [`Error::Data`] if the table is damaged
+    /// or the file has changed.
     pub fn get(&self, query: Query) -> Result<Option<Answer>> {
-        self.rule().check_query(query)?;
+        self.rule().board().check_query(query)?;
         let Some(&place) = self.place_of.get(&query.n) else { return Ok(None) };
-        self.cell(self.checked(place)?, query.k).checked(query).map(Some)
+        let answer = self.reading(place, |entry| self.cell(entry, query.k))?;
+        answer.checked(query).map(Some)
     }
 
     /// Checks every table, reading the whole file on the current [rayon] pool.
@@ -94,45 +103,86 @@ impl TableFile {
     ///
     /// [`Error::Data`] for the first damaged table.
     pub fn verify(&self) -> Result<()> {
-        Index::verify_tables(self, || {})
+        self.verify_observed(&())
     }
 
-    pub(crate) fn holds(&self, source: u64) -> bool {
-        self.place_of.contains_key(&source)
+    /// As [`TableFile::verify`]. The `observer` hears of each table, and may cancel.
+    ///
+    /// # Errors
+    ///
+    /// As for [`TableFile::verify`], and [`Error::Cancelled`].
+    pub fn verify_observed(&self, observer: &dyn Observer) -> Result<()> {
+        let check = |place| {
+            if observer.is_cancelled() {
+                return Err(Error::Cancelled);
+            }
+            self.bytes.release(self.reading(place, |entry| self.span(entry))?);
+            observer.advance(1);
+            Ok(())
+        };
+        let places = (0..self.index.entries.len()).into_par_iter();
+        places.map(check).find_first(Result::is_err).unwrap_or(Ok(()))
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.bytes.name()
+    }
+
+    /// The entry of `source`, if it has a table.
+    pub(super) fn entry(&self, source: u64) -> Option<&Entry> {
+        self.place_of.get(&source).map(|&place| &self.index.entries[place])
     }
 
     /// Replaces queries from a source that is held by their answers, then gives the pages back.
-    pub(crate) fn look_up<W: Word>(&self, source: u64, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
-        let entry = self.checked(self.place_of[&source])?;
-        let span = self.span(entry);
-        let is_large = span.len() > 4 * RESIDENT_BYTES;
-        let per_release = if is_large { 4 * RESIDENT_BYTES / FAULT_BYTES } else { 1 << 15 };
-        let answer = |slots: &mut [Pair<W>]| {
-            slots.iter_mut().for_each(|slot| *slot = self.cell(entry, slot[1].into()).to_pair());
-            if is_large {
-                self.bytes.release(span.clone());
-            }
-        };
-        runs.iter_mut().for_each(|run| run.par_chunks_mut(per_release).for_each(answer));
-        self.bytes.release(span);
-        Ok(())
+    pub(super) fn look_up<W: Word>(&self, source: u64, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
+        self.reading(self.place_of[&source], |entry| {
+            let span = self.span(entry);
+            let is_large = span.len() > 4 * RESIDENT_BYTES;
+            let per_release =
+                if is_large { 4 * RESIDENT_BYTES / FAULT_BYTES } else { LOOK_UPS_PER_TASK };
+            let answer = |slots: &mut [Pair<W>]| {
+                for slot in slots {
+                    *slot = self.cell(entry, slot[1].into()).to_pair();
+                }
+                if is_large {
+                    self.bytes.release(span.clone());
+                }
+            };
+            runs.iter_mut().for_each(|run| run.par_chunks_mut(per_release).for_each(answer));
+            self.bytes.release(span);
+        })
     }
 
-    fn span(&self, entry: &Entry) -> Range<usize> {
-        let size = (self.rule().max() + 1) * u64::from(entry.layout.bytes);
-        entry.offset as usize..(entry.offset + size) as usize
+    /// Returns what `read` makes of a table, if the table was sound both before and after.
+    fn reading<T>(&self, place: usize, read: impl FnOnce(&Entry) -> T) -> Result<T> {
+        // Checking first keeps a cut file from being read, and brings the table into the cache.
+        self.check(place)?;
+        let result = read(&self.index.entries[place]);
+        self.check(place).map(|()| result)
     }
 
-    fn checked(&self, place: usize) -> Result<&Entry> {
-        let entry = &self.index.entries[place];
-        if *self.is_sound[place].get_or_init(|| self.checksum(self.span(entry)) == entry.checksum) {
-            return Ok(entry);
+    fn check(&self, place: usize) -> Result<()> {
+        let (entry, stamp) = (&self.index.entries[place], self.bytes.stamp()?);
+        if self.checked_at[place].load(Relaxed) == stamp {
+            return Ok(());
+        }
+        if self.checksum(self.span(entry)) == entry.checksum {
+            self.checked_at[place].store(stamp, Relaxed);
+            return Ok(());
+        }
+        if !self.bytes.is_as_opened(stamp) {
+            return Err(self.bytes.changed());
         }
         let problem = format!(
             "the table of source {} is damaged (its checksum is wrong); copy or precompute it again",
             entry.source
         );
-        Err(Error::data(&self.name, problem))
+        Err(Error::data(self.name(), problem))
+    }
+
+    fn span(&self, entry: &Entry) -> Range<usize> {
+        let size = self.rule().board().cells() * u64::from(entry.layout.bytes);
+        entry.offset as usize..(entry.offset + size) as usize
     }
 
     fn checksum(&self, span: Range<usize>) -> u32 {
@@ -154,28 +204,10 @@ impl TableFile {
 
     #[inline]
     fn cell(&self, entry: &Entry, target: u64) -> Answer {
-        let at = entry.offset + target * u64::from(entry.layout.bytes);
+        let at =
+            entry.offset + (target - self.rule().board().min()) * u64::from(entry.layout.bytes);
         let word =
             self.bytes[at as usize..].first_chunk().expect("the index follows the last cell");
         entry.layout.unpack(*word)
-    }
-}
-
-// These would be methods of `TableFile`, but for being no part of its public API.
-impl Index {
-    /// That of an open file.
-    pub fn of(file: &TableFile) -> &Self {
-        &file.index
-    }
-
-    /// [`TableFile::verify`], calling `checked` after each table.
-    pub fn verify_tables(file: &TableFile, checked: impl Fn() + Sync) -> Result<()> {
-        let check = |place| {
-            file.bytes.release(file.span(file.checked(place)?));
-            checked();
-            Ok(())
-        };
-        let places = (0..file.index.entries.len()).into_par_iter();
-        places.map(check).find_first(Result::is_err).unwrap_or(Ok(()))
     }
 }

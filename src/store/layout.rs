@@ -4,10 +4,11 @@
 //! The index comes last because a table's size is known only once it has been built.
 
 use super::cell_layout::CellLayout;
-use crate::game::Rule;
+use crate::game::{Op, Rule};
 
 const MAGIC: &[u8; 8] = b"\x89HST\r\n\x1a\n";
-const VERSION: u32 = 1;
+/// Version 1 holds plain moves on a board from 0 with no holes, and version 2 any rule.
+const NEWEST_VERSION: u32 = 2;
 const ENTRY_BYTES: usize = 24;
 const CHECKSUM_BYTES: usize = 4;
 
@@ -35,14 +36,29 @@ pub struct Index {
     pub entries: Vec<Entry>,
 }
 
-/// The start of a file of `tables` tables.
+/// The start of a file of `tables` tables, in the oldest version that can hold `rule`.
+#[cfg(feature = "files")]
 pub fn header(rule: &Rule, tables: u64) -> Vec<u8> {
-    let moves = rule.move_list();
-    let length = (moves.len() as u32).to_le_bytes();
-    let (max, tables) = (rule.max().to_le_bytes(), tables.to_le_bytes());
-    sealed([&MAGIC[..], &VERSION.to_le_bytes(), &length, &max, &tables, moves.as_bytes()].concat())
+    let version = version_for(rule);
+    let text = if version == 1 { rule.move_list() } else { rule.to_string() };
+    let mut bytes = MAGIC.to_vec();
+    bytes.extend(version.to_le_bytes());
+    bytes.extend((text.len() as u32).to_le_bytes());
+    bytes.extend(rule.max().to_le_bytes());
+    bytes.extend(tables.to_le_bytes());
+    if version >= 2 {
+        bytes.extend(rule.board().min().to_le_bytes());
+    }
+    bytes.extend(text.as_bytes());
+    sealed(bytes)
 }
 
+fn version_for(rule: &Rule) -> u32 {
+    let has_formula = rule.moves().iter().any(|step| matches!(step.op, Op::Formula(_)));
+    if rule.board().is_plain() && !has_formula { 1 } else { 2 }
+}
+
+#[cfg(feature = "files")]
 fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
@@ -76,6 +92,7 @@ impl Index {
     }
 
     /// The end of a file with these tables.
+    #[cfg(feature = "files")]
     pub fn encode(entries: &[Entry]) -> Vec<u8> {
         let mut bytes = vec![];
         for entry in entries {
@@ -96,35 +113,37 @@ impl Index {
             Some(fields) => fields,
             None if MAGIC.starts_with(file) => return Err(damaged("header")),
             None => {
-                return Err(
-                    "this is not a table file; make one with `hideseek precompute -o FILE.hst`"
-                        .into(),
-                );
+                return Err("this is not a table file; `hideseek precompute` makes one".into());
             }
         };
         let version = u32::from_le_bytes(take(&mut fields).ok_or_else(|| damaged("header"))?);
-        if version > VERSION {
+        if version > NEWEST_VERSION {
             return Err(format!(
-                "the file has format version {version}, and this hideseek reads up to version {VERSION}; \
+                "the file has format version {version}, and this hideseek reads up to version {NEWEST_VERSION}; \
                  upgrade hideseek"
             ));
         }
         let (rule, tables, header_size) =
-            read_header(file, fields).filter(|_| version > 0).ok_or_else(|| damaged("header"))?;
+            read_header(file, fields, version).ok_or_else(|| damaged("header"))?;
         let entries =
             read_entries(file, &rule, tables, header_size).ok_or_else(|| damaged("index"))?;
         Ok(Self { version, rule, entries })
     }
 }
 
-fn read_header(file: &[u8], mut fields: &[u8]) -> Option<(Rule, u64, u64)> {
+/// The rule, the number of tables, and the size of the header.
+fn read_header(file: &[u8], mut fields: &[u8], version: u32) -> Option<(Rule, u64, u64)> {
     let length = u32::from_le_bytes(take(&mut fields)?) as usize;
-    let (max, tables) =
-        (u64::from_le_bytes(take(&mut fields)?), u64::from_le_bytes(take(&mut fields)?));
-    let moves = fields.split_off(..length)?;
+    let max = u64::from_le_bytes(take(&mut fields)?);
+    let tables = u64::from_le_bytes(take(&mut fields)?);
+    let min = if version >= 2 { u64::from_le_bytes(take(&mut fields)?) } else { 0 };
+    let text = str::from_utf8(fields.split_off(..length)?).ok()?;
     let header = file.get(..file.len() - fields.len() + CHECKSUM_BYTES)?;
     unsealed(header)?;
-    Some((Rule::parse(str::from_utf8(moves).ok()?, max).ok()?, tables, header.len() as u64))
+    let rule: Rule = if version >= 2 { text.parse() } else { Rule::parse(text, max) }.ok()?;
+    let is_consistent =
+        (rule.board().min(), rule.max()) == (min, max) && version >= version_for(&rule);
+    is_consistent.then_some((rule, tables, header.len() as u64))
 }
 
 fn read_entries(file: &[u8], rule: &Rule, tables: u64, header_size: u64) -> Option<Vec<Entry>> {
@@ -134,8 +153,10 @@ fn read_entries(file: &[u8], rule: &Rule, tables: u64, header_size: u64) -> Opti
         .map(Entry::read)
         .collect::<Option<_>>()?;
     let end = entries.iter().try_fold(header_size, |offset, entry| {
-        let size = (rule.max() + 1).checked_mul(entry.layout.bytes.into())?;
-        offset.checked_add(size).filter(|_| entry.offset == offset && entry.source <= rule.max())
+        let size = rule.board().cells().checked_mul(entry.layout.bytes.into())?;
+        offset
+            .checked_add(size)
+            .filter(|_| entry.offset == offset && rule.board().contains(entry.source))
     })?;
     (end == start && entries.is_sorted_by(|a, b| a.source < b.source)).then_some(entries)
 }

@@ -3,9 +3,15 @@
 mod cell_layout;
 mod file;
 mod layout;
+#[cfg(feature = "files")]
+mod packing;
 mod set;
+mod watched;
 
-pub use cell_layout::CellLayout;
 pub use file::TableFile;
-pub use layout::{Entry, Index, header};
 pub use set::TableSet;
+#[cfg(feature = "files")]
+pub use {
+    cell_layout::CellLayout,
+    layout::{Entry, Index, header},
+};

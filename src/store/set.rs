@@ -1,57 +1,59 @@
 //! Several table files that serve as one.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::TableFile;
-use crate::engine::StoredTables;
 use crate::error::{Error, Result};
-use crate::game::{Pair, Rule, Word};
+use crate::game::{Counting, Pair, Rule, Word};
 
 /// Shards of one rule. Where two hold the same source, the first is used.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct TableSet {
-    files: Vec<TableFile>,
+    files: Vec<Arc<TableFile>>,
+    counting: Counting,
 }
 
 impl TableSet {
-    /// Opens every file, and checks that they share a rule.
-    pub fn open(paths: &[PathBuf]) -> Result<Self> {
-        let files: Vec<_> = paths.iter().map(TableFile::open).collect::<Result<_>>()?;
-        if let Some(other) = files.iter().position(|file| file.rule() != files[0].rule()) {
-            let (first, rule) = (paths[0].display(), files[0].rule());
-            return Err(Error::data(
-                paths[other].display(),
-                format!(
-                    "its rule is {}, but that of {first} is {rule}; use tables of one rule",
-                    files[other].rule()
-                ),
-            ));
+    /// Checks that every file has `rule`.
+    pub fn new(mut files: Vec<Arc<TableFile>>, rule: &Rule, counting: Counting) -> Result<Self> {
+        if let Some(other) = files.iter().find(|file| file.rule() != rule) {
+            let expected = match files.iter().find(|file| file.rule() == rule) {
+                Some(first) => format!("that of {}", first.name()),
+                None => "the solver's".into(),
+            };
+            let (found, rule) = (other.rule().brief(), rule.brief());
+            let problem =
+                format!("its rule is {found}, but {expected} is {rule}; use tables of one rule");
+            return Err(Error::data(other.name(), problem));
         }
-        Ok(Self { files })
+        files.retain(|file| file.sources().len() > 0);
+        Ok(Self { files, counting })
     }
 
-    /// The rule, unless there is no file.
-    pub fn rule(&self) -> Option<&Rule> {
-        self.files.first().map(TableFile::rule)
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
     }
 
-    /// The sources of every file, in no order.
-    pub fn sources(&self) -> impl Iterator<Item = u64> {
-        self.files.iter().flat_map(TableFile::sources)
-    }
-}
-
-impl StoredTables for TableSet {
-    fn is_empty(&self) -> bool {
-        self.sources().next().is_none()
+    /// Whether there is a table from `source` that can be used.
+    pub fn holds(&self, source: u64) -> bool {
+        self.file_of(source).is_some()
     }
 
-    fn holds(&self, source: u64) -> bool {
-        self.files.iter().any(|file| file.holds(source))
+    /// Replaces queries from a source that is held by their answers.
+    pub fn look_up<W: Word>(&self, source: u64, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
+        self.file_of(source)
+            .expect("only sources that are held are looked up")
+            .look_up(source, runs)
     }
 
-    fn look_up<W: Word>(&self, source: u64, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
-        let file = self.files.iter().find(|file| file.holds(source));
-        file.expect("only sources that are held are looked up").look_up(source, runs)
+    fn file_of(&self, source: u64) -> Option<&TableFile> {
+        // A count that has overflowed takes all 64 bits, and has no remainder to give.
+        let is_usable = |file: &&TableFile| {
+            let entry = file.entry(source);
+            entry.is_some_and(|entry| {
+                self.counting == Counting::Exact || entry.layout.ways_bits < 64
+            })
+        };
+        self.files.iter().map(Arc::as_ref).find(is_usable)
     }
 }

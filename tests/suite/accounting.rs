@@ -1,10 +1,11 @@
 //! No line that might be a query disappears without a word.
 
-use hideseek::internals::agree_on;
+use hideseek::lab::agree_on;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::support::{Sandbox, seeded};
+use crate::seeded::seeded;
+use crate::support::Sandbox;
 
 const THREADS_AND_ENGINES: [&str; 3] = ["--threads 1", "--threads 3", "--engine sweep"];
 

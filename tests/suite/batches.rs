@@ -3,10 +3,11 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use hideseek::internals::{
-    Batch, Chunk, Encoded, Field, Format, Input, Keep, Notes, Pair, QueryReader, ReadOptions, Rows,
-    Word, WriteOptions,
+use hideseek::format::{
+    Batch, Chunk, Encoded, Field, Format, Keep, Notes, QueryReader, ReadOptions, Rows, WriteOptions,
 };
+use hideseek::internals::{Pair, Word};
+use hideseek::io::Input;
 use hideseek::{Error, Location, Remedy, Rule};
 
 use crate::support::in_repository;

@@ -1,7 +1,7 @@
 //! `hideseek generate`
 
 use hideseek::Rule;
-use hideseek::internals::Workload;
+use hideseek::lab::Workload;
 
 use crate::naive;
 use crate::support::{Sandbox, generated};

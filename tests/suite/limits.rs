@@ -59,10 +59,11 @@ fn npy_records() {
 #[test]
 fn tables_beyond_memory_or_disk() {
     let sandbox = Sandbox::new();
-    sandbox.run("solve --moves +1,+7 --max 1e9").says(1, &["--memory", "--max"]);
+    sandbox.run("solve --moves +1,+7 --max 1e9 --engine bfs").says(1, &["--memory"]);
     sandbox.run("solve --engine bfs --max 1e18").says(1, &["--engine direct"]);
-    sandbox.run("query 0 9 --moves +1,+7 --max 1e18 --memory 1000T").says(1, &["lower --max"]);
-    sandbox.run("verify --max 1e12").says(1, &["--memory"]);
+    sandbox
+        .run("precompute --sources 0 --max 1e18 --memory 1000T -o t.hst")
+        .says(1, &["lower --max"]);
     sandbox
         .run("precompute --sources all --max 1e9 --memory 64G -o t.hst")
         .says(1, &["t.hst", "free"]);

@@ -1,12 +1,14 @@
-//! The integration tests, as one program so that they are linked once.
+//! The tests of the command, as one program so that they are linked once.
 
+#[path = "../common/naive.rs"]
 mod naive;
+#[path = "../common/seeded.rs"]
+mod seeded;
 mod support;
 
 mod accounting;
 mod batches;
 mod check;
-mod engines;
 #[cfg(target_os = "linux")]
 mod faults;
 mod formats;
@@ -18,7 +20,9 @@ mod parser;
 mod printed;
 mod query;
 mod rejects;
-mod routes;
+mod rules;
 mod solve;
+mod spill;
+mod structure;
 mod tables;
 mod text;

@@ -1,10 +1,10 @@
 //! The fast parsers and the general path agree on any input, however it is cut.
 
-use hideseek::internals::agree_on;
+use hideseek::lab::agree_on;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::support::seeded;
+use crate::seeded::seeded;
 
 const ODD_CELLS: &[&str] = &[
     "",

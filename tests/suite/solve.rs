@@ -3,10 +3,10 @@
 use std::io::{BufRead, BufReader, Write};
 
 use hideseek::Rule;
-use hideseek::internals::Workload;
+use hideseek::lab::Workload;
 
 use crate::naive;
-use crate::support::{ANSWERS, QUERIES, Ran, Sandbox, generated, to_csv};
+use crate::support::{ANSWERS, QUERIES, Ran, Sandbox, answers_csv, generated, to_csv};
 
 #[test]
 fn published_answers() {
@@ -26,7 +26,7 @@ fn published_answers() {
 fn every_engine_thread_count_and_instruction_set_writes_the_same_bytes() {
     let (sandbox, rule) = (Sandbox::new(), Rule::parse("+1,-1,*2", 500).unwrap());
     let queries = generated(Workload::Uniform, 60_000, None, 500);
-    let expected = naive::csv(&rule, &queries);
+    let expected = answers_csv(&rule, &queries);
     sandbox.write("q.csv", to_csv(&queries)).run("convert q.csv -o q.bin").says(0, &[]);
     for engine in ["auto", "bfs", "sweep", "direct"] {
         for (input, simd) in [
@@ -49,23 +49,9 @@ fn every_engine_thread_count_and_instruction_set_writes_the_same_bytes() {
 }
 
 #[test]
-fn tables_that_fit_are_kept_between_windows_and_others_draw_a_warning() {
-    let (sandbox, rule) = (Sandbox::new(), Rule::parse("+1,-1,*2", 2000).unwrap());
-    for (sources, is_kept) in [(20, true), (500, false)] {
-        let queries = generated(Workload::Grouped, 150_000, Some(sources), 2000);
-        let ran =
-            sandbox.pipe(to_csv(&queries), "solve --max 2000 --engine bfs --memory 4M --stats");
-        assert!(ran.text() == naive::csv(&rule, &queries));
-        assert!(ran.stat("windows").parse::<u64>().unwrap() > 2);
-        assert_eq!(ran.stat("tables built") == sources.to_string(), is_kept, "{}", ran.stderr);
-        assert_eq!(ran.stderr.contains("more --memory"), !is_kept);
-    }
-}
-
-#[test]
 fn many_sources_with_one_target_cost_one_table() {
     let queries: Vec<_> = (0..=100_000).map(|n| [n, 1]).collect();
-    let ran = Sandbox::new().pipe(to_csv(&queries), "solve --moves -1,/2,/3 --stats");
+    let ran = Sandbox::new().pipe(to_csv(&queries), "solve --moves -1,/2,/3 --engine bfs --stats");
     assert!(
         ran.text().starts_with("n,k,steps,ways\n0,1,-1,0\n1,1,0,1\n2,1,1,2\n")
             && ran.text().contains("\n10,1,3,1\n")
@@ -130,8 +116,8 @@ fn the_first_bad_row_is_reported_whatever_the_threads() {
 #[test]
 fn bad_usage_is_exit_2_and_names_the_remedy() {
     for (flags, words) in [
-        ("--moves +1,+7 --engine direct", "--engine bfs"),
-        ("--moves +1:0,-1 --engine direct", "--engine bfs"),
+        ("--moves +1,*2,/3 --engine direct", "--engine meet or bfs"),
+        ("--moves +1:0,-1 --engine direct", "not free"),
         ("--moves +1,*3 --engine sweep", "--engine direct"),
         ("--moves +1,+1:2", "twice"),
         ("--max 9223372036854775808", "2^63"),

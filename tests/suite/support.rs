@@ -1,43 +1,43 @@
 //! Runs the real binary in a directory of its own.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use hideseek::internals::{Generator, Workload};
-use proptest::test_runner::{Config, RngSeed};
+use hideseek::lab::{Generator, Workload};
+use hideseek::{Board, Rule};
+
+use crate::naive;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_hideseek");
 pub const QUERIES: [[u64; 2]; 5] = [[5, 17], [0, 100_000], [1, 2], [1000, 0], [5, 1000]];
 pub const ANSWERS: &str =
     "n,k,steps,ways\n5,17,4,2\n0,100000,22,8\n1,2,1,2\n1000,0,1000,1\n5,1000,11,2\n";
 
-/// The same `cases` on every run, unless `PROPTEST_RNG_SEED` or `PROPTEST_CASES` asks for others.
-pub fn seeded(cases: u32) -> Config {
-    let (from_environment, is_set) = (Config::default(), |name| std::env::var_os(name).is_some());
-    Config {
-        cases: if is_set("PROPTEST_CASES") { from_environment.cases } else { cases },
-        rng_seed: if is_set("PROPTEST_RNG_SEED") {
-            from_environment.rng_seed
-        } else {
-            RngSeed::Fixed(12851)
-        },
-        failure_persistence: None,
-        ..from_environment
-    }
-}
-
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
 pub fn generated(workload: Workload, count: u64, distinct: Option<u64>, max: u64) -> Vec<[u64; 2]> {
-    Generator::new(workload, count, distinct, 7, max).unwrap().queries(0..count).collect()
+    let board = Board::new(0..=max).unwrap();
+    Generator::new(workload, count, distinct, 7, &board).unwrap().queries(0..count).collect()
 }
 
 pub fn to_csv(queries: &[[u64; 2]]) -> String {
     "n,k\n".to_owned() + &queries.iter().map(|[n, k]| format!("{n},{k}\n")).collect::<String>()
+}
+
+/// What `solve` must print for `queries`, by the naive judge.
+pub fn answers_csv(rule: &Rule, queries: &[[u64; 2]]) -> String {
+    let (mut tables, mut csv) = (HashMap::new(), "n,k,steps,ways\n".to_owned());
+    for &[n, k] in queries {
+        let table = tables.entry(n).or_insert_with(|| naive::table(rule, n));
+        let [steps, ways] = table[(k - rule.board().min()) as usize];
+        csv += &format!("{n},{k},{steps},{ways}\n");
+    }
+    csv
 }
 
 /// Polls until `condition` holds. The limit only turns a hang into a failure.

@@ -1,10 +1,12 @@
 //! `precompute`, table files, `solve --tables` and `inspect`.
 
-use hideseek::internals::Workload;
+use std::io::Write;
+
+use hideseek::lab::Workload;
 use hideseek::{Query, Rule, TableFile};
 
 use crate::naive;
-use crate::support::{Sandbox, generated, in_repository, to_csv};
+use crate::support::{Ran, Sandbox, answers_csv, generated, in_repository, to_csv, wait_until};
 
 fn all_targets(sources: &[u64], max: u64) -> Vec<[u64; 2]> {
     sources.iter().flat_map(|&n| (0..=max).map(move |k| [n, k])).collect()
@@ -24,7 +26,7 @@ fn stored_answers_are_the_computed_ones() {
                 .says(0, &["about"]);
         }
         let ran = sandbox.pipe(to_csv(&queries), "solve --tables a.hst --tables b.hst --stats");
-        assert!(ran.text() == naive::csv(&Rule::parse(moves, 301).unwrap(), &queries), "{moves}");
+        assert!(ran.text() == answers_csv(&Rule::parse(moves, 301).unwrap(), &queries), "{moves}");
         assert_eq!(
             [ran.stat("rows from tables"), ran.stat("rows computed")],
             [stored, 5000 - stored].map(|rows| rows.to_string())
@@ -72,18 +74,79 @@ fn the_bytes_depend_only_on_the_rule_and_the_sources() {
 }
 
 #[test]
-fn version_1_still_opens_whole() {
-    let file = TableFile::open(in_repository("tests/fixtures/version-1.hst")).unwrap();
-    assert_eq!(*file.rule(), Rule::parse("+1,-1,*2", 100).unwrap());
-    assert!(file.sources().eq([0, 1, 5, 100]));
-    for n in file.sources() {
-        for (truth, k) in naive::table(file.rule(), n).into_iter().zip(0..) {
-            let answer = file.get(Query::new(n, k)).unwrap().unwrap();
-            assert_eq!(
-                [answer.steps(), answer.ways()].map(|value| i128::from(value.unwrap())),
-                truth
-            );
+fn every_version_still_opens_whole_and_is_written_as_it_was() {
+    for (version, rule, sources) in [
+        (1, "+1,-1,*2 on 0..=100", [0, 1, 5, 100]),
+        (2, "+2,-3:2,10x+1,x//2 if x>50 on 1..=100 avoiding 13,40-44", [1, 5, 13, 100]),
+    ] {
+        let path = in_repository(&format!("tests/fixtures/version-{version}.hst"));
+        let (file, rule) = (TableFile::open(&path).unwrap(), rule.parse::<Rule>().unwrap());
+        assert_eq!((file.version(), file.rule()), (version, &rule));
+        assert!(file.sources().eq(sources));
+        for n in sources {
+            for (truth, k) in naive::table(&rule, n).into_iter().zip(rule.board().min()..) {
+                let answer = file.get(Query::new(n, k)).unwrap().unwrap();
+                assert_eq!(
+                    [answer.steps(), answer.ways()].map(|value| value.map_or(-1, i128::from)),
+                    truth
+                );
+            }
         }
+
+        let sandbox = Sandbox::new();
+        let (min, list) = (rule.board().min(), sources.map(|n| n.to_string()).join(","));
+        let mut command =
+            sandbox.hideseek(&format!("precompute --min {min} --max 100 --sources {list} -o -"));
+        command.arg(format!("--moves={}", rule.move_list()));
+        command.args((version == 2).then(|| format!("--avoid={}", rule.board().avoided())));
+        assert!(Ran::wait(command.spawn().unwrap()).bytes() == std::fs::read(&path).unwrap());
+
+        #[cfg(unix)]
+        for (n, k) in [(5, 17), (100, 13), (100, 1)] {
+            let (reader, path) = (in_repository("docs/read_table.py"), path.display());
+            let [steps, ways] = naive::table(&rule, n)[(k - min) as usize];
+            let read = sandbox.shell(&format!("python3 '{}' '{path}' {n} {k}", reader.display()));
+            assert_eq!(read.text(), format!("{steps} {ways}\n"));
+        }
+    }
+}
+
+/// The tables have been used, and their checksums verified, before the file changes.
+#[cfg(unix)]
+#[test]
+fn a_file_overwritten_during_a_run_gives_no_wrong_row() {
+    let right = "5,17,4,2\n";
+    for (change, is_harmless) in [
+        ("cp other.hst t.hst", false),
+        ("dd if=other.hst of=t.hst conv=notrunc; touch -r same.hst t.hst", false),
+        ("mv other.hst t.hst", true),
+    ] {
+        let sandbox = Sandbox::new();
+        let setup = "hideseek precompute --max 99 --sources 5 -o t.hst && cp -p t.hst same.hst && \
+                     hideseek precompute --max 99 --sources 6 -o other.hst && sleep 0.02";
+        sandbox.shell(setup).says(0, &[]);
+        let mut command = sandbox.hideseek("solve --tables t.hst --memory 4M --omit-header");
+        let mut child =
+            command.stdout(std::fs::File::create(sandbox.path("a.csv")).unwrap()).spawn().unwrap();
+        let (mut stdin, rows) = (child.stdin.take().unwrap(), "5,17\n".repeat(200_000));
+        stdin.write_all(rows.as_bytes()).unwrap();
+        wait_until(|| !sandbox.read("a.csv").is_empty());
+        sandbox.shell(change).says(0, &[]);
+        // A run that fails need not read its input to the end.
+        let _ = stdin.write_all(rows.as_bytes());
+        drop(stdin);
+        let (ran, answers) = (Ran::wait(child), sandbox.text("a.csv"));
+        if is_harmless {
+            assert_eq!(
+                (ran.code, answers.len()),
+                (Some(0), 400_000 * right.len()),
+                "{}",
+                ran.stderr
+            );
+        } else {
+            ran.says(1, &["while it was"]);
+        }
+        assert!(answers.split_inclusive('\n').all(|row| row == right), "{change}");
     }
 }
 
@@ -116,9 +179,9 @@ fn the_commands_refuse_damage_newer_versions_and_other_rules() {
     let changed = |at: usize, byte: u8| [&bytes[..at], &[byte], &bytes[at + 1..]].concat();
     sandbox
         .write("t.hst", bytes)
-        .write("newer.hst", changed(8, 2))
+        .write("newer.hst", changed(8, 3))
         .write("damaged.hst", changed(60, 0xff));
-    sandbox.run("inspect newer.hst").says(1, &["version 2", "upgrade"]);
+    sandbox.run("inspect newer.hst").says(1, &["version 3", "upgrade"]);
     sandbox.run("inspect damaged.hst --verify").says(1, &["damaged.hst", "source 0"]);
     sandbox.pipe("0 1", "solve --tables damaged.hst").says(1, &["damaged.hst", "source 0"]);
     // Only the table that is used is read.
@@ -143,7 +206,7 @@ fn exports_for_other_programs() {
             .run(&format!("precompute --moves +2,*3 --max 110k --sources 9,4 -o {file}"))
             .says(0, &["2 tables"]);
     }
-    assert!(sandbox.text("t.csv") == naive::csv(&rule, &all_targets(&[4, 9], 110_000)));
+    assert!(sandbox.text("t.csv") == answers_csv(&rule, &all_targets(&[4, 9], 110_000)));
     let (tables, sources) = (sandbox.read("t.npy"), sandbox.read("t.sources.npy"));
     assert_eq!(npyz::NpyFile::new(&sources[..]).unwrap().into_vec::<i64>().unwrap(), [4, 9]);
     let tables = npyz::NpyFile::new(&tables[..]).unwrap();

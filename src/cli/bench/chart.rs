@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hideseek::internals::{Measurement, Stage};
+use hideseek::lab::{Measurement, Stage};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 

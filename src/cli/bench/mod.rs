@@ -4,19 +4,20 @@ mod chart;
 mod table;
 
 use std::num::NonZero;
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use hideseek::internals::{
-    Bench, EndToEnd, Endpoint, Footprint, IoContext, Machine, Measurement, Output, Pair, Resources,
-    Stage, Subject, Workload, for_each_query, parse_count, parse_size, refuse_overlap,
-};
-use hideseek::{Engine, Error, Result, Rule};
+use hideseek::internals::Pair;
+use hideseek::io::{Endpoint, IoContext, Output, refuse_overlap};
+use hideseek::lab::{Bench, EndToEnd, Footprint, Machine, Measurement, Stage, Subject, Workload};
+use hideseek::pipeline::{Resources, for_each_query};
+use hideseek::units::{parse_count, parse_size};
+use hideseek::{Engine, Error, Observer, Result, Rule, SolverBuilder};
 
-use super::flags::{InputFlags, RunFlags, SolvingFlags, WorkloadFlags, endpoint_parser};
+use super::flags::{InputFlags, RunFlags, WorkloadFlags, endpoint_parser};
 use super::print::to_stdout;
 use super::progress::Goal;
+use super::rule_flags::{Solving, SolvingFlags};
 
 /// Ninety cases of six runs then take about half a minute.
 const TIME_PER_RUN: Duration = Duration::from_millis(50);
@@ -68,16 +69,18 @@ struct Results {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let ((rule, tables), resources) = (self.solving.open()?, self.run.resources());
+        let resources = self.run.resources();
+        let Solving { rule, settings, .. } = self.solving.open(&resources)?;
+        let settings = self.solving.counting.apply(settings);
         let input = self.input.as_ref().map(Endpoint::from);
         if input == Some(Endpoint::default()) {
             return Err(Error::Usage(
                 "bench reads its input many times, so it needs a path".into(),
             ));
         }
-        refuse_overlap(self.solving.table_files().iter().chain(&input), &self.svg)?;
+        refuse_overlap(self.solving.files().iter().chain(&input), &self.svg)?;
         let mut chart = self.svg.as_ref().map(Output::create).transpose()?;
-        let engines = self.engines(&rule, &resources)?;
+        let engines = self.engines(&settings)?;
         let queries = input.map(|endpoint| self.load(&endpoint, &rule, &resources)).transpose()?;
         let file = self.input.as_deref().zip(queries.as_deref());
         let subjects = file
@@ -87,12 +90,12 @@ impl Args {
         threads.dedup();
         let bench = Bench {
             rule: &rule,
-            tables: &tables,
+            settings: &settings,
             threads: &threads,
             memory: self.run.memory,
             runs: self.runs,
             time_per_run: TIME_PER_RUN,
-            solve: &|run| self.solve(&rule, run),
+            solve: &|run| self.solve(run),
         };
         let goal = Goal::Count((subjects.len() * engines.len()) as u64, "workloads");
         let cases = self.run.with_bar(&resources, goal, None, || {
@@ -102,21 +105,17 @@ impl Args {
                 .flat_map(|subject| engines.iter().map(move |engine| (subject, engine)))
             {
                 cases.extend(bench.measure(subject, engine)?);
-                resources.progress.advance();
+                resources.progress.advance(1);
             }
             if let Some((path, queries)) = file {
-                cases.extend(bench.measure_file(
-                    path,
-                    queries,
-                    self.solving.engine.unwrap_or_default(),
-                )?);
+                cases.extend(bench.measure_file(path, queries, self.solving.engine())?);
             }
             Ok::<_, Error>(cases)
         })?;
 
         let results = Results {
             machine: Machine::detect(),
-            rule: rule.to_string(),
+            rule: rule.brief(),
             runs: self.runs.get(),
             cases,
         };
@@ -132,14 +131,21 @@ impl Args {
         })
     }
 
-    /// The one asked for, or else each that serves the rule.
-    fn engines(&self, rule: &Rule, resources: &Resources) -> Result<Vec<Engine>> {
-        resources.plan(rule, self.solving.engine.unwrap_or_default())?;
-        let all = self
-            .solving
-            .engine
-            .map_or(vec![Engine::Direct, Engine::Sweep, Engine::Bfs], |engine| vec![engine]);
-        Ok(all.into_iter().filter(|&engine| resources.plan(rule, engine).is_ok()).collect())
+    /// The one asked for; or else the one that `auto` uses for single queries, and each that builds tables.
+    fn engines(&self, settings: &SolverBuilder) -> Result<Vec<Engine>> {
+        let chosen = settings.clone().engine(self.solving.engine()).build()?;
+        if let Some(engine) = self.solving.engine {
+            return Ok(vec![engine]);
+        }
+        let mut engines = chosen.engines();
+        for &engine in Engine::ALL {
+            let tables =
+                settings.clone().engine(engine).build().and_then(|solver| solver.table_builder());
+            if tables.is_ok() && !engines.contains(&engine) {
+                engines.push(engine);
+            }
+        }
+        Ok(engines)
     }
 
     fn workloads(&self) -> Vec<Subject<'static>> {
@@ -168,15 +174,13 @@ impl Args {
     }
 
     /// Runs this same program, so that the time and the memory are those of a whole process.
-    fn solve(&self, rule: &Rule, run: &EndToEnd<'_>) -> Result<Footprint> {
-        let moves: Vec<String> = rule.moves().iter().map(ToString::to_string).collect();
+    fn solve(&self, run: &EndToEnd<'_>) -> Result<Footprint> {
         let mut command = Command::new(std::env::current_exe().cannot("find", "this program")?);
         command.args(["solve", "--stats", "--quiet", "-o"]).arg(run.output).stdin(Stdio::null());
-        command.args([format!("--moves={}", moves.join(",")), format!("--max={}", rule.max())]);
+        command.args(self.solving.to_arguments());
         command.args([format!("--engine={}", run.engine), format!("--to={}", run.format)]);
         command
             .args([format!("--threads={}", run.threads), format!("--memory={}", self.run.memory)]);
-        command.args(self.solving.tables.iter().flat_map(|path| [Path::new("--tables"), path]));
         match run.stage {
             Stage::File => command.args(self.from.to_arguments()),
             _ => command.arg(format!("--from={}", run.format)),

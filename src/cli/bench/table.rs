@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use hideseek::internals::{Bytes, Measurement};
+use hideseek::lab::Measurement;
+use hideseek::units::Bytes;
 
 use super::Results;
 use crate::cli::print::{counted, metric, terminal_width};

@@ -1,121 +1,219 @@
-//! Answers each query by itself, with no table, for rules made of `+1`, `-1` and multipliers.
+//! The `direct` engine: rules of offsets and jumps on any board, with no table of the board.
 //!
-//! [`recurrence`] serves all such rules. For the default moves, [`ladder`] climbs the same
-//! recurrence a byte at a time, and [`kernel`] does it in one look-up where K is small.
+//! A route is a walk, then any number of jumps with a walk after each. [`walks`] knows the cheapest
+//! walk over any distance, and [`origins`] the few cells from which a cheapest route to some
+//! position can have jumped last. So [`search`] can work back from K, jump by jump. That serves
+//! every query, and the other modules are shortcuts to the same answers:
+//!
+//! | Module | Serves |
+//! | --- | --- |
+//! | [`classic`] | the classic moves, in constant time |
+//! | [`levels`] | long batches, away from the edges of the board, from tables of origins |
+//! | [`climb`] | `+1`, `-1` and one multiplier, in a loop with no memory |
+//!
+//! `docs/algorithms.md` has the proofs.
 
-mod kernel;
-mod ladder;
-mod recurrence;
+mod anchors;
+mod bound;
+mod classic;
+mod climb;
+mod edges;
+mod levels;
+mod origins;
+mod polynomial;
+mod search;
+mod walks;
 
-pub use recurrence::{Memo, Recurrence};
+use std::sync::{Arc, OnceLock};
 
-use super::planner::ROWS_PER_TASK;
+use super::{Backend, Cost, Halt, Meter, QueryCost, Setup, Stopped, Trace, Worker};
 use crate::error::Result;
-use crate::game::{Pair, Query, Rule, Word};
+use crate::game::{Answer, Counting, Linear, Pair, Query, Shape};
 use crate::simd::Simd;
+use crate::tuning::{CLASSIC_NS, CLIMB_NS_PER_LEVEL, SEARCH_NS, WALK_SETUP_NS_PER_CELL};
+use anchors::Anchors;
+use climb::Climb;
+use levels::{Leftover, Levels};
+use search::Search;
+use walks::{WalkLayout, Walks};
 
-/// Queries are checked and narrowed for the kernel in blocks that stay in the L1 cache.
-const BLOCK: usize = 256;
+/// With jumps, the sizes of the offsets may add up to this: a search tries as many origins for
+/// each jump of each state.
+const MAX_OFFSET_SUM: u64 = 4096;
 
-/// Below this many queries, building the kernel's table would cost more than it saves.
-const FEWEST_FOR_KERNEL: usize = 2048;
+#[derive(Debug)]
+pub struct Direct(Arc<Shared>);
 
-/// The `direct` engine.
-#[derive(Clone, Debug)]
-pub enum Direct {
-    /// Constant time for each query.
-    DefaultMoves {
-        /// The last position of the board.
-        max: u64,
-        /// Chooses the kernel.
-        simd: Simd,
-    },
-    /// Logarithmic time for one multiplier, polylogarithmic for several.
-    General(Recurrence),
+/// What all workers share. The tables are built by the first that needs them.
+#[derive(Debug)]
+struct Shared {
+    linear: Linear,
+    is_classic: bool,
+    simd: Simd,
+    counting: Counting,
+    costs_may_overflow: bool,
+    shared_bytes: u64,
+    layout: WalkLayout,
+    climb: Option<Climb>,
+    walks: OnceLock<Arc<Walks>>,
+    levels: OnceLock<Levels>,
 }
 
-impl Direct {
-    /// The engine for `rule`, if it has one. Each [`Memo`] will stay within `memo_budget` bytes.
-    pub fn new(rule: &Rule, simd: Simd, memo_budget: u64) -> Option<Self> {
-        if rule.has_default_moves() {
-            Some(Self::DefaultMoves { max: rule.max(), simd })
-        } else {
-            Recurrence::new(rule, memo_budget).map(Self::General)
-        }
+impl Backend for Direct {
+    fn serves() -> &'static str {
+        "small offsets that are not free, with moves that all multiply or all divide, on a board \
+         with no holes that is wider than the offsets"
     }
 
-    /// How many rows make a task worth handing to a thread.
-    pub fn rows_per_task(&self) -> usize {
-        match self {
-            // A query can take milliseconds, so even a few hundred should use every core.
-            Self::General(recurrence) if recurrence.is_costly() => 16,
-            _ => ROWS_PER_TASK,
-        }
+    fn has_vector_code() -> bool {
+        true
     }
 
-    /// Answers queries that lie on the board, on the calling thread.
-    pub fn solve<W: Word>(
-        &self,
-        queries: &[Pair<W>],
-        answers: &mut [Pair<W>],
-        memo: &mut Memo,
-    ) -> Result<()> {
-        assert_eq!(queries.len(), answers.len());
-        match *self {
-            Self::DefaultMoves { max, simd } => solve_default(queries, answers, max, simd),
-            Self::General(ref recurrence) => {
-                for (&[n, k], answer) in queries.iter().zip(answers) {
-                    *answer = recurrence.solve(Query::new(n.into(), k.into()), memo)?.to_pair();
-                }
+    fn new(setup: &Setup) -> Result<Option<Self>> {
+        let (Shape::Classic(linear) | Shape::Linear(linear)) = &setup.shape else {
+            return Ok(None);
+        };
+        let Some(layout) = WalkLayout::new(linear, setup.counting) else { return Ok(None) };
+        let offset_sum: u64 = linear.offsets.iter().map(|offset| offset.by.unsigned_abs()).sum();
+        if offset_sum > MAX_OFFSET_SUM && !linear.jumps.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self(Arc::new(Shared {
+            linear: linear.clone(),
+            is_classic: setup.shape.is_classic(),
+            simd: setup.simd,
+            counting: setup.counting,
+            costs_may_overflow: setup.rule.costs_may_overflow(),
+            shared_bytes: setup.shared_bytes,
+            layout,
+            climb: Climb::new(linear),
+            walks: OnceLock::new(),
+            levels: OnceLock::new(),
+        }))))
+    }
+
+    fn cost(&self) -> Cost {
+        let Shared { is_classic, layout, .. } = &*self.0;
+        Cost::PerQuery(QueryCost {
+            setup_ns: WALK_SETUP_NS_PER_CELL * layout.cells() as f64,
+            query_ns: if *is_classic { CLASSIC_NS } else { SEARCH_NS as f64 },
+            is_constant: *is_classic,
+        })
+    }
+
+    fn worker(&self) -> Box<dyn Worker> {
+        Box::new(DirectWorker {
+            shared: self.0.clone(),
+            search: Search::default(),
+            scratch: levels::Scratch::default(),
+        })
+    }
+}
+
+impl Shared {
+    fn walks(&self) -> &Arc<Walks> {
+        self.walks.get_or_init(|| Arc::new(Walks::new(&self.linear, &self.layout, self.counting)))
+    }
+
+    fn levels(&self) -> &Levels {
+        let build = || {
+            Levels::new(
+                &self.linear,
+                self.walks().clone(),
+                self.costs_may_overflow,
+                self.shared_bytes,
+            )
+        };
+        self.levels.get_or_init(build)
+    }
+
+    /// The query as the moves of `linear` see it.
+    fn oriented(&self, [n, k]: Pair<u64>) -> Query {
+        if self.linear.is_reversed { Query::new(k, n) } else { Query::new(n, k) }
+    }
+}
+
+#[derive(Debug)]
+struct DirectWorker {
+    shared: Arc<Shared>,
+    search: Search,
+    scratch: levels::Scratch,
+}
+
+impl DirectWorker {
+    /// Answers any query, without the level tables.
+    fn solve_one(&mut self, query: Pair<u64>, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
+        let (shared, query) = (&*self.shared, self.shared.oriented(query));
+        if let Some(climb) = &shared.climb {
+            let (answer, levels) = climb.solve(query);
+            meter.spent_ns += CLIMB_NS_PER_LEVEL * (levels + 1);
+            if answer.ways().is_some() || shared.counting == Counting::Exact {
+                return Ok(answer);
+            }
+        }
+        self.search.solve(&shared.linear, shared.walks(), query, meter)
+    }
+
+    fn solve_block(
+        &mut self,
+        queries: &[Pair<u64>],
+        answers: &mut [Answer],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stopped> {
+        let shared = &*self.shared;
+        meter.spent_ns += shared.levels().solve(queries, answers, &mut self.scratch, shared.simd);
+        for place in 0..self.scratch.leftovers.len() {
+            let Leftover { index, awaits_table } = self.scratch.leftovers[place];
+            let spent_before = meter.spent_ns;
+            answers[index] =
+                self.solve_one(queries[index], meter).map_err(|halt| Stopped { index, halt })?;
+            // Once its table is built, such a query is cheap; the planner should not hear otherwise.
+            if awaits_table {
+                meter.spent_ns = spent_before + (meter.spent_ns - spent_before).min(SEARCH_NS);
             }
         }
         Ok(())
     }
 }
 
-fn solve_default<W: Word>(queries: &[Pair<W>], answers: &mut [Pair<W>], max: u64, simd: Simd) {
-    use bytemuck::{cast_slice, cast_slice_mut};
-    // An even board gives the answers of the endless line; no K equals `u64::MAX`.
-    let odd_max = if max % 2 == 1 { max } else { u64::MAX };
-    let may_use_kernel = queries.len() >= FEWEST_FOR_KERNEL;
-    if size_of::<W>() == 4 && kernel::reaches(0, max) && may_use_kernel {
-        return kernel::solve(cast_slice(queries), cast_slice_mut(answers), odd_max, simd);
+impl Worker for DirectWorker {
+    fn solve(
+        &mut self,
+        queries: &[Pair<u64>],
+        answers: &mut [Answer],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stopped> {
+        if self.shared.is_classic {
+            let Shared { linear, simd, .. } = &*self.shared;
+            classic::solve(queries, bytemuck::cast_slice_mut(answers), linear.max, *simd);
+        } else if let [query] = *queries {
+            answers[0] = self.solve_one(query, meter).map_err(|halt| Stopped { index: 0, halt })?;
+        } else {
+            for start in (0..queries.len()).step_by(levels::BLOCK) {
+                let block = start..queries.len().min(start + levels::BLOCK);
+                self.solve_block(&queries[block.clone()], &mut answers[block], meter)
+                    .map_err(|stopped| Stopped { index: start + stopped.index, ..stopped })?;
+            }
+        }
+        Ok(())
     }
-    for (queries, answers) in queries.chunks(BLOCK).zip(answers.chunks_mut(BLOCK)) {
-        simd.run(
-            #[inline(always)]
-            || solve_mixed_block(queries, answers, odd_max, may_use_kernel.then_some(simd)),
-        );
-    }
-}
 
-/// Gives the kernel the queries that it reaches, if they are enough to pay for it, and the ladder the rest.
-#[inline(always)]
-fn solve_mixed_block<W: Word>(
-    queries: &[Pair<W>],
-    answers: &mut [Pair<W>],
-    odd_max: u64,
-    kernel: Option<Simd>,
-) {
-    let in_reach = |&[n, k]: &Pair<W>| kernel::reaches(n.into(), k.into());
-    let reached = queries.iter().filter(|query| in_reach(query)).count();
-    let kernel = kernel.filter(|_| reached >= BLOCK / 4);
-    if let Some(simd) = kernel {
-        let (mut small, mut solved) = ([[0u32; 2]; BLOCK], [[0u32; 2]; BLOCK]);
-        for (small, query) in small.iter_mut().zip(queries) {
-            *small = query.map(|position| position.into() as u32 % kernel::POSITIONS);
+    fn solve_narrow(&mut self, queries: &[Pair<u32>], answers: &mut [Pair<u32>]) -> bool {
+        let Shared { linear, simd, is_classic, .. } = &*self.shared;
+        if *is_classic {
+            classic::solve(queries, answers, linear.max, *simd);
         }
-        kernel::solve(&small, &mut solved, odd_max, simd);
-        for (answer, solved) in answers.iter_mut().zip(solved) {
-            *answer = solved.map(|value| W::narrow(value.into()));
-        }
-        if reached == queries.len() {
-            return;
-        }
+        *is_classic
     }
-    for (query, answer) in queries.iter().zip(answers) {
-        if !(kernel.is_some() && in_reach(query)) {
-            *answer = ladder::solve(query[0].into(), query[1].into(), odd_max).map(W::narrow);
-        }
+
+    fn trace(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Trace, Halt> {
+        let (shared, query) = (&*self.shared, self.shared.oriented([query.n, query.k]));
+        let answer = self.search.solve(&shared.linear, shared.walks(), query, meter)?;
+        let anchors = Anchors::new(&shared.linear, shared.walks(), query, answer, &self.search);
+        Ok(Trace { answer, remaining: Arc::new(anchors) })
+    }
+
+    fn shrink(&mut self) {
+        self.search = Search::default();
     }
 }

@@ -1,0 +1,216 @@
+//! A rule's moves in the forms that a search's inner loop runs fastest.
+//!
+//! Cells are numbered from the start of the board. A move that leaves the board gives a number
+//! beyond the table, for the bounds check to drop.
+
+use std::sync::{Arc, OnceLock};
+
+use super::adjacency::{Adjacency, Overflow};
+use crate::engine::Setup;
+use crate::error::{Error, Result};
+use crate::game::{Direction, Op};
+
+/// Lists where some moves lead.
+pub trait Neighbours {
+    /// Whether neighbouring cells lead to unrelated places.
+    const IS_SCATTERED: bool = false;
+
+    fn each(&self, cell: usize, visit: impl FnMut(usize));
+}
+
+/// The moves of a rule, grouped by cost and shared by all workers.
+#[derive(Debug)]
+pub struct Graph {
+    pub setup: Setup,
+    /// Cheapest first.
+    groups: Vec<CostGroup>,
+}
+
+#[derive(Debug, Default)]
+struct CostGroup {
+    cost: u64,
+    /// The moves that are quick to compute from a cell's number.
+    computed: Vec<Op>,
+    /// The others, which are looked up.
+    listed: Vec<Op>,
+    successors: OnceLock<Result<Arc<Adjacency>, Overflow>>,
+    predecessors: OnceLock<Arc<Adjacency>>,
+}
+
+impl Graph {
+    pub fn new(setup: &Setup) -> Self {
+        let is_computed = |op: &Op| match op {
+            Op::Add(_) | Op::Subtract(_) => true,
+            Op::Multiply(_) | Op::Divide(_) => setup.rule.board().min() == 0,
+            Op::Formula(_) => false,
+        };
+        let mut moves = setup.rule.moves().to_vec();
+        moves.sort_by_key(|step| step.cost);
+        let mut groups = vec![];
+        for same_cost in moves.chunk_by(|a, b| a.cost == b.cost) {
+            let (computed, listed) = same_cost.iter().map(|step| step.op).partition(is_computed);
+            groups.push(CostGroup {
+                cost: same_cost[0].cost,
+                computed,
+                listed,
+                ..Default::default()
+            });
+        }
+        Self { setup: setup.clone(), groups }
+    }
+
+    /// The most memory that its lists take.
+    pub fn bytes_per_cell(&self) -> u64 {
+        let with_lists = self.groups.iter().filter(|group| !group.listed.is_empty());
+        with_lists.map(|group| Adjacency::bytes_per_cell(group.listed.len())).sum()
+    }
+
+    /// One set for each cost, cheapest first. The first call evaluates the formulas.
+    pub fn move_sets(&self, direction: Direction) -> Result<Vec<MoveSet>> {
+        self.groups.iter().map(|group| self.move_set(group, direction)).collect()
+    }
+
+    fn move_set(&self, group: &CostGroup, direction: Direction) -> Result<MoveSet> {
+        let cells = self.setup.rule.board().cells();
+        let listed = self.adjacency(group, direction)?;
+        let mut set = MoveSet { cost: group.cost, listed, ..MoveSet::default() };
+        for &op in &group.computed {
+            let op = match direction {
+                Direction::Forward => Some(op),
+                Direction::Backward => op.inverse(),
+            };
+            match op {
+                Some(Op::Add(amount)) if amount < cells => set.offsets.push(amount as usize),
+                Some(Op::Subtract(amount)) if amount < cells => {
+                    set.offsets.push((amount as usize).wrapping_neg());
+                }
+                Some(Op::Multiply(factor)) if factor < cells => {
+                    set.multipliers.push(factor as usize);
+                }
+                Some(Op::Divide(factor)) if factor < cells => set.divisors.push(factor as u32),
+                // It is too large to exist anywhere on the board.
+                _ => {}
+            }
+        }
+        Ok(set)
+    }
+
+    fn adjacency(&self, group: &CostGroup, direction: Direction) -> Result<Option<Arc<Adjacency>>> {
+        if group.listed.is_empty() {
+            return Ok(None);
+        }
+        let board = self.setup.rule.board();
+        let build = || Adjacency::successors(&group.listed, board).map(Arc::new);
+        let successors = match group.successors.get_or_init(build) {
+            Ok(successors) => successors,
+            &Err(Overflow { op, position }) => {
+                return Err(Error::MoveOverflow { formula: op.to_string(), position });
+            }
+        };
+        let transpose = || Arc::new(successors.transposed(board.cells() as usize));
+        Ok(Some(match direction {
+            Direction::Forward => successors.clone(),
+            Direction::Backward => group.predecessors.get_or_init(transpose).clone(),
+        }))
+    }
+}
+
+/// Moves of one cost, sorted by kind so that the inner loop has nothing to decide.
+#[derive(Debug, Default)]
+pub struct MoveSet {
+    pub cost: u64,
+    /// Subtractions are stored negated, and wrap to far off the board below 0.
+    pub offsets: Vec<usize>,
+    pub multipliers: Vec<usize>,
+    pub divisors: Vec<u32>,
+    pub listed: Option<Arc<Adjacency>>,
+}
+
+impl Neighbours for &MoveSet {
+    #[inline(always)]
+    fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
+        for &offset in &self.offsets {
+            visit(cell.wrapping_add(offset));
+        }
+        if let Some(listed) = &self.listed {
+            for &neighbour in listed.of(cell) {
+                visit(neighbour as usize);
+            }
+        }
+        // Scaling 0 stays put, which is no move.
+        if cell == 0 {
+            return;
+        }
+        for &factor in &self.multipliers {
+            visit(product(cell, factor));
+        }
+        for &factor in &self.divisors {
+            if (cell as u32).is_multiple_of(factor) {
+                visit((cell as u32 / factor) as usize);
+            }
+        }
+    }
+}
+
+/// Moves that are all formulas, searched forwards.
+pub struct Scattered<'a> {
+    moves: usize,
+    slots: &'a [u32],
+}
+
+impl<'a> Scattered<'a> {
+    pub fn new(set: &'a MoveSet) -> Option<Self> {
+        let Adjacency::Successors { moves, slots } = &**set.listed.as_ref()? else { return None };
+        let has_others =
+            !(set.offsets.is_empty() && set.multipliers.is_empty() && set.divisors.is_empty());
+        (!has_others).then_some(Self { moves: *moves, slots })
+    }
+}
+
+impl Neighbours for Scattered<'_> {
+    const IS_SCATTERED: bool = true;
+
+    #[inline(always)]
+    fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
+        for &neighbour in &self.slots[cell * self.moves..][..self.moves] {
+            visit(neighbour as usize);
+        }
+    }
+}
+
+/// `-1,+1,*2`.
+pub struct ClassicMoves;
+
+impl Neighbours for ClassicMoves {
+    #[inline(always)]
+    fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
+        visit(cell.wrapping_sub(1));
+        visit(cell + 1);
+        visit(cell * 2);
+    }
+}
+
+/// Offsets and multipliers, as in a [`MoveSet`]. With their number known, the loops unroll and the
+/// values stay in registers. They all have a cost, so 0 times m does no harm.
+pub struct FewMoves<const OFFSETS: usize, const MULTIPLIERS: usize>(
+    pub [usize; OFFSETS],
+    pub [usize; MULTIPLIERS],
+);
+
+impl<const OFFSETS: usize, const MULTIPLIERS: usize> Neighbours for FewMoves<OFFSETS, MULTIPLIERS> {
+    #[inline(always)]
+    fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
+        for offset in self.0 {
+            visit(cell.wrapping_add(offset));
+        }
+        for factor in self.1 {
+            visit(product(cell, factor));
+        }
+    }
+}
+
+/// Both are below 2^31, so this cannot overflow where `usize` has 64 bits.
+#[inline(always)]
+fn product(cell: usize, factor: usize) -> usize {
+    usize::try_from(cell as u64 * factor as u64).unwrap_or(usize::MAX)
+}

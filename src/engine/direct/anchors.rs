@@ -1,0 +1,119 @@
+//! The remaining cost along one query's shortest routes, from the few cells where they jump.
+
+use std::sync::Arc;
+
+use super::search::{Search, UsedJump};
+use super::walks::Walks;
+use crate::engine::Remaining;
+use crate::game::{Answer, Linear, Query};
+
+/// The target, or a cell from which a shortest route makes one of the rule's jumps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Anchor {
+    position: u64,
+    remaining: u64,
+}
+
+/// From any cell of a shortest route, the route walks to an anchor. Here positions and offsets are
+/// as the rule has them, even if the search ran the other way.
+#[derive(Debug)]
+pub struct Anchors {
+    anchors: Vec<Anchor>,
+    walks: Arc<Walks>,
+    /// Turns the rule's displacements into those of `walks`.
+    sign: i64,
+    /// From the cells between these two, every offset stays on the board.
+    first_inner: i128,
+    last_inner: i128,
+}
+
+impl Anchors {
+    /// `query` is as `search` has just answered it.
+    pub fn new(
+        linear: &Linear,
+        walks: &Arc<Walks>,
+        query: Query,
+        answer: Answer,
+        search: &Search,
+    ) -> Self {
+        let target = if linear.is_reversed { query.n } else { query.k };
+        let mut anchors = vec![Anchor { position: target, remaining: 0 }];
+        for UsedJump { origin, landing, jump_cost, remaining } in search.used_jumps() {
+            anchors.push(match linear.is_reversed {
+                false => Anchor { position: origin, remaining },
+                true => {
+                    Anchor { position: landing, remaining: answer.steps - remaining + jump_cost }
+                }
+            });
+        }
+        anchors.sort_unstable();
+        anchors.dedup();
+        let longest = linear.offsets.iter().map(|offset| offset.by.abs()).max().unwrap_or(0);
+        Self {
+            anchors,
+            walks: walks.clone(),
+            sign: if linear.is_reversed { -1 } else { 1 },
+            first_inner: i128::from(linear.min) + i128::from(longest),
+            last_inner: i128::from(linear.max) - i128::from(longest),
+        }
+    }
+
+    /// The offsets that continue a shortest route from an inner cell, as bits.
+    fn continuing_offsets(&self, position: u64, remaining: u64) -> u64 {
+        let mut bits = 0;
+        for (index, offset) in self.walks.offsets.iter().enumerate() {
+            let after = self.cost_from(position.wrapping_add_signed(self.sign * offset.by));
+            let continues = after.is_some() && remaining.checked_sub(offset.cost) == after;
+            bits |= u64::from(continues) << index;
+        }
+        bits
+    }
+
+    /// How many repeats of `offset` from an inner cell start on inner cells that are no anchors.
+    fn plain_repeats(&self, position: i128, offset: i128) -> u64 {
+        let end = if offset > 0 { self.last_inner } else { self.first_inner };
+        let mut repeats = (end - position) / offset + 1;
+        for anchor in &self.anchors {
+            let gap = i128::from(anchor.position) - position;
+            if gap % offset == 0 && gap / offset >= 0 {
+                repeats = repeats.min(gap / offset);
+            }
+        }
+        repeats as u64
+    }
+}
+
+impl Remaining for Anchors {
+    fn cost_from(&self, position: u64) -> Option<u64> {
+        let through = |anchor: &Anchor| {
+            let displacement = anchor.position as i64 - position as i64;
+            self.walks.cost(self.sign * displacement).saturating_add(anchor.remaining)
+        };
+        self.anchors.iter().map(through).min().filter(|&cost| cost < Answer::TOO_COSTLY)
+    }
+
+    /// Offsets can be reordered, so one that continues a route after some repeats also does before
+    /// them. Along the repeats the choice only narrows, and a binary search finds where it first does.
+    fn steady_repeats(&self, position: u64, offset: i128) -> u64 {
+        let is_inner = (self.first_inner..=self.last_inner).contains(&position.into());
+        let step = self.walks.offsets.iter().find(|step| i128::from(self.sign * step.by) == offset);
+        let (true, Some(step), Some(remaining)) = (is_inner, step, self.cost_from(position)) else {
+            return 1;
+        };
+        let choice = self.continuing_offsets(position, remaining);
+        let is_steady_after = |repeats: u64| {
+            let there = (i128::from(position) + offset * i128::from(repeats)) as u64;
+            let Some(left) = remaining.checked_sub(step.cost.saturating_mul(repeats)) else {
+                return false;
+            };
+            self.cost_from(there) == Some(left) && self.continuing_offsets(there, left) == choice
+        };
+        // The first `low` repeats are steady, and no more than `high` are.
+        let (mut low, mut high) = (1, self.plain_repeats(position.into(), offset));
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if is_steady_after(middle) { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+}

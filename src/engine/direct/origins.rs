@@ -1,0 +1,102 @@
+//! The few cells from which a cheapest route can have made its last jump.
+//!
+//! Say a route jumps from y by y → m·y + b, and then walks δ. If taking an offset d before the jump
+//! and walking δ - m·d after it is cheaper, that route is not a cheapest one. This rules out all but
+//! the origins near (x - b) / m, and those so near an edge that d would leave the board.
+
+use super::walks::Walks;
+use crate::game::{Answer, Jump, Linear};
+
+/// One way for a route to end: a jump, and a walk from where it lands.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    pub position: i128,
+    /// The displacement of the walk.
+    pub walk: i64,
+    /// Of the jump and the walk together.
+    pub cost: u64,
+}
+
+/// A jump, prepared for finding its origins.
+#[derive(Clone, Debug)]
+pub struct JumpOrigins {
+    pub jump: Jump,
+    /// The first and the last position from which it stays on the board.
+    pub first: i128,
+    pub last: i128,
+    /// The sum of the offsets that go up, and of those that go down.
+    pub up_sum: i128,
+    pub down_sum: i128,
+    /// The longest offset.
+    pub longest: i128,
+}
+
+impl JumpOrigins {
+    pub fn on_board(linear: &Linear, jump: Jump) -> Self {
+        let (min, max, factor) = (i128::from(linear.min), i128::from(linear.max), jump.factor);
+        let sizes = |sign: i64| linear.offsets.iter().map(move |offset| (sign * offset.by).max(0));
+        Self {
+            jump,
+            first: min.max(-floor_divide(jump.shift - min, factor)),
+            last: max.min(floor_divide(max - jump.shift, factor)),
+            up_sum: sizes(1).sum::<i64>().into(),
+            down_sum: sizes(-1).sum::<i64>().into(),
+            longest: sizes(1).chain(sizes(-1)).max().unwrap_or(0).into(),
+        }
+    }
+
+    /// The same jump on the endless line.
+    pub fn endless(&self) -> Self {
+        Self { first: i128::MIN / 2, last: i128::MAX / 2, ..self.clone() }
+    }
+
+    /// Where the jump leads from a position between the first and the last.
+    pub fn landing(&self, origin: i128) -> i128 {
+        i128::from(self.jump.factor) * origin + self.jump.shift
+    }
+
+    /// Calls `visit` with each origin that a cheapest route to `x` may have used last. Returns how
+    /// many it tried.
+    #[inline]
+    pub fn each(&self, x: i128, walks: &Walks, mut visit: impl FnMut(Origin)) -> u64 {
+        // From further off, the walk would hold some offset m times, and one of it before the jump
+        // would do instead. Only at an edge may there be no room for that one.
+        let quotient = floor_divide(x - self.jump.shift, self.jump.factor);
+        let lowest = (quotient - self.up_sum.max(1) + 1).min(self.last - self.longest + 1);
+        let highest = (quotient + self.down_sum).max(self.first + self.longest - 1);
+        let mut tried = 0;
+        for position in lowest.max(self.first)..=highest.min(self.last) {
+            tried += 1;
+            let Ok(walk) = i64::try_from(x - self.landing(position)) else { continue };
+            let walk_cost = walks.cost(walk);
+            if walk_cost != Answer::NO_ROUTE && !self.is_beaten(position, walk, walk_cost, walks) {
+                visit(Origin {
+                    position,
+                    walk,
+                    cost: Answer::add_costs(self.jump.cost, walk_cost),
+                });
+            }
+        }
+        tried
+    }
+
+    #[inline]
+    fn is_beaten(&self, origin: i128, walk: i64, walk_cost: u64, walks: &Walks) -> bool {
+        walks.offsets.iter().any(|offset| {
+            let by = i128::from(offset.by);
+            let shorter = i64::try_from(i128::from(walk) - i128::from(self.jump.factor) * by);
+            (self.first..=self.last).contains(&(origin + by))
+                && shorter
+                    .is_ok_and(|walk| walks.cost(walk).saturating_add(offset.cost) < walk_cost)
+        })
+    }
+}
+
+/// Rounds towards minus infinity. Dividing in 64 bits, where that will do, is several times quicker.
+#[inline]
+pub fn floor_divide(value: i128, divisor: u64) -> i128 {
+    match u64::try_from(value) {
+        Ok(value) => (value / divisor).into(),
+        Err(_) => value.div_euclid(divisor.into()),
+    }
+}

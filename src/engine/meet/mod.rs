@@ -1,0 +1,170 @@
+//! The `meet` engine: a counting search from both ends of a query, under any rule on any board.
+//!
+//! Each side settles every cell below some cost, its *radius*. Once the radii add up to the least
+//! cost, each shortest route has exactly one first cell that the forward side has not settled. Both
+//! sides know their ways to that cell, so the count is the sum of the products over such cells.
+
+mod labels;
+mod side;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Backend, Cost, Halt, Meter, QueryCost, Remaining, Setup, Stopped, Trace, Worker};
+use crate::error::Result;
+use crate::game::{Answer, Direction, Pair, Query};
+use crate::tuning::{MAX_DENSE_CELLS, MEET_QUERY_NS};
+use labels::Labels;
+use side::{Moves, Side};
+
+#[derive(Debug)]
+pub struct Meet(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    setup: Setup,
+    forward: Moves,
+    /// Without them, the search runs only forwards.
+    backward: Option<Moves>,
+}
+
+impl Backend for Meet {
+    fn serves() -> &'static str {
+        "any rule"
+    }
+
+    fn new(setup: &Setup) -> Result<Option<Self>> {
+        let backward = Moves::new(setup, Direction::Backward);
+        let shared = Moves::new(setup, Direction::Forward).map(|forward| Shared {
+            setup: setup.clone(),
+            forward,
+            backward,
+        });
+        Ok(shared.map(|shared| Self(Arc::new(shared))))
+    }
+
+    fn cost(&self) -> Cost {
+        Cost::PerQuery(QueryCost { setup_ns: 0.0, query_ns: MEET_QUERY_NS, is_constant: false })
+    }
+
+    fn worker(&self) -> Box<dyn Worker> {
+        let (forward, backward) = Default::default();
+        Box::new(MeetWorker { shared: self.0.clone(), forward, backward })
+    }
+}
+
+#[derive(Debug)]
+struct MeetWorker {
+    shared: Arc<Shared>,
+    forward: Side,
+    backward: Side,
+}
+
+impl MeetWorker {
+    fn search(&mut self, Query { n, k }: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
+        let Self { shared, forward, backward } = self;
+        let (rule, counting) = (&shared.setup.rule, shared.setup.counting);
+        meter.start_query();
+        forward.start(n);
+        backward.start(k);
+        if !(rule.board().is_open(n) && rule.board().is_open(k)) {
+            return Ok(Answer::UNREACHABLE);
+        }
+        // A cell at a side's radius has all its ways, unless free moves can still add some.
+        let margin = u64::from(rule.has_free_moves());
+        let mut best = if n == k { 0 } else { Answer::NO_ROUTE };
+        while let (Some(ahead), Some(behind)) = (forward.radius(), backward.radius()) {
+            if best != Answer::NO_ROUTE && ahead.saturating_add(behind) >= best + margin {
+                break;
+            }
+            // Growing the side that has done less keeps the work within twice that of the better.
+            let joined = match &shared.backward {
+                Some(moves) if backward.bytes() < forward.bytes() => {
+                    backward.grow(moves, forward, meter)?
+                }
+                _ => forward.grow(&shared.forward, backward, meter)?,
+            };
+            best = best.min(joined);
+        }
+        let at_target = forward.labels.get(k);
+        if forward.radius().is_none_or(|radius| at_target.steps < radius) {
+            return Ok(at_target);
+        }
+        let mut answer = Answer::UNREACHABLE;
+        for cell in forward.frontier() {
+            let through = counting.concatenate(forward.labels.get(cell), backward.labels.get(cell));
+            answer = counting.merge(answer, through);
+        }
+        Ok(answer)
+    }
+
+    /// Moves the labels into arrays, if the board is small and they take at most half the memory.
+    fn prefer_arrays(&mut self, meter: &Meter<'_>) {
+        let board = self.shared.setup.rule.board();
+        let fits =
+            board.cells() <= MAX_DENSE_CELLS && 4 * Labels::dense_bytes(board) <= meter.max_bytes();
+        for side in [&mut self.forward, &mut self.backward] {
+            if fits && matches!(side.labels, Labels::Sparse(_)) {
+                side.labels = Labels::dense(board);
+            }
+        }
+    }
+}
+
+impl Worker for MeetWorker {
+    fn solve(
+        &mut self,
+        queries: &[Pair<u64>],
+        answers: &mut [Answer],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stopped> {
+        if queries.len() > 1 {
+            self.prefer_arrays(meter);
+        }
+        for (index, (&[n, k], answer)) in queries.iter().zip(answers).enumerate() {
+            *answer =
+                self.search(Query::new(n, k), meter).map_err(|halt| Stopped { index, halt })?;
+        }
+        Ok(())
+    }
+
+    /// The backward side knows the remaining costs beyond the forward one's settled cells. Taking
+    /// those in reverse carries them back to N.
+    fn trace(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Trace, Halt> {
+        let answer = self.search(query, meter)?;
+        let rule = &self.shared.setup.rule;
+        let behind = std::mem::take(&mut self.backward).labels;
+        let mut remaining = Met { ahead: FxHashMap::default(), behind };
+        for &cell in self.forward.settled.iter().rev() {
+            let spent = self.forward.labels.get(cell).steps;
+            for step in rule.moves() {
+                let next = step.op.try_apply(cell)?.filter(|&next| rule.board().is_open(next));
+                let Some(after) = next.and_then(|next| remaining.cost_from(next)) else { continue };
+                let cost = Answer::add_costs(after, step.cost);
+                if Answer::add_costs(spent, cost) == answer.steps {
+                    remaining.ahead.insert(cell, cost);
+                }
+            }
+        }
+        Ok(Trace { answer, remaining: Arc::new(remaining) })
+    }
+
+    fn shrink(&mut self) {
+        (self.forward, self.backward) = Default::default();
+    }
+}
+
+/// The remaining costs that one search has found.
+#[derive(Debug)]
+struct Met {
+    /// For the cells of shortest routes that the forward side settled.
+    ahead: FxHashMap<u64, u64>,
+    behind: Labels,
+}
+
+impl Remaining for Met {
+    fn cost_from(&self, position: u64) -> Option<u64> {
+        self.ahead.get(&position).copied().or_else(|| self.behind.get(position).steps())
+    }
+}

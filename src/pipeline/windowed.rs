@@ -1,0 +1,156 @@
+//! Feeds the table engines, which must see many rows at once to share tables between them.
+//!
+//! Input that fits in one window is grouped and answered whole. Of longer input, each window is
+//! answered in turn while all the tables fit in the cache. Once they do not, the rest is spilled.
+
+use std::io;
+use std::marker::PhantomData;
+
+use super::pass::{Pass, RowProgress};
+use super::spill::Spill;
+use super::window::{Answering, Window};
+use crate::error::Result;
+use crate::game::Word;
+use crate::solver::{Plan, Solver, grouping_bytes_per_row};
+use crate::sync::lock;
+
+/// To make room for the cache, a full window may be grouped in parts of this fraction of the memory.
+const MIN_GROUPING_FRACTION: u64 = 16;
+
+/// A job under way, window by window.
+pub struct Windowed<'a, 'p, Q, A> {
+    pass: &'a Pass<'p>,
+    solver: &'a Solver,
+    /// For windows and cached tables together.
+    memory: u64,
+    /// The part of it that is held back for the cache.
+    cache_share: u64,
+    /// Turns false once the disk has had no room.
+    may_spill: bool,
+    words: PhantomData<(Q, A)>,
+}
+
+impl<'a, 'p, Q: Word, A: Word> Windowed<'a, 'p, Q, A> {
+    pub fn new(pass: &'a Pass<'p>, solver: &'a Solver) -> Self {
+        let memory = pass.resources.less_threads(solver.spare_bytes());
+        let cache_share = solver.cached_bytes().min(memory / 2);
+        Self { pass, solver, memory, cache_share, may_spill: true, words: PhantomData }
+    }
+
+    /// Reads and answers the rest of the input, which starts at `next_row`.
+    pub fn run(mut self, next_row: u64) -> Result<()> {
+        let mut next_row = Some(next_row);
+        while let Some(first_row) = next_row {
+            let window = self.read(first_row)?;
+            self.fail_early(&window)?;
+            let plan = self.solver.plan(window.queries())?;
+            let cache_bytes = self.cache_limit(&window, &plan);
+            let builds_again = !window.is_last && cache_bytes == 0 && plan.builds_tables();
+            next_row = match builds_again.then(|| self.start_spill(&plan)).flatten() {
+                Some(spill) => self.spill_from(window, plan, spill)?,
+                None => self.answer(window, &plan, cache_bytes)?,
+            };
+        }
+        Ok(())
+    }
+
+    fn window_bytes(&self) -> u64 {
+        self.memory - self.cache_share
+    }
+
+    fn read(&self, first_row: u64) -> Result<Window<Q>> {
+        lock(&self.pass.delivery).report.windows += 1;
+        Window::read(self.pass, first_row, self.window_bytes(), grouping_bytes_per_row::<A>())
+    }
+
+    /// Reports a bad row without building tables first, unless an earlier row's answer might fail.
+    fn fail_early(&self, window: &Window<Q>) -> Result<()> {
+        let answers_may_fail =
+            self.solver.queries_may_fail() || self.pass.renderer.encoder.may_refuse();
+        if window.has_fault() && !answers_may_fail {
+            for chunk in &window.chunks {
+                lock(&self.pass.delivery).pass_over(&chunk.notes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How large the cache may grow while `window` is answered; 0 unless all its tables fit.
+    fn cache_limit(&self, window: &Window<Q>, plan: &Plan) -> u64 {
+        let beside_window =
+            self.memory.saturating_sub(window.bytes + self.memory / MIN_GROUPING_FRACTION);
+        let limit = beside_window.min(self.memory / 2).max(self.cache_share);
+        let is_worth_it = !window.is_last && plan.builds_tables();
+        if is_worth_it && self.solver.cache_bytes_with(plan) <= limit { limit } else { 0 }
+    }
+
+    /// Answers and delivers a window. Returns the number of the next row, if there is one.
+    fn answer(&mut self, window: Window<Q>, plan: &Plan, cache_bytes: u64) -> Result<Option<u64>> {
+        let Self { pass, solver, .. } = *self;
+        let next_row = (!window.is_last).then_some(window.end_row);
+        let progress = RowProgress::new(pass, window.queries().len() as u64);
+        // A window that was filled with no thought of the cache is grouped in parts, to make room.
+        let part_rows = match cache_bytes > self.cache_share {
+            true => {
+                self.memory.saturating_sub(window.bytes + cache_bytes)
+                    / grouping_bytes_per_row::<A>()
+            }
+            false => u64::MAX,
+        };
+        self.cache_share = self.cache_share.max(cache_bytes);
+
+        let (queries, chunks) = window.into_parts();
+        let mut chunks = chunks.into_iter().peekable();
+        while let Some(first) = chunks.next() {
+            let (mut range, mut part) = (first.range.clone(), vec![first]);
+            while let Some(next) =
+                chunks.next_if(|next| (next.range.end - range.start) as u64 <= part_rows)
+            {
+                range.end = next.range.end;
+                part.push(next);
+            }
+            let prepared = solver.prepare::<A>(plan, &queries[range], cache_bytes, &progress)?;
+            Answering { pass, solver, observer: &progress, queries: &queries, prepared: &prepared }
+                .deliver(part)?;
+        }
+        Ok(next_row)
+    }
+
+    fn start_spill(&mut self, plan: &Plan) -> Option<Spill<Q, A>> {
+        if !self.may_spill {
+            return None;
+        }
+        let started = Spill::new(plan.direction(), self.window_bytes());
+        started.map_err(|error| self.give_up_spilling(&error)).ok()
+    }
+
+    fn give_up_spilling(&mut self, error: &io::Error) {
+        self.may_spill = false;
+        lock(&self.pass.delivery).report.spill_failure = Some(error.to_string());
+    }
+
+    /// Spills `window` and all after it that the disk has room for, then answers and delivers them.
+    /// Returns the number of the next row, if there is one.
+    fn spill_from(
+        &mut self,
+        mut window: Window<Q>,
+        plan: Plan,
+        mut spill: Spill<Q, A>,
+    ) -> Result<Option<u64>> {
+        let mut plan = Some(plan);
+        let next_row = loop {
+            let next_row = (!window.is_last).then_some(window.end_row);
+            spill.push(window, plan.take(), self.solver)?;
+            let Some(first_row) = next_row else { break None };
+            // Room is secured before a window is read, as there is no memory to hold it otherwise.
+            if let Err(error) = spill.reserve_window() {
+                self.give_up_spilling(&error);
+                break next_row;
+            }
+            window = self.read(first_row)?;
+        };
+        lock(&self.pass.delivery).report.spilled_bytes += spill.bytes();
+        spill.answer(self.pass, self.solver)?;
+        Ok(next_row)
+    }
+}

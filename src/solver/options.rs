@@ -1,0 +1,136 @@
+//! The settings of a solver.
+
+use std::num::NonZero;
+use std::sync::{Arc, Mutex};
+
+use super::budget::{Budget, DEFAULT_MEMORY};
+use super::engines::Engines;
+use super::{Core, Solver};
+use crate::engine::{Engine, Setup};
+use crate::error::{Error, Result};
+use crate::game::{Counting, Rule};
+use crate::simd::Simd;
+use crate::store::{TableFile, TableSet};
+
+/// Chooses a [`Solver`]'s engine, memory, threads, modulus and stored tables.
+///
+/// ```
+/// use hideseek::{Query, Rule, Solver};
+///
+/// let rule = Rule::parse("+1,+2:2", 1_000)?;
+/// let solver = Solver::builder(&rule).memory(64 << 20).modulo(1_000_000_007).build()?;
+/// assert_eq!(solver.solve(Query::new(0, 1_000))?.ways(), Some(107_579_939));
+/// # Ok::<(), hideseek::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SolverBuilder {
+    rule: Rule,
+    engine: Engine,
+    memory: u64,
+    threads: Option<NonZero<usize>>,
+    modulus: Option<u64>,
+    tables: Vec<Arc<TableFile>>,
+    simd: Simd,
+}
+
+impl SolverBuilder {
+    pub(super) fn new(rule: &Rule) -> Self {
+        Self {
+            rule: rule.clone(),
+            engine: Engine::Auto,
+            memory: DEFAULT_MEMORY,
+            threads: None,
+            modulus: None,
+            tables: vec![],
+            simd: Simd::detect(),
+        }
+    }
+
+    /// Uses only this engine. The default, [`Engine::Auto`], takes the cheapest for each batch.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// The most memory that a call uses beside the caller's slices, in bytes. The default is 512 MiB.
+    pub fn memory(self, memory: u64) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Gives the solver a pool of its own, which starts when a batch first needs it. Without one,
+    /// it uses the current [rayon] pool.
+    pub fn threads(self, threads: NonZero<usize>) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Gives every count of ways as its remainder under `modulus`, however large the count. The
+    /// modulus is from 2 to 2^63 - 1, and need not be prime.
+    pub fn modulo(self, modulus: u64) -> Self {
+        Self { modulus: Some(modulus), ..self }
+    }
+
+    /// Looks answers up in `file` where it has their source. Of several files, the first counts.
+    pub fn stored_tables(mut self, file: impl Into<Arc<TableFile>>) -> Self {
+        self.tables.push(file.into());
+        self
+    }
+
+    /// For holding one instruction set against another.
+    #[doc(hidden)]
+    pub fn instruction_set(self, simd: Simd) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// The same settings under another rule.
+    #[cfg(feature = "lab")]
+    pub(crate) fn rule(self, rule: Rule) -> Self {
+        Self { rule, ..self }
+    }
+
+    /// The same settings without the stored tables.
+    #[cfg(feature = "lab")]
+    pub(crate) fn computing_all(self) -> Self {
+        Self { tables: vec![], ..self }
+    }
+
+    /// Makes the solver. No table is built yet.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::Setting`] if the engine cannot serve the rule.
+    /// - [`Error::Memory`] if it builds tables and one does not fit.
+    /// - [`Error::Usage`] for a modulus out of range.
+    /// - [`Error::Data`] for stored tables of another rule.
+    pub fn build(self) -> Result<Solver> {
+        let threads = self.threads.map_or_else(rayon::current_num_threads, NonZero::get);
+        let budget = Budget { total: self.memory, threads };
+        let setup = self.setup(budget.one_table(), budget.shared())?;
+        Ok(Solver(Arc::new(Core {
+            engines: Engines::new(self.engine, &setup)?,
+            stored: TableSet::new(self.tables, &self.rule, setup.counting)?,
+            costs_may_overflow: self.rule.costs_may_overflow(),
+            has_narrow_answers: self.rule.has_narrow_answers(),
+            choice: self.engine,
+            setup,
+            budget,
+            own_pool: self.threads.map(|_| Mutex::new(None)),
+            cache: Default::default(),
+            large_work: Mutex::new(()),
+            tables_have_failed: Default::default(),
+            counters: Default::default(),
+        })))
+    }
+
+    pub(super) fn setup(&self, table_bytes: u64, shared_bytes: u64) -> Result<Setup> {
+        let counting = match self.modulus {
+            None => Counting::Exact,
+            Some(modulus @ 2..0x8000_0000_0000_0000) => Counting::Modulo(modulus),
+            Some(modulus) => {
+                let problem = format!("a modulus is from 2 to 2^63 - 1, and {modulus} is not");
+                return Err(Error::Usage(problem));
+            }
+        };
+        let (rule, shape) = (self.rule.clone(), self.rule.shape());
+        Ok(Setup { rule, shape, counting, simd: self.simd, table_bytes, shared_bytes })
+    }
+}

@@ -1,0 +1,168 @@
+//! The steps of a batch one by one, for a caller whose rows come and go in chunks.
+
+use super::census::PositionSet;
+use super::chunk::ChunkSolver;
+use super::grouping::{Grouping, grouping_bytes_per_row};
+use super::groups::{Prepared, UNANSWERED};
+use super::planner::{Plan, chunk_rows};
+use super::{Queries, Solver};
+use crate::buffer::Buffer;
+use crate::error::Result;
+use crate::game::{Direction, Pair, Word};
+use crate::observer::Observer;
+use crate::tuning::{
+    DISTINCT_SAMPLE_ROWS, FIRST_CHUNK_ROWS, GROUPING_NS_PER_ROW, SOURCES_PER_TARGET,
+};
+
+impl Solver {
+    /// One thread's means of answering chunks. If it `skips_failures`, it goes on past a query that
+    /// has no answer.
+    pub(crate) fn chunk_solver<'a>(
+        &'a self,
+        observer: &'a dyn Observer,
+        skips_failures: bool,
+    ) -> ChunkSolver<'a> {
+        ChunkSolver::new(&self.0, observer, skips_failures)
+    }
+
+    /// The size of the first chunk, if rows may be answered as they come, with no plan.
+    pub(crate) fn first_streamed_rows(&self) -> Option<usize> {
+        let cost = self.0.engines.per_query.as_ref()?.cost;
+        let rows = if cost.is_constant { chunk_rows(cost.query_ns) } else { FIRST_CHUNK_ROWS };
+        self.0.needs_no_plan(1).then_some(rows)
+    }
+
+    /// Whether tables could be cheaper for `rows` rows like those of `chunk`, which took `row_ns` each.
+    pub(crate) fn tables_could_win<W: Word>(
+        &self,
+        chunk: &[Pair<W>],
+        row_ns: f64,
+        rows: u64,
+    ) -> bool {
+        let Some(tables) = self.0.table_engine() else { return false };
+        // No plan sees more rows than one window holds.
+        let rows = rows.min(self.spare_bytes() / grouping_bytes_per_row::<u64>());
+        let affordable_tables = rows as f64 * (row_ns - GROUPING_NS_PER_ROW) / tables.cost.table_ns;
+        if affordable_tables < 1.0 {
+            return false;
+        }
+        let cells = self.rule().board().cells() as f64;
+        let [sources, targets] = [0, 1].map(|end| estimate_distinct(chunk, end).min(cells));
+        sources.min(targets * SOURCES_PER_TARGET as f64) < affordable_tables
+    }
+
+    /// The memory for rows that wait to be answered, and for cached tables.
+    pub(crate) fn spare_bytes(&self) -> u64 {
+        self.0.spare_bytes()
+    }
+
+    /// The memory of the tables that are cached now.
+    pub(crate) fn cached_bytes(&self) -> u64 {
+        self.0.cache.bytes()
+    }
+
+    /// Whether a query on the board can fail to have an answer while others have theirs.
+    pub(crate) fn queries_may_fail(&self) -> bool {
+        let may_search =
+            self.0.engines.per_query.as_ref().is_some_and(|engine| !engine.cost.is_constant);
+        self.0.costs_may_overflow || may_search && self.0.table_engine().is_none()
+    }
+
+    /// Whether a typical query takes microseconds, and not nanoseconds.
+    #[cfg(feature = "lab")]
+    pub(crate) fn has_costly_queries(&self) -> bool {
+        let engine = self.0.engines.per_query.as_ref();
+        engine.is_some_and(|engine| engine.cost.query_ns > crate::tuning::MIN_QUERY_ALLOWANCE_NS)
+    }
+
+    /// Plans a batch of queries that lie on the board.
+    pub(crate) fn plan(&self, queries: impl Queries) -> Result<Plan> {
+        self.0.in_pool(|| self.0.plan(queries))
+    }
+
+    /// The memory that the cache would take with the tables of `plan` added.
+    pub(crate) fn cache_bytes_with(&self, plan: &Plan) -> u64 {
+        let new_tables = plan.groups.as_ref().map_or(0, |groups| groups.new_tables);
+        self.cached_bytes().saturating_add(new_tables.saturating_mul(self.0.table_bytes()))
+    }
+
+    /// Builds and looks up the tables for `queries`, which are some or all of those of `plan`. New
+    /// tables are cached while the cache stays within `cache_bytes`.
+    pub(crate) fn prepare<A: Word>(
+        &self,
+        plan: &Plan,
+        queries: impl Queries,
+        cache_bytes: u64,
+        observer: &dyn Observer,
+    ) -> Result<Prepared<A>> {
+        self.0.in_pool(|| self.0.prepare(plan, queries, cache_bytes, observer))?
+    }
+
+    /// Sorts `queries` by their origin in `direction`, to be answered later.
+    pub(crate) fn sort<W: Word>(
+        &self,
+        queries: impl Queries,
+        plan: Option<Plan>,
+        direction: Direction,
+    ) -> Result<Grouping<W>> {
+        self.0.in_pool(|| {
+            let planned =
+                plan.and_then(|plan| plan.groups).filter(|groups| groups.direction == direction);
+            let origins = planned.map(|groups| groups.origins).unwrap_or_else(|| {
+                let [sources, targets] = PositionSet::ends_of(queries, self.rule().board());
+                if direction == Direction::Forward { sources } else { targets }
+            });
+            Grouping::new(queries, &origins, direction, self.0.setup.simd)
+        })?
+    }
+}
+
+impl Plan {
+    pub(crate) fn builds_tables(&self) -> bool {
+        self.groups.as_ref().is_some_and(|groups| groups.new_tables > 0)
+    }
+
+    pub(crate) fn direction(&self) -> Direction {
+        self.groups.as_ref().map_or(Direction::Forward, |groups| groups.direction)
+    }
+}
+
+/// For keeping a batch on disk between the look-ups in its tables and the rest of its work.
+impl<A: Word> Prepared<A> {
+    /// Copies out what the tables gave for the rows from `first_row` on. Rows that had no table are
+    /// marked so.
+    pub(crate) fn copy_lookups(&self, first_row: usize, lookups: &mut [Pair<A>]) {
+        match &self.grouping {
+            Some(grouping) => grouping.gather(first_row, lookups),
+            None => lookups.fill([UNANSWERED, 0].map(A::narrow)),
+        }
+    }
+
+    /// Whether some rows had no table.
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.has_gaps
+    }
+
+    /// The batch whose row i has the look-up `lookups[slot_of_row[i]]`.
+    pub(crate) fn from_lookups(
+        lookups: Buffer<Pair<A>>,
+        slot_of_row: Buffer<u32>,
+        has_gaps: bool,
+    ) -> Self {
+        Self { grouping: Some(Grouping::from_slots(lookups, slot_of_row)), has_gaps }
+    }
+}
+
+/// Chao's estimate of the distinct values in a long input, from how many a sample has once and twice.
+fn estimate_distinct<W: Word>(chunk: &[Pair<W>], end: usize) -> f64 {
+    let mut sample: Vec<W> =
+        chunk.iter().take(DISTINCT_SAMPLE_ROWS).map(|query| query[end]).collect();
+    sample.sort_unstable();
+    let (mut seen, mut once, mut twice) = (0.0, 0.0, 0.0);
+    for same in sample.chunk_by(|a, b| a == b) {
+        seen += 1.0;
+        once += f64::from(same.len() == 1);
+        twice += f64::from(same.len() == 2);
+    }
+    seen + once * (once - 1.0) / (2.0 * (twice + 1.0))
+}

@@ -1,0 +1,143 @@
+//! Whole tables: the answers from one source to everywhere.
+
+use std::sync::Arc;
+
+use super::engines::{Candidate, Engines};
+use super::{DEFAULT_MEMORY, Solver};
+use crate::engine::{Engine, Setup, TableCost, Worker};
+use crate::error::Result;
+use crate::game::{Answer, Cells, Counting, Direction, Query, Rule};
+
+/// The answers from one source to every position of the board, in one flat array.
+///
+/// ```
+/// use hideseek::{Rule, Table};
+///
+/// let table = Table::build(&Rule::parse("-1,/2,/3", 1_000)?, 10)?;
+/// assert_eq!(table.get(1)?.steps(), Some(3));
+/// assert_eq!(table.get(11)?.steps(), None);
+/// assert!(table.get(1_001).is_err());
+/// # Ok::<(), hideseek::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Table {
+    rule: Rule,
+    source: u64,
+    counting: Counting,
+    pub(crate) cells: Arc<Cells>,
+}
+
+impl Table {
+    /// Builds the table from `source` within 512 MiB. Takes O(cells × moves) time on one thread,
+    /// and 4 to 16 bytes a cell, with up to 8 more while it searches and 8 for each formula.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OffBoard`](crate::Error::OffBoard) for such a source,
+    /// [`Error::Memory`](crate::Error::Memory) if the table does not fit, and
+    /// [`Error::MoveOverflow`](crate::Error::MoveOverflow) if a formula cannot be computed.
+    pub fn build(rule: &Rule, source: u64) -> Result<Self> {
+        Self::build_within(rule, source, DEFAULT_MEMORY)
+    }
+
+    /// As [`Table::build`], within `memory` bytes. No table has more than 2^31 cells.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Table::build`].
+    pub fn build_within(rule: &Rule, source: u64, memory: u64) -> Result<Self> {
+        rule.board().check(source)?;
+        TableBuilder::new(Engine::Auto, &Solver::builder(rule).setup(memory, 0)?)?.build(source)
+    }
+
+    /// The position that every route starts from.
+    pub fn source(&self) -> u64 {
+        self.source
+    }
+
+    /// The rule that the table was built under.
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    /// The answer for `target`, in constant time.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OffBoard`](crate::Error::OffBoard) or
+    /// [`Error::CostOverflow`](crate::Error::CostOverflow).
+    #[inline]
+    pub fn get(&self, target: u64) -> Result<Answer> {
+        self.rule.board().check(target)?;
+        self.counting.reduce(self.cells.get(target)).checked(Query::new(self.source, target))
+    }
+
+    /// Replaces queries from its source by their answers. A cost that overflowed stays saturated.
+    #[cfg(feature = "files")]
+    pub(crate) fn look_up<W: crate::game::Word>(&self, slots: &mut [crate::game::Pair<W>]) {
+        self.cells.look_up(slots, Direction::Forward);
+        self.counting.reduce_all(slots);
+    }
+}
+
+/// Builds one [`Table`] after another on the calling thread. If the last has been dropped, the next
+/// reuses its memory. A clone has memory of its own, for another thread.
+#[derive(Debug)]
+pub struct TableBuilder {
+    setup: Setup,
+    engine: Arc<Candidate<TableCost>>,
+    worker: Box<dyn Worker>,
+}
+
+impl TableBuilder {
+    fn new(choice: Engine, setup: &Setup) -> Result<Self> {
+        let engine = Arc::new(Engines::for_tables(choice, setup)?);
+        Ok(Self { setup: setup.clone(), worker: engine.take_worker(), engine })
+    }
+
+    /// The table from `source`. Sources in ascending order are quickest.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Table::build`].
+    pub fn build(&mut self, source: u64) -> Result<Table> {
+        let Setup { rule, counting, .. } = &self.setup;
+        rule.board().check(source)?;
+        let cells = self.worker.table(source, Direction::Forward)?;
+        let cells = cells.expect("an engine that is priced by the table builds tables");
+        Ok(Table { rule: rule.clone(), source, counting: *counting, cells })
+    }
+}
+
+impl Clone for TableBuilder {
+    fn clone(&self) -> Self {
+        let (setup, engine) = (self.setup.clone(), self.engine.clone());
+        Self { setup, worker: engine.take_worker(), engine }
+    }
+}
+
+impl Solver {
+    /// The answers from `source` to every position, by the solver's engine, within its memory.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Solver::table_builder`] and [`Table::build`].
+    pub fn table(&self, source: u64) -> Result<Table> {
+        self.table_builder()?.build(source)
+    }
+
+    /// For building many tables.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Setting`](crate::Error::Setting) if the solver's engine builds no tables, and
+    /// [`Error::Memory`](crate::Error::Memory) if one does not fit.
+    pub fn table_builder(&self) -> Result<TableBuilder> {
+        TableBuilder::new(self.0.choice, &self.0.setup)
+    }
+
+    /// How many [`TableBuilder`]s fit its memory and threads at once.
+    pub fn max_table_builders(&self) -> usize {
+        self.0.builders()
+    }
+}

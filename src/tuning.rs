@@ -1,0 +1,110 @@
+//! The tuning constants of the engines and the planner. None of them changes an answer.
+//!
+//! Prices are nanoseconds of one thread, read off `cargo bench --bench parts`. Only their ratios
+//! matter, and those only near a break-even point, where either choice is good.
+
+/// `bfs` under one cost, for each move of each cell.
+pub const BREADTH_FIRST_NS_PER_MOVE: f64 = 1.1;
+/// `bfs` under several costs, likewise.
+pub const BY_COST_NS_PER_MOVE: f64 = 6.0;
+/// `sweep`, for each cell.
+pub const SWEEP_NS_PER_CELL: f64 = 0.1;
+
+/// `direct` under the classic moves, for each query.
+pub const CLASSIC_NS: f64 = 2.0;
+/// `direct`, for each cell of the table of walks.
+pub const WALK_SETUP_NS_PER_CELL: f64 = 100.0;
+/// `direct`, for a query that its level tables answer, before any level.
+pub const LEVEL_QUERY_NS: u64 = 3;
+/// `direct`, for each entry of a level table that a query reads.
+pub const LEVEL_ENTRY_NS: u64 = 3;
+/// `direct`, for each level that the loop for one multiplier climbs.
+pub const CLIMB_NS_PER_LEVEL: u64 = 8;
+/// `direct`, for starting a search.
+pub const SEARCH_NS: u64 = 100;
+/// `direct`, for each origin that a search considers.
+pub const SEARCH_NS_PER_ORIGIN: u64 = 25;
+/// `direct`, for each cell of a walk that is counted near an edge of the board.
+pub const EDGE_NS_PER_CELL: u64 = 60;
+
+/// `meet`, for each move of each cell that it leaves.
+pub const MEET_NS_PER_MOVE: u64 = 6;
+/// `meet`, for each distinct cost that it reaches.
+pub const MEET_NS_PER_LEVEL: u64 = 80;
+/// `meet`, for a typical query before any has been measured.
+pub const MEET_QUERY_NS: f64 = 30_000.0;
+
+/// The work between two checks for cancellation.
+pub const POLL_INTERVAL_NS: u64 = 1_000_000;
+
+/// Below this many queries, building the classic kernel's table would cost more than it saves.
+pub const MIN_KERNEL_QUERIES: usize = 2048;
+
+/// A level table of `direct` is built once this many times fewer queries than it has rows have
+/// wanted it: a row costs about that much less than a search.
+pub const LEVEL_ROWS_PER_QUERY: u64 = 4;
+/// Likewise for the flat array of walks, whose rows are cheaper.
+pub const FLAT_ROWS_PER_QUERY: u64 = 16;
+/// The level tables have at most this many rows in all. Deeper levels would miss the cache, and few
+/// queries reach them.
+pub const MAX_LEVEL_ROWS: u64 = 1 << 17;
+/// A level with more origins than this in a row is no quicker than a search.
+pub const MAX_LEVEL_WIDTH: usize = 48;
+
+/// `meet` keeps its labels in arrays, not hash maps, on boards of up to this many cells. Beyond
+/// that, the arrays miss the cache more often than the maps do.
+pub const MAX_DENSE_CELLS: u64 = 1 << 18;
+
+/// Sorting a row into its group, looking it up in a table and fetching the answer back.
+pub const GROUPING_NS_PER_ROW: f64 = 14.0;
+
+/// Searching backwards is slower for each table, so it needs this many sources for each target.
+pub const SOURCES_PER_TARGET: u64 = 4;
+
+/// A batch of at most this many queries is not sampled: that would cost as much as answering it.
+pub const MAX_UNSAMPLED_ROWS: usize = 8;
+/// The planner tries at most this many queries of a batch, in runs of [`SAMPLE_RUN`].
+pub const MAX_SAMPLE_ROWS: usize = 256;
+pub const SAMPLE_RUN: usize = 4;
+
+/// A query may always take this long before a table is built for it instead.
+pub const MIN_QUERY_ALLOWANCE_NS: f64 = 20_000.0;
+
+/// A chunk should take about this long: enough to hide handing it over, and short enough for all
+/// threads to end together.
+pub const CHUNK_NS: f64 = 1_000_000.0;
+/// The most rows in a chunk: with their text and answers, they fit in one core's L2 cache.
+pub const MAX_CHUNK_ROWS: usize = 1 << 14;
+/// The fewest rows in a chunk. Engines take their quickest paths only for more than one.
+pub const MIN_CHUNK_ROWS: usize = 4;
+
+/// A group with more rows than this shares its look-ups with idle threads.
+pub const LOOK_UPS_PER_TASK: usize = 1 << 15;
+
+/// With more cells than this for each row, sorting a batch's positions is quicker than marking
+/// them in a bitmap of the board.
+pub const MAX_BITMAP_CELLS_PER_ROW: u64 = 512;
+
+/// For reading files.
+#[cfg(feature = "files")]
+mod pipeline {
+    /// The first chunk of a stream, while the cost of its rows is unknown.
+    pub const FIRST_CHUNK_ROWS: usize = 16;
+    /// Each chunk of a stream may be this many times as large as the one before.
+    pub const CHUNK_GROWTH: usize = 4;
+    /// A stream is taken to be this many times as long as what has been read. So at most about this
+    /// fraction of the tables' time is spent before it turns to them.
+    pub const ROWS_EXPECTED_PER_ROW_SEEN: u64 = 8;
+    /// The rows of a chunk from which the number of distinct sources is estimated.
+    pub const DISTINCT_SAMPLE_ROWS: usize = 1024;
+
+    /// A window is cut into at least this many chunks for each thread, of at least so many rows.
+    pub const MIN_CHUNKS_PER_THREAD: usize = 8;
+    pub const MIN_WINDOW_CHUNK_ROWS: usize = 64;
+
+    /// The most rows of a spill that are looked up at once. More would only miss the cache.
+    pub const MAX_MERGED_ROWS: usize = 1 << 21;
+}
+
+#[cfg(feature = "files")]
+pub use pipeline::*;
