@@ -58,13 +58,12 @@ impl Counting {
     }
 
     /// Keeps the cheaper of two sets of routes, and both on a tie.
-    #[inline]
+    #[inline(always)]
     pub fn merge(self, a: Answer, b: Answer) -> Answer {
-        match a.steps.cmp(&b.steps) {
-            std::cmp::Ordering::Less => a,
-            std::cmp::Ordering::Greater => b,
-            std::cmp::Ordering::Equal => Answer { ways: self.add(a.ways, b.ways), ..a },
+        if self == Self::Exact || a.steps != b.steps {
+            return a.merge(b);
         }
+        Answer { ways: self.add(a.ways, b.ways), ..a }
     }
 
     /// Every route of `first`, followed by every route of `second`.

@@ -51,7 +51,7 @@ struct Shared {
     is_classic: bool,
     simd: Simd,
     counting: Counting,
-    costs_may_overflow: bool,
+    cost_bound: u64,
     shared_bytes: u64,
     layout: WalkLayout,
     climb: Option<Climb>,
@@ -83,7 +83,7 @@ impl Backend for Direct {
             is_classic: setup.shape.is_classic(),
             simd: setup.simd,
             counting: setup.counting,
-            costs_may_overflow: setup.rule.costs_may_overflow(),
+            cost_bound: setup.rule.cost_bound(),
             shared_bytes: setup.shared_bytes,
             layout,
             climb: Climb::new(linear),
@@ -120,7 +120,7 @@ impl Shared {
             Levels::new(
                 &self.linear,
                 self.walks().clone(),
-                self.costs_may_overflow,
+                self.cost_bound,
                 self.shared_bytes,
             )
         };

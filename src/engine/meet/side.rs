@@ -1,6 +1,8 @@
 //! One half of a search from both ends: Dijkstra's search with counting, a whole cost at a time.
 
 use std::collections::{BTreeMap, BinaryHeap};
+use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use super::labels::{BYTES_PER_LABEL, Labels};
 use crate::engine::{Halt, Meter, Setup};
@@ -40,19 +42,27 @@ impl Moves {
     }
 }
 
+/// The cheapest routes to a cell.
+#[derive(Clone, Copy, Debug, Default)]
+struct Routes {
+    cell: u64,
+    ways: u64,
+}
+
 #[derive(Debug, Default)]
 pub struct Side {
     pub labels: Labels,
-    /// Every cell that has a label.
+    /// Every cell that has a label, once for each time that it got cheaper.
     labelled: Vec<u64>,
     /// The cells whose moves have been followed. Cheapest routes lead from earlier ones to later ones.
     pub settled: Vec<u64>,
     /// The other cells by their cost. One stays listed at a cost that it has since beaten.
     waiting: BTreeMap<u64, Vec<u64>>,
-    /// How many cells were listed there in vain.
-    stale: usize,
     /// Emptied lists, kept for their memory.
     spare_lists: Vec<Vec<u64>>,
+    /// The routes to one run of cells, and where one move takes them.
+    departures: Vec<Routes>,
+    arrivals: Vec<Routes>,
 }
 
 impl Side {
@@ -60,7 +70,6 @@ impl Side {
         self.labels.clear(&self.labelled);
         self.labelled.clear();
         self.settled.clear();
-        self.stale = 0;
         self.waiting.clear();
         self.labels.update(origin, |_| Answer::STAY);
         self.labelled.push(origin);
@@ -80,7 +89,7 @@ impl Side {
     }
 
     pub fn bytes(&self) -> u64 {
-        BYTES_PER_LABEL * (self.labelled.len() + self.stale) as u64
+        BYTES_PER_LABEL * self.labelled.len() as u64
     }
 
     /// Settles the cells at the radius. Returns the least cost of a route that it has thereby
@@ -109,11 +118,7 @@ impl Side {
             meter.charge(MEET_NS_PER_LEVEL, 0)?;
             for start in (first..self.settled.len()).step_by(RUN) {
                 let run = start..self.settled.len().min(start + RUN);
-                for &op in ops {
-                    for place in run.clone() {
-                        self.follow(self.settled[place], op, cost, moves, &mut reached)?;
-                    }
-                }
+                self.follow(run.clone(), ops, cost, moves, &mut reached)?;
                 let ns = MEET_NS_PER_MOVE * (run.len() * ops.len()) as u64;
                 meter.charge(ns, self.bytes() + other.bytes())?;
             }
@@ -142,9 +147,7 @@ impl Side {
             let cell = key ^ moves.flip;
             let cost = self.labels.get(cell).steps;
             self.settled.push(cell);
-            for &op in &moves.free {
-                self.follow(cell, op, cost, moves, cells)?;
-            }
+            self.follow(self.settled.len() - 1..self.settled.len(), &moves.free, cost, moves, cells)?;
             joined = joined.min(other.least_join(cells, cost));
             queue.extend(cells.drain(..).map(|cell| cell ^ moves.flip));
             let ns = MEET_NS_PER_LEVEL + MEET_NS_PER_MOVE * moves.free.len() as u64;
@@ -153,29 +156,35 @@ impl Side {
         Ok(joined)
     }
 
-    /// Passes the routes to `cell` on by `op`, at `cost` in all. Lists a cell that gets cheaper.
-    #[inline(always)]
+    /// Passes the routes to a `run` of the settled cells on by each of `ops`, at `cost` in all. Lists
+    /// the cells that get cheaper in `reached`.
     fn follow(
         &mut self,
-        cell: u64,
-        op: Op,
+        run: Range<usize>,
+        ops: &[Op],
         cost: u64,
         moves: &Moves,
         reached: &mut Vec<u64>,
     ) -> Result<(), Halt> {
-        let Some(next) = op.try_apply(cell)?.filter(|&next| moves.board.is_open(next)) else {
-            return Ok(());
-        };
-        let arrival = Answer { steps: cost, ways: self.labels.get(cell).ways };
-        let old = self.labels.update(next, |old| moves.counting.merge(old, arrival));
-        if cost < old.steps {
-            reached.push(next);
-            if old.is_reachable() {
-                self.stale += 1;
-            } else {
-                self.labelled.push(next);
-            }
+        let Self { labels, labelled, settled, departures, arrivals, .. } = self;
+        departures.clear();
+        departures.extend(settled[run].iter().map(|&cell| Routes { cell, ways: labels.get(cell).ways }));
+        arrivals.resize(arrivals.len().max(departures.len() * ops.len()), Routes::default());
+        let mut count = 0;
+        for &op in ops {
+            count += apply(op, departures, &mut arrivals[count..], &moves.board)?;
         }
+        // No predictor could guess which cells get cheaper, so each is written and only those are kept.
+        let known = reached.len();
+        reached.resize(known + count, 0);
+        let (cheaper, mut kept) = (&mut reached[known..], 0);
+        for &Routes { cell, ways } in &arrivals[..count] {
+            let old = labels.update(cell, |old| moves.counting.merge(old, Answer { steps: cost, ways }));
+            cheaper[kept] = cell;
+            kept += usize::from(cost < old.steps);
+        }
+        reached.truncate(known + kept);
+        labelled.extend_from_slice(&reached[known..]);
         Ok(())
     }
 
@@ -184,4 +193,50 @@ impl Side {
         let joins = cells.iter().map(|&cell| self.labels.get(cell).plus(cost).steps);
         joins.min().unwrap_or(Answer::NO_ROUTE)
     }
+}
+
+/// Fills `arrivals` with where `op` leads from `departures`, and returns how many there are.
+fn apply(op: Op, departures: &[Routes], arrivals: &mut [Routes], board: &Board) -> Result<usize, Halt> {
+    /// Beyond every board.
+    const NOWHERE: u64 = u64::MAX;
+    let mut failure = None;
+    let count = match op {
+        Op::Add(amount) => land(departures, arrivals, board, |cell| cell.saturating_add(amount)),
+        Op::Subtract(amount) => {
+            land(departures, arrivals, board, |cell| cell.checked_sub(amount).unwrap_or(NOWHERE))
+        }
+        Op::Multiply(factor) => land(departures, arrivals, board, |cell| cell.saturating_mul(factor)),
+        Op::Divide(factor) if factor.is_power_of_two() => land(departures, arrivals, board, |cell| {
+            select_unpredictable(cell & (factor - 1) == 0, cell >> factor.ilog2(), NOWHERE)
+        }),
+        Op::Divide(factor) => land(departures, arrivals, board, |cell| {
+            select_unpredictable(cell % factor == 0, cell / factor, NOWHERE)
+        }),
+        Op::Formula(_) => land(departures, arrivals, board, |cell| match op.try_apply(cell) {
+            Ok(next) => next.unwrap_or(NOWHERE),
+            Err(error) => {
+                failure.get_or_insert(error);
+                NOWHERE
+            }
+        }),
+    };
+    failure.map_or(Ok(count), |error| Err(error.into()))
+}
+
+/// Keeps the moves that go somewhere on the board.
+#[inline(always)]
+fn land(
+    departures: &[Routes],
+    arrivals: &mut [Routes],
+    board: &Board,
+    mut next_of: impl FnMut(u64) -> u64,
+) -> usize {
+    let (has_holes, mut count) = (!board.avoided().is_empty(), 0);
+    for &Routes { cell, ways } in departures {
+        let next = next_of(cell);
+        let is_hole = has_holes && board.avoided().contains(next);
+        arrivals[count] = Routes { cell: next, ways };
+        count += usize::from(board.contains(next) & (next != cell) & !is_hole);
+    }
+    count
 }

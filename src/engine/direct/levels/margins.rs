@@ -1,12 +1,10 @@
 //! When the level tables, which know no edges, give the answers of the board, and when no deeper
 //! level can change an answer.
 
+use super::range::{FRACTION_BITS, Range};
 use crate::engine::direct::origins::{JumpOrigins, floor_divide};
 use crate::engine::direct::walks::Walks;
 use crate::game::{Linear, Query};
-
-/// Bits after the point of [`Margins::descent`].
-const FRACTION_BITS: u32 = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Margins {
@@ -18,7 +16,7 @@ pub struct Margins {
     /// A cheapest route of product P first jumps from at most K / P + `slack`, or else `low_zone`.
     slack: i64,
     low_zone: i64,
-    /// The most cells that a walk goes down for each unit of cost.
+    /// The most cells that a walk goes down for each unit of cost, with [`FRACTION_BITS`].
     descent: u64,
 }
 
@@ -50,6 +48,11 @@ impl Margins {
         })
     }
 
+    /// Whether its factor fits 32 bits.
+    pub fn is_small(self) -> bool {
+        self.descent <= u32::MAX.into()
+    }
+
     #[inline(always)]
     pub fn is_inner(&self, Query { n, k }: Query) -> bool {
         (n.wrapping_sub(self.first_inner) <= self.inner_span)
@@ -59,10 +62,9 @@ impl Margins {
     /// Whether a route whose jumps multiply by `product` or more could cost `best` or less. It
     /// cannot if the walk down to its first jump alone would cost more.
     #[inline(always)]
-    pub fn may_improve(&self, Query { n, k }: Query, best: u64, product: u64) -> bool {
-        let cells = (u128::from(best) * u128::from(self.descent)) >> FRACTION_BITS;
-        let lowest = n as i64 - cells.min(n.into()) as i64;
+    pub fn may_improve<R: Range>(&self, Query { n, k }: Query, best: u64, product: u64) -> bool {
+        let lowest = n as i64 - R::scale(best, self.descent).min(n) as i64;
         let lowest_quotient = (lowest - self.slack).max(0) as u64;
-        (lowest <= self.low_zone) | (lowest_quotient.saturating_mul(product) <= k)
+        (lowest <= self.low_zone) | (R::multiply(lowest_quotient, product) <= k)
     }
 }

@@ -3,11 +3,10 @@
 //! A *level* is a product P of jump factors. Its [`table`] lists the origins near K / P, so the
 //! routes of that level are a walk from N to one of those. Levels are taken in ascending order, and
 //! a query drops out once deeper ones lie too far below N. Most do after one or two.
-//!
-//! Each pass runs over all the queries still in, and keeps those that go on without a branch, since
-//! no predictor could guess them.
 
+mod block;
 mod margins;
+mod range;
 mod table;
 mod walk_source;
 
@@ -15,19 +14,19 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use strength_reduce::StrengthReducedU64;
-
 use super::origins::JumpOrigins;
 use super::walks::Walks;
-use crate::game::{Answer, Counting, Linear, Pair, Query};
+use crate::game::{Answer, Linear, Pair};
 use crate::simd::Simd;
 use crate::tuning::{
-    FLAT_ROWS_PER_QUERY, LEVEL_ENTRY_NS, LEVEL_QUERY_NS, LEVEL_ROWS_PER_QUERY, MAX_LEVEL_ROWS,
+    FLAT_ROWS_PER_QUERY, LEVEL_ROWS_PER_QUERY, MAX_LEVEL_ROWS,
     SEARCH_NS,
 };
+use block::Block;
 use margins::Margins;
+use range::{Large, Small};
 use table::LevelTable;
-use walk_source::{FlatWalks, UnitWalks, WalkSource};
+use walk_source::{FlatWalks, UnitWalks};
 
 /// Queries that go through the levels together. With their answers they fill the L1 cache.
 pub const BLOCK: usize = 1024;
@@ -40,6 +39,8 @@ pub struct Levels {
     is_reversed: bool,
     /// Whether a saturated cost could be a real one, and not only an unreachable target.
     costs_may_overflow: bool,
+    /// Whether [`Small`] arithmetic will do.
+    is_small: bool,
     margins: Option<Margins>,
     /// Ascending, from the level of no jumps.
     levels: Vec<Level>,
@@ -100,7 +101,7 @@ impl Levels {
     pub fn new(
         linear: &Linear,
         walks: Arc<Walks>,
-        costs_may_overflow: bool,
+        cost_bound: u64,
         max_bytes: u64,
     ) -> Self {
         let on_board: Vec<_> =
@@ -115,12 +116,15 @@ impl Levels {
         levels[0].table.value.get_or_init(|| Some(LevelTable::first()));
         // The flat array and the level tables each get half of the memory.
         let reach = linear.max - linear.min;
-        let flat_fits = FlatWalks::bytes(reach) <= max_bytes / 2;
+        let margins = Margins::new(linear, &on_board, &walks);
+        let is_small = linear.max.max(cost_bound) < Small::LIMIT && margins.is_some_and(Margins::is_small);
+        let flat_fits = is_small && FlatWalks::bytes(reach) <= max_bytes / 2;
         Self {
             jumps: on_board.iter().map(JumpOrigins::endless).collect(),
             is_reversed: linear.is_reversed,
-            costs_may_overflow,
-            margins: Margins::new(linear, &on_board, &walks),
+            costs_may_overflow: cost_bound >= Answer::TOO_COSTLY,
+            is_small,
+            margins,
             levels,
             first_untabled: waiting.first().copied(),
             room: AtomicU64::new(max_bytes / 2),
@@ -150,23 +154,25 @@ impl Levels {
             let (reach, flat) = self.flat_walks.as_ref()?;
             flat.get(queries.len(), || FlatWalks::new(&self.walks, *reach))
         };
-        let effort = if let Some(unit) = &self.unit_walks {
-            block.solve(unit, simd)
-        } else if let Some(flat) = flat_walks() {
-            block.solve(flat, simd)
-        } else if self.flat_walks.is_some() {
-            block.solve(&*self.walks, simd)
-        } else {
-            block.solve(&*self.walks, simd) + SEARCH_NS * queries.len() as u64
+        let effort = match &self.unit_walks {
+            Some(unit) if self.is_small => block.solve::<Small>(unit, simd),
+            Some(unit) => block.solve::<Large>(unit, simd),
+            None => match flat_walks() {
+                Some(flat) => block.solve::<Small>(flat, simd),
+                // The polynomials count as effort only if no flat array will replace them.
+                None if self.flat_walks.is_some() => block.solve::<Large>(&*self.walks, simd),
+                None => block.solve::<Large>(&*self.walks, simd) + SEARCH_NS * queries.len() as u64,
+            },
         };
         scratch.leftovers.sort_unstable();
         scratch.leftovers.dedup_by_key(|leftover| leftover.index);
         effort
     }
 
-    /// The table of a level, for so many more queries. Those of all lower levels must exist.
+    /// The table of a level, for so many more queries: `None` if it is not due yet, and `Some(None)`
+    /// if there will never be one. Those of all lower levels must exist.
     fn table(&self, level: usize, queries: usize) -> Option<&Option<LevelTable>> {
-        let Level { product, table } = &self.levels[level];
+        let Some(Level { product, table }) = self.levels.get(level) else { return Some(&None) };
         table.get(queries, || {
             let parent_by = |factor: u64| {
                 let is_parent =
@@ -189,168 +195,4 @@ impl Levels {
     fn next_product(&self, level: usize) -> Option<u64> {
         self.levels.get(level + 1).map(|next| next.product).or(self.first_untabled)
     }
-}
-
-/// One block on its way through the levels.
-struct Block<'a> {
-    levels: &'a Levels,
-    margins: Margins,
-    queries: &'a [Pair<u64>],
-    /// The best of the levels so far.
-    answers: &'a mut [Answer],
-    scratch: &'a mut Scratch,
-}
-
-impl Block<'_> {
-    fn solve(&mut self, walks: &impl WalkSource, simd: Simd) -> u64 {
-        simd.run(
-            #[inline(always)]
-            || match self.levels.is_reversed {
-                false => self.solve_levels::<false>(walks),
-                true => self.solve_levels::<true>(walks),
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn solve_levels<const REVERSED: bool>(&mut self, walks: &impl WalkSource) -> u64 {
-        let mut effort = LEVEL_QUERY_NS * self.queries.len() as u64;
-        self.walk::<REVERSED>(walks);
-        for level in 1.. {
-            let active = self.scratch.active.len();
-            if active == 0 {
-                break;
-            }
-            if level == self.levels.levels.len() {
-                self.give_up(false);
-                break;
-            }
-            let table = match self.levels.table(level, active) {
-                Some(Some(table)) => table,
-                unbuilt => {
-                    self.give_up(unbuilt.is_none());
-                    break;
-                }
-            };
-            let next_product = self.levels.next_product(level).unwrap_or(u64::MAX);
-            // With a constant width the loop over a row unrolls.
-            match table.width {
-                1 => self.jump::<REVERSED>(walks, table, 1, next_product),
-                2 => self.jump::<REVERSED>(walks, table, 2, next_product),
-                width => self.jump::<REVERSED>(walks, table, width, next_product),
-            }
-            effort += LEVEL_ENTRY_NS * (active * (table.width + 1)) as u64;
-        }
-        self.finish();
-        effort
-    }
-
-    /// The level of no jumps.
-    #[inline(always)]
-    fn walk<const REVERSED: bool>(&mut self, walks: &impl WalkSource) {
-        let Self { levels, margins, queries, answers, scratch } = self;
-        let (has_jumps, next_product) = match levels.next_product(0) {
-            Some(product) => (true, product),
-            None => (false, u64::MAX),
-        };
-        // A query that needs more than the tables have would only waste their time.
-        let too_deep = levels.first_untabled.unwrap_or(0);
-        scratch.active.resize(queries.len(), 0);
-        let mut kept = 0;
-        for (index, (&query, answer)) in queries.iter().zip(answers.iter_mut()).enumerate() {
-            let query = oriented::<REVERSED>(query);
-            let is_deep = has_jumps & (query.n.saturating_mul(too_deep) <= query.k);
-            if !margins.is_inner(query) | is_deep {
-                scratch.leftovers.push(Leftover { index, awaits_table: false });
-                continue;
-            }
-            *answer = walks.get(query.k as i64 - query.n as i64);
-            scratch.active[kept] = index as u16;
-            kept += usize::from(has_jumps & margins.may_improve(query, answer.steps, next_product));
-        }
-        scratch.active.truncate(kept);
-    }
-
-    /// Merges the routes of one level into the answers of the queries that are still in.
-    #[inline(always)]
-    fn jump<const REVERSED: bool>(
-        &mut self,
-        walks: &impl WalkSource,
-        table: &LevelTable,
-        width: usize,
-        next_product: u64,
-    ) {
-        let Self { margins, queries, answers, scratch, .. } = self;
-        let mut kept = 0;
-        for place in 0..scratch.active.len() {
-            let index = usize::from(scratch.active[place]);
-            let query = oriented::<REVERSED>(queries[index]);
-            let (quotient, remainder) = StrengthReducedU64::div_rem(query.k, table.product);
-            if quotient < margins.min_quotient {
-                scratch.leftovers.push(Leftover { index, awaits_table: false });
-                continue;
-            }
-            let mut best = answers[index];
-            for entry in &table.entries[remainder as usize * width..][..width] {
-                let walk = walks.get(quotient as i64 - query.n as i64 + i64::from(entry.offset));
-                best = merge_saturating(best, walk, entry);
-            }
-            answers[index] = best;
-            scratch.active[kept] = index as u16;
-            kept += usize::from(margins.may_improve(query, best.steps, next_product));
-        }
-        scratch.active.truncate(kept);
-    }
-
-    fn give_up(&mut self, awaits_table: bool) {
-        let Scratch { leftovers, active } = self.scratch;
-        leftovers
-            .extend(active.iter().map(|&index| Leftover { index: index.into(), awaits_table }));
-    }
-
-    /// Turns values that have saturated into what they stand for, where that is certain.
-    #[inline(always)]
-    fn finish(&mut self) {
-        let is_exact = self.levels.walks.counting == Counting::Exact;
-        if is_exact && !self.levels.costs_may_overflow {
-            for answer in self.answers.iter_mut() {
-                *answer = unsaturated(*answer);
-            }
-            return;
-        }
-        for (index, answer) in self.answers.iter_mut().enumerate() {
-            let is_doubtful = match answer.steps() {
-                None => self.levels.costs_may_overflow,
-                Some(_) => !is_exact && answer.ways >= 1 << 63,
-            };
-            if is_doubtful {
-                self.scratch.leftovers.push(Leftover { index, awaits_table: false });
-            }
-            *answer = unsaturated(*answer);
-        }
-    }
-}
-
-#[inline(always)]
-fn oriented<const REVERSED: bool>([n, k]: Pair<u64>) -> Query {
-    if REVERSED { Query::new(k, n) } else { Query::new(n, k) }
-}
-
-/// Merges `walk` and then `entry` into `best`. Both numbers stop at `u64::MAX`.
-#[inline(always)]
-fn merge_saturating(best: Answer, walk: Answer, entry: &table::Entry) -> Answer {
-    let cost = walk.steps.saturating_add(entry.cost);
-    let steps = best.steps.min(cost);
-    let ways = walk.ways.saturating_mul(entry.ways.into());
-    // All ones where `condition` holds: a choice without a branch.
-    let mask = |condition: bool| u64::from(condition).wrapping_neg();
-    let ways = (best.ways & mask(best.steps == steps)).saturating_add(ways & mask(cost == steps));
-    Answer { steps, ways }
-}
-
-#[inline(always)]
-fn unsaturated(Answer { steps, ways }: Answer) -> Answer {
-    // All ones where the top bit is set.
-    let spread = |value: u64| (value as i64 >> 63) as u64;
-    Answer { steps: steps | spread(steps), ways: (ways | spread(ways)) & !spread(steps) }
 }

@@ -2,8 +2,7 @@
 //!
 //! On the endless line that depends only on K mod P, when it is measured from K / P.
 
-use strength_reduce::StrengthReducedU64;
-
+use super::range::Divisor;
 use crate::engine::direct::origins::JumpOrigins;
 use crate::engine::direct::walks::Walks;
 use crate::game::Answer;
@@ -12,18 +11,22 @@ use crate::tuning::MAX_LEVEL_WIDTH;
 /// One origin, and the cheapest ways from it to K through jumps of this level's product.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
-    pub cost: u64,
+    pub cost: u32,
     /// From K / P, rounded down.
     pub offset: i32,
     pub ways: u32,
 }
 
+impl Entry {
+    pub const NO_ROUTE: u32 = u32::MAX;
+}
+
 /// Fills up a row that has fewer origins than others, so that reading it needs no branch.
-const PADDING: Entry = Entry { cost: Answer::NO_ROUTE, offset: 0, ways: 0 };
+const PADDING: Entry = Entry { cost: Entry::NO_ROUTE, offset: 0, ways: 0 };
 
 #[derive(Debug)]
 pub struct LevelTable {
-    pub product: StrengthReducedU64,
+    pub product: Divisor,
     /// The entries in each row.
     pub width: usize,
     /// One row for each remainder.
@@ -41,7 +44,7 @@ impl LevelTable {
     /// The level of no jumps, whose one origin is K itself.
     pub fn first() -> Self {
         let entries = vec![Entry { cost: 0, offset: 0, ways: 1 }];
-        Self { product: StrengthReducedU64::new(1), width: 1, entries }
+        Self { product: Divisor::new(1), width: 1, entries }
     }
 
     /// Builds a level from its `parents`: each jump, with the level that it multiplies to this one.
@@ -54,7 +57,7 @@ impl LevelTable {
     ) -> Option<Self> {
         let max_width = (max_bytes / product) as usize / size_of::<Entry>();
         let mut table =
-            Self { product: StrengthReducedU64::new(product), width: 0, entries: vec![] };
+            Self { product: Divisor::new(product), width: 0, entries: vec![] };
         let (mut candidates, mut row) = (vec![], vec![]);
         for remainder in 0..product {
             candidates.clear();
@@ -64,7 +67,7 @@ impl LevelTable {
             row.clear();
             for candidate in candidates.iter().filter(|this| !this.is_beaten(&candidates, walks)) {
                 row.push(Entry {
-                    cost: candidate.routes.steps()?,
+                    cost: candidate.routes.steps.try_into().ok().filter(|&cost| cost != Entry::NO_ROUTE)?,
                     offset: candidate.offset.try_into().ok()?,
                     ways: candidate.routes.ways.try_into().ok()?,
                 });
@@ -90,10 +93,10 @@ impl LevelTable {
         walks: &Walks,
         candidates: &mut Vec<Candidate>,
     ) {
-        let (quotient, row) = StrengthReducedU64::div_rem(remainder, self.product);
+        let (quotient, row) = (remainder / self.product.get(), remainder % self.product.get());
         let row = &self.entries[row as usize * self.width..][..self.width];
-        for entry in row.iter().filter(|entry| entry.cost != Answer::NO_ROUTE) {
-            let onward = Answer { steps: entry.cost, ways: entry.ways.into() };
+        for entry in row.iter().filter(|entry| entry.cost != Entry::NO_ROUTE) {
+            let onward = Answer { steps: entry.cost.into(), ways: entry.ways.into() };
             jump.each(i128::from(quotient) + i128::from(entry.offset), walks, |origin| {
                 // An overflow here is caught when the count is narrowed into an entry.
                 let ways = onward.ways.saturating_mul(walks.endless(origin.walk).ways);

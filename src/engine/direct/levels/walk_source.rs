@@ -1,16 +1,19 @@
 //! The quickest way to the cheapest walk of a displacement, for each kind of rule.
 
+use std::hint::select_unpredictable;
+
+use super::range::{Large, Range, Small};
 use crate::engine::direct::walks::Walks;
 use crate::game::Answer;
 
-pub trait WalkSource {
+pub trait WalkSource<R: Range> {
     /// The cheapest walks on the endless line, between two cells of the board. Where there is
-    /// none, the cost is `u64::MAX` and the ways are anything.
+    /// none, the cost is at least [`Range::NO_ROUTE`] and the ways are anything.
     fn get(&self, displacement: i64) -> Answer;
 }
 
 /// Serves any rule, with a division and a polynomial.
-impl WalkSource for Walks {
+impl WalkSource<Large> for Walks {
     #[inline(always)]
     fn get(&self, displacement: i64) -> Answer {
         self.endless(displacement)
@@ -20,22 +23,22 @@ impl WalkSource for Walks {
 /// With no offsets but `+1` and `-1`, there is one walk, and its cost is a product.
 #[derive(Debug)]
 pub struct UnitWalks {
-    /// Of a step up, then of a step down.
-    costs: [u64; 2],
+    up_cost: u64,
+    down_cost: u64,
 }
 
 impl UnitWalks {
     pub fn new(walks: &Walks) -> Option<Self> {
         let is_unit = walks.offsets.iter().all(|offset| offset.by.abs() == 1);
-        is_unit.then(|| Self { costs: [walks.cost(1), walks.cost(-1)] })
+        is_unit.then(|| Self { up_cost: walks.cost(1), down_cost: walks.cost(-1) })
     }
 }
 
-impl WalkSource for UnitWalks {
+impl<R: Range> WalkSource<R> for UnitWalks {
     #[inline(always)]
     fn get(&self, displacement: i64) -> Answer {
-        let cost = self.costs[usize::from(displacement < 0)];
-        Answer { steps: displacement.unsigned_abs().saturating_mul(cost), ways: 1 }
+        let cost = select_unpredictable(displacement < 0, self.down_cost, self.up_cost);
+        Answer { steps: R::multiply(displacement.unsigned_abs(), cost), ways: 1 }
     }
 }
 
@@ -52,11 +55,15 @@ impl FlatWalks {
     }
 
     pub fn new(walks: &Walks, reach: usize) -> Self {
-        Self { reach, walks: walks.flattened(reach) }
+        let mut walks = walks.flattened(reach);
+        for walk in &mut walks {
+            walk.steps = walk.steps.min(Small::NO_ROUTE);
+        }
+        Self { reach, walks }
     }
 }
 
-impl WalkSource for FlatWalks {
+impl WalkSource<Small> for FlatWalks {
     #[inline(always)]
     fn get(&self, displacement: i64) -> Answer {
         self.walks[self.reach.wrapping_add_signed(displacement as isize)]
