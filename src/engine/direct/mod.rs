@@ -116,14 +116,8 @@ impl Shared {
     }
 
     fn levels(&self) -> &Levels {
-        let build = || {
-            Levels::new(
-                &self.linear,
-                self.walks().clone(),
-                self.cost_bound,
-                self.shared_bytes,
-            )
-        };
+        let build =
+            || Levels::new(&self.linear, self.walks().clone(), self.cost_bound, self.shared_bytes);
         self.levels.get_or_init(build)
     }
 

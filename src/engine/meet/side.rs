@@ -147,7 +147,13 @@ impl Side {
             let cell = key ^ moves.flip;
             let cost = self.labels.get(cell).steps;
             self.settled.push(cell);
-            self.follow(self.settled.len() - 1..self.settled.len(), &moves.free, cost, moves, cells)?;
+            self.follow(
+                self.settled.len() - 1..self.settled.len(),
+                &moves.free,
+                cost,
+                moves,
+                cells,
+            )?;
             joined = joined.min(other.least_join(cells, cost));
             queue.extend(cells.drain(..).map(|cell| cell ^ moves.flip));
             let ns = MEET_NS_PER_LEVEL + MEET_NS_PER_MOVE * moves.free.len() as u64;
@@ -168,7 +174,8 @@ impl Side {
     ) -> Result<(), Halt> {
         let Self { labels, labelled, settled, departures, arrivals, .. } = self;
         departures.clear();
-        departures.extend(settled[run].iter().map(|&cell| Routes { cell, ways: labels.get(cell).ways }));
+        departures
+            .extend(settled[run].iter().map(|&cell| Routes { cell, ways: labels.get(cell).ways }));
         arrivals.resize(arrivals.len().max(departures.len() * ops.len()), Routes::default());
         let mut count = 0;
         for &op in ops {
@@ -179,7 +186,8 @@ impl Side {
         reached.resize(known + count, 0);
         let (cheaper, mut kept) = (&mut reached[known..], 0);
         for &Routes { cell, ways } in &arrivals[..count] {
-            let old = labels.update(cell, |old| moves.counting.merge(old, Answer { steps: cost, ways }));
+            let old =
+                labels.update(cell, |old| moves.counting.merge(old, Answer { steps: cost, ways }));
             cheaper[kept] = cell;
             kept += usize::from(cost < old.steps);
         }
@@ -196,7 +204,12 @@ impl Side {
 }
 
 /// Fills `arrivals` with where `op` leads from `departures`, and returns how many there are.
-fn apply(op: Op, departures: &[Routes], arrivals: &mut [Routes], board: &Board) -> Result<usize, Halt> {
+fn apply(
+    op: Op,
+    departures: &[Routes],
+    arrivals: &mut [Routes],
+    board: &Board,
+) -> Result<usize, Halt> {
     /// Beyond every board.
     const NOWHERE: u64 = u64::MAX;
     let mut failure = None;
@@ -205,10 +218,14 @@ fn apply(op: Op, departures: &[Routes], arrivals: &mut [Routes], board: &Board) 
         Op::Subtract(amount) => {
             land(departures, arrivals, board, |cell| cell.checked_sub(amount).unwrap_or(NOWHERE))
         }
-        Op::Multiply(factor) => land(departures, arrivals, board, |cell| cell.saturating_mul(factor)),
-        Op::Divide(factor) if factor.is_power_of_two() => land(departures, arrivals, board, |cell| {
-            select_unpredictable(cell & (factor - 1) == 0, cell >> factor.ilog2(), NOWHERE)
-        }),
+        Op::Multiply(factor) => {
+            land(departures, arrivals, board, |cell| cell.saturating_mul(factor))
+        }
+        Op::Divide(factor) if factor.is_power_of_two() => {
+            land(departures, arrivals, board, |cell| {
+                select_unpredictable(cell & (factor - 1) == 0, cell >> factor.ilog2(), NOWHERE)
+            })
+        }
         Op::Divide(factor) => land(departures, arrivals, board, |cell| {
             select_unpredictable(cell % factor == 0, cell / factor, NOWHERE)
         }),

@@ -18,10 +18,7 @@ use super::origins::JumpOrigins;
 use super::walks::Walks;
 use crate::game::{Answer, Linear, Pair};
 use crate::simd::Simd;
-use crate::tuning::{
-    FLAT_ROWS_PER_QUERY, LEVEL_ROWS_PER_QUERY, MAX_LEVEL_ROWS,
-    SEARCH_NS,
-};
+use crate::tuning::{FLAT_ROWS_PER_QUERY, LEVEL_ROWS_PER_QUERY, MAX_LEVEL_ROWS, SEARCH_NS};
 use block::Block;
 use margins::Margins;
 use range::{Large, Small};
@@ -98,12 +95,7 @@ pub struct Scratch {
 }
 
 impl Levels {
-    pub fn new(
-        linear: &Linear,
-        walks: Arc<Walks>,
-        cost_bound: u64,
-        max_bytes: u64,
-    ) -> Self {
+    pub fn new(linear: &Linear, walks: Arc<Walks>, cost_bound: u64, max_bytes: u64) -> Self {
         let on_board: Vec<_> =
             linear.jumps.iter().map(|&jump| JumpOrigins::on_board(linear, jump)).collect();
         let (mut levels, mut waiting, mut rows) = (vec![], BTreeSet::from([1u64]), 0);
@@ -117,7 +109,8 @@ impl Levels {
         // The flat array and the level tables each get half of the memory.
         let reach = linear.max - linear.min;
         let margins = Margins::new(linear, &on_board, &walks);
-        let is_small = linear.max.max(cost_bound) < Small::LIMIT && margins.is_some_and(Margins::is_small);
+        let is_small =
+            linear.max.max(cost_bound) < Small::LIMIT && margins.is_some_and(Margins::is_small);
         let flat_fits = is_small && FlatWalks::bytes(reach) <= max_bytes / 2;
         Self {
             jumps: on_board.iter().map(JumpOrigins::endless).collect(),

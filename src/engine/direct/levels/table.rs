@@ -56,8 +56,7 @@ impl LevelTable {
         max_bytes: u64,
     ) -> Option<Self> {
         let max_width = (max_bytes / product) as usize / size_of::<Entry>();
-        let mut table =
-            Self { product: Divisor::new(product), width: 0, entries: vec![] };
+        let mut table = Self { product: Divisor::new(product), width: 0, entries: vec![] };
         let (mut candidates, mut row) = (vec![], vec![]);
         for remainder in 0..product {
             candidates.clear();
@@ -67,7 +66,12 @@ impl LevelTable {
             row.clear();
             for candidate in candidates.iter().filter(|this| !this.is_beaten(&candidates, walks)) {
                 row.push(Entry {
-                    cost: candidate.routes.steps.try_into().ok().filter(|&cost| cost != Entry::NO_ROUTE)?,
+                    cost: candidate
+                        .routes
+                        .steps
+                        .try_into()
+                        .ok()
+                        .filter(|&cost| cost != Entry::NO_ROUTE)?,
                     offset: candidate.offset.try_into().ok()?,
                     ways: candidate.routes.ways.try_into().ok()?,
                 });

@@ -1,0 +1,181 @@
+//! Takes one block of queries through the levels.
+//!
+//! Each pass runs over all the queries still in, and keeps those that go on without a branch, since
+//! no predictor could guess them.
+
+use super::margins::Margins;
+use super::range::Range;
+use super::table::{Entry, LevelTable};
+use super::walk_source::WalkSource;
+use super::{BLOCK, Leftover, Levels, Scratch};
+use crate::game::{Answer, Counting, Pair, Query};
+use crate::simd::Simd;
+use crate::tuning::{LEVEL_ENTRY_NS, LEVEL_QUERY_NS};
+
+/// What the level of no jumps has made of a query.
+const ANSWERED: u8 = 0;
+const STILL_IN: u8 = 1;
+const LEFT_OVER: u8 = 2;
+
+pub struct Block<'a> {
+    pub levels: &'a Levels,
+    pub margins: Margins,
+    pub queries: &'a [Pair<u64>],
+    /// The best of the levels so far.
+    pub answers: &'a mut [Answer],
+    pub scratch: &'a mut Scratch,
+}
+
+impl Block<'_> {
+    /// Returns its effort.
+    pub fn solve<R: Range>(&mut self, walks: &impl WalkSource<R>, simd: Simd) -> u64 {
+        simd.run(
+            #[inline(always)]
+            || match self.levels.is_reversed {
+                false => self.solve_levels::<R, false>(walks),
+                true => self.solve_levels::<R, true>(walks),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn solve_levels<R: Range, const REVERSED: bool>(&mut self, walks: &impl WalkSource<R>) -> u64 {
+        let mut effort = LEVEL_QUERY_NS * self.queries.len() as u64;
+        self.walk::<R, REVERSED>(walks);
+        for level in 1.. {
+            let active = self.scratch.active.len();
+            if active == 0 {
+                break;
+            }
+            let table = match self.levels.table(level, active) {
+                Some(Some(table)) => table,
+                unbuilt => {
+                    self.give_up(unbuilt.is_none());
+                    break;
+                }
+            };
+            let next_product = self.levels.next_product(level).unwrap_or(u64::MAX);
+            // With a constant width the loop over a row unrolls.
+            match table.width {
+                1 => self.jump::<R, REVERSED>(walks, table, 1, next_product),
+                2 => self.jump::<R, REVERSED>(walks, table, 2, next_product),
+                width => self.jump::<R, REVERSED>(walks, table, width, next_product),
+            }
+            effort += LEVEL_ENTRY_NS * (active * (table.width + 1)) as u64;
+        }
+        self.finish::<R>();
+        effort
+    }
+
+    /// The level of no jumps. Its first loop has no branch, so that it can be vectorised.
+    #[inline(always)]
+    fn walk<R: Range, const REVERSED: bool>(&mut self, walks: &impl WalkSource<R>) {
+        let Self { levels, margins, queries, answers, scratch } = self;
+        let (margins, has_jumps) = (*margins, levels.next_product(0).is_some());
+        let next_product = levels.next_product(0).unwrap_or(u64::MAX);
+        // A query that needs more than the tables have would only waste their time.
+        let too_deep = levels.first_untabled.unwrap_or(0);
+        let mut states = [ANSWERED; BLOCK];
+        for ((&query, answer), state) in queries.iter().zip(answers.iter_mut()).zip(&mut states) {
+            let query = oriented::<REVERSED>(query);
+            *answer = walks.get(query.k as i64 - query.n as i64);
+            let is_deep = has_jumps & (R::multiply(query.n, too_deep) <= query.k);
+            let is_left_over = !margins.is_inner(query) | is_deep;
+            let goes_on = has_jumps & margins.may_improve::<R>(query, answer.steps, next_product);
+            *state = if is_left_over { LEFT_OVER } else { u8::from(goes_on) };
+        }
+        scratch.active.resize(BLOCK, 0);
+        let (active, mut kept) = (&mut scratch.active[..BLOCK], 0);
+        for (index, &state) in states[..queries.len()].iter().enumerate() {
+            if state == LEFT_OVER {
+                scratch.leftovers.push(Leftover { index, awaits_table: false });
+            }
+            active[kept % BLOCK] = index as u16;
+            kept += usize::from(state & STILL_IN);
+        }
+        scratch.active.truncate(kept);
+    }
+
+    /// Merges the routes of one level into the answers of the queries that are still in.
+    #[inline(always)]
+    fn jump<R: Range, const REVERSED: bool>(
+        &mut self,
+        walks: &impl WalkSource<R>,
+        table: &LevelTable,
+        width: usize,
+        next_product: u64,
+    ) {
+        let Scratch { leftovers, active: all_active } = self.scratch;
+        let (margins, divisor, entries) = (self.margins, table.product, &table.entries[..]);
+        let (queries, answers) = (self.queries, &mut self.answers[..self.queries.len()]);
+        let (active, mut kept) = (&mut all_active[..], 0);
+        for place in 0..active.len() {
+            let index = usize::from(active[place]);
+            let query = oriented::<REVERSED>(queries[index]);
+            let quotient = R::divide(query.k, divisor);
+            if quotient < margins.min_quotient {
+                leftovers.push(Leftover { index, awaits_table: false });
+                continue;
+            }
+            let (row, mut best) = ((query.k - quotient * divisor.get()) as usize, answers[index]);
+            for entry in &entries[row * width..][..width] {
+                let walk = walks.get(quotient as i64 - query.n as i64 + i64::from(entry.offset));
+                best = merge::<R>(best, walk, entry);
+            }
+            answers[index] = best;
+            active[kept] = index as u16;
+            kept += usize::from(margins.may_improve::<R>(query, best.steps, next_product));
+        }
+        all_active.truncate(kept);
+    }
+
+    fn give_up(&mut self, awaits_table: bool) {
+        let Scratch { leftovers, active } = self.scratch;
+        leftovers
+            .extend(active.iter().map(|&index| Leftover { index: index.into(), awaits_table }));
+    }
+
+    /// Turns values that have saturated into what they stand for, where that is certain.
+    #[inline(always)]
+    fn finish<R: Range>(&mut self) {
+        for answer in self.answers.iter_mut() {
+            let has_route = mask(answer.steps < R::NO_ROUTE);
+            let ways = (answer.ways | mask(answer.ways >= 1 << 63)) & has_route;
+            *answer = Answer { steps: answer.steps | !has_route, ways };
+        }
+        let is_exact = self.levels.walks.counting == Counting::Exact;
+        if is_exact && !self.levels.costs_may_overflow {
+            return;
+        }
+        for (index, answer) in self.answers.iter().enumerate() {
+            let is_doubtful = match answer.is_reachable() {
+                false => self.levels.costs_may_overflow,
+                true => !is_exact && answer.ways().is_none(),
+            };
+            if is_doubtful {
+                self.scratch.leftovers.push(Leftover { index, awaits_table: false });
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn oriented<const REVERSED: bool>([n, k]: Pair<u64>) -> Query {
+    if REVERSED { Query::new(k, n) } else { Query::new(n, k) }
+}
+
+/// All ones where `condition` holds: a choice without a branch.
+#[inline(always)]
+fn mask(condition: bool) -> u64 {
+    u64::from(condition).wrapping_neg()
+}
+
+/// Merges the routes that take `walk` and then `entry` into `best`. The ways stop at `u64::MAX`.
+#[inline(always)]
+fn merge<R: Range>(best: Answer, walk: Answer, entry: &Entry) -> Answer {
+    let cost = R::add_entry(walk.steps, entry);
+    let steps = best.steps.min(cost);
+    let ways = walk.ways.saturating_mul(entry.ways.into());
+    let ways = (best.ways & mask(best.steps == steps)).saturating_add(ways & mask(cost == steps));
+    Answer { steps, ways }
+}
