@@ -43,11 +43,13 @@ impl Diagnostic {
         Self { problem: problem.to_string(), column: None, value: None, remedy: None }
     }
 
+    #[cfg(feature = "files")]
     pub(crate) fn with_remedy(self, remedy: impl Into<Option<Remedy>>) -> Self {
         Self { remedy: remedy.into(), ..self }
     }
 
     /// `index` counts from 0.
+    #[cfg(feature = "files")]
     pub(crate) fn with_cell(self, index: usize, value: String) -> Self {
         Self { column: Some(index + 1), value: Some(value), ..self }
     }

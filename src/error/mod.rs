@@ -189,6 +189,7 @@ impl Error {
     }
 
     /// A problem of a whole file that a setting can solve.
+    #[cfg(feature = "files")]
     pub(crate) fn data_with(file: impl Display, problem: impl Display, remedy: Remedy) -> Self {
         Self::in_file(file, None, Diagnostic::new(problem).with_remedy(remedy))
     }
@@ -219,7 +220,6 @@ impl Error {
         Self::Memory { what, needed, available, remedy: remedy.text(), remedy_kind: remedy }
     }
 
-    #[allow(dead_code, reason = "no batch call reports its index yet")]
     pub(crate) fn in_batch(self, index: usize) -> Self {
         Self::InBatch { index, error: Box::new(self) }
     }
