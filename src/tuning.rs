@@ -56,7 +56,7 @@ pub const MAX_LEVEL_WIDTH: usize = 48;
 pub const MAX_DENSE_CELLS: u64 = 1 << 18;
 
 /// Sorting a row into its group, looking it up in a table and fetching the answer back.
-pub const GROUPING_NS_PER_ROW: f64 = 14.0;
+pub const GROUPING_NS_PER_ROW: f64 = 20.0;
 
 /// Searching backwards is slower for each table, so it needs this many sources for each target.
 pub const SOURCES_PER_TARGET: u64 = 4;
@@ -102,6 +102,9 @@ mod pipeline {
     pub const MIN_CHUNKS_PER_THREAD: usize = 8;
     pub const MIN_WINDOW_CHUNK_ROWS: usize = 64;
 
+    /// The memory of one part of a spill is at least this, and this fraction of the file so far.
+    pub const SPILL_PART_BYTES: u64 = 32 << 20;
+    pub const SPILLED_BYTES_PER_PART_BYTE: u64 = 64;
     /// The most rows of a spill that are looked up at once. More would only miss the cache.
     pub const MAX_MERGED_ROWS: usize = 1 << 21;
 }

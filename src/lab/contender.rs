@@ -1,10 +1,11 @@
 //! One thing that `verify` holds against the plain search.
 
+use crate::buffer::BufferPool;
 use crate::engine::Engine;
 use crate::error::{Error, Failure, Result};
 use crate::game::{Pair, Positions, Word};
 use crate::simd::Simd;
-use crate::solver::{Prepared, Solver, SolverBuilder, TableBuilder};
+use crate::solver::{Means, Prepared, Solver, SolverBuilder, TableBuilder};
 
 /// An engine with one instruction set, or the stored tables. A clone is for another thread.
 #[derive(Clone)]
@@ -79,7 +80,9 @@ impl Contender {
             }
             Method::Stored(sources) if !sources.contains(source) => return Ok(false),
             Method::Stored(_) => {
-                self.solver.prepare(&self.solver.plan(queries)?, queries, 0, &())?
+                let means =
+                    Means { cache_bytes: 0, observer: &(), buffers: &BufferPool::default() };
+                self.solver.prepare(&self.solver.plan(queries)?, queries, means)?
             }
             Method::PerQuery => Prepared::UNGROUPED,
         };

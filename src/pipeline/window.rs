@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::ordered::{RowCounter, Stages, run_ordered};
 use super::pass::Pass;
 use super::render::{Answered, Rendered};
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, BufferPool};
 use crate::error::Result;
 use crate::format::{Batch, Chunk, Next, Notes};
 use crate::game::{Pair, Word};
@@ -23,7 +23,7 @@ pub struct Window<Q> {
     /// The memory that the queries and the chunks' notes take.
     pub bytes: u64,
     /// The number of the row after its last.
-    pub end_row: u64,
+    end_row: u64,
     /// Whether the input ends with it, or the run does at a bad row.
     pub is_last: bool,
 }
@@ -36,6 +36,20 @@ pub struct HeldChunk {
     pub notes: Notes,
 }
 
+/// Consecutive chunks of a window.
+pub struct Part<Q> {
+    buffer: Arc<Buffer<Pair<Q>>>,
+    /// Its place among the window's queries.
+    range: Range<usize>,
+    pub chunks: Vec<HeldChunk>,
+}
+
+impl<Q: Word> Part<Q> {
+    pub fn queries(&self) -> &[Pair<Q>] {
+        &self.buffer[self.range.clone()]
+    }
+}
+
 impl<Q: Word> Window<Q> {
     /// Reads from row `first_row` until the rows come to `budget` bytes, if each will need
     /// `work_bytes_per_row` beside its query.
@@ -44,14 +58,16 @@ impl<Q: Word> Window<Q> {
         first_row: u64,
         budget: u64,
         work_bytes_per_row: u64,
+        buffers: &BufferPool,
     ) -> Result<Self> {
+        lock(&pass.delivery).report.windows += 1;
         let threads = pass.resources.threads();
         let max_rows = budget / (size_of::<Pair<Q>>() as u64 + work_bytes_per_row);
         let max_rows = max_rows.min(MAX_GROUPED_ROWS as u64 / 2) as usize;
         let chunks = MIN_CHUNKS_PER_THREAD * threads;
         let max_chunk_rows = (max_rows / chunks).clamp(1, MAX_CHUNK_ROWS);
         // Chunks in flight still arrive once it is full, and text can hold twice the rows asked for.
-        let buffer = Buffer::zeroed(max_rows + (threads + 1) * 2 * max_chunk_rows)?;
+        let buffer = buffers.take(max_rows + (threads + 1) * 2 * max_chunk_rows)?;
         let empty = Self { buffer, chunks: vec![], bytes: 0, end_row: first_row, is_last: false };
         let filling = Filling {
             pass,
@@ -83,9 +99,32 @@ impl<Q: Word> Window<Q> {
         self.chunks.iter().any(|chunk| chunk.notes.fault.is_some())
     }
 
-    /// Its queries, and its chunks by themselves.
-    pub fn into_parts(self) -> (Buffer<Pair<Q>>, Vec<HeldChunk>) {
-        (self.buffer, self.chunks)
+    /// The number of the next row, if the run goes on after this window.
+    pub fn next_row(&self) -> Option<u64> {
+        (!self.is_last).then_some(self.end_row)
+    }
+
+    /// Cuts it into parts whose notes and work come to about `max_bytes` each.
+    pub fn into_parts(self, max_bytes: u64, work_bytes_per_row: u64) -> Vec<Part<Q>> {
+        let (buffer, mut parts, mut bytes) = (Arc::new(self.buffer), Vec::<Part<Q>>::new(), 0);
+        for chunk in self.chunks {
+            let chunk_bytes = chunk.range.len() as u64 * work_bytes_per_row + chunk.notes.bytes();
+            match parts.last_mut().filter(|_| bytes + chunk_bytes <= max_bytes) {
+                Some(part) => {
+                    (part.range.end, bytes) = (chunk.range.end, bytes + chunk_bytes);
+                    part.chunks.push(chunk);
+                }
+                None => {
+                    bytes = chunk_bytes;
+                    parts.push(Part {
+                        buffer: buffer.clone(),
+                        range: chunk.range.clone(),
+                        chunks: vec![chunk],
+                    });
+                }
+            }
+        }
+        parts
     }
 }
 
@@ -165,7 +204,7 @@ pub struct Answering<'a, 'p, Q, A> {
     pub pass: &'a Pass<'p>,
     pub solver: &'a Solver,
     pub observer: &'a dyn Observer,
-    /// Those of the whole window.
+    /// Those of the chunks, end to end.
     pub queries: &'a [Pair<Q>],
     pub prepared: &'a Prepared<A>,
 }
@@ -210,9 +249,10 @@ impl<'a, Q: Word, A: Word> Stages for Emptying<'a, '_, Q, A> {
     fn process(&self, worker: &mut Self::Worker, _: &mut RowCounter<'_>) -> Result<()> {
         let Answering { pass, queries, prepared, .. } = self.answering;
         let EmptyingWorker { chunk, solver, answers, rendered } = worker;
-        let queries = &queries[chunk.range.clone()];
+        let start = chunk.range.start - self.first_query;
+        let queries = &queries[start..][..chunk.range.len()];
         answers.resize(queries.len(), Pair::default());
-        solver.solve(prepared, chunk.range.start - self.first_query, queries, answers)?;
+        solver.solve(prepared, start, queries, answers)?;
         let answered =
             Answered { first_row: chunk.first_row, queries, answers, failures: &solver.failures };
         pass.renderer.render(&answered, &mut chunk.notes, rendered);

@@ -9,9 +9,10 @@ use std::marker::PhantomData;
 use super::pass::{Pass, RowProgress};
 use super::spill::Spill;
 use super::window::{Answering, Window};
+use crate::buffer::BufferPool;
 use crate::error::Result;
 use crate::game::Word;
-use crate::solver::{Plan, Solver, grouping_bytes_per_row};
+use crate::solver::{Means, Plan, Solver, grouping_bytes_per_row};
 use crate::sync::lock;
 
 /// To make room for the cache, a full window may be grouped in parts of this fraction of the memory.
@@ -47,7 +48,10 @@ impl<'a, 'p, Q: Word, A: Word> Windowed<'a, 'p, Q, A> {
             let cache_bytes = self.cache_limit(&window, &plan);
             let builds_again = !window.is_last && cache_bytes == 0 && plan.builds_tables();
             next_row = match builds_again.then(|| self.start_spill(&plan)).flatten() {
-                Some(spill) => self.spill_from(window, plan, spill)?,
+                Some(spill) => spill.run(window)?.map(|unspilled| {
+                    self.give_up_spilling(&unspilled.reason);
+                    unspilled.next_row
+                }),
                 None => self.answer(window, &plan, cache_bytes)?,
             };
         }
@@ -59,8 +63,8 @@ impl<'a, 'p, Q: Word, A: Word> Windowed<'a, 'p, Q, A> {
     }
 
     fn read(&self, first_row: u64) -> Result<Window<Q>> {
-        lock(&self.pass.delivery).report.windows += 1;
-        Window::read(self.pass, first_row, self.window_bytes(), grouping_bytes_per_row::<A>())
+        let (work_bytes, buffers) = (grouping_bytes_per_row::<A>(), BufferPool::default());
+        Window::read(self.pass, first_row, self.window_bytes(), work_bytes, &buffers)
     }
 
     /// Reports a bad row without building tables first, unless an earlier row's answer might fail.
@@ -87,70 +91,36 @@ impl<'a, 'p, Q: Word, A: Word> Windowed<'a, 'p, Q, A> {
     /// Answers and delivers a window. Returns the number of the next row, if there is one.
     fn answer(&mut self, window: Window<Q>, plan: &Plan, cache_bytes: u64) -> Result<Option<u64>> {
         let Self { pass, solver, .. } = *self;
-        let next_row = (!window.is_last).then_some(window.end_row);
-        let progress = RowProgress::new(pass, window.queries().len() as u64);
+        let (next_row, buffers) = (window.next_row(), BufferPool::default());
+        let observer = &RowProgress::new(pass, window.queries().len() as u64);
         // A window that was filled with no thought of the cache is grouped in parts, to make room.
-        let part_rows = match cache_bytes > self.cache_share {
-            true => {
-                self.memory.saturating_sub(window.bytes + cache_bytes)
-                    / grouping_bytes_per_row::<A>()
-            }
+        let part_bytes = match cache_bytes > self.cache_share {
+            true => self.memory.saturating_sub(window.bytes + cache_bytes),
             false => u64::MAX,
         };
         self.cache_share = self.cache_share.max(cache_bytes);
-
-        let (queries, chunks) = window.into_parts();
-        let mut chunks = chunks.into_iter().peekable();
-        while let Some(first) = chunks.next() {
-            let (mut range, mut part) = (first.range.clone(), vec![first]);
-            while let Some(next) =
-                chunks.next_if(|next| (next.range.end - range.start) as u64 <= part_rows)
-            {
-                range.end = next.range.end;
-                part.push(next);
-            }
-            let prepared = solver.prepare::<A>(plan, &queries[range], cache_bytes, &progress)?;
-            Answering { pass, solver, observer: &progress, queries: &queries, prepared: &prepared }
-                .deliver(part)?;
+        for mut part in window.into_parts(part_bytes, grouping_bytes_per_row::<A>()) {
+            let (chunks, queries) = (std::mem::take(&mut part.chunks), part.queries());
+            let prepared = solver.prepare::<A>(
+                plan,
+                queries,
+                Means { cache_bytes, observer, buffers: &buffers },
+            )?;
+            Answering { pass, solver, observer, queries, prepared: &prepared }.deliver(chunks)?;
         }
         Ok(next_row)
     }
 
-    fn start_spill(&mut self, plan: &Plan) -> Option<Spill<Q, A>> {
+    fn start_spill(&mut self, plan: &Plan) -> Option<Spill<'a, 'p, Q, A>> {
         if !self.may_spill {
             return None;
         }
-        let started = Spill::new(plan.direction(), self.window_bytes());
+        let started = Spill::new(self.pass, self.solver, plan.direction(), self.window_bytes());
         started.map_err(|error| self.give_up_spilling(&error)).ok()
     }
 
     fn give_up_spilling(&mut self, error: &io::Error) {
         self.may_spill = false;
         lock(&self.pass.delivery).report.spill_failure = Some(error.to_string());
-    }
-
-    /// Spills `window` and all after it that the disk has room for, then answers and delivers them.
-    /// Returns the number of the next row, if there is one.
-    fn spill_from(
-        &mut self,
-        mut window: Window<Q>,
-        plan: Plan,
-        mut spill: Spill<Q, A>,
-    ) -> Result<Option<u64>> {
-        let mut plan = Some(plan);
-        let next_row = loop {
-            let next_row = (!window.is_last).then_some(window.end_row);
-            spill.push(window, plan.take(), self.solver)?;
-            let Some(first_row) = next_row else { break None };
-            // Room is secured before a window is read, as there is no memory to hold it otherwise.
-            if let Err(error) = spill.reserve_window() {
-                self.give_up_spilling(&error);
-                break next_row;
-            }
-            window = self.read(first_row)?;
-        };
-        lock(&self.pass.delivery).report.spilled_bytes += spill.bytes();
-        spill.answer(self.pass, self.solver)?;
-        Ok(next_row)
     }
 }

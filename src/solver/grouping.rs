@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Queries;
 use super::census::PositionSet;
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, BufferPool};
 use crate::error::Result;
 use crate::game::{Direction, Pair, Word};
 use crate::simd::{Simd, prefetch};
@@ -42,13 +42,14 @@ impl<W: Word> Grouping<W> {
         origins: &PositionSet,
         direction: Direction,
         simd: Simd,
+        buffers: &BufferPool,
     ) -> Result<Self> {
         let (rows, groups) = (queries.count(), origins.count() as usize);
         assert!(rows <= MAX_GROUPED_ROWS);
         // Each block has a counter for every group: together at most a byte for each row.
         let blocks = (rows / (4 * groups).max(1)).clamp(1, rayon::current_num_threads());
         let block_rows = rows.div_ceil(blocks).max(1);
-        let (mut slots, mut slot_of_row) = (Buffer::zeroed(rows)?, Buffer::zeroed(rows)?);
+        let (mut slots, mut slot_of_row) = (buffers.take(rows)?, buffers.take(rows)?);
         let parts = slots.par_chunks_mut(block_rows).zip(slot_of_row.par_chunks_mut(block_rows));
         let sort = |(index, (slots, slot_of_row)): (usize, (&mut [Pair<W>], &mut [u32]))| {
             let first = index * block_rows;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::grouping::Grouping;
 use super::planner::{GroupPlan, Plan};
 use super::{Core, Queries};
+use crate::buffer::BufferPool;
 use crate::engine::Worker;
 use crate::error::{Error, Result};
 use crate::game::{Cells, Direction, Pair, Word};
@@ -30,6 +31,15 @@ impl<W> Prepared<W> {
     pub const UNGROUPED: Self = Self { grouping: None, has_gaps: true };
 }
 
+/// What preparing a batch may use.
+#[derive(Clone, Copy)]
+pub struct Means<'a> {
+    /// New tables are cached while the cache stays within this.
+    pub cache_bytes: u64,
+    pub observer: &'a dyn Observer,
+    pub buffers: &'a BufferPool,
+}
+
 /// The queries of one origin, as one run of slots in each block of the grouping.
 struct Group<'a, W> {
     origin: u64,
@@ -48,17 +58,16 @@ struct GroupRun<'a> {
 }
 
 impl Core {
-    /// Does whatever needs the whole of `queries`, which are some or all of those of `plan`. New
-    /// tables are cached while the cache stays within `cache_bytes`.
+    /// Does whatever needs the whole of `queries`, which are some or all of those of `plan`.
     pub(super) fn prepare<W: Word>(
         &self,
         plan: &Plan,
         queries: impl Queries,
-        cache_bytes: u64,
-        observer: &dyn Observer,
+        Means { cache_bytes, observer, buffers }: Means<'_>,
     ) -> Result<Prepared<W>> {
         let Some(plan) = &plan.groups else { return Ok(Prepared::UNGROUPED) };
-        let mut grouping = Grouping::new(queries, &plan.origins, plan.direction, self.setup.simd)?;
+        let mut grouping =
+            Grouping::new(queries, &plan.origins, plan.direction, self.setup.simd, buffers)?;
         let at_hand = |origin| Some((origin, self.cache.get(plan.direction, origin)?));
         let run = GroupRun {
             core: self,

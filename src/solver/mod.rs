@@ -35,8 +35,8 @@ pub use table::{Table, TableBuilder};
 #[cfg(feature = "files")]
 pub use {
     chunk::ChunkSolver,
-    grouping::{MAX_GROUPED_ROWS, grouping_bytes_per_row},
-    groups::Prepared,
+    grouping::{Grouping, MAX_GROUPED_ROWS, grouping_bytes_per_row},
+    groups::{Means, Prepared},
     planner::{Plan, chunk_rows},
 };
 

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use super::batch::check_on_board;
 use super::chunk::ChunkSolver;
 use super::grouping::{MAX_GROUPED_ROWS, grouping_bytes_per_row};
-use super::groups::Prepared;
+use super::groups::{Means, Prepared};
 use super::planner::Plan;
 use super::{Answers, Core, Queries};
+use crate::buffer::BufferPool;
 use crate::error::{Error, Failure, Result};
 use crate::game::{Answer, Pair, Word};
 use crate::observer::Observer;
@@ -64,7 +65,11 @@ impl Core {
         self.in_pool(|| {
             let plan = self.plan(queries);
             let cache_bytes = self.make_room_in_cache(&plan);
-            let batch = self.prepare(&plan, queries, cache_bytes, observer)?;
+            let batch = self.prepare(
+                &plan,
+                queries,
+                Means { cache_bytes, observer, buffers: &BufferPool::default() },
+            )?;
             Ok((plan, batch))
         })?
     }

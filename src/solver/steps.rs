@@ -3,10 +3,10 @@
 use super::census::PositionSet;
 use super::chunk::ChunkSolver;
 use super::grouping::{Grouping, grouping_bytes_per_row};
-use super::groups::{Prepared, UNANSWERED};
+use super::groups::{Means, Prepared, UNANSWERED};
 use super::planner::{Plan, chunk_rows};
 use super::{Queries, Solver};
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, BufferPool};
 use crate::error::Result;
 use crate::game::{Direction, Pair, Word};
 use crate::observer::Observer;
@@ -86,33 +86,26 @@ impl Solver {
         self.cached_bytes().saturating_add(new_tables.saturating_mul(self.0.table_bytes()))
     }
 
-    /// Builds and looks up the tables for `queries`, which are some or all of those of `plan`. New
-    /// tables are cached while the cache stays within `cache_bytes`.
+    /// Builds and looks up the tables for `queries`, which are some or all of those of `plan`.
     pub(crate) fn prepare<A: Word>(
         &self,
         plan: &Plan,
         queries: impl Queries,
-        cache_bytes: u64,
-        observer: &dyn Observer,
+        means: Means<'_>,
     ) -> Result<Prepared<A>> {
-        self.0.in_pool(|| self.0.prepare(plan, queries, cache_bytes, observer))?
+        self.0.in_pool(|| self.0.prepare(plan, queries, means))?
     }
 
     /// Sorts `queries` by their origin in `direction`, to be answered later.
     pub(crate) fn sort<W: Word>(
         &self,
         queries: impl Queries,
-        plan: Option<Plan>,
         direction: Direction,
+        buffers: &BufferPool,
     ) -> Result<Grouping<W>> {
         self.0.in_pool(|| {
-            let planned =
-                plan.and_then(|plan| plan.groups).filter(|groups| groups.direction == direction);
-            let origins = planned.map(|groups| groups.origins).unwrap_or_else(|| {
-                let [sources, targets] = PositionSet::ends_of(queries, self.rule().board());
-                if direction == Direction::Forward { sources } else { targets }
-            });
-            Grouping::new(queries, &origins, direction, self.0.setup.simd)
+            let ends = PositionSet::ends_of(queries, self.rule().board());
+            Grouping::new(queries, &ends[direction.origin()], direction, self.0.setup.simd, buffers)
         })?
     }
 }

@@ -1,8 +1,9 @@
 //! Merges sorted runs of queries on disk, so that the queries of each origin come together.
 
-use std::io;
+use std::marker::PhantomData;
 
 use super::scratch::ScratchFile;
+use crate::error::Result;
 use crate::game::{Direction, Pair, Word};
 
 /// Queries in a file, in ascending order of origin.
@@ -32,33 +33,34 @@ struct Cursor {
 
 /// Hands the runs out in batches. An origin is split between batches only if one run has more than
 /// its quota of it, and then those batches follow one another.
-pub struct Merge<W> {
+pub struct Merge<'a, W> {
+    file: &'a ScratchFile,
     cursors: Vec<Cursor>,
     direction: Direction,
     /// The most rows that one run gives to a batch.
     quota: usize,
-    row: [Pair<W>; 1],
+    word: PhantomData<W>,
 }
 
-impl<W: Word> Merge<W> {
+impl<'a, W: Word> Merge<'a, W> {
     /// Batches will have at most `max_rows` rows, which must be at least one for each run.
     pub fn new(
-        file: &mut ScratchFile,
+        file: &'a ScratchFile,
         runs: &[Run],
         direction: Direction,
         max_rows: usize,
-    ) -> io::Result<Self> {
+    ) -> Result<Self> {
         let quota = max_rows / runs.len().max(1);
-        let mut merge = Self { cursors: vec![], direction, quota, row: [Pair::default()] };
+        let mut merge = Self { file, cursors: vec![], direction, quota, word: PhantomData };
         for &run in runs {
-            let cursor = merge.cursor(file, run)?;
+            let cursor = merge.cursor(run)?;
             merge.cursors.push(cursor);
         }
         Ok(merge)
     }
 
     /// The parts of the runs that make up the next batch; none at the end.
-    pub fn next_batch(&mut self, file: &mut ScratchFile) -> io::Result<Vec<Run>> {
+    pub fn next_batch(&mut self) -> Result<Vec<Run>> {
         self.cursors.retain(|cursor| cursor.rest.rows > 0);
         let lowest = self.cursors.iter().map(|cursor| cursor.first).min().unwrap_or(0);
         // Every row of an origin below this lies within the quotas.
@@ -68,35 +70,36 @@ impl<W: Word> Merge<W> {
         for index in 0..self.cursors.len() {
             if self.cursors[index].first < end {
                 let run = self.cursors[index].rest;
-                let (part, rest) = run.split::<W>(self.rows_below(file, run, end)?);
+                let (part, rest) = run.split::<W>(self.rows_below(run, end)?);
                 parts.push(part);
-                self.cursors[index] = self.cursor(file, rest)?;
+                self.cursors[index] = self.cursor(rest)?;
             }
         }
         Ok(parts)
     }
 
-    fn cursor(&mut self, file: &mut ScratchFile, rest: Run) -> io::Result<Cursor> {
-        let (first, beyond) = (self.origin(file, rest, 0)?, self.origin(file, rest, self.quota)?);
+    fn cursor(&self, rest: Run) -> Result<Cursor> {
+        let (first, beyond) = (self.origin(rest, 0)?, self.origin(rest, self.quota)?);
         Ok(Cursor { rest, first, beyond })
     }
 
     /// How many rows within the quota have an origin below `end`, by binary search.
-    fn rows_below(&mut self, file: &mut ScratchFile, run: Run, end: u64) -> io::Result<usize> {
+    fn rows_below(&self, run: Run, end: u64) -> Result<usize> {
         let (mut low, mut high) = (0, run.rows.min(self.quota));
         while low < high {
             let middle = low + (high - low) / 2;
-            if self.origin(file, run, middle)? < end { low = middle + 1 } else { high = middle }
+            if self.origin(run, middle)? < end { low = middle + 1 } else { high = middle }
         }
         Ok(low)
     }
 
     /// `u64::MAX` beyond the end of the run.
-    fn origin(&mut self, file: &mut ScratchFile, run: Run, row: usize) -> io::Result<u64> {
+    fn origin(&self, run: Run, row: usize) -> Result<u64> {
         if row >= run.rows {
             return Ok(u64::MAX);
         }
-        file.read_at(run.split::<W>(row).1.offset, &mut self.row)?;
-        Ok(self.row[0][self.direction.origin()].into())
+        let mut query = Pair::<W>::default();
+        self.file.read_at(run.split::<W>(row).1.offset, &mut query)?;
+        Ok(query[self.direction.origin()].into())
     }
 }

@@ -1,181 +1,172 @@
 //! Builds each table once, for input of which neither the rows nor the tables fit in memory.
 //!
-//! 1. Each window is sorted by origin, and written to a temporary file with the way to undo that.
-//! 2. The sorted windows are merged. Batch by batch, in order of origin, the queries are looked up
-//!    in their tables and overwritten by what they find.
-//! 3. Each window is read back, put in input order again, and delivered.
+//! 1. Part by part, the rows are sorted by origin and written to a temporary file.
+//! 2. The sorted parts are merged. Batch by batch, in order of origin, the queries are looked up in
+//!    their tables and overwritten by what they find.
+//! 3. Each part is read back, put in input order again, and delivered.
 
 mod merge;
+mod overlap;
+mod part;
 mod scratch;
 
 use std::io;
 use std::marker::PhantomData;
 
 use super::pass::{Pass, RowProgress};
-use super::window::{Answering, HeldChunk, Window};
-use crate::buffer::Buffer;
-use crate::error::{IoContext, Result};
-use crate::format::Notes;
+use super::window::{Answering, Part, Window};
+use crate::buffer::BufferPool;
+use crate::error::Result;
 use crate::game::{Direction, Pair, Word};
-use crate::solver::{Plan, Prepared, Solver, grouping_bytes_per_row};
-use crate::tuning::{MAX_CHUNK_ROWS, MAX_MERGED_ROWS};
+use crate::solver::{Means, Prepared, Solver, grouping_bytes_per_row};
+use crate::sync::lock;
+use crate::tuning::{
+    MAX_CHUNK_ROWS, MAX_MERGED_ROWS, SPILL_PART_BYTES, SPILLED_BYTES_PER_PART_BYTE,
+};
 use merge::{Merge, Run};
+use overlap::overlap;
+use part::{LoadedPart, PartLayout, SortedPart};
 use scratch::ScratchFile;
 
-const FILE: &str = "a temporary file";
+/// Two parts are in memory at a time, and at first a window beside them.
+const PARTS_IN_MEMORY: u64 = 4;
 
-/// Windows on disk, with queries in words of `Q` and answers in words of `A`.
-pub struct Spill<Q, A> {
-    file: ScratchFile,
+/// Rows on disk, with queries in words of `Q` and answers in words of `A`.
+pub struct Spill<'a, 'p, Q, A> {
+    pass: &'a Pass<'p>,
+    solver: &'a Solver,
     direction: Direction,
-    /// The memory that one window takes, which is also the most that it takes on disk.
-    window_bytes: u64,
-    windows: Vec<SpilledWindow>,
-    /// The sorted parts of all the windows.
+    /// For all that is in memory at a time.
+    memory: u64,
+    file: ScratchFile,
+    parts: Vec<PartLayout>,
     runs: Vec<Run>,
     words: PhantomData<(Q, A)>,
 }
 
-/// The sizes and offsets of one window's parts.
-struct SpilledWindow {
-    rows: usize,
-    queries_at: u64,
-    sorted_at: u64,
-    slot_of_row_at: u64,
-    chunks_at: u64,
-    chunks_len: usize,
+/// The input that did not fit on disk.
+pub struct Unspilled {
+    pub next_row: u64,
+    pub reason: io::Error,
 }
 
-impl<Q: Word, A: Word> Spill<Q, A> {
-    /// Fails unless there is room for a first window.
-    pub fn new(direction: Direction, window_bytes: u64) -> io::Result<Self> {
+impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
+    /// Fails unless there is room for a first window of `memory` bytes.
+    pub fn new(
+        pass: &'a Pass<'p>,
+        solver: &'a Solver,
+        direction: Direction,
+        memory: u64,
+    ) -> io::Result<Self> {
         let (file, words) = (ScratchFile::new()?, PhantomData);
-        let mut spill =
-            Self { file, direction, window_bytes, windows: vec![], runs: vec![], words };
-        spill.reserve_window().map(|()| spill)
+        file.reserve(0, room_for(memory))?;
+        Ok(Self { pass, solver, direction, memory, file, parts: vec![], runs: vec![], words })
     }
 
-    /// Secures room on disk for one more window. One may run over its memory by a few chunks.
-    pub fn reserve_window(&mut self) -> io::Result<()> {
-        self.file.reserve(self.window_bytes + self.window_bytes / 2)
+    /// Spills `window` and as much of the input after it as the disk has room for. Then answers and
+    /// delivers all that.
+    pub fn run(mut self, window: Window<Q>) -> Result<Option<Unspilled>> {
+        let unspilled = self.write_all(window)?;
+        lock(&self.pass.delivery).report.spilled_bytes +=
+            self.parts.last().map_or(0, |part| part.end);
+        let progress =
+            RowProgress::new(self.pass, self.parts.iter().map(|part| part.rows as u64).sum());
+        let has_gaps = self.look_up_all(&progress)?;
+        self.deliver_all(has_gaps, &progress)?;
+        Ok(unspilled)
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.file.len()
-    }
-
-    /// Sorts a window and writes it out. `plan` saves counting its origins again.
-    pub fn push(&mut self, window: Window<Q>, plan: Option<Plan>, solver: &Solver) -> Result<()> {
-        let sorted = solver.sort::<A>(window.queries(), plan, self.direction)?;
-        let mut write = || {
-            let chunks = encode_chunks(&window.chunks)?;
-            Ok(SpilledWindow {
-                rows: window.queries().len(),
-                queries_at: self.file.append(window.queries())?,
-                sorted_at: self.file.append(&sorted.slots)?,
-                slot_of_row_at: self.file.append(&sorted.slot_of_row)?,
-                chunks_at: self.file.append(&chunks)?,
-                chunks_len: chunks.len(),
-            })
+    fn write_all(&mut self, first: Window<Q>) -> Result<Option<Unspilled>> {
+        let Self { pass, solver, direction, memory, ref file, .. } = *self;
+        let (buffers, work_bytes) = (BufferPool::recycling(), grouping_bytes_per_row::<A>());
+        // Small parts sort within the cache. They grow with the file, which keeps them few.
+        let part_bytes = |used: u64| {
+            (used / SPILLED_BYTES_PER_PART_BYTE).max(SPILL_PART_BYTES).min(memory / PARTS_IN_MEMORY)
         };
-        let spilled = write().cannot("write", FILE)?;
-        let mut offset = spilled.sorted_at;
-        for block in sorted.slots.chunks(sorted.block_rows) {
-            self.runs.push(Run { offset, rows: block.len() });
-            offset += size_of_val(block) as u64;
-        }
-        self.windows.push(spilled);
-        Ok(())
-    }
-
-    /// Answers and delivers every window.
-    pub fn answer(mut self, pass: &Pass<'_>, solver: &Solver) -> Result<()> {
-        let progress = RowProgress::new(pass, self.runs.iter().map(|run| run.rows as u64).sum());
-        let has_gaps = self.look_up_all(solver, &progress)?;
-        for window in std::mem::take(&mut self.windows) {
-            let queries = self.read_back::<Pair<Q>>(window.queries_at, window.rows)?;
-            let lookups = self.read_back::<Pair<A>>(window.sorted_at, window.rows)?;
-            let slot_of_row = self.read_back(window.slot_of_row_at, window.rows)?;
-            let chunks = decode_chunks(&self.read_back(window.chunks_at, window.chunks_len)?);
-            let prepared = Prepared::from_lookups(lookups, slot_of_row, has_gaps);
-            Answering { pass, solver, observer: &progress, queries: &queries, prepared: &prepared }
-                .deliver(chunks.cannot("read", FILE)?)?;
-        }
-        Ok(())
+        let (mut next_row, mut unspilled, mut used) = (first.next_row(), None, 0);
+        let mut waiting = first.into_parts(part_bytes(0), work_bytes).into_iter();
+        let sort_next = || {
+            while waiting.len() == 0 {
+                let Some(first_row) = next_row else { return Ok(None) };
+                // Room is secured before rows are read, as there is no memory to hold them otherwise.
+                if let Err(reason) = file.reserve(used, room_for(part_bytes(used))) {
+                    unspilled = Some(Unspilled { next_row: first_row, reason });
+                    return Ok(None);
+                }
+                let window = Window::read(pass, first_row, part_bytes(used), work_bytes, &buffers)?;
+                next_row = window.next_row();
+                waiting = window.into_parts(u64::MAX, work_bytes).into_iter();
+            }
+            let part: Part<Q> = waiting.next().expect("the loop has waited for one");
+            let sorted = solver.sort::<A>(part.queries(), direction, &buffers)?;
+            let part = SortedPart::new(part, sorted, used)?;
+            used = part.layout.end;
+            self.parts.push(part.layout);
+            self.runs.extend(part.runs());
+            Ok(Some(part))
+        };
+        overlap(pass.resources.threads(), sort_next, |part| part.write(file))?;
+        Ok(unspilled)
     }
 
     /// Overwrites each sorted query by its look-up. Returns whether some had no table.
-    fn look_up_all(&mut self, solver: &Solver, progress: &RowProgress<'_>) -> Result<bool> {
-        let row_bytes = size_of::<Pair<A>>() as u64 + grouping_bytes_per_row::<A>();
+    fn look_up_all(&self, progress: &RowProgress<'_>) -> Result<bool> {
+        let (solver, file, buffers) = (self.solver, &self.file, BufferPool::recycling());
+        // One batch is read and grouped while the one before is written.
+        let row_bytes = size_of::<Pair<A>>() as u64 + 2 * grouping_bytes_per_row::<A>();
         let max_rows =
-            ((self.window_bytes / row_bytes) as usize).min(MAX_MERGED_ROWS).max(self.runs.len());
-        let merge = Merge::<A>::new(&mut self.file, &self.runs, self.direction, max_rows);
-        let (mut merge, mut has_gaps) = (merge.cannot("read", FILE)?, false);
-        let mut buffer = Buffer::<Pair<A>>::zeroed(max_rows)?;
-        loop {
-            let parts = merge.next_batch(&mut self.file).cannot("read", FILE)?;
-            if parts.is_empty() {
-                return Ok(has_gaps);
+            ((self.memory / row_bytes) as usize).min(MAX_MERGED_ROWS).max(self.runs.len());
+        let mut merge = Merge::<A>::new(file, &self.runs, self.direction, max_rows)?;
+        let (mut queries, mut has_gaps) = (buffers.take::<Pair<A>>(max_rows)?, false);
+        let look_up_next = || {
+            let (runs, mut rows) = (merge.next_batch()?, 0);
+            if runs.is_empty() {
+                return Ok(None);
             }
-            let mut rows = 0;
-            for part in &parts {
-                self.file
-                    .read_at(part.offset, &mut buffer[rows..][..part.rows])
-                    .cannot("read", FILE)?;
-                rows += part.rows;
+            for run in &runs {
+                file.read_at(run.offset, &mut queries[rows..][..run.rows])?;
+                rows += run.rows;
             }
-            let plan = solver.plan(&buffer[..rows])?;
-            let prepared = solver.prepare::<A>(&plan, &buffer[..rows], 0, progress)?;
+            let means = Means { cache_bytes: 0, observer: progress, buffers: &buffers };
+            let prepared =
+                solver.prepare::<A>(&solver.plan(&queries[..rows])?, &queries[..rows], means)?;
             has_gaps |= prepared.has_gaps();
-            self.write_lookups(&parts, &prepared, &mut buffer).cannot("write", FILE)?;
-        }
+            Ok(Some((runs, prepared)))
+        };
+        let write = |(runs, prepared): (Vec<Run>, _)| write_lookups(file, &runs, &prepared);
+        overlap(self.pass.resources.threads(), look_up_next, write)?;
+        Ok(has_gaps)
     }
 
-    /// Writes the look-ups of a batch over its `parts`, in pieces that stay in the cache.
-    fn write_lookups(
-        &mut self,
-        parts: &[Run],
-        prepared: &Prepared<A>,
-        buffer: &mut [Pair<A>],
-    ) -> io::Result<()> {
-        let mut first_row = 0;
-        for mut part in parts.iter().copied() {
-            while part.rows > 0 {
-                let piece;
-                (piece, part) = part.split::<A>(part.rows.min(MAX_CHUNK_ROWS));
-                prepared.copy_lookups(first_row, &mut buffer[..piece.rows]);
-                self.file.write_at(piece.offset, &buffer[..piece.rows])?;
-                first_row += piece.rows;
-            }
-        }
-        Ok(())
-    }
-
-    fn read_back<T: bytemuck::Pod>(&mut self, offset: u64, len: usize) -> Result<Buffer<T>> {
-        let mut items = Buffer::zeroed(len)?;
-        self.file.read_at(offset, &mut items).cannot("read", FILE)?;
-        Ok(items)
+    fn deliver_all(&self, has_gaps: bool, progress: &RowProgress<'_>) -> Result<()> {
+        let Self { pass, solver, .. } = *self;
+        let (mut parts, buffers) = (self.parts.iter(), BufferPool::recycling());
+        let load_next = || parts.next().map(|part| part.load(&self.file, &buffers)).transpose();
+        let deliver = |LoadedPart::<Q, A> { queries, lookups, slot_of_row, chunks }| {
+            let prepared = Prepared::from_lookups(lookups, slot_of_row, has_gaps);
+            Answering { pass, solver, observer: progress, queries: &queries, prepared: &prepared }
+                .deliver(chunks)
+        };
+        overlap(pass.resources.threads(), load_next, deliver)
     }
 }
 
-fn encode_chunks(chunks: &[HeldChunk]) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![];
-    for chunk in chunks {
-        bytes.extend((chunk.range.len() as u64).to_le_bytes());
-        bytes.extend(chunk.first_row.to_le_bytes());
-        chunk.notes.write_to(&mut bytes)?;
-    }
-    Ok(bytes)
+/// The disk space for rows that were allowed `memory` bytes, which they may exceed by a few chunks.
+fn room_for(memory: u64) -> u64 {
+    memory + memory / 2
 }
 
-fn decode_chunks(mut bytes: &[u8]) -> io::Result<Vec<HeldChunk>> {
-    let (mut chunks, mut start) = (vec![], 0);
-    while let Some((head, rest)) = bytes.split_first_chunk::<16>() {
-        let [rows, first_row] = bytemuck::cast::<_, [[u8; 8]; 2]>(*head).map(u64::from_le_bytes);
-        bytes = rest;
-        let range = start..start + rows as usize;
-        start = range.end;
-        chunks.push(HeldChunk { range, first_row, notes: Notes::read_from(&mut bytes)? });
+/// Writes the look-ups of a batch over its `runs`, in pieces that stay in the cache.
+fn write_lookups<A: Word>(file: &ScratchFile, runs: &[Run], prepared: &Prepared<A>) -> Result<()> {
+    let (mut lookups, mut first_row) = (vec![Pair::default(); MAX_CHUNK_ROWS], 0);
+    for mut run in runs.iter().copied() {
+        while run.rows > 0 {
+            let piece;
+            (piece, run) = run.split::<A>(run.rows.min(MAX_CHUNK_ROWS));
+            prepared.copy_lookups(first_row, &mut lookups[..piece.rows]);
+            file.write_at(piece.offset, &lookups[..piece.rows])?;
+            first_row += piece.rows;
+        }
     }
-    Ok(chunks)
+    Ok(())
 }

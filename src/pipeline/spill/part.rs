@@ -1,0 +1,114 @@
+//! One part of a window on disk: its queries, the same sorted by origin, the way to undo that sort,
+//! and the notes of its chunks.
+
+use std::io;
+
+use super::merge::Run;
+use super::scratch::ScratchFile;
+use crate::buffer::{Buffer, BufferPool};
+use crate::error::{IoContext, Result};
+use crate::format::Notes;
+use crate::game::{Pair, Word};
+use crate::pipeline::window::{HeldChunk, Part};
+use crate::solver::Grouping;
+
+/// Where the four pieces of a part lie in the file.
+#[derive(Clone, Copy)]
+pub struct PartLayout {
+    pub rows: usize,
+    queries_at: u64,
+    sorted_at: u64,
+    slot_of_row_at: u64,
+    chunks_at: u64,
+    pub end: u64,
+}
+
+/// A part that is ready to be written.
+pub struct SortedPart<Q, A> {
+    pub layout: PartLayout,
+    part: Part<Q>,
+    sorted: Grouping<A>,
+    chunks: Vec<u8>,
+}
+
+/// A part that has been read back, with look-ups in place of its sorted queries.
+pub struct LoadedPart<Q, A> {
+    pub queries: Buffer<Pair<Q>>,
+    pub lookups: Buffer<Pair<A>>,
+    pub slot_of_row: Buffer<u32>,
+    pub chunks: Vec<HeldChunk>,
+}
+
+impl<Q: Word, A: Word> SortedPart<Q, A> {
+    /// Lays it out from `offset` on.
+    pub fn new(mut part: Part<Q>, sorted: Grouping<A>, offset: u64) -> Result<Self> {
+        let chunks = encode_chunks(&std::mem::take(&mut part.chunks)).cannot("encode", "rows")?;
+        let sorted_at = offset + size_of_val(part.queries()) as u64;
+        let slot_of_row_at = sorted_at + size_of_val(&*sorted.slots) as u64;
+        let chunks_at = slot_of_row_at + size_of_val(&*sorted.slot_of_row) as u64;
+        let (rows, end) = (part.queries().len(), chunks_at + chunks.len() as u64);
+        let layout =
+            PartLayout { rows, queries_at: offset, sorted_at, slot_of_row_at, chunks_at, end };
+        Ok(Self { layout, part, sorted, chunks })
+    }
+
+    /// Where its sorted queries will be.
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        let mut rest = Run { offset: self.layout.sorted_at, rows: self.layout.rows };
+        self.sorted.slots.chunks(self.sorted.block_rows).map(move |block| {
+            let run;
+            (run, rest) = rest.split::<A>(block.len());
+            run
+        })
+    }
+
+    pub fn write(self, file: &ScratchFile) -> Result<()> {
+        file.write_at(self.layout.queries_at, self.part.queries())?;
+        file.write_at(self.layout.sorted_at, &self.sorted.slots)?;
+        file.write_at(self.layout.slot_of_row_at, &self.sorted.slot_of_row)?;
+        file.write_at(self.layout.chunks_at, &self.chunks)
+    }
+}
+
+impl PartLayout {
+    pub fn load<Q: Word, A: Word>(
+        self,
+        file: &ScratchFile,
+        buffers: &BufferPool,
+    ) -> Result<LoadedPart<Q, A>> {
+        let mut chunks = vec![0; (self.end - self.chunks_at) as usize];
+        file.read_at(self.chunks_at, &mut chunks)?;
+        let mut part = LoadedPart {
+            queries: buffers.take(self.rows)?,
+            lookups: buffers.take(self.rows)?,
+            slot_of_row: buffers.take(self.rows)?,
+            chunks: decode_chunks(&chunks).cannot("decode", "rows")?,
+        };
+        file.read_at(self.queries_at, &mut part.queries)?;
+        file.read_at(self.sorted_at, &mut part.lookups)?;
+        file.read_at(self.slot_of_row_at, &mut part.slot_of_row)?;
+        Ok(part)
+    }
+}
+
+fn encode_chunks(chunks: &[HeldChunk]) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![];
+    for chunk in chunks {
+        bytes.extend((chunk.range.len() as u64).to_le_bytes());
+        bytes.extend(chunk.first_row.to_le_bytes());
+        chunk.notes.write_to(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+fn decode_chunks(mut bytes: &[u8]) -> io::Result<Vec<HeldChunk>> {
+    let (mut chunks, mut start) = (vec![], 0);
+    while let Some((head, rest)) = bytes.split_first_chunk::<16>() {
+        let [rows, first_row] = bytemuck::cast::<_, [[u8; 8]; 2]>(*head).map(u64::from_le_bytes);
+        bytes = rest;
+        let range = start..start + rows as usize;
+        start = range.end;
+        chunks.push(HeldChunk { range, first_row, notes: Notes::read_from(&mut bytes)? });
+    }
+    Ok(chunks)
+}
