@@ -47,7 +47,7 @@ pub enum Command {
 
     /// Write whole lookup tables
     #[command(
-        after_help = "Example:\n  hideseek precompute --sources 0-9 --moves +1,-1,+7,-7,x3 -o tables.hst"
+        after_help = "Example:\n  hideseek precompute --sources 0-9 --moves +1,-1,x2,/2 -o tables.hst"
     )]
     Precompute(precompute::Args),
 

@@ -43,6 +43,24 @@ fn transcripts() {
 }
 
 #[test]
+fn every_well_known_problem_gives_its_sample() {
+    let page = std::fs::read_to_string(in_repository("docs/rules.md")).unwrap();
+    let table = page.lines().skip_while(|line| !line.starts_with("| Problem |")).skip(2);
+    let rows: Vec<&str> = table.take_while(|line| line.starts_with('|')).collect();
+    for row in &rows {
+        let cells: Vec<&str> = row.trim_matches('|').split(" |").map(str::trim).collect();
+        let [_, flags, n, k, steps] = cells[..] else { panic!("{row}") };
+        let flags = flags.trim_matches('`').replace("\\|", "|");
+        let solve = format!("echo {n} {k} | hideseek solve --to judge --fields steps {flags}");
+        assert_eq!(Sandbox::new().shell(&solve).text().trim(), steps, "{row}");
+    }
+    for sample in include_str!("../fixtures/family.tsv").lines().skip(1) {
+        let number = sample.split('\t').next().unwrap().split(' ').next_back().unwrap();
+        assert!(rows.iter().any(|row| row.split(" |").next().unwrap().contains(number)), "{sample}");
+    }
+}
+
+#[test]
 fn every_command_has_an_example_that_runs() {
     let sandbox = with_data();
     let overview = sandbox.run("--help");
