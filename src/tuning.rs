@@ -22,8 +22,8 @@ pub const LEVEL_ENTRY_NS: u64 = 3;
 pub const CLIMB_NS_PER_LEVEL: u64 = 8;
 /// `direct`, for starting a search.
 pub const SEARCH_NS: u64 = 100;
-/// `direct`, for each origin that a search considers.
-pub const SEARCH_NS_PER_ORIGIN: u64 = 25;
+/// `direct`, for each takeoff that a search considers.
+pub const SEARCH_NS_PER_TAKEOFF: u64 = 25;
 /// `direct`, for each cell of a walk that is counted near an edge of the board.
 pub const EDGE_NS_PER_CELL: u64 = 60;
 
@@ -48,7 +48,7 @@ pub const FLAT_ROWS_PER_QUERY: u64 = 16;
 /// The level tables have at most this many rows in all. Deeper levels would miss the cache, and few
 /// queries reach them.
 pub const MAX_LEVEL_ROWS: u64 = 1 << 17;
-/// A level with more origins than this in a row is no quicker than a search.
+/// A level with more takeoffs than this in a row is no quicker than a search.
 pub const MAX_LEVEL_WIDTH: usize = 48;
 
 /// `meet` keeps its labels in arrays, not hash maps, on boards of up to this many cells. Beyond

@@ -81,7 +81,7 @@ impl Footprint {
 
 /// One thread's table. Nothing is allocated before the first is asked for.
 #[derive(Debug)]
-pub struct TableBuilder<F> {
+pub struct TableWorker<F> {
     footprint: Footprint,
     filler: F,
     /// Starts as narrow as the rule's costs allow, and grows when a table's ways overflow it.
@@ -89,7 +89,7 @@ pub struct TableBuilder<F> {
     last: Option<(Origin, Arc<Cells>)>,
 }
 
-impl<F: Fill> TableBuilder<F> {
+impl<F: Fill> TableWorker<F> {
     pub fn new(footprint: &Footprint, filler: F) -> Self {
         Self { footprint: footprint.clone(), filler, width: footprint.narrowest(), last: None }
     }
@@ -125,7 +125,7 @@ impl<F: Fill> TableBuilder<F> {
     }
 }
 
-impl<F: Fill> Worker for TableBuilder<F> {
+impl<F: Fill> Worker for TableWorker<F> {
     fn solve(
         &mut self,
         queries: &[Pair<u64>],

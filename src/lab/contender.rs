@@ -5,7 +5,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Failure, Result};
 use crate::game::{Pair, Positions, Word};
 use crate::simd::Simd;
-use crate::solver::{Means, Prepared, Solver, SolverBuilder, TableBuilder};
+use crate::solver::{PrepareContext, Prepared, Solver, SolverBuilder, TableBuilder};
 
 /// An engine with one instruction set, or the stored tables. A clone is for another thread.
 #[derive(Clone)]
@@ -80,9 +80,12 @@ impl Contender {
             }
             Method::Stored(sources) if !sources.contains(source) => return Ok(false),
             Method::Stored(_) => {
-                let means =
-                    Means { cache_bytes: 0, observer: &(), buffers: &BufferPool::default() };
-                self.solver.prepare(&self.solver.plan(queries)?, queries, means)?
+                let context = PrepareContext {
+                    cache_bytes: 0,
+                    observer: &(),
+                    buffers: &BufferPool::default(),
+                };
+                self.solver.prepare(&self.solver.plan(queries)?, queries, context)?
             }
             Method::PerQuery => Prepared::UNGROUPED,
         };

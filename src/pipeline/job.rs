@@ -8,7 +8,7 @@ use super::delivery::{Delivery, RejectLog, Report};
 use super::pass::Pass;
 use super::render::Renderer;
 use super::resources::Resources;
-use super::stream::stream;
+use super::stream::{Streamed, stream};
 use super::windowed::Windowed;
 use crate::error::Result;
 use crate::format::{QueryReader, Row, RowConsumer, Writer};
@@ -66,7 +66,9 @@ impl Job<'_> {
     /// With queries in words of `Q` and answers in words of `A`.
     fn run_as<Q: Word, A: Word>(self, pass: &Pass<'_>) -> Result<()> {
         match (self.solver, stream::<Q, A>(pass, self.solver)?) {
-            (Some(solver), Some(next_row)) => Windowed::<Q, A>::new(pass, solver).run(next_row),
+            (Some(solver), Streamed::TablesFrom { row }) => {
+                Windowed::<Q, A>::new(pass, solver).run(row)
+            }
             _ => Ok(()),
         }
     }

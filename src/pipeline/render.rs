@@ -1,4 +1,8 @@
 //! Encodes an answered chunk, on any thread.
+//!
+//! A *mark example* is a chunk's first number that uses `.` or `,` in some way. If it contradicts an
+//! earlier chunk, the output must stop before it, so the rows are cut into parts there. A chunk of
+//! plain numbers has one part.
 
 use crate::error::{Diagnostic, Error, Failure};
 use crate::format::{BadRow, Encoded, Encoder, Notes, Rows};

@@ -9,15 +9,29 @@ use super::render::{Answered, Rendered};
 use crate::error::Result;
 use crate::format::{Batch, Chunk, Next};
 use crate::game::{Pair, Word};
-use crate::solver::{ChunkSolver, Prepared, Solver, chunk_rows};
+use crate::observer::NO_OBSERVER;
+use crate::solver::{ChunkSolver, Solver, chunk_rows};
 use crate::sync::lock;
 use crate::tuning::{CHUNK_GROWTH, MAX_CHUNK_ROWS, ROWS_EXPECTED_PER_ROW_SEEN};
 
-/// Streams until the input ends, or until tables could be cheaper for the rest. In that case it
-/// returns the number of the next row. Without a `solver`, the queries are only rewritten.
-pub fn stream<Q: Word, A: Word>(pass: &Pass<'_>, solver: Option<&Solver>) -> Result<Option<u64>> {
-    let first_chunk_rows = solver.map_or(Some(MAX_CHUNK_ROWS), Solver::first_streamed_rows);
-    let Some(first_chunk_rows) = first_chunk_rows else { return Ok(Some(0)) };
+/// How far streaming got.
+pub enum Streamed {
+    Finished,
+    /// The rows from this one on are unread, and are to be planned for together.
+    TablesFrom {
+        row: u64,
+    },
+}
+
+/// Streams until the input ends, or until tables could be cheaper for the rest. Without a `solver`,
+/// the queries are only rewritten.
+pub fn stream<Q: Word, A: Word>(pass: &Pass<'_>, solver: Option<&Solver>) -> Result<Streamed> {
+    let first_chunk_rows = match solver.map(Solver::first_chunk_rows_if_streaming) {
+        None => MAX_CHUNK_ROWS,
+        Some(Some(rows)) => rows,
+        // As when an engine that builds tables is forced.
+        Some(None) => return Ok(Streamed::TablesFrom { row: 0 }),
+    };
     let stream = Stream::<Q, A> {
         pass,
         solver,
@@ -28,7 +42,10 @@ pub fn stream<Q: Word, A: Word>(pass: &Pass<'_>, solver: Option<&Solver>) -> Res
         words: PhantomData,
     };
     run_ordered(&stream, pass.resources.threads())?;
-    Ok((!stream.has_ended.into_inner()).then_some(stream.rows_read.into_inner()))
+    if stream.has_ended.into_inner() {
+        return Ok(Streamed::Finished);
+    }
+    Ok(Streamed::TablesFrom { row: stream.rows_read.into_inner() })
 }
 
 struct Stream<'a, 'p, Q, A> {
@@ -55,7 +72,7 @@ impl<'a, Q: Word, A: Word> Stages for Stream<'a, '_, Q, A> {
 
     fn new_worker(&self) -> Self::Worker {
         let skips_failures = self.pass.renderer.skips_bad_rows;
-        let solver = self.solver.map(|solver| solver.chunk_solver(&(), skips_failures));
+        let solver = self.solver.map(|solver| solver.chunk_solver(NO_OBSERVER, skips_failures));
         let (chunk, batch, answers, rendered) = Default::default();
         StreamWorker { chunk, batch, solver, answers, rendered }
     }
@@ -78,7 +95,7 @@ impl<'a, Q: Word, A: Word> Stages for Stream<'a, '_, Q, A> {
         let queries = &batch.queries[..];
         answers.resize(queries.len(), Pair::default());
         if let Some(solver) = solver {
-            solver.solve(&Prepared::UNGROUPED, 0, queries, answers)?;
+            solver.solve_each(queries, answers)?;
             self.adapt(queries, solver.spent_ns);
         }
         let failures = solver.as_ref().map_or(&[][..], |solver| &solver.failures);

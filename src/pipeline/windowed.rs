@@ -6,13 +6,14 @@
 use std::io;
 use std::marker::PhantomData;
 
+use super::answering::Answering;
 use super::pass::{Pass, RowProgress};
 use super::spill::Spill;
-use super::window::{Answering, Window};
+use super::window::Window;
 use crate::buffer::BufferPool;
 use crate::error::Result;
 use crate::game::Word;
-use crate::solver::{Means, Plan, Solver, grouping_bytes_per_row};
+use crate::solver::{Plan, PrepareContext, Solver, grouping_bytes_per_row};
 use crate::sync::lock;
 
 /// To make room for the cache, a full window may be grouped in parts of this fraction of the memory.
@@ -46,14 +47,14 @@ impl<'a, 'p, Q: Word, A: Word> Windowed<'a, 'p, Q, A> {
             self.fail_early(&window)?;
             let plan = self.solver.plan(window.queries())?;
             let cache_bytes = self.cache_limit(&window, &plan);
-            let builds_again = !window.is_last && cache_bytes == 0 && plan.builds_tables();
-            next_row = match builds_again.then(|| self.start_spill(&plan)).flatten() {
-                Some(spill) => spill.run(window)?.map(|unspilled| {
-                    self.give_up_spilling(&unspilled.reason);
-                    unspilled.next_row
-                }),
-                None => self.answer(window, &plan, cache_bytes)?,
-            };
+            let would_rebuild_tables = !window.is_last && cache_bytes == 0 && plan.builds_tables();
+            if would_rebuild_tables && let Some(spill) = self.start_spill(&plan) {
+                let Some(unspilled) = spill.run(window)? else { break };
+                self.give_up_spilling(&unspilled.reason);
+                next_row = Some(unspilled.next_row);
+            } else {
+                next_row = self.answer(window, &plan, cache_bytes)?;
+            }
         }
         Ok(())
     }
@@ -104,7 +105,7 @@ impl<'a, 'p, Q: Word, A: Word> Windowed<'a, 'p, Q, A> {
             let prepared = solver.prepare::<A>(
                 plan,
                 queries,
-                Means { cache_bytes, observer, buffers: &buffers },
+                PrepareContext { cache_bytes, observer, buffers: &buffers },
             )?;
             Answering { pass, solver, observer, queries, prepared: &prepared }.deliver(chunks)?;
         }

@@ -1,9 +1,9 @@
 //! Answers one chunk of a batch on the calling thread.
 
-use bytemuck::{cast_slice_mut, try_cast_slice, try_cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::Core;
-use super::groups::{Prepared, UNANSWERED};
+use super::look_up::{Prepared, UNANSWERED};
 use crate::engine::{Halt, Meter, Stopped, Worker};
 use crate::error::{Error, Failure, Remedy, Result};
 use crate::game::{Answer, Direction, Pair, Query, Word};
@@ -54,7 +54,7 @@ impl<'a> ChunkSolver<'a> {
         self.failures.clear();
         self.spent_ns = 0;
         match &batch.grouping {
-            None => self.solve_all(queries, answers)?,
+            None => self.solve_ungrouped(queries, answers)?,
             Some(grouping) => {
                 grouping.gather(first_row, answers);
                 if batch.has_gaps {
@@ -64,6 +64,15 @@ impl<'a> ChunkSolver<'a> {
         }
         self.finish(queries, answers);
         Ok(())
+    }
+
+    /// Answers `queries` one by one, as [`solve`](Self::solve) does a batch with no tables.
+    pub fn solve_each<Q: Word, A: Word>(
+        &mut self,
+        queries: &[Pair<Q>],
+        answers: &mut [Pair<A>],
+    ) -> Result<()> {
+        self.solve(&Prepared::UNGROUPED, 0, queries, answers)
     }
 
     /// Takes answers as an engine gave them, reduces their ways, and lists those that overflowed.
@@ -85,40 +94,45 @@ impl<'a> ChunkSolver<'a> {
         self.core.setup.counting.reduce_all(answers);
     }
 
-    fn solve_all<Q: Word, A: Word>(
+    fn solve_ungrouped<Q: Word, A: Word>(
         &mut self,
         queries: &[Pair<Q>],
         answers: &mut [Pair<A>],
     ) -> Result<()> {
-        let sizes = (size_of::<Q>(), size_of::<A>());
-        if let ((4, 4), Ok(narrow)) = (sizes, try_cast_slice(queries))
-            && self.worker().solve_narrow(narrow, cast_slice_mut(answers))
-        {
+        let all_are_u32 = size_of::<Q>() == 4 && size_of::<A>() == 4;
+        if all_are_u32 && self.worker().solve_narrow(cast_slice(queries), cast_slice_mut(answers)) {
             self.observer.advance(queries.len() as u64);
             return Ok(());
         }
-        let (mut widened, mut wide_answers) =
-            (std::mem::take(&mut self.queries), std::mem::take(&mut self.answers));
-        let wide_queries = match try_cast_slice(queries) {
-            Ok(wide) if sizes.0 == 8 => wide,
-            _ => {
-                widened.clear();
-                widened.extend(queries.iter().map(|&[n, k]| [n.into(), k.into()]));
-                &widened[..]
-            }
+        self.solve_widened(queries, answers)
+    }
+
+    /// Every worker takes 64-bit values, so 32-bit ones are copied on their way in and out.
+    fn solve_widened<Q: Word, A: Word>(
+        &mut self,
+        queries: &[Pair<Q>],
+        answers: &mut [Pair<A>],
+    ) -> Result<()> {
+        let mut widened = std::mem::take(&mut self.queries);
+        let wide_queries = if size_of::<Q>() == 8 {
+            cast_slice(queries)
+        } else {
+            widened.clear();
+            widened.extend(queries.iter().map(|&[n, k]| [n.into(), k.into()]));
+            &widened[..]
         };
-        match try_cast_slice_mut(answers) {
-            Ok(wide) if sizes.1 == 8 => self.run_worker(wide_queries, wide)?,
-            _ => {
-                wide_answers.resize(queries.len(), Answer::UNREACHABLE);
-                self.run_worker(wide_queries, &mut wide_answers)?;
-                answers
-                    .iter_mut()
-                    .zip(&wide_answers)
-                    .for_each(|(slot, wide)| *slot = wide.to_pair());
+        if size_of::<A>() == 8 {
+            self.run_worker(wide_queries, cast_slice_mut(answers))?;
+        } else {
+            let mut wide_answers = std::mem::take(&mut self.answers);
+            wide_answers.resize(queries.len(), Answer::UNREACHABLE);
+            self.run_worker(wide_queries, &mut wide_answers)?;
+            for (answer, wide) in answers.iter_mut().zip(&wide_answers) {
+                *answer = wide.to_pair();
             }
+            self.answers = wide_answers;
         }
-        (self.queries, self.answers) = (widened, wide_answers);
+        self.queries = widened;
         Ok(())
     }
 
@@ -135,7 +149,7 @@ impl<'a> ChunkSolver<'a> {
         }
         let gap_queries: Vec<_> = gaps.iter().map(|&index| queries[index]).collect();
         let mut gap_answers = vec![Pair::default(); gaps.len()];
-        self.solve_all(&gap_queries, &mut gap_answers)?;
+        self.solve_ungrouped(&gap_queries, &mut gap_answers)?;
         for (&index, answer) in gaps.iter().zip(gap_answers) {
             answers[index] = answer;
         }

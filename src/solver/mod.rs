@@ -1,7 +1,7 @@
 //! [`Solver`]: the one way to an answer, a table or a route, for the command as for any caller.
 //!
 //! A batch goes through three steps. The [`planner`] decides between tables and single queries. If
-//! it takes tables, [`groups`] sorts the batch by origin and answers each group from its table. Then
+//! it takes tables, [`look_up`] sorts the batch by origin and answers each group from its table. Then
 //! every [`chunk`] of rows is answered, or fetched from its groups, on whichever thread is free.
 
 mod batch;
@@ -11,14 +11,16 @@ mod census;
 mod chunk;
 mod engines;
 mod grouping;
-mod groups;
+mod look_up;
 mod options;
+#[cfg(feature = "files")]
+mod piecewise;
 mod planner;
 mod routes;
 mod run;
 mod stats;
 #[cfg(feature = "files")]
-mod steps;
+mod streaming;
 mod table;
 
 use std::io;
@@ -36,14 +38,14 @@ pub use table::{Table, TableBuilder};
 pub use {
     chunk::ChunkSolver,
     grouping::{Grouping, MAX_GROUPED_ROWS, grouping_bytes_per_row},
-    groups::{Means, Prepared},
+    look_up::{PrepareContext, Prepared},
     planner::{Plan, chunk_rows},
 };
 
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
 use crate::game::{Answer, Counting, Query, Rule};
-use crate::observer::Observer;
+use crate::observer::{NO_OBSERVER, Observer};
 use crate::store::TableSet;
 use crate::sync::lock;
 use budget::Budget;
@@ -167,9 +169,9 @@ impl Solver {
         }
         // Straight to a worker, with no buffer to allocate.
         self.rule().board().check_query(query)?;
-        let mut solver = chunk::ChunkSolver::new(&self.0, &(), false);
+        let mut solver = chunk::ChunkSolver::new(&self.0, NO_OBSERVER, false);
         let pairs = bytemuck::cast_slice_mut::<_, [u64; 2]>(&mut answer);
-        solver.solve(&groups::Prepared::UNGROUPED, 0, &[[query.n, query.k]], pairs)?;
+        solver.solve_each(&[[query.n, query.k]], pairs)?;
         solver.failures.pop().map_or(Ok(answer[0]), |failure| Err(failure.error))
     }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::batch::check_on_board;
 use super::chunk::ChunkSolver;
 use super::grouping::{MAX_GROUPED_ROWS, grouping_bytes_per_row};
-use super::groups::{Means, Prepared};
+use super::look_up::{PrepareContext, Prepared};
 use super::planner::Plan;
 use super::{Answers, Core, Queries};
 use crate::buffer::BufferPool;
@@ -68,7 +68,7 @@ impl Core {
             let batch = self.prepare(
                 &plan,
                 queries,
-                Means { cache_bytes, observer, buffers: &BufferPool::default() },
+                PrepareContext { cache_bytes, observer, buffers: &BufferPool::default() },
             )?;
             Ok((plan, batch))
         })?

@@ -56,7 +56,10 @@ fn every_well_known_problem_gives_its_sample() {
     }
     for sample in include_str!("../fixtures/family.tsv").lines().skip(1) {
         let number = sample.split('\t').next().unwrap().split(' ').next_back().unwrap();
-        assert!(rows.iter().any(|row| row.split(" |").next().unwrap().contains(number)), "{sample}");
+        assert!(
+            rows.iter().any(|row| row.split(" |").next().unwrap().contains(number)),
+            "{sample}"
+        );
     }
 }
 

@@ -6,7 +6,7 @@ mod search;
 
 use std::sync::Arc;
 
-use super::builder::{Fill, Footprint, Origin, TableBuilder};
+use super::builder::{Fill, Footprint, Origin, TableWorker};
 use super::{Backend, Cost, Setup, Worker};
 use crate::error::Result;
 use crate::game::{Cells, Direction, with_cells};
@@ -48,7 +48,7 @@ impl Backend for Bfs {
 
     fn worker(&self) -> Box<dyn Worker> {
         let searcher = Searcher { graph: self.graph.clone(), search: None };
-        Box::new(TableBuilder::new(&self.footprint, searcher))
+        Box::new(TableWorker::new(&self.footprint, searcher))
     }
 }
 

@@ -38,9 +38,9 @@ impl Anchors {
     ) -> Self {
         let target = if linear.is_reversed { query.n } else { query.k };
         let mut anchors = vec![Anchor { position: target, remaining: 0 }];
-        for UsedJump { origin, landing, jump_cost, remaining } in search.used_jumps() {
+        for UsedJump { takeoff, landing, jump_cost, remaining } in search.used_jumps() {
             anchors.push(match linear.is_reversed {
-                false => Anchor { position: origin, remaining },
+                false => Anchor { position: takeoff, remaining },
                 true => {
                     Anchor { position: landing, remaining: answer.steps - remaining + jump_cost }
                 }

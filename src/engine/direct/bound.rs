@@ -3,7 +3,7 @@
 //! It is the exact cost in an easier game, so no move changes it by more than the move costs. That
 //! is what lets A* settle each state once.
 
-use super::origins::JumpOrigins;
+use super::takeoffs::JumpTakeoffs;
 use super::walks::Walks;
 use crate::game::{Answer, Query};
 
@@ -37,10 +37,10 @@ enum Descent {
 }
 
 impl LowerBound {
-    pub fn new(jumps: &[JumpOrigins], walks: &Walks) -> Self {
+    pub fn new(jumps: &[JumpTakeoffs], walks: &Walks) -> Self {
         // A jump gains more the higher it starts, so if it ever goes down, it does from its first cell.
         let goes_down =
-            |jump: &JumpOrigins| jump.first <= jump.last && jump.landing(jump.first) < jump.first;
+            |jump: &JumpTakeoffs| jump.first <= jump.last && jump.landing(jump.first) < jump.first;
         let descent = match walks.side(-1) {
             _ if jumps.iter().any(goes_down) => Descent::Unknown,
             Some(down) => {
@@ -61,7 +61,7 @@ impl LowerBound {
         }
     }
 
-    pub fn start(&mut self, jumps: &[JumpOrigins], Query { n, k }: Query) {
+    pub fn start(&mut self, jumps: &[JumpTakeoffs], Query { n, k }: Query) {
         self.n = n;
         self.ceilings.clear();
         let mut ceiling = i128::from(n);

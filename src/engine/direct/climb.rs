@@ -12,8 +12,8 @@ pub struct Climb {
     factor: u64,
     jump_cost: u64,
     /// The positions from which the multiplier moves and stays on the board.
-    first_origin: u64,
-    last_origin: u64,
+    first_takeoff: u64,
+    last_takeoff: u64,
 }
 
 impl Climb {
@@ -29,9 +29,9 @@ impl Climb {
             }
         }
         // Above a floor, a route may have to multiply from the floor itself and then walk far down.
-        let (first_origin, last_origin) = (1, linear.max / factor);
-        let climb = Self { up_cost, down_cost, factor, jump_cost, first_origin, last_origin };
-        (linear.min <= first_origin).then_some(climb)
+        let (first_takeoff, last_takeoff) = (1, linear.max / factor);
+        let climb = Self { up_cost, down_cost, factor, jump_cost, first_takeoff, last_takeoff };
+        (linear.min <= first_takeoff).then_some(climb)
     }
 
     /// The answer, with exact ways, and the number of levels that it took.
@@ -58,10 +58,10 @@ impl Climb {
     #[inline(always)]
     fn reach(&self, n: u64, x: u64, base: u64, known: [Answer; 2]) -> Answer {
         let mut best = self.walk_on(Answer::STAY, n, x);
-        for (origin, routes) in (base..).zip(known) {
-            if (self.first_origin..x).contains(&origin) && origin <= self.last_origin {
+        for (takeoff, routes) in (base..).zip(known) {
+            if (self.first_takeoff..x).contains(&takeoff) && takeoff <= self.last_takeoff {
                 best =
-                    best.merge(self.walk_on(routes.plus(self.jump_cost), origin * self.factor, x));
+                    best.merge(self.walk_on(routes.plus(self.jump_cost), takeoff * self.factor, x));
             }
         }
         best

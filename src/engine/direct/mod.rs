@@ -1,17 +1,18 @@
 //! The `direct` engine: rules of offsets and jumps on any board, with no table of the board.
 //!
 //! A route is a walk, then any number of jumps with a walk after each. [`walks`] knows the cheapest
-//! walk over any distance, and [`origins`] the few cells from which a cheapest route to some
+//! walk over any distance, and [`takeoffs`] the few cells from which a cheapest route to some
 //! position can have jumped last. So [`search`] can work back from K, jump by jump. That serves
 //! every query, and the other modules are shortcuts to the same answers:
 //!
 //! | Module | Serves |
 //! | --- | --- |
 //! | [`classic`] | the classic moves, in constant time |
-//! | [`levels`] | long batches, away from the edges of the board, from tables of origins |
+//! | [`levels`] | batches, away from the edges of the board, from tables of takeoffs |
 //! | [`climb`] | `+1`, `-1` and one multiplier, in a loop with no memory |
 //!
-//! `docs/algorithms.md` has the proofs.
+//! Under other moves than the classic, a batch tries `levels` first. The queries that it leaves, and
+//! single ones, take `climb` if that applies, and else `search`. `docs/algorithms.md` has the proofs.
 
 mod anchors;
 mod bound;
@@ -19,9 +20,9 @@ mod classic;
 mod climb;
 mod edges;
 mod levels;
-mod origins;
 mod polynomial;
 mod search;
+mod takeoffs;
 mod walks;
 
 use std::sync::{Arc, OnceLock};
@@ -37,7 +38,7 @@ use levels::{Leftover, Levels};
 use search::Search;
 use walks::{WalkLayout, Walks};
 
-/// With jumps, the sizes of the offsets may add up to this: a search tries as many origins for
+/// With jumps, the sizes of the offsets may add up to this: a search tries as many takeoffs for
 /// each jump of each state.
 const MAX_OFFSET_SUM: u64 = 4096;
 
@@ -136,7 +137,11 @@ struct DirectWorker {
 
 impl DirectWorker {
     /// Answers any query, without the level tables.
-    fn solve_one(&mut self, query: Pair<u64>, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
+    fn solve_without_levels(
+        &mut self,
+        query: Pair<u64>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Answer, Halt> {
         let (shared, query) = (&*self.shared, self.shared.oriented(query));
         if let Some(climb) = &shared.climb {
             let (answer, levels) = climb.solve(query);
@@ -159,8 +164,9 @@ impl DirectWorker {
         for place in 0..self.scratch.leftovers.len() {
             let Leftover { index, awaits_table } = self.scratch.leftovers[place];
             let spent_before = meter.spent_ns;
-            answers[index] =
-                self.solve_one(queries[index], meter).map_err(|halt| Stopped { index, halt })?;
+            answers[index] = self
+                .solve_without_levels(queries[index], meter)
+                .map_err(|halt| Stopped { index, halt })?;
             // Once its table is built, such a query is cheap; the planner should not hear otherwise.
             if awaits_table {
                 meter.spent_ns = spent_before + (meter.spent_ns - spent_before).min(SEARCH_NS);
@@ -181,7 +187,9 @@ impl Worker for DirectWorker {
             let Shared { linear, simd, .. } = &*self.shared;
             classic::solve(queries, bytemuck::cast_slice_mut(answers), linear.max, *simd);
         } else if let [query] = *queries {
-            answers[0] = self.solve_one(query, meter).map_err(|halt| Stopped { index: 0, halt })?;
+            answers[0] = self
+                .solve_without_levels(query, meter)
+                .map_err(|halt| Stopped { index: 0, halt })?;
         } else {
             for start in (0..queries.len()).step_by(levels::BLOCK) {
                 let block = start..queries.len().min(start + levels::BLOCK);

@@ -12,11 +12,11 @@ use rustc_hash::FxHashMap;
 
 use super::bound::LowerBound;
 use super::edges::WalkCounter;
-use super::origins::{JumpOrigins, Origin};
+use super::takeoffs::{JumpTakeoffs, Takeoff};
 use super::walks::Walks;
 use crate::engine::{Halt, Meter};
 use crate::game::{Answer, Linear, Query};
-use crate::tuning::{SEARCH_NS, SEARCH_NS_PER_ORIGIN};
+use crate::tuning::{SEARCH_NS, SEARCH_NS_PER_TAKEOFF};
 
 /// A state with its place in the order, and its entry in a hash table that is being copied to grow.
 const BYTES_PER_STATE: usize = size_of::<State>() + size_of::<u32>() + 60;
@@ -48,7 +48,7 @@ struct Waiting {
     /// No route from N through the state costs less.
     bound: u64,
     cost: u64,
-    /// The position, arranged so that the far end of a free jump is taken before its origin.
+    /// The position, arranged so that the far end of a free jump is taken before its takeoff.
     rank: u64,
     state: u32,
 }
@@ -56,17 +56,17 @@ struct Waiting {
 /// A jump that some shortest route makes.
 #[derive(Clone, Copy, Debug)]
 pub struct UsedJump {
-    pub origin: u64,
+    pub takeoff: u64,
     pub landing: u64,
     pub jump_cost: u64,
-    /// From the origin to K.
+    /// From the takeoff to K.
     pub remaining: u64,
 }
 
 /// One thread's search, with memory that it reuses.
 #[derive(Debug, Default)]
 pub struct Search {
-    jumps: Vec<JumpOrigins>,
+    jumps: Vec<JumpTakeoffs>,
     bound: LowerBound,
     states: Vec<State>,
     state_at: FxHashMap<u64, u32>,
@@ -107,7 +107,7 @@ impl Search {
             while let Some(link) = self.links.get(next_link as usize) {
                 let jump = &self.jumps[usize::from(link.jump)];
                 used.push(UsedJump {
-                    origin: state.position,
+                    takeoff: state.position,
                     landing: jump.landing(state.position.into()) as u64,
                     jump_cost: jump.jump.cost,
                     remaining: state.cost,
@@ -120,7 +120,7 @@ impl Search {
 
     fn start(&mut self, linear: &Linear, walks: &Walks, query: Query) {
         if self.jumps.is_empty() {
-            let prepare = |&jump| JumpOrigins::on_board(linear, jump);
+            let prepare = |&jump| JumpTakeoffs::on_board(linear, jump);
             self.jumps = linear.jumps.iter().map(prepare).collect();
             self.bound = LowerBound::new(&self.jumps, walks);
         }
@@ -154,14 +154,14 @@ impl Search {
             let mut tried = 0;
             for (index, jump) in jumps.iter().enumerate() {
                 let link = Link { jump: index as u8, to_state: waiting.state, next_link: NO_LINK };
-                tried += jump.each(state.position.into(), walks, |origin| {
+                tried += jump.each(state.position.into(), walks, |takeoff| {
                     // A jump that stays put is no move.
-                    if jump.landing(origin.position) != origin.position {
-                        self.relax(origin, link, walks, n);
+                    if jump.landing(takeoff.position) != takeoff.position {
+                        self.relax(takeoff, link, walks, n);
                     }
                 });
             }
-            outcome = meter.charge(tried * SEARCH_NS_PER_ORIGIN, self.bytes());
+            outcome = meter.charge(tried * SEARCH_NS_PER_TAKEOFF, self.bytes());
         }
         self.jumps = jumps;
         outcome
@@ -172,11 +172,11 @@ impl Search {
         bound > self.best || bound == self.best && bound >= Answer::TOO_COSTLY
     }
 
-    /// Records that the state at `origin` can go on by `link`.
+    /// Records that the state at `takeoff` can go on by `link`.
     #[inline]
-    fn relax(&mut self, origin: Origin, mut link: Link, walks: &Walks, n: u64) {
-        let position = origin.position as u64;
-        let cost = Answer::add_costs(self.states[link.to_state as usize].cost, origin.cost);
+    fn relax(&mut self, takeoff: Takeoff, mut link: Link, walks: &Walks, n: u64) {
+        let position = takeoff.position as u64;
+        let cost = Answer::add_costs(self.states[link.to_state as usize].cost, takeoff.cost);
         let Some(bound) = self.bound.to(position) else { return };
         let bound = Answer::add_costs(bound, cost);
         if self.is_hopeless(bound) {

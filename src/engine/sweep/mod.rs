@@ -3,7 +3,7 @@
 mod fill;
 
 use super::bfs::{Bfs, Searcher};
-use super::builder::{Fill, Footprint, Origin, TableBuilder};
+use super::builder::{Fill, Footprint, Origin, TableWorker};
 use super::{Backend, Cost, Setup, Worker};
 use crate::error::Result;
 use crate::game::{Cells, Direction, with_cells};
@@ -38,7 +38,7 @@ impl Backend for Sweep {
 
     fn worker(&self) -> Box<dyn Worker> {
         let sweeper = Sweeper { simd: self.setup.simd, backward: Bfs::searcher(&self.setup) };
-        Box::new(TableBuilder::new(&self.footprint, sweeper))
+        Box::new(TableWorker::new(&self.footprint, sweeper))
     }
 }
 

@@ -13,12 +13,13 @@ mod scratch;
 use std::io;
 use std::marker::PhantomData;
 
+use super::answering::Answering;
 use super::pass::{Pass, RowProgress};
-use super::window::{Answering, Part, Window};
+use super::window::{Part, Window};
 use crate::buffer::BufferPool;
 use crate::error::Result;
 use crate::game::{Direction, Pair, Word};
-use crate::solver::{Means, Prepared, Solver, grouping_bytes_per_row};
+use crate::solver::{PrepareContext, Prepared, Solver, grouping_bytes_per_row};
 use crate::sync::lock;
 use crate::tuning::{
     MAX_CHUNK_ROWS, MAX_MERGED_ROWS, SPILL_PART_BYTES, SPILLED_BYTES_PER_PART_BYTE,
@@ -127,9 +128,9 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
                 file.read_at(run.offset, &mut queries[rows..][..run.rows])?;
                 rows += run.rows;
             }
-            let means = Means { cache_bytes: 0, observer: progress, buffers: &buffers };
+            let context = PrepareContext { cache_bytes: 0, observer: progress, buffers: &buffers };
             let prepared =
-                solver.prepare::<A>(&solver.plan(&queries[..rows])?, &queries[..rows], means)?;
+                solver.prepare::<A>(&solver.plan(&queries[..rows])?, &queries[..rows], context)?;
             has_gaps |= prepared.has_gaps();
             Ok(Some((runs, prepared)))
         };

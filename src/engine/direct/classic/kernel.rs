@@ -129,12 +129,14 @@ fn solve_lanes<const ODD: bool>(
         let on_top = (walked_to - n).abs() + (k - entered);
         let doublings = (((target as f32).to_bits() - (start as f32).to_bits()) >> 23) % 32;
         let a = target >> doublings;
+        // The index into `tails`, which the next loop replaces by the entry.
         tail[lane] = target - (((a & !1) - 2) << doublings);
         walk_up[lane] = on_top + a - start;
         walk_down[lane] = on_top + start - (a >> 1);
-        // From 1 there are two ways to 2.
+        // From 1 there are two ways to 2. The source is used up, so its array takes the mask.
         sources[lane] = mask(walked_to > n.max(1));
     }
+    let doubles_ways = &*sources;
     for tail in &mut *tail {
         *tail = tails[*tail as usize % tails.len()];
     }
@@ -142,6 +144,6 @@ fn solve_lanes<const ODD: bool>(
         let byte = |index: u32| (tail[lane] as u32 >> (8 * index) & 0xff) as i32;
         let (up, down) = (walk_up[lane] + byte(1), walk_down[lane] + byte(3));
         let ways = (byte(0) & !mask(up > down)) + (byte(2) & !mask(down > up));
-        answers[lane] = [up.min(down) as u32, (ways + (ways & sources[lane])) as u32];
+        answers[lane] = [up.min(down) as u32, (ways + (ways & doubles_ways[lane])) as u32];
     }
 }

@@ -1,5 +1,8 @@
 //! The classic moves on any board, eight doublings at a time.
 //!
+//! Let a = K >> j, for the largest j that leaves a ≥ N. From 5 to 17, j = 1 and a = 8. The answers at
+//! a and a + 1 have closed forms, and the j bits that were shifted out lead from there to K.
+//!
 //! Shifting one more bit of K into a takes the answers at a and a + 1 to the answers at the new a
 //! and a + 1. Neighbours differ by at most one step, so which of them wins each merge depends only
 //! on that difference, the *slope*. A whole byte of K is therefore one table entry for each slope:
@@ -66,14 +69,16 @@ pub fn solve(n: u64, k: u64, odd_max: u64) -> [u64; 2] {
     let doublings = rough - u32::from(target >> rough < start);
     let a = target >> doublings;
 
-    let first_band = |x: u64| {
+    // Up to 2N, a cheapest route walks up, or walks down and doubles once.
+    let walk_or_double = |x: u64| {
         let (walking, doubling) = (x - start, start + 1 - x / 2);
         (walking.min(doubling), 1 + u64::from(walking == doubling))
     };
-    let ((mut steps, ways_a), (steps_next, ways_next)) = (first_band(a), first_band(a + 1));
+    let ((mut steps, ways_a), (steps_next, ways_next)) = (walk_or_double(a), walk_or_double(a + 1));
     let (mut slope, mut ways) = ((steps_next + 1 - steps) as usize, [ways_a, ways_next]);
 
     let mut bits_left = doublings - doublings % RUNG_BITS;
+    // The index of the first rung, which may be partial: a leading 1, then its bits.
     let mut bits = (target >> bits_left) - ((a - 1) << (doublings % RUNG_BITS));
     loop {
         let rung = &RUNGS[bits as usize % RUNGS.len()][slope % 4];

@@ -1,4 +1,4 @@
-//! `direct` under the classic moves: [`kernel`] where K is small, and [`ladder`] for the rest.
+//! `direct` under the classic moves: [`kernel`] for long batches of small K, [`ladder`] for the rest.
 
 mod kernel;
 mod ladder;

@@ -3,8 +3,8 @@
 //! Each pass runs over all the queries still in, and keeps those that go on without a branch, since
 //! no predictor could guess them.
 
+use super::arithmetic::Arithmetic;
 use super::margins::Margins;
-use super::range::Range;
 use super::table::{Entry, LevelTable};
 use super::walk_source::WalkSource;
 use super::{BLOCK, Leftover, Levels, Scratch};
@@ -28,20 +28,23 @@ pub struct Block<'a> {
 
 impl Block<'_> {
     /// Returns its effort.
-    pub fn solve<R: Range>(&mut self, walks: &impl WalkSource<R>, simd: Simd) -> u64 {
+    pub fn solve<A: Arithmetic>(&mut self, walks: &impl WalkSource<A>, simd: Simd) -> u64 {
         simd.run(
             #[inline(always)]
             || match self.levels.is_reversed {
-                false => self.solve_levels::<R, false>(walks),
-                true => self.solve_levels::<R, true>(walks),
+                false => self.solve_levels::<A, false>(walks),
+                true => self.solve_levels::<A, true>(walks),
             },
         )
     }
 
     #[inline(always)]
-    fn solve_levels<R: Range, const REVERSED: bool>(&mut self, walks: &impl WalkSource<R>) -> u64 {
+    fn solve_levels<A: Arithmetic, const REVERSED: bool>(
+        &mut self,
+        walks: &impl WalkSource<A>,
+    ) -> u64 {
         let mut effort = LEVEL_QUERY_NS * self.queries.len() as u64;
-        self.walk::<R, REVERSED>(walks);
+        self.walk::<A, REVERSED>(walks);
         for level in 1.. {
             let active = self.scratch.active.len();
             if active == 0 {
@@ -57,19 +60,19 @@ impl Block<'_> {
             let next_product = self.levels.next_product(level).unwrap_or(u64::MAX);
             // With a constant width the loop over a row unrolls.
             match table.width {
-                1 => self.jump::<R, REVERSED>(walks, table, 1, next_product),
-                2 => self.jump::<R, REVERSED>(walks, table, 2, next_product),
-                width => self.jump::<R, REVERSED>(walks, table, width, next_product),
+                1 => self.jump::<A, REVERSED>(walks, table, 1, next_product),
+                2 => self.jump::<A, REVERSED>(walks, table, 2, next_product),
+                width => self.jump::<A, REVERSED>(walks, table, width, next_product),
             }
             effort += LEVEL_ENTRY_NS * (active * (table.width + 1)) as u64;
         }
-        self.finish::<R>();
+        self.finish::<A>();
         effort
     }
 
     /// The level of no jumps. Its first loop has no branch, so that it can be vectorised.
     #[inline(always)]
-    fn walk<R: Range, const REVERSED: bool>(&mut self, walks: &impl WalkSource<R>) {
+    fn walk<A: Arithmetic, const REVERSED: bool>(&mut self, walks: &impl WalkSource<A>) {
         let Self { levels, margins, queries, answers, scratch } = self;
         let (margins, has_jumps) = (*margins, levels.next_product(0).is_some());
         let next_product = levels.next_product(0).unwrap_or(u64::MAX);
@@ -79,9 +82,9 @@ impl Block<'_> {
         for ((&query, answer), state) in queries.iter().zip(answers.iter_mut()).zip(&mut states) {
             let query = oriented::<REVERSED>(query);
             *answer = walks.get(query.k as i64 - query.n as i64);
-            let is_deep = has_jumps & (R::multiply(query.n, too_deep) <= query.k);
+            let is_deep = has_jumps & (A::multiply(query.n, too_deep) <= query.k);
             let is_left_over = !margins.is_inner(query) | is_deep;
-            let goes_on = has_jumps & margins.may_improve::<R>(query, answer.steps, next_product);
+            let goes_on = has_jumps & margins.may_improve::<A>(query, answer.steps, next_product);
             *state = if is_left_over { LEFT_OVER } else { u8::from(goes_on) };
         }
         scratch.active.resize(BLOCK, 0);
@@ -98,9 +101,9 @@ impl Block<'_> {
 
     /// Merges the routes of one level into the answers of the queries that are still in.
     #[inline(always)]
-    fn jump<R: Range, const REVERSED: bool>(
+    fn jump<A: Arithmetic, const REVERSED: bool>(
         &mut self,
-        walks: &impl WalkSource<R>,
+        walks: &impl WalkSource<A>,
         table: &LevelTable,
         width: usize,
         next_product: u64,
@@ -112,7 +115,7 @@ impl Block<'_> {
         for place in 0..active.len() {
             let index = usize::from(active[place]);
             let query = oriented::<REVERSED>(queries[index]);
-            let quotient = R::divide(query.k, divisor);
+            let quotient = A::divide(query.k, divisor);
             if quotient < margins.min_quotient {
                 leftovers.push(Leftover { index, awaits_table: false });
                 continue;
@@ -120,11 +123,11 @@ impl Block<'_> {
             let (row, mut best) = ((query.k - quotient * divisor.get()) as usize, answers[index]);
             for entry in &entries[row * width..][..width] {
                 let walk = walks.get(quotient as i64 - query.n as i64 + i64::from(entry.offset));
-                best = merge::<R>(best, walk, entry);
+                best = merge::<A>(best, walk, entry);
             }
             answers[index] = best;
             active[kept] = index as u16;
-            kept += usize::from(margins.may_improve::<R>(query, best.steps, next_product));
+            kept += usize::from(margins.may_improve::<A>(query, best.steps, next_product));
         }
         all_active.truncate(kept);
     }
@@ -137,9 +140,9 @@ impl Block<'_> {
 
     /// Turns values that have saturated into what they stand for, where that is certain.
     #[inline(always)]
-    fn finish<R: Range>(&mut self) {
+    fn finish<A: Arithmetic>(&mut self) {
         for answer in self.answers.iter_mut() {
-            let has_route = mask(answer.steps < R::NO_ROUTE);
+            let has_route = mask(answer.steps < A::NO_ROUTE);
             let ways = (answer.ways | mask(answer.ways >= 1 << 63)) & has_route;
             *answer = Answer { steps: answer.steps | !has_route, ways };
         }
@@ -172,8 +175,8 @@ fn mask(condition: bool) -> u64 {
 
 /// Merges the routes that take `walk` and then `entry` into `best`. The ways stop at `u64::MAX`.
 #[inline(always)]
-fn merge<R: Range>(best: Answer, walk: Answer, entry: &Entry) -> Answer {
-    let cost = R::add_entry(walk.steps, entry);
+fn merge<A: Arithmetic>(best: Answer, walk: Answer, entry: &Entry) -> Answer {
+    let cost = A::add_entry(walk.steps, entry);
     let steps = best.steps.min(cost);
     let ways = walk.ways.saturating_mul(entry.ways.into());
     let ways = (best.ways & mask(best.steps == steps)).saturating_add(ways & mask(cost == steps));

@@ -1,8 +1,8 @@
 //! When the level tables, which know no edges, give the answers of the board, and when no deeper
 //! level can change an answer.
 
-use super::range::{FRACTION_BITS, Range};
-use crate::engine::direct::origins::{JumpOrigins, floor_divide};
+use super::arithmetic::{Arithmetic, FRACTION_BITS};
+use crate::engine::direct::takeoffs::{JumpTakeoffs, floor_divide};
 use crate::engine::direct::walks::Walks;
 use crate::game::{Linear, Query};
 
@@ -22,8 +22,8 @@ pub struct Margins {
 
 impl Margins {
     /// `None` if no query is inner.
-    pub fn new(linear: &Linear, jumps: &[JumpOrigins], walks: &Walks) -> Option<Self> {
-        // How far origins lie above and below K / P, and landings above the cell that they walk to.
+    pub fn new(linear: &Linear, jumps: &[JumpTakeoffs], walks: &Walks) -> Option<Self> {
+        // How far takeoffs lie above and below K / P, and landings above the cell that they walk to.
         let (mut above, mut below, mut overshoot, mut low_zone) = (0, 0, 0, 0);
         for jump in jumps {
             let (shift, gain) = (jump.jump.shift, jump.jump.factor - 1);
@@ -62,9 +62,14 @@ impl Margins {
     /// Whether a route whose jumps multiply by `product` or more could cost `best` or less. It
     /// cannot if the walk down to its first jump alone would cost more.
     #[inline(always)]
-    pub fn may_improve<R: Range>(&self, Query { n, k }: Query, best: u64, product: u64) -> bool {
-        let lowest = n as i64 - R::scale(best, self.descent).min(n) as i64;
+    pub fn may_improve<A: Arithmetic>(
+        &self,
+        Query { n, k }: Query,
+        best: u64,
+        product: u64,
+    ) -> bool {
+        let lowest = n as i64 - A::scale(best, self.descent).min(n) as i64;
         let lowest_quotient = (lowest - self.slack).max(0) as u64;
-        (lowest <= self.low_zone) | (R::multiply(lowest_quotient, product) <= k)
+        (lowest <= self.low_zone) | (A::multiply(lowest_quotient, product) <= k)
     }
 }

@@ -1,12 +1,12 @@
 //! Answers a block of queries from small tables, level by level.
 //!
-//! A *level* is a product P of jump factors. Its [`table`] lists the origins near K / P, so the
+//! A *level* is a product P of jump factors. Its [`table`] lists the takeoffs near K / P, so the
 //! routes of that level are a walk from N to one of those. Levels are taken in ascending order, and
 //! a query drops out once deeper ones lie too far below N. Most do after one or two.
 
+mod arithmetic;
 mod block;
 mod margins;
-mod range;
 mod table;
 mod walk_source;
 
@@ -14,14 +14,14 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::origins::JumpOrigins;
+use super::takeoffs::JumpTakeoffs;
 use super::walks::Walks;
 use crate::game::{Answer, Linear, Pair};
 use crate::simd::Simd;
 use crate::tuning::{FLAT_ROWS_PER_QUERY, LEVEL_ROWS_PER_QUERY, MAX_LEVEL_ROWS, SEARCH_NS};
+use arithmetic::{Large, Small};
 use block::Block;
 use margins::Margins;
-use range::{Large, Small};
 use table::LevelTable;
 use walk_source::{FlatWalks, UnitWalks};
 
@@ -32,7 +32,7 @@ pub const BLOCK: usize = 1024;
 pub struct Levels {
     walks: Arc<Walks>,
     /// On the endless line.
-    jumps: Vec<JumpOrigins>,
+    jumps: Vec<JumpTakeoffs>,
     is_reversed: bool,
     /// Whether a saturated cost could be a real one, and not only an unreachable target.
     costs_may_overflow: bool,
@@ -97,7 +97,7 @@ pub struct Scratch {
 impl Levels {
     pub fn new(linear: &Linear, walks: Arc<Walks>, cost_bound: u64, max_bytes: u64) -> Self {
         let on_board: Vec<_> =
-            linear.jumps.iter().map(|&jump| JumpOrigins::on_board(linear, jump)).collect();
+            linear.jumps.iter().map(|&jump| JumpTakeoffs::on_board(linear, jump)).collect();
         let (mut levels, mut waiting, mut rows) = (vec![], BTreeSet::from([1u64]), 0);
         while let Some(&product) = waiting.first().filter(|&&next| next <= MAX_LEVEL_ROWS - rows) {
             waiting.pop_first();
@@ -113,7 +113,7 @@ impl Levels {
             linear.max.max(cost_bound) < Small::LIMIT && margins.is_some_and(Margins::is_small);
         let flat_fits = is_small && FlatWalks::bytes(reach) <= max_bytes / 2;
         Self {
-            jumps: on_board.iter().map(JumpOrigins::endless).collect(),
+            jumps: on_board.iter().map(JumpTakeoffs::endless).collect(),
             is_reversed: linear.is_reversed,
             costs_may_overflow: cost_bound >= Answer::TOO_COSTLY,
             is_small,

@@ -2,13 +2,13 @@
 //!
 //! On the endless line that depends only on K mod P, when it is measured from K / P.
 
-use super::range::Divisor;
-use crate::engine::direct::origins::JumpOrigins;
+use super::arithmetic::Divisor;
+use crate::engine::direct::takeoffs::JumpTakeoffs;
 use crate::engine::direct::walks::Walks;
 use crate::game::Answer;
 use crate::tuning::MAX_LEVEL_WIDTH;
 
-/// One origin, and the cheapest ways from it to K through jumps of this level's product.
+/// One takeoff, and the cheapest ways from it to K through jumps of this level's product.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
     pub cost: u32,
@@ -21,7 +21,7 @@ impl Entry {
     pub const NO_ROUTE: u32 = u32::MAX;
 }
 
-/// Fills up a row that has fewer origins than others, so that reading it needs no branch.
+/// Fills up a row that has fewer takeoffs than others, so that reading it needs no branch.
 const PADDING: Entry = Entry { cost: Entry::NO_ROUTE, offset: 0, ways: 0 };
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub struct LevelTable {
     pub entries: Vec<Entry>,
 }
 
-/// An origin while its row is worked out.
+/// A takeoff while its row is worked out.
 #[derive(Clone, Copy)]
 struct Candidate {
     offset: i128,
@@ -41,7 +41,7 @@ struct Candidate {
 }
 
 impl LevelTable {
-    /// The level of no jumps, whose one origin is K itself.
+    /// The level of no jumps, whose one takeoff is K itself.
     pub fn first() -> Self {
         let entries = vec![Entry { cost: 0, offset: 0, ways: 1 }];
         Self { product: Divisor::new(1), width: 1, entries }
@@ -51,7 +51,7 @@ impl LevelTable {
     /// `None` if its values do not fit an [`Entry`], or it would take over `max_bytes`.
     pub fn build(
         product: u64,
-        parents: &[(&JumpOrigins, &Self)],
+        parents: &[(&JumpTakeoffs, &Self)],
         walks: &Walks,
         max_bytes: u64,
     ) -> Option<Self> {
@@ -88,12 +88,12 @@ impl LevelTable {
         size_of_val(&self.entries[..]) as u64
     }
 
-    /// Adds the origins of `jump` that lead to this level's, for the K that have `remainder` under
+    /// Adds the takeoffs of `jump` that lead to this level's, for the K that have `remainder` under
     /// the next level's product. Taking K as that remainder makes K / P zero there.
     fn extend_back(
         &self,
         remainder: u64,
-        jump: &JumpOrigins,
+        jump: &JumpTakeoffs,
         walks: &Walks,
         candidates: &mut Vec<Candidate>,
     ) {
@@ -101,13 +101,13 @@ impl LevelTable {
         let row = &self.entries[row as usize * self.width..][..self.width];
         for entry in row.iter().filter(|entry| entry.cost != Entry::NO_ROUTE) {
             let onward = Answer { steps: entry.cost.into(), ways: entry.ways.into() };
-            jump.each(i128::from(quotient) + i128::from(entry.offset), walks, |origin| {
+            jump.each(i128::from(quotient) + i128::from(entry.offset), walks, |takeoff| {
                 // An overflow here is caught when the count is narrowed into an entry.
-                let ways = onward.ways.saturating_mul(walks.endless(origin.walk).ways);
-                let routes = Answer::new(Answer::add_costs(origin.cost, onward.steps), ways);
-                match candidates.iter_mut().find(|known| known.offset == origin.position) {
+                let ways = onward.ways.saturating_mul(walks.endless(takeoff.walk).ways);
+                let routes = Answer::new(Answer::add_costs(takeoff.cost, onward.steps), ways);
+                match candidates.iter_mut().find(|known| known.offset == takeoff.position) {
                     Some(known) => known.routes = known.routes.merge(routes),
-                    None => candidates.push(Candidate { offset: origin.position, routes }),
+                    None => candidates.push(Candidate { offset: takeoff.position, routes }),
                 }
             });
         }
@@ -129,7 +129,7 @@ impl LevelTable {
 }
 
 impl Candidate {
-    /// Whether it is cheaper to walk on to another origin than to jump from here.
+    /// Whether it is cheaper to walk on to another takeoff than to jump from here.
     fn is_beaten(&self, others: &[Self], walks: &Walks) -> bool {
         others.iter().any(|other| {
             let walk = i64::try_from(other.offset - self.offset);

@@ -2,13 +2,13 @@
 
 use std::hint::select_unpredictable;
 
-use super::range::{Large, Range, Small};
+use super::arithmetic::{Arithmetic, Large, Small};
 use crate::engine::direct::walks::Walks;
 use crate::game::Answer;
 
-pub trait WalkSource<R: Range> {
+pub trait WalkSource<A: Arithmetic> {
     /// The cheapest walks on the endless line, between two cells of the board. Where there is
-    /// none, the cost is at least [`Range::NO_ROUTE`] and the ways are anything.
+    /// none, the cost is at least [`Arithmetic::NO_ROUTE`] and the ways are anything.
     fn get(&self, displacement: i64) -> Answer;
 }
 
@@ -34,11 +34,11 @@ impl UnitWalks {
     }
 }
 
-impl<R: Range> WalkSource<R> for UnitWalks {
+impl<A: Arithmetic> WalkSource<A> for UnitWalks {
     #[inline(always)]
     fn get(&self, displacement: i64) -> Answer {
         let cost = select_unpredictable(displacement < 0, self.down_cost, self.up_cost);
-        Answer { steps: R::multiply(displacement.unsigned_abs(), cost), ways: 1 }
+        Answer { steps: A::multiply(displacement.unsigned_abs(), cost), ways: 1 }
     }
 }
 

@@ -6,7 +6,7 @@ use strength_reduce::StrengthReducedU64;
 use super::table::Entry;
 use crate::game::Answer;
 
-pub trait Range {
+pub trait Arithmetic {
     /// A cost of this or more means that there is no route.
     const NO_ROUTE: u64;
 
@@ -37,7 +37,7 @@ fn clip(value: u64) -> u64 {
     u64::from(value.min(u32::MAX.into()) as u32)
 }
 
-impl Range for Small {
+impl Arithmetic for Small {
     const NO_ROUTE: u64 = Entry::NO_ROUTE as u64;
 
     #[inline(always)]
@@ -64,7 +64,7 @@ impl Range for Small {
 /// Any positions and costs.
 pub struct Large;
 
-impl Range for Large {
+impl Arithmetic for Large {
     const NO_ROUTE: u64 = Answer::TOO_COSTLY;
 
     #[inline(always)]

@@ -2,14 +2,14 @@
 //!
 //! Say a route jumps from y by y → m·y + b, and then walks δ. If taking an offset d before the jump
 //! and walking δ - m·d after it is cheaper, that route is not a cheapest one. This rules out all but
-//! the origins near (x - b) / m, and those so near an edge that d would leave the board.
+//! the takeoffs near (x - b) / m, and those so near an edge that d would leave the board.
 
 use super::walks::Walks;
 use crate::game::{Answer, Jump, Linear};
 
 /// One way for a route to end: a jump, and a walk from where it lands.
 #[derive(Clone, Copy, Debug)]
-pub struct Origin {
+pub struct Takeoff {
     pub position: i128,
     /// The displacement of the walk.
     pub walk: i64,
@@ -17,9 +17,9 @@ pub struct Origin {
     pub cost: u64,
 }
 
-/// A jump, prepared for finding its origins.
+/// A jump, prepared for finding its takeoffs.
 #[derive(Clone, Debug)]
-pub struct JumpOrigins {
+pub struct JumpTakeoffs {
     pub jump: Jump,
     /// The first and the last position from which it stays on the board.
     pub first: i128,
@@ -31,7 +31,7 @@ pub struct JumpOrigins {
     pub longest: i128,
 }
 
-impl JumpOrigins {
+impl JumpTakeoffs {
     pub fn on_board(linear: &Linear, jump: Jump) -> Self {
         let (min, max, factor) = (i128::from(linear.min), i128::from(linear.max), jump.factor);
         let sizes = |sign: i64| linear.offsets.iter().map(move |offset| (sign * offset.by).max(0));
@@ -51,14 +51,14 @@ impl JumpOrigins {
     }
 
     /// Where the jump leads from a position between the first and the last.
-    pub fn landing(&self, origin: i128) -> i128 {
-        i128::from(self.jump.factor) * origin + self.jump.shift
+    pub fn landing(&self, takeoff: i128) -> i128 {
+        i128::from(self.jump.factor) * takeoff + self.jump.shift
     }
 
-    /// Calls `visit` with each origin that a cheapest route to `x` may have used last. Returns how
+    /// Calls `visit` with each takeoff that a cheapest route to `x` may have used last. Returns how
     /// many it tried.
     #[inline]
-    pub fn each(&self, x: i128, walks: &Walks, mut visit: impl FnMut(Origin)) -> u64 {
+    pub fn each(&self, x: i128, walks: &Walks, mut visit: impl FnMut(Takeoff)) -> u64 {
         // From further off, the walk would hold some offset m times, and one of it before the jump
         // would do instead. Only at an edge may there be no room for that one.
         let quotient = floor_divide(x - self.jump.shift, self.jump.factor);
@@ -70,7 +70,7 @@ impl JumpOrigins {
             let Ok(walk) = i64::try_from(x - self.landing(position)) else { continue };
             let walk_cost = walks.cost(walk);
             if walk_cost != Answer::NO_ROUTE && !self.is_beaten(position, walk, walk_cost, walks) {
-                visit(Origin {
+                visit(Takeoff {
                     position,
                     walk,
                     cost: Answer::add_costs(self.jump.cost, walk_cost),
@@ -81,11 +81,11 @@ impl JumpOrigins {
     }
 
     #[inline]
-    fn is_beaten(&self, origin: i128, walk: i64, walk_cost: u64, walks: &Walks) -> bool {
+    fn is_beaten(&self, takeoff: i128, walk: i64, walk_cost: u64, walks: &Walks) -> bool {
         walks.offsets.iter().any(|offset| {
             let by = i128::from(offset.by);
             let shorter = i64::try_from(i128::from(walk) - i128::from(self.jump.factor) * by);
-            (self.first..=self.last).contains(&(origin + by))
+            (self.first..=self.last).contains(&(takeoff + by))
                 && shorter
                     .is_ok_and(|walk| walks.cost(walk).saturating_add(offset.cost) < walk_cost)
         })

@@ -2,17 +2,14 @@
 
 use super::census::PositionSet;
 use super::chunk::ChunkSolver;
-use super::grouping::{Grouping, grouping_bytes_per_row};
-use super::groups::{Means, Prepared, UNANSWERED};
-use super::planner::{Plan, chunk_rows};
+use super::grouping::Grouping;
+use super::look_up::{PrepareContext, Prepared, UNANSWERED};
+use super::planner::Plan;
 use super::{Queries, Solver};
 use crate::buffer::{Buffer, BufferPool};
 use crate::error::Result;
 use crate::game::{Direction, Pair, Word};
 use crate::observer::Observer;
-use crate::tuning::{
-    DISTINCT_SAMPLE_ROWS, FIRST_CHUNK_ROWS, GROUPING_NS_PER_ROW, SOURCES_PER_TARGET,
-};
 
 impl Solver {
     /// One thread's means of answering chunks. If it `skips_failures`, it goes on past a query that
@@ -23,32 +20,6 @@ impl Solver {
         skips_failures: bool,
     ) -> ChunkSolver<'a> {
         ChunkSolver::new(&self.0, observer, skips_failures)
-    }
-
-    /// The size of the first chunk, if rows may be answered as they come, with no plan.
-    pub(crate) fn first_streamed_rows(&self) -> Option<usize> {
-        let cost = self.0.engines.per_query.as_ref()?.cost;
-        let rows = if cost.is_constant { chunk_rows(cost.query_ns) } else { FIRST_CHUNK_ROWS };
-        self.0.needs_no_plan(1).then_some(rows)
-    }
-
-    /// Whether tables could be cheaper for `rows` rows like those of `chunk`, which took `row_ns` each.
-    pub(crate) fn tables_could_win<W: Word>(
-        &self,
-        chunk: &[Pair<W>],
-        row_ns: f64,
-        rows: u64,
-    ) -> bool {
-        let Some(tables) = self.0.table_engine() else { return false };
-        // No plan sees more rows than one window holds.
-        let rows = rows.min(self.spare_bytes() / grouping_bytes_per_row::<u64>());
-        let affordable_tables = rows as f64 * (row_ns - GROUPING_NS_PER_ROW) / tables.cost.table_ns;
-        if affordable_tables < 1.0 {
-            return false;
-        }
-        let cells = self.rule().board().cells() as f64;
-        let [sources, targets] = [0, 1].map(|end| estimate_distinct(chunk, end).min(cells));
-        sources.min(targets * SOURCES_PER_TARGET as f64) < affordable_tables
     }
 
     /// The memory for rows that wait to be answered, and for cached tables.
@@ -91,9 +62,9 @@ impl Solver {
         &self,
         plan: &Plan,
         queries: impl Queries,
-        means: Means<'_>,
+        context: PrepareContext<'_>,
     ) -> Result<Prepared<A>> {
-        self.0.in_pool(|| self.0.prepare(plan, queries, means))?
+        self.0.in_pool(|| self.0.prepare(plan, queries, context))?
     }
 
     /// Sorts `queries` by their origin in `direction`, to be answered later.
@@ -144,18 +115,4 @@ impl<A: Word> Prepared<A> {
     ) -> Self {
         Self { grouping: Some(Grouping::from_slots(lookups, slot_of_row)), has_gaps }
     }
-}
-
-/// Chao's estimate of the distinct values in a long input, from how many a sample has once and twice.
-fn estimate_distinct<W: Word>(chunk: &[Pair<W>], end: usize) -> f64 {
-    let mut sample: Vec<W> =
-        chunk.iter().take(DISTINCT_SAMPLE_ROWS).map(|query| query[end]).collect();
-    sample.sort_unstable();
-    let (mut seen, mut once, mut twice) = (0.0, 0.0, 0.0);
-    for same in sample.chunk_by(|a, b| a == b) {
-        seen += 1.0;
-        once += f64::from(same.len() == 1);
-        twice += f64::from(same.len() == 2);
-    }
-    seen + once * (once - 1.0) / (2.0 * (twice + 1.0))
 }

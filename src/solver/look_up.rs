@@ -33,7 +33,7 @@ impl<W> Prepared<W> {
 
 /// What preparing a batch may use.
 #[derive(Clone, Copy)]
-pub struct Means<'a> {
+pub struct PrepareContext<'a> {
     /// New tables are cached while the cache stays within this.
     pub cache_bytes: u64,
     pub observer: &'a dyn Observer,
@@ -63,7 +63,7 @@ impl Core {
         &self,
         plan: &Plan,
         queries: impl Queries,
-        Means { cache_bytes, observer, buffers }: Means<'_>,
+        PrepareContext { cache_bytes, observer, buffers }: PrepareContext<'_>,
     ) -> Result<Prepared<W>> {
         let Some(plan) = &plan.groups else { return Ok(Prepared::UNGROUPED) };
         let mut grouping =
