@@ -8,6 +8,8 @@ use super::{Board, Formula};
 use crate::error::{Error, Result};
 use crate::units::parse_count;
 
+const IDENTITY: Affine = Affine { factor: 1, offset: 0, divisor: 1 };
+
 /// What a move does to a position. The order of the variants is the order in which routes are listed.
 ///
 /// ```
@@ -71,12 +73,11 @@ impl Op {
 
     /// The move as (a x + b) / d, if it has that form.
     pub(crate) fn affine(self) -> Option<Affine> {
-        let identity = Affine { factor: 1, offset: 0, divisor: 1 };
         Some(match self {
-            Self::Add(amount) => Affine { offset: amount.into(), ..identity },
-            Self::Subtract(amount) => Affine { offset: -i128::from(amount), ..identity },
-            Self::Multiply(factor) => Affine { factor: factor.into(), ..identity },
-            Self::Divide(divisor) => Affine { divisor: divisor.into(), ..identity },
+            Self::Add(amount) => Affine { offset: amount.into(), ..IDENTITY },
+            Self::Subtract(amount) => Affine { offset: -i128::from(amount), ..IDENTITY },
+            Self::Multiply(factor) => Affine { factor: factor.into(), ..IDENTITY },
+            Self::Divide(divisor) => Affine { divisor: divisor.into(), ..IDENTITY },
             Self::Formula(formula) => formula.affine()?,
         })
     }
@@ -130,9 +131,6 @@ impl Op {
             Self::Multiply(0 | 1) | Self::Divide(0 | 1) => {
                 format!("the factor of `{self}` must be at least 2")
             }
-            _ if self.affine() == Some(Affine { factor: 1, offset: 0, divisor: 1 }) => {
-                "the move `x` stays where it is; remove it".into()
-            }
             _ => return Ok(()),
         };
         Err(Error::Usage(problem))
@@ -160,7 +158,19 @@ impl Op {
             let place = error.render().replace('\n', "\n  ");
             Error::Usage(format!("bad move: {error}\n  {place}"))
         })?;
-        Ok(formula.affine().map_or(Self::Formula(formula), Self::from_affine))
+        let refuse =
+            |why: &str| Err(Error::Usage(format!("the move `{}` {why}", text.escape_debug())));
+        if let Some(part) = formula.part_without_value() {
+            return refuse(&format!(
+                "exists nowhere, as `{part}` is a fraction, a division by zero or too large; for a \
+                 fraction of x, divide last, as in `3x/2`"
+            ));
+        }
+        match formula.affine() {
+            Some(IDENTITY) => refuse("stays where it is; remove it"),
+            Some(affine) => Ok(Self::from_affine(affine)),
+            None => Ok(Self::Formula(formula)),
+        }
     }
 }
 
@@ -239,11 +249,23 @@ impl Move {
     /// Text that `is_stored` was written by `Display`, and may be longer than a typed move.
     pub(super) fn parse(text: &str, is_stored: bool) -> Result<Self> {
         let text = text.trim();
+        if text.is_empty() {
+            return Err(Error::Usage(
+                "bad move: it is empty; write a move, or remove the stray comma".into(),
+            ));
+        }
         let (op, cost) = text.split_once(':').unwrap_or((text, "1"));
         let op = Op::parse(op.trim_end(), is_stored)?;
         match parse_count(cost.trim()) {
             Ok(cost) => Ok(Self::new(op, cost)),
-            Err(why) => Err(Error::Usage(format!("bad move `{}`: {why}", text.escape_debug()))),
+            Err(why) => {
+                let hint = if cost.contains("if") {
+                    "; the cost comes last, as in `x+1 if x>3:2`"
+                } else {
+                    ""
+                };
+                Err(Error::Usage(format!("bad move `{}`: {why}{hint}", text.escape_debug())))
+            }
         }
     }
 }

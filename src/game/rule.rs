@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use rustc_hash::FxHashMap;
+
 use super::{Board, Heading, Move, Shape};
 use crate::error::{Error, Result};
 
@@ -182,7 +184,19 @@ impl Rule {
 }
 
 fn parse_moves(list: &str, is_stored: bool) -> Result<Vec<Move>> {
-    list.split(',').map(|text| Move::parse(text, is_stored)).collect()
+    let (mut moves, mut spellings) = (vec![], FxHashMap::default());
+    for text in list.split(',').map(str::trim) {
+        let step = Move::parse(text, is_stored)?;
+        // Only here are the spellings known. `Rule::new_on` refuses the other duplicates.
+        if let Some(earlier) = spellings.insert(step.op, text).filter(|&earlier| earlier != text) {
+            let (earlier, text) = (earlier.escape_debug(), text.escape_debug());
+            return Err(Error::Usage(format!(
+                "one move is given twice, as `{earlier}` and as `{text}`; keep one"
+            )));
+        }
+        moves.push(step);
+    }
+    Ok(moves)
 }
 
 impl Default for Rule {
@@ -225,7 +239,14 @@ mod tests {
             ("*2,x2:5", "twice"),
             ("+1:0,/2:0", "opposite"),
             ("+1,1+x:2", "twice"),
-            ("x+0", "stays where it is"),
+            ("3x/2,x+x/2", "as `3x/2` and as `x+x/2`"),
+            ("x-5+5", "`x-5+5` stays where it is"),
+            ("+1,-1,", "stray comma"),
+            ("x+1:2 if x>3", "the cost comes last"),
+            ("x*(3/2)", "`3/2` is a fraction"),
+            ("1/2*x", "exists nowhere"),
+            ("x%0", "exists nowhere"),
+            ("x+2**200", "exists nowhere"),
             ("x//2:0", "(a*x+b)/d"),
             ("9-x:0", "both up and down"),
             ("2x-9:0,+1:0", "opposite"),

@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use crate::engine::{Backend, Cost, Engine, QueryCost, Setup, TableCost, Worker};
 use crate::error::{Error, Remedy, Result};
+use crate::game::Counting;
 use crate::sync::lock;
 
 #[derive(Debug)]
@@ -37,7 +38,13 @@ impl Engines {
             Ok(Some(backend)) => engines.offer(choice, backend),
             Ok(None) => {
                 let (serves, rule) = (choice.serves(), setup.rule.brief());
-                let problem = format!("the {choice} engine serves only {serves}, not {rule}");
+                let exact = Setup { counting: Counting::Exact, ..setup.clone() };
+                let problem = match choice.backend(&exact) {
+                    Ok(Some(_)) => format!(
+                        "the {choice} engine serves {rule} only with exact counts, not under a modulus"
+                    ),
+                    _ => format!("the {choice} engine serves only {serves}, not {rule}"),
+                };
                 let others = Self::new(Engine::Auto, setup)?.names().into_iter().map(Engine::name);
                 return Err(Error::setting(problem, Remedy::UseEngine(others.collect())));
             }

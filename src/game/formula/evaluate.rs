@@ -50,6 +50,23 @@ impl Expr {
         if self.has_x() { None } else { self.value(0).ok() }
     }
 
+    /// A part that has no value whatever `x` is, such as `3/2`, `x%0` or `2**200`.
+    pub fn part_without_value(&self) -> Option<&Self> {
+        match self {
+            Self::X | Self::Number(_) => None,
+            Self::Negate(operand) | Self::Digits(operand) => operand.part_without_value(),
+            Self::Binary(operator, left, right) => {
+                let divides = matches!(
+                    operator,
+                    Operator::Divide | Operator::FloorDivide | Operator::Remainder
+                );
+                let fails = (divides && right.constant_value() == Some(0))
+                    || (!self.has_x() && self.value(0).is_err());
+                left.part_without_value().or(right.part_without_value()).or(fails.then_some(self))
+            }
+        }
+    }
+
     /// Inlined, so that the leaves, which are half of a tree, cost no call.
     #[inline(always)]
     fn value(&self, x: u64) -> Result<i128, NoValue> {

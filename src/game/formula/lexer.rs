@@ -117,8 +117,8 @@ fn suggestion_for(spelling: &str) -> &'static str {
     match spelling {
         "^" => "write `**` for a power, or `xor` for the bitwise operation",
         "=" => "write `==` to compare; a move is only the new position, as in `x+1`",
-        "&&" | "&" => "write `and` to join conditions",
-        "||" | "|" => "write `or` to join conditions",
+        "&&" | "&" => "write `and` to join conditions; the only bitwise operator is `xor`",
+        "||" | "|" => "write `or` to join conditions; the only bitwise operator is `xor`",
         "!" => "write `not`, or `!=` to compare",
         "<>" | "≠" => "write `!=`",
         "=<" | "≤" => "write `<=`",

@@ -83,6 +83,11 @@ impl Formula {
         self.0.affine
     }
 
+    /// The text of a part that has no value whatever `x` is, so that the move exists nowhere.
+    pub(crate) fn part_without_value(self) -> Option<String> {
+        self.0.tree.value.part_without_value().map(ToString::to_string)
+    }
+
     /// The exact value at `x`, even if that is `x` itself.
     ///
     /// It is `None` if the condition is false, if the result is negative or 2^64 or more, or if a

@@ -33,6 +33,7 @@ pub fn parse(text: &str, limits: Limits) -> Result<Tree> {
         return Err(SyntaxError::new(text, excess.offset, Problem::TooComplex, "shorten it"));
     }
     let mut parser = Parser { text, tokens, next: 0, depth: 0, max_depth: limits.parentheses };
+    parser.refuse_missing_comma()?;
     parser.expand_shorthand()?;
     parser.formula()
 }
@@ -66,6 +67,37 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    /// Refuses `+1 -1` and `2x -1`, where the space may stand for a comma.
+    fn refuse_missing_comma(&self) -> Result<()> {
+        let mut depth = 0;
+        for (index, token) in self.tokens.iter().enumerate() {
+            match token.kind {
+                Kind::If => break,
+                Kind::Open => depth += 1,
+                Kind::Close => depth -= 1,
+                Kind::Operator(operator) if depth == 0 && operator != Operator::Xor => {
+                    // A lone `x` is no move, so `x +1` has one reading.
+                    let follows_a_move = match self.tokens[..index] {
+                        [Token { kind: Kind::X, .. }] | [] => false,
+                        [.., last] => matches!(last.kind, Kind::Number(_) | Kind::X | Kind::Close),
+                    };
+                    let starts_a_move =
+                        self.follows_space(*token) && !self.follows_space(self.tokens[index + 1]);
+                    if follows_a_move && starts_a_move {
+                        let suggestion = "separate moves with commas, or remove the space";
+                        return Err(self.error(token.offset, Problem::Ambiguous, suggestion));
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn follows_space(&self, token: Token) -> bool {
+        self.text[..token.offset].ends_with(char::is_whitespace)
+    }
+
     /// Rewrites `*10+1` and `x10+1` as `x*10+1`.
     fn expand_shorthand(&mut self) -> Result<()> {
         let first = self.tokens[0];
@@ -151,7 +183,7 @@ impl Parser<'_> {
         let right = self.value(operator.right_precedence())?;
         // People read `x/2x` and `2**3x` both ways.
         if operator != Operator::Multiply && self.at_implied_product() {
-            let suggestion = "write the `*`, or put the product in parentheses";
+            let suggestion = "put the product in parentheses, or the division last, as in `3x/2`";
             return Err(self.error(self.peek().offset, Problem::Ambiguous, suggestion));
         }
         Ok(Expr::binary(operator, left, right))
@@ -247,12 +279,16 @@ impl Parser<'_> {
 
     /// The error for a token that follows a complete expression.
     fn leftover(&self) -> SyntaxError {
-        let Token { kind, offset } = self.peek();
+        let token @ Token { kind, offset } = self.peek();
         match kind {
             Kind::Close => {
                 self.error(offset, Problem::UnmatchedParenthesis, "remove it, or add a `(`")
             }
             Kind::If | Kind::Not => self.misplaced_condition(offset),
+            _ if self.follows_space(token) => {
+                let suggestion = "separate moves with commas, or write `*` to multiply";
+                self.error(offset, Problem::ExpectedOperator, suggestion)
+            }
             _ => self.error(offset, Problem::ExpectedOperator, "write `*` to multiply"),
         }
     }

@@ -44,6 +44,9 @@ fn errors_give_the_place_and_a_fix() {
         ("@+x%10", "`x +`"),
         ("@*x", "`x *`"),
         ("@x2+x", "`x *`"),
+        ("+1 @-1 *2", "commas"),
+        ("2x @/2", "commas"),
+        ("x-1 @x+1", "commas"),
         ("1/2@x", "parentheses"),
         ("2**3@x", "parentheses"),
     ] {
