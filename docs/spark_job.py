@@ -23,9 +23,21 @@ CSV_OPTIONS = {
 }
 
 
+def refuse_unclosed_quotes(lines: DataFrame) -> None:
+    """Spark would take all the rows after such a quote for the rest of one cell."""
+    quotes = functions.length(functions.regexp_replace("value", '[^"]', ""))
+    by_part = lines.groupBy(functions.input_file_name().alias("part"))
+    odd = by_part.agg(functions.sum(quotes).alias("quotes")).where("quotes % 2 = 1").first()
+    if odd:
+        raise SystemExit(
+            f"error: {odd.part} has a quote without a partner; `hideseek convert` finds its line"
+        )
+
+
 def read_queries(spark: SparkSession, path: str) -> DataFrame:
     """The columns n and k of every part, each found by that part's own header."""
     listing = spark.read.text(path)
+    refuse_unclosed_quotes(listing)
     # Directories named like n=5 add columns, which a single part has only with this option.
     options = CSV_OPTIONS | ({"basePath": path} if len(listing.columns) > 1 else {})
 

@@ -44,6 +44,7 @@ def main() -> None:
         ("a quoted line break starts no row", quoted, by_path, ANSWERS),
         ("directories may give a column", by_source, by_path, ANSWERS),
         ("a row of the wrong width fails", {"a.csv": "n,k,id\n5,1,000,a\n"}, by_path, None),
+        ("an unclosed quote fails", {"a.csv": 'n,k,note\n5,17,"see\n1,2,b\n'}, by_path, None),
     ]
     failed = False
     for name, parts, flags, expected in cases:

@@ -90,6 +90,8 @@ fn counts_modulo_a_number_never_overflow() {
             sandbox.pipe("0 200\n9 0", &format!("solve --to judge --modulo 1000 {flags} {engine}"));
         assert_eq!((ran.text(), &*ran.stderr), (&*format!("{steps}\n{ways}\n-1\n0\n"), ""));
     }
+    let on_a_huge_board = "query 0 9 --moves +1,+2:2 --max 1e9 --modulo 7 --engine direct";
+    sandbox.run(on_a_huge_board).says(2, &["only with exact counts"]);
     let shown = sandbox.run(&format!("query 0 200 --routes 1 --modulo 1000 {flags}"));
     assert!(
         shown.text().starts_with(&format!("0 to 200: 200 steps, {ways} ways modulo 1000\n  1. "))
