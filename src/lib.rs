@@ -71,7 +71,8 @@ pub use error::{Diagnostic, Error, Location, Remedy, Result, Setting};
 pub use game::{Answer, Board, Formula, Move, Op, Positions, Query, Rule};
 pub use observer::Observer;
 pub use solver::{
-    Answers, Leg, Queries, Route, Routes, Solver, SolverBuilder, Stats, Table, TableBuilder,
+    Answers, ConvertedQueries, Leg, Queries, Route, Routes, Solver, SolverBuilder, Stats, Table,
+    TableBuilder,
 };
 pub use store::TableFile;
 

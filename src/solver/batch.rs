@@ -10,6 +10,7 @@ use crate::game::{Answer, Board, Pair, Position, Query};
 /// | `&[Query]` | |
 /// | `&[[T; 2]]` | interleaved pairs `[n, k]` |
 /// | `(&[T], &[T])` | a column of N and a column of K, of the same length |
+/// | [`ConvertedQueries`](crate::ConvertedQueries) | any other |
 ///
 /// `T` is `u32`, `u64`, `i32` or `i64`.
 pub trait Queries: sealed::Queries {}
@@ -43,6 +44,14 @@ pub(super) mod sealed {
 
         /// A negative value comes out as 2^63 or more, which is off every board.
         fn rows(self) -> impl Iterator<Item = Pair<u64>>;
+
+        /// Pairs each row with a slot, in a loop that the compiler can vectorise.
+        #[inline(always)]
+        fn zip_rows<T>(self, slots: &mut [T], mut visit: impl FnMut(&mut T, Pair<u64>)) {
+            for (slot, query) in slots.iter_mut().zip(self.rows()) {
+                visit(slot, query);
+            }
+        }
     }
 
     pub trait Answers: Send + Sized {

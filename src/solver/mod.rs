@@ -9,6 +9,7 @@ mod budget;
 mod cache;
 mod census;
 mod chunk;
+mod converted;
 mod engines;
 mod grouping;
 mod look_up;
@@ -16,6 +17,7 @@ mod options;
 #[cfg(feature = "files")]
 mod piecewise;
 mod planner;
+mod quick;
 mod routes;
 mod run;
 mod stats;
@@ -29,6 +31,7 @@ use std::sync::{Arc, Mutex};
 
 pub use batch::{Answers, Queries};
 pub use budget::DEFAULT_MEMORY;
+pub use converted::ConvertedQueries;
 pub use options::SolverBuilder;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use routes::{Leg, Route, Routes};

@@ -114,7 +114,7 @@ impl Core {
         }
     }
 
-    fn setup_ns(&self, engine: &Candidate<QueryCost>) -> f64 {
+    pub(super) fn setup_ns(&self, engine: &Candidate<QueryCost>) -> f64 {
         if self.counters.has_used(engine.engine) { 0.0 } else { engine.cost.setup_ns }
     }
 

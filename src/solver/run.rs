@@ -192,12 +192,12 @@ impl<'a, W: Word> ChunkRunner<'a, W> {
             || {
                 // A position is on the board exactly if neither difference goes below zero.
                 let mut signs = 0;
-                for (slot, query) in self.queries.iter_mut().zip(queries.rows()) {
+                queries.zip_rows(&mut self.queries, |slot, query| {
                     for position in query {
                         signs |= position.wrapping_sub(min) | max.wrapping_sub(position) | position;
                     }
                     *slot = query.map(W::narrow);
-                }
+                });
                 signs >> 63 == 0
             },
         )

@@ -46,7 +46,8 @@ impl TableSet {
             .look_up(source, runs)
     }
 
-    fn file_of(&self, source: u64) -> Option<&TableFile> {
+    /// The file whose table from `source` is used, if any.
+    pub fn file_of(&self, source: u64) -> Option<&TableFile> {
         // A count that has overflowed takes all 64 bits, and has no remainder to give.
         let is_usable = |file: &&TableFile| {
             let entry = file.entry(source);

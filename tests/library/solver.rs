@@ -3,7 +3,10 @@
 use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use hideseek::{Answer, Engine, Error, Observer, Query, Remedy, Rule, Solver, TableFile};
+use hideseek::{
+    Answer, ConvertedQueries, Engine, Error, Observer, Query, Remedy, Rule, Solver, Table,
+    TableFile,
+};
 use rayon::prelude::*;
 
 use crate::agreement::{Case, solve};
@@ -192,4 +195,40 @@ fn progress_adds_up_and_work_can_be_cancelled() {
     }
     let endless = run(&rule("+1,-1,*2,/2", E18), Engine::Meet, &[[E18 / 7, E18 / 3]], 3);
     assert!(matches!(endless, Err(Error::Cancelled)));
+}
+
+#[test]
+fn converted_queries_give_the_same_answers() {
+    for engine in [Engine::Auto, Engine::Bfs, Engine::Direct] {
+        let case = Case::from_sources(&rule("+1,-1,*2", 9_000), None, [5, 0, 700, 8_999]);
+        let queries: Vec<_> = case.queries.iter().map(|&[n, k]| Query::new(n, k)).collect();
+        let read = |first: usize, block: &mut [Query]| {
+            block.copy_from_slice(&queries[first..][..block.len()]);
+        };
+        let solver = Solver::with_engine(&case.rule, engine, 1 << 26).unwrap();
+        let mut answers = vec![[0i64; 2]; queries.len()];
+        let converted = ConvertedQueries::new(queries.len(), &read);
+        solver.solve_batch(converted, &mut answers[..], &()).unwrap();
+        assert!(answers.iter().map(|answer| answer.map(i128::from)).eq(case.expected), "{engine}");
+    }
+}
+
+#[test]
+fn a_quick_answer_is_right_or_absent() {
+    for moves in ["+1,-1,*2", "+1,-1,+7,-7,*3", "-1,/2,/3", "+1,*2,/3"] {
+        let rule = rule(moves, 2_000);
+        let (solver, table) = (Solver::new(&rule).unwrap(), Table::build(&rule, 700).unwrap());
+        let mut answered = 0;
+        for k in 0..=2_000 {
+            if let Some(answer) = solver.try_solve(Query::new(700, k)).unwrap() {
+                assert_eq!(answer, table.get(k).unwrap(), "{moves} to {k}");
+                answered += 1;
+            }
+        }
+        assert!(answered > 100, "{moves}");
+        assert_eq!(solver.stats().tables_built, 0);
+        assert!(solver.try_solve(Query::new(0, 2_001)).is_err());
+    }
+    let endless = Solver::with_engine(&rule("+1", E18), Engine::Meet, 1 << 30).unwrap();
+    assert_eq!(endless.try_solve(Query::new(0, E18)).unwrap(), None);
 }
