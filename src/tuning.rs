@@ -45,6 +45,8 @@ pub const MIN_KERNEL_QUERIES: usize = 2048;
 pub const LEVEL_ROWS_PER_QUERY: u64 = 4;
 /// Likewise for the flat array of walks, whose rows are cheaper.
 pub const FLAT_ROWS_PER_QUERY: u64 = 16;
+/// After this many queries one at a time, `direct` expects more, and uses its level tables for them.
+pub const MAX_SINGLE_SEARCHES: u64 = 64;
 /// The level tables have at most this many rows in all. Deeper levels would miss the cache, and few
 /// queries reach them.
 pub const MAX_LEVEL_ROWS: u64 = 1 << 17;

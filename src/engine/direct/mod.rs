@@ -12,7 +12,7 @@
 //! | [`climb`] | `+1`, `-1` and one multiplier, in a loop with no memory |
 //!
 //! Under other moves than the classic, a batch tries `levels` first. The queries that it leaves, and
-//! single ones, take `climb` if that applies, and else `search`. `docs/algorithms.md` has the proofs.
+//! the first few single ones, take `climb` if that applies, and else `search`. `docs/algorithms.md` has the proofs.
 
 mod anchors;
 mod bound;
@@ -31,7 +31,9 @@ use super::{Backend, Cost, Halt, Meter, QueryCost, Setup, Stopped, Trace, Worker
 use crate::error::Result;
 use crate::game::{Answer, Counting, Linear, Pair, Query, Shape};
 use crate::simd::Simd;
-use crate::tuning::{CLASSIC_NS, CLIMB_NS_PER_LEVEL, SEARCH_NS, WALK_SETUP_NS_PER_CELL};
+use crate::tuning::{
+    CLASSIC_NS, CLIMB_NS_PER_LEVEL, MAX_SINGLE_SEARCHES, SEARCH_NS, WALK_SETUP_NS_PER_CELL,
+};
 use anchors::Anchors;
 use climb::Climb;
 use levels::{Leftover, Levels};
@@ -107,6 +109,7 @@ impl Backend for Direct {
             shared: self.0.clone(),
             search: Search::default(),
             scratch: levels::Scratch::default(),
+            single_queries: 0,
         })
     }
 }
@@ -133,9 +136,16 @@ struct DirectWorker {
     shared: Arc<Shared>,
     search: Search,
     scratch: levels::Scratch,
+    single_queries: u64,
 }
 
 impl DirectWorker {
+    /// Counts a query that comes alone, and says whether the level tables are worth their setup.
+    fn note_single_query(&mut self) -> bool {
+        self.single_queries += 1;
+        self.single_queries > MAX_SINGLE_SEARCHES && self.shared.climb.is_none()
+    }
+
     /// Answers any query, without the level tables.
     fn solve_without_levels(
         &mut self,
@@ -186,10 +196,10 @@ impl Worker for DirectWorker {
         if self.shared.is_classic {
             let Shared { linear, simd, .. } = &*self.shared;
             classic::solve(queries, bytemuck::cast_slice_mut(answers), linear.max, *simd);
-        } else if let [query] = *queries {
-            answers[0] = self
-                .solve_without_levels(query, meter)
-                .map_err(|halt| Stopped { index: 0, halt })?;
+        } else if let [query] = *queries
+            && !self.note_single_query()
+        {
+            answers[0] = self.solve_without_levels(query, meter).map_err(|halt| Stopped { index: 0, halt })?;
         } else {
             for start in (0..queries.len()).step_by(levels::BLOCK) {
                 let block = start..queries.len().min(start + levels::BLOCK);
