@@ -1,0 +1,58 @@
+"""`solve` and `append` for a single call, with no `Solver` to keep."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, overload
+
+from hideseek._answer import Answer
+from hideseek._options import Options
+from hideseek._solver import Solver
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+    from typing_extensions import Unpack
+
+
+@overload
+def solve(
+    n: float | np.number[Any], k: float | np.number[Any], **options: Unpack[Options]
+) -> Answer[int]: ...
+@overload
+def solve(n: ArrayLike, k: ArrayLike, **options: Unpack[Options]) -> Answer[NDArray[np.int64]]: ...
+def solve(n: Any, k: Any, **options: Unpack[Options]) -> Any:
+    """The fewest steps from `n` to `k`, and the number of routes that take so few.
+
+    This is `Solver(**options).solve(n, k)`. The keywords are `moves`, `min`, `max`, `avoid`,
+    `modulo`, `engine`, `threads`, `memory` and `tables`; see `Solver`.
+
+    >>> solve(5, [17, 1000])
+    Answer(steps=array([ 4, 11]), ways=array([2, 2]))
+    >>> solve(10, 1, moves="-1,/2,/3").steps
+    3
+    """
+    return _solver(options).solve(n, k)
+
+
+def append(frame: Any, n: Hashable = "n", k: Hashable = "k", **options: Unpack[Options]) -> Any:
+    """A pandas, Polars or Arrow `frame` with the columns `steps` and `ways` added; nulls are kept.
+
+    This is `Solver(**options).append(frame, n, k)`, where `n` and `k` name columns. The keywords
+    are those of `solve`.
+    """
+    # Not through `Solver.append`, so that a warning is as many calls from the user's line.
+    from hideseek import _frames
+
+    return _frames.append(_solver(options)._native, frame, n, k)
+
+
+def _solver(options: Options) -> Solver:
+    return Solver(**options) if options else _classic_solver()
+
+
+@functools.cache
+def _classic_solver() -> Solver:
+    """It builds no tables, so keeping it holds no memory."""
+    return Solver()

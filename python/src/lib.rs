@@ -1,0 +1,34 @@
+//! `hideseek._native`: the library's [`Solver`](hideseek::Solver) for Python.
+//!
+//! The package in `python/hideseek` is the public face. It turns keywords, lists and data frames into
+//! the few types that are taken here. Nothing here solves anything.
+
+mod arrow;
+mod batch;
+mod column;
+mod errors;
+mod fork;
+mod interrupt;
+mod ndarray;
+mod results;
+mod routes;
+mod rule;
+mod solver;
+mod stream;
+
+#[pyo3::pymodule(gil_used = true)]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        routes::Route, routes::RouteIterator, solver::Solver, stream::ArrowColumn,
+        stream::ArrowTable,
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        super::fork::register_hooks(module)
+    }
+}
