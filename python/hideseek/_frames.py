@@ -83,9 +83,10 @@ def _append_polars(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable)
     columns = []
     for number in numbers:
         column = frame.to_series(number)
-        # Arrow has no integers of 128 bits.
-        is_wide = str(column.dtype) in ("Int128", "UInt128")
-        columns.append(_native.ArrowColumn(column.cast(pl.Decimal(38, 0)) if is_wide else column))
+        # Polars exports these in forms that are not standard Arrow.
+        if str(column.dtype) in ("Int128", "UInt128", "Null"):
+            column = column.cast(pl.Decimal(38, 0))
+        columns.append(_native.ArrowColumn(column))
     return frame.hstack(pl.DataFrame(solver.solve_columns(columns, names)))
 
 

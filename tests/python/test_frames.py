@@ -142,6 +142,10 @@ def test_polars_types(dtype):
     assert hideseek.append(frame)["steps"].to_list() == ANSWERED["steps"]
 
 
+def test_a_polars_column_of_no_type():
+    assert hideseek.append(pl.DataFrame({"n": [None], "k": [1]})).rows() == [(None, 1, None, None)]
+
+
 def test_pandas_keeps_its_index_and_types():
     frame = pd.DataFrame(
         {0: [5, 1, 9], 1: [17.0, 2.0, 9.0]}, index=pd.Index(list("zzy"), name="id")
