@@ -5,4 +5,5 @@ export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"
 
 [ -x target/python/bin/pip ] || python3 -m venv target/python
 source target/python/bin/activate
-pip install --quiet --disable-pip-version-check -r .ci/requirements.txt
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+pip install --quiet -r .ci/requirements.txt

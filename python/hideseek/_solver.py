@@ -1,4 +1,4 @@
-"""`Solver`. NumPy is imported on first need, so that the command starts without it."""
+"""`Solver`. NumPy is imported on first need, as single numbers do without it."""
 
 from __future__ import annotations
 
