@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
-use hideseek::internals::parse_size;
+use hideseek::units::parse_size;
 use hideseek::{Answer, Engine, Query};
 use numpy::{PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;

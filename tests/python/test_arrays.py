@@ -138,7 +138,17 @@ def test_bad_scalars_and_lists(n, message):
 
 
 @pytest.mark.parametrize(
-    "n", ["5", True, 5j, [1, "5"], np.array([True]), np.array([5], "M8[s]"), np.timedelta64(5, "s"), {5}]
+    "n",
+    [
+        "5",
+        True,
+        5j,
+        [1, "5"],
+        np.array([True]),
+        np.array([5], "M8[s]"),
+        np.timedelta64(5, "s"),
+        {5},
+    ],
 )
 def test_what_is_no_number_is_refused(n):
     with pytest.raises(TypeError, match=r"\bn\b"):
