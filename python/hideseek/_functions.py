@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, overload
 
@@ -14,6 +13,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
     from typing_extensions import Unpack
+
+# It builds no tables and starts its threads on first need, so keeping it costs next to nothing.
+_CLASSIC_SOLVER = Solver()
 
 
 @overload
@@ -49,10 +51,4 @@ def append(frame: Any, n: Hashable = "n", k: Hashable = "k", **options: Unpack[O
 
 
 def _solver(options: Options) -> Solver:
-    return Solver(**options) if options else _classic_solver()
-
-
-@functools.cache
-def _classic_solver() -> Solver:
-    """It builds no tables, so keeping it holds no memory."""
-    return Solver()
+    return Solver(**options) if options else _CLASSIC_SOLVER
