@@ -126,7 +126,9 @@ class Comparison:
         queries = self.uniform("uniform.bin")
         rules = ["x-1,x+1,2x", "+1,-1,*2:0", "-1,*2", "+1,-1,/2", "-1,/2,/3", "+1,-1,*2,*3"]
         rules.append("2x,10x+1")
-        timers = {moves: self.ours("solve", queries, f"--moves={moves}", to="bin") for moves in rules}
+        timers = {
+            moves: self.ours("solve", queries, f"--moves={moves}", to="bin") for moves in rules
+        }
         times = medians({**timers, "cp": self.copy(queries)}, self.rounds)
         for moves in rules:
             at_most(f"`{moves}`, bin32", "`cp` of the input", times[moves], times["cp"])
@@ -135,7 +137,9 @@ class Comparison:
         """A timer for `--engine bfs` in the earlier build, or else in this one."""
         output = self.directory / f"by-tables.{to}"
         program = self.earlier or self.hideseek
-        return process([program, "solve", queries, *flags, "--engine=bfs", "-q", "-o", output], output)
+        return process(
+            [program, "solve", queries, *flags, "--engine=bfs", "-q", "-o", output], output
+        )
 
     def against_tables(self) -> None:
         """The baselines take up to half a minute, so each runs once."""

@@ -22,7 +22,9 @@ libfuzzer_sys::fuzz_target!(|moves: &str| {
         if matches!(by_table, Err(Error::MoveOverflow { .. })) {
             return;
         }
-        for solver in Engine::ALL.iter().flat_map(|&engine| Solver::with_engine(&rule, engine, 1 << 20)) {
+        for solver in
+            Engine::ALL.iter().flat_map(|&engine| Solver::with_engine(&rule, engine, 1 << 20))
+        {
             assert_eq!(solver.solve(query).ok().as_ref(), by_table.as_ref().ok());
             let by_routes = solver.routes(query).ok().map(|routes| routes.answer());
             assert_eq!(by_routes.as_ref(), by_table.as_ref().ok());

@@ -24,7 +24,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         std::fs::write(&scratch, content).unwrap();
         let Ok(file) = TableFile::open(&scratch) else { continue };
         let is_sound = file.verify().is_ok();
-        for (n, k) in file.sources().flat_map(|n| [(n, file.rule().board().min()), (n, file.rule().max())]) {
+        for (n, k) in
+            file.sources().flat_map(|n| [(n, file.rule().board().min()), (n, file.rule().max())])
+        {
             let answer = file.get(Query::new(n, k));
             assert!(
                 !is_sound

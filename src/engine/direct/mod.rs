@@ -199,7 +199,9 @@ impl Worker for DirectWorker {
         } else if let [query] = *queries
             && !self.note_single_query()
         {
-            answers[0] = self.solve_without_levels(query, meter).map_err(|halt| Stopped { index: 0, halt })?;
+            answers[0] = self
+                .solve_without_levels(query, meter)
+                .map_err(|halt| Stopped { index: 0, halt })?;
         } else {
             for start in (0..queries.len()).step_by(levels::BLOCK) {
                 let block = start..queries.len().min(start + levels::BLOCK);
