@@ -89,6 +89,7 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::ChangeFields => "change --fields",
         Remedy::NameFields => "name each of its columns with --fields",
         Remedy::AddRowField => "match answers to rows with --fields row,steps,ways",
+        Remedy::AppendToTable => "`solve --append` keeps such rows, with empty answers",
         Remedy::WidenOutput => "use --to bin64",
         Remedy::OpenAsTables => "it is for `precompute -o`, `--tables` and `inspect`",
         Remedy::UseEngine(names) => return format!("use --engine {}", alternatives(names)),

@@ -63,13 +63,15 @@ impl RowFlags {
         let mut output = Output::create(&to.output)?;
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
         let read_options = ReadOptions {
-            keep: self.keep.clone(),
+            keep: if options.appends { Some(Keep::Table) } else { self.keep.clone() },
             skips_bad_rows: rejects.is_some(),
             ..self.from.options()
         };
         let reader = self.from.open(&self.input, &read_options, rule, &self.run)?;
         let kept_names = reader.schema.kept_names.clone();
-        let options = WriteOptions { kept_names, verbatim: self.verbatim, ..options };
+        let verbatim = self.verbatim || options.appends;
+        let options = WriteOptions { kept_names, verbatim, ..options };
+        self.warn_of_taken_names(&options);
 
         let mut writer = to.format()?.writer(&mut output, &options)?;
         let log = rejects.as_mut().map(|output| RejectLog { output, describe });
@@ -82,6 +84,17 @@ impl RowFlags {
         Output::commit_all(rejects.into_iter().chain([output]))?;
         self.print_remarks(&report, if solver.is_some() { "answered" } else { "written" });
         Ok(report)
+    }
+
+    fn warn_of_taken_names(&self, options: &WriteOptions) {
+        for (field, name) in options.fields.iter().zip(options.field_names()) {
+            if name != field.name() {
+                self.run.warn(format_args!(
+                    "the input has a column `{}`, so the new one is named `{name}`",
+                    field.name()
+                ));
+            }
+        }
     }
 
     /// `done` is what happened to the good rows.

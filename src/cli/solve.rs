@@ -6,7 +6,7 @@ use hideseek::format::{Field, Format, LineKind, WriteOptions};
 use hideseek::lab::{Machine, peak_memory};
 use hideseek::pipeline::{Report, Resources};
 use hideseek::units::Bytes;
-use hideseek::{Result, Stats};
+use hideseek::{Error, Result, Stats};
 
 use super::flags::OutputFlags;
 use super::print::{metric, say};
@@ -29,6 +29,11 @@ pub struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
     fields: Option<Vec<Field>>,
 
+    /// Write the input table as it is, with steps and ways added at the right. A row without N or K
+    /// gets empty answers
+    #[arg(long, conflicts_with = "keep", help_heading = "Output")]
+    append: bool,
+
     #[command(flatten)]
     solving: SolvingFlags,
 }
@@ -39,8 +44,13 @@ impl Args {
         let resources = run.resources();
         let solver = self.solving.solver(&resources)?;
         let (rule, format) = (solver.rule(), self.to.format()?);
+        if self.append && !format.has_named_columns() {
+            let problem = format!("--append needs output with named columns, not {format}");
+            return Err(Error::Usage(problem));
+        }
         self.rows.refuse_conflicts(&self.to, &self.solving.files())?;
         let options = WriteOptions::answers(&self.fields(format), rule, !self.to.omit_header);
+        let options = WriteOptions { appends: self.append, ..options };
         let report = self.rows.write(rule, Some(&solver), &self.to, options, &resources)?;
 
         run.warn_of_ways(report.ways_overflowed);
@@ -61,6 +71,7 @@ impl Args {
     fn fields(&self, format: Format) -> Vec<Field> {
         match &self.fields {
             Some(chosen) => chosen.clone(),
+            None if self.append => Field::ANSWER.to_vec(),
             // With rows missing, only their numbers can match answers to queries.
             None if self.rows.rejects.is_some() => {
                 [&[Field::Row], format.default_fields()].concat()
@@ -77,6 +88,9 @@ impl Args {
         if self.rows.rejects.is_some() {
             stat("rows answered", &report.answered);
             stat("rows rejected", &report.rejected);
+        }
+        if report.missing > 0 {
+            stat("rows without a query", &report.missing);
         }
         if !self.solving.tables.is_empty() {
             stat("rows from tables", &work.queries_stored);

@@ -74,6 +74,8 @@ pub enum Remedy {
     NameFields,
     /// Add the field `row` to the output.
     AddRowField,
+    /// Append the answers to the input table, where a row without N or K gets empty ones.
+    AppendToTable,
     /// Write a format with 64-bit integers.
     WidenOutput,
     /// Give the file as stored tables, not as queries or answers.
@@ -125,6 +127,7 @@ impl Remedy {
             Self::ChangeFields => "choose other fields",
             Self::NameFields => "name the field of each of its columns",
             Self::AddRowField => "match answers to rows by the field `row`",
+            Self::AppendToTable => "to leave such rows unanswered, append answers to the table",
             Self::WidenOutput => "use the format bin64",
             Self::OpenAsTables => "use it as stored tables",
             Self::Correct(_) => "correct that setting",

@@ -8,7 +8,7 @@ use super::kept::KeptCells;
 use super::ledger::ChunkNotes;
 use super::printable::printable;
 use crate::error::Diagnostic;
-use crate::game::Pair;
+use crate::game::{Pair, Word};
 
 /// The good rows of a chunk, and everything else that was in it.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -31,6 +31,9 @@ pub struct Notes {
     pub fault: Option<BadRow>,
     /// The cells to copy to the output, for each query.
     pub kept: KeptCells,
+    /// The queries that only stand in for rows without N or K, ascending. Such a row keeps its
+    /// place among the others, and is written with empty or null answers.
+    pub missing: Vec<u32>,
     /// The lines of text that are no rows, and what else only the whole file can settle.
     pub text: ChunkNotes,
     /// Ascending. A clean chunk has none.
@@ -65,12 +68,18 @@ impl Notes {
         }
     }
 
+    /// Whether the query of this `index` only stands in for a row without N or K.
+    pub fn is_missing(&self, index: usize) -> bool {
+        self.missing.binary_search(&(index as u32)).is_ok()
+    }
+
     /// Roughly the memory held.
     pub fn bytes(&self) -> u64 {
         let texts: usize = self.rejects.iter().map(BadRow::heap_bytes).sum();
         let rejects = self.rejects.capacity() * size_of::<BadRow>() + texts;
         let jumps = self.line_jumps.capacity() * size_of::<LineJump>();
-        (size_of::<Self>() + rejects + jumps + self.kept.bytes() + self.text.heap_bytes()) as u64
+        let rows = self.kept.bytes() + self.missing.capacity() * size_of::<u32>();
+        (size_of::<Self>() + rejects + jumps + rows + self.text.heap_bytes()) as u64
     }
 
     /// Appends the notes to a temporary file. Only this run can read them back.
@@ -119,7 +128,9 @@ impl<Q> Batch<Q> {
 
     pub(super) fn clear(&mut self) {
         self.queries.clear();
-        self.notes = Notes::default();
+        let mut kept = std::mem::take(&mut self.notes.kept);
+        kept.truncate(0);
+        self.notes = Notes { kept, ..Notes::default() };
     }
 
     /// Records a bad row at the current line: as a reject if `is_skipped`, else as the fault.
@@ -127,5 +138,24 @@ impl<Q> Batch<Q> {
         let (after, line) = (self.queries.len(), self.notes.lines);
         let row = BadRow { after, line, reason, text: printable(text) };
         if is_skipped { self.notes.rejects.push(row) } else { self.notes.fault = Some(row) }
+    }
+}
+
+impl<Q: Word> Batch<Q> {
+    /// Adds a row that has no N or no K. `on_board` is any position of the board.
+    pub(super) fn push_missing(&mut self, on_board: u64) {
+        self.notes.missing.push(self.queries.len() as u32);
+        self.queries.push([Q::narrow(on_board); 2]);
+    }
+
+    /// Makes each stand-in repeat a true query, if there is one, so that it needs no table of its own.
+    pub(super) fn settle_stand_ins(&mut self) {
+        let missing = self.notes.missing.iter().map(|&index| index as usize);
+        let leading = missing.clone().enumerate().take_while(|(rank, index)| rank == index).count();
+        let Some(&first_query) = self.queries.get(leading) else { return };
+        for index in missing {
+            self.queries[index] =
+                if index < leading { first_query } else { self.queries[index - 1] };
+        }
     }
 }

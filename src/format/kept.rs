@@ -1,28 +1,98 @@
 //! Cells that travel from the input to the output untouched, such as ids.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-/// Cells end to end, the same number for each row.
+/// Copying this many bytes takes one instruction, so shorter text is copied with what follows it.
+pub(super) const SHORT_TEXT: usize = 32;
+
+/// Cells end to end, the same number for each row. A comma follows each, so that a run of plain
+/// cells is CSV as it stands.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeptCells {
     bytes: Vec<u8>,
+    /// Where each cell ends, after its comma.
     ends: Vec<u32>,
+    /// The cells that are not plain, ascending.
+    special: Vec<u32>,
 }
 
 impl KeptCells {
-    pub(super) const EMPTY: Self = Self { bytes: vec![], ends: vec![] };
+    pub(super) const EMPTY: Self = Self { bytes: vec![], ends: vec![], special: vec![] };
 
     pub(super) fn push(&mut self, cell: &[u8]) {
-        self.bytes.extend_from_slice(cell);
+        if !is_plain(cell) {
+            self.special.push(self.ends.len() as u32);
+        }
+        self.push_plain(cell, cell.len());
+    }
+
+    /// As [`Self::push`], for the first `length` bytes of `text`, which are known to be plain.
+    #[inline(always)]
+    pub(super) fn push_plain(&mut self, text: &[u8], length: usize) {
+        match text.first_chunk::<SHORT_TEXT>() {
+            Some(short) if length < SHORT_TEXT => {
+                let end = self.bytes.len() + length;
+                self.bytes.extend_from_slice(short);
+                self.bytes[end] = b',';
+                self.bytes.truncate(end + 1);
+            }
+            _ => {
+                self.bytes.extend_from_slice(&text[..length]);
+                self.bytes.push(b',');
+            }
+        }
         self.ends.push(self.bytes.len() as u32);
     }
 
+    /// The number of cells.
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Drops all but the first `len` cells, keeping the memory.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.bytes.truncate(self.start(len));
+        self.ends.truncate(len);
+        self.special.truncate(self.special.partition_point(|&index| (index as usize) < len));
+    }
+
     pub(super) fn get(&self, index: usize) -> &[u8] {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.bytes[start as usize..self.ends[index] as usize]
+        &self.bytes[self.start(index)..self.ends[index] as usize - 1]
+    }
+
+    /// The first cell from `index` on that is not plain, or else the number of cells.
+    pub(super) fn next_special(&self, index: usize) -> usize {
+        let earlier = self.special.partition_point(|&special| (special as usize) < index);
+        self.special.get(earlier).map_or(self.len(), |&special| special as usize)
+    }
+
+    /// Text that starts with `cells` and their commas, and the length of those.
+    #[inline(always)]
+    pub(super) fn joined(&self, cells: Range<usize>) -> (&[u8], usize) {
+        let start = self.start(cells.start);
+        (&self.bytes[start..], self.start(cells.end) - start)
+    }
+
+    #[inline(always)]
+    fn start(&self, index: usize) -> usize {
+        index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.bytes.capacity() + 4 * self.ends.capacity()
+        self.bytes.capacity() + 4 * (self.ends.capacity() + self.special.capacity())
     }
+}
+
+/// Whether every text format writes `cell` as it is: without quotes, and with no fear of a formula.
+fn is_plain(cell: &[u8]) -> bool {
+    let needs_quotes = |&byte: &u8| byte < b' ' || byte == b',' || byte == b'"';
+    cell.first().is_none_or(|&first| starts_plainly(first)) && !cell.iter().any(needs_quotes)
+}
+
+/// Whether a cell that starts with `byte` may be plain.
+#[inline(always)]
+pub(super) fn starts_plainly(byte: u8) -> bool {
+    !matches!(byte, b' ' | b'"' | b'=' | b'+' | b'-' | b'@')
 }

@@ -30,6 +30,13 @@ impl Default for ReadOptions {
     }
 }
 
+impl ReadOptions {
+    /// Whether the whole table is kept, so that a row without N or K is no bad row.
+    pub fn appends(&self) -> bool {
+        self.keep == Some(Keep::Table)
+    }
+}
+
 /// Overrides for detection.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TextOptions {
@@ -78,6 +85,9 @@ impl fmt::Display for Column {
 pub enum Keep {
     /// Every column but N and K.
     All,
+    /// The table as it is, for answers to be appended to: every column, and every row, even one
+    /// without N or K.
+    Table,
     /// These, in this order.
     Columns(Vec<Column>),
 }
@@ -107,6 +117,8 @@ pub struct WriteOptions {
     pub header: bool,
     /// The names of the kept columns, which come first.
     pub kept_names: Vec<Vec<u8>>,
+    /// Whether the kept columns are a whole table, whose names the fields must not take.
+    pub appends: bool,
     /// Whether to leave kept cells that a spreadsheet would run as they are.
     pub verbatim: bool,
     /// The number of rows, if that is known beforehand.
@@ -122,9 +134,28 @@ impl WriteOptions {
             is_narrow: rule.has_narrow_answers(),
             header,
             kept_names: vec![],
+            appends: false,
             verbatim: false,
             rows: None,
         }
+    }
+
+    /// The name of each field's column. In an appended table, one that is taken gets a suffix.
+    pub fn field_names(&self) -> Vec<String> {
+        let is_taken = |name: &str| {
+            self.appends
+                && self.kept_names.iter().any(|kept| kept.eq_ignore_ascii_case(name.as_bytes()))
+        };
+        let mut names = vec![];
+        for field in &self.fields {
+            let (mut name, mut suffix) = (field.name().to_owned(), 0);
+            while is_taken(&name) {
+                suffix += 1;
+                name = format!("{}_{suffix}", field.name());
+            }
+            names.push(name);
+        }
+        names
     }
 
     /// For a query file.

@@ -42,13 +42,14 @@ impl Chunk {
     pub fn decode<Q: Word>(&mut self, batch: &mut Batch<Q>) {
         batch.clear();
         let Some(rows) = &mut self.0 else { return };
-        let batch: &mut dyn Any = batch;
-        match batch.downcast_mut() {
+        let any: &mut dyn Any = batch;
+        match any.downcast_mut() {
             Some(narrow) => rows.decode(AnyBatch::Narrow(narrow)),
             None => {
-                rows.decode(AnyBatch::Wide(batch.downcast_mut().expect("a word has 32 or 64 bits")))
+                rows.decode(AnyBatch::Wide(any.downcast_mut().expect("a word has 32 or 64 bits")))
             }
         }
+        batch.settle_stand_ins();
     }
 
     /// The content as a reader's own type: the old one if it `is_reusable`, or else a `new` one.

@@ -79,13 +79,15 @@ pub struct Rows<'a, Q, A> {
     pub answers: &'a [Pair<A>],
     /// Their kept cells.
     pub kept: &'a KeptCells,
+    /// Those in the range that have no N or no K, ascending. Of their fields, only `row` has a value.
+    pub missing: &'a [u32],
 }
 
 impl<'a, Q: Word, A: Word> Rows<'a, Q, A> {
     /// All of `queries`, with no kept cells.
     pub fn plain(first_row: u64, queries: &'a [Pair<Q>], answers: &'a [Pair<A>]) -> Self {
         static NONE: KeptCells = KeptCells::EMPTY;
-        Self { first_row, range: 0..queries.len(), queries, answers, kept: &NONE }
+        Self { first_row, range: 0..queries.len(), queries, answers, kept: &NONE, missing: &[] }
     }
 
     /// A field of the row at `index`, which lies in the range.
@@ -97,7 +99,14 @@ impl<'a, Q: Word, A: Word> Rows<'a, Q, A> {
 
     /// The same rows, under other names for the same types.
     fn cast<R: Word, B: Word>(self) -> Rows<'a, R, B> {
-        let Self { first_row, range, queries, answers, kept } = self;
-        Rows { first_row, range, queries: cast_slice(queries), answers: cast_slice(answers), kept }
+        let Self { first_row, range, queries, answers, kept, missing } = self;
+        Rows {
+            first_row,
+            range,
+            queries: cast_slice(queries),
+            answers: cast_slice(answers),
+            kept,
+            missing,
+        }
     }
 }

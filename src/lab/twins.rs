@@ -4,18 +4,21 @@ use std::io::{self, Cursor, Read};
 
 use crate::error::{Diagnostic, Result};
 use crate::format::{
-    Batch, Chunk, ChunkSize, LineKind, Next, QueryReader, ReadOptions, TextOptions, Warning,
+    Batch, Chunk, ChunkSize, Encoded, Format, Keep, LineKind, Next, Notes, QueryReader,
+    ReadOptions, Rows, TextOptions, Warning, WriteOptions,
 };
-use crate::game::Pair;
+use crate::game::{Pair, Rule};
 use crate::io::Input;
 use crate::simd::Simd;
 
 /// What a file turned out to hold, with every line counted from its start.
 #[derive(Debug, Default, PartialEq, Eq)]
 struct Content {
-    queries: Vec<Pair<u64>>,
+    queries: Vec<Option<Pair<u64>>>,
     /// The line of each query.
     lines: Vec<u64>,
+    /// The queries and their kept cells, as CSV.
+    written: Vec<u8>,
     /// The queries before each, its line, and the reason.
     rejects: Vec<(usize, u64, Diagnostic)>,
     /// The row numbers taken, by empty rows too.
@@ -33,8 +36,13 @@ pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
         decimal: (is_set(0) && is_set(1)).then_some(if is_set(2) { b'.' } else { b',' }),
         ..TextOptions::default()
     };
-    let options =
-        ReadOptions { text, skips_bad_rows: is_set(3) || is_set(4), ..ReadOptions::default() };
+    let keep = match settings % 5 {
+        1 => Some(Keep::Table),
+        2 => Some(Keep::All),
+        _ => None,
+    };
+    let skips_bad_rows = is_set(3) || is_set(4);
+    let options = ReadOptions { text, keep, skips_bad_rows, ..ReadOptions::default() };
     let min = if is_set(6) && is_set(7) { 3 } else { 0 };
     let max = if is_set(5) { i64::MAX as u64 } else { 100_000 };
     let content = |fast, chunk_bytes, read_bytes| {
@@ -62,6 +70,10 @@ fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) 
         (Chunk::default(), Batch::default(), reader.schema.first_line);
     let (mut ledger, mut rows) = (reader.schema.ledger.clone(), 0);
     let size = ChunkSize { rows: chunk_bytes.div_ceil(8), bytes: chunk_bytes };
+    let encoder = Format::Csv.encoder(&WriteOptions {
+        kept_names: reader.schema.kept_names.clone(),
+        ..WriteOptions::queries(&Rule::default(), false)
+    });
     while reader.read_sized(size, &mut chunk)? != Next::End {
         chunk.decode(&mut batch);
         rows += batch.rows();
@@ -71,7 +83,15 @@ fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) 
             (batch.notes.text.mark_examples[conflict.index].after, conflict.line)
         });
         let before = content.queries.len();
-        content.queries.extend(&batch.queries[..good]);
+        for (index, &query) in batch.queries[..good].iter().enumerate() {
+            content.queries.push((!batch.notes.is_missing(index)).then_some(query));
+        }
+        let Notes { kept, missing, .. } = &batch.notes;
+        let missing = &missing[..missing.partition_point(|&index| (index as usize) < good)];
+        let queries = &batch.queries[..good];
+        let mut encoded = Encoded::default();
+        encoder.encode(Rows { kept, missing, ..Rows::plain(0, queries, queries) }, &mut encoded)?;
+        content.written.extend(encoded.as_bytes());
         content.lines.extend((0..good).map(|index| line + batch.notes.line_of(index)));
         for bad in batch.notes.rejects.iter().filter(|bad| bad.line < end_line) {
             content.rejects.push((before + bad.after, line + bad.line, bad.reason.clone()));

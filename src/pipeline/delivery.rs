@@ -11,6 +11,8 @@ use crate::io::Output;
 pub struct Report {
     /// Rows written.
     pub answered: u64,
+    /// Those of them that have no N or no K, and so empty answers.
+    pub missing: u64,
     /// Rows logged as rejects. With `answered`, these are all the data rows.
     pub rejected: u64,
     /// Whether some count of ways was 2^63 or more.
@@ -92,6 +94,7 @@ impl<'a> Delivery<'a> {
             return Err(unfit);
         }
         self.report.answered += rendered.answered;
+        self.report.missing += notes.missing.len() as u64;
         self.report.rejected += notes.rejects.len() as u64;
         self.report.ways_overflowed |= rendered.ways_overflowed;
         if let Some(log) = &mut self.rejects

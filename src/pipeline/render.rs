@@ -4,6 +4,8 @@
 //! earlier chunk, the output must stop before it, so the rows are cut into parts there. A chunk of
 //! plain numbers has one part.
 
+use std::ops::Range;
+
 use crate::error::{Diagnostic, Error, Failure};
 use crate::format::{BadRow, Encoded, Encoder, Notes, Rows};
 use crate::game::{Answer, Pair, Word};
@@ -103,8 +105,8 @@ impl Renderer<'_> {
         let mut start = 0;
         for (stop, reason) in breaks {
             if stop > start {
-                let rows =
-                    Rows { first_row, range: start..stop, queries, answers, kept: &notes.kept };
+                let (kept, missing) = (&notes.kept, within(&notes.missing, start..stop));
+                let rows = Rows { first_row, range: start..stop, queries, answers, kept, missing };
                 if let Err(unfit) = self.encoder.encode(rows, out.open_part()) {
                     out.unfit = Some(unfit);
                     return;
@@ -131,6 +133,9 @@ impl Renderer<'_> {
         breaks: &mut Vec<(usize, Break)>,
     ) {
         for &Failure { index, ref error } in chunk.failures {
+            if notes.is_missing(index) {
+                continue;
+            }
             let [n, k]: Pair<u64> = chunk.queries[index].map(Into::into);
             let bad = BadRow {
                 after: index,
@@ -149,6 +154,12 @@ impl Renderer<'_> {
             notes.rejects.sort_by_key(|bad| (bad.line, bad.after));
         }
     }
+}
+
+/// Those of the ascending `indices` that lie in `range`.
+fn within(indices: &[u32], range: Range<usize>) -> &[u32] {
+    let below = |limit: usize| indices.partition_point(|&index| (index as usize) < limit);
+    &indices[below(range.start)..below(range.end)]
 }
 
 fn has_overflowed_ways<A: Word>(answers: &[Pair<A>]) -> bool {

@@ -7,6 +7,7 @@ mod seeded;
 mod support;
 
 mod accounting;
+mod append;
 mod batches;
 mod check;
 #[cfg(target_os = "linux")]

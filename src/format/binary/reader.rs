@@ -53,6 +53,11 @@ pub fn refuse_text_settings(
     options: &ReadOptions,
     allows_columns: bool,
 ) -> Result<()> {
+    if options.appends() {
+        let problem =
+            format!("{format} is no table to append to; choose the fields n,k,steps,ways");
+        return Err(Error::data(input.name(), problem));
+    }
     let columns = options.text.columns.clone().filter(|_| allows_columns);
     if options.keep.is_some() || options.text != (TextOptions { columns, ..TextOptions::default() })
     {

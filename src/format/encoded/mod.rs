@@ -5,6 +5,7 @@ mod avx2;
 
 use std::any::Any;
 
+use super::kept::SHORT_TEXT;
 use crate::game::Word;
 use crate::simd::Simd;
 
@@ -77,6 +78,19 @@ impl Encoded {
         self.len += bytes.len();
     }
 
+    /// Appends the first `length` bytes of `text`, and returns the copy.
+    #[inline(always)]
+    pub(super) fn extend_from_start(&mut self, text: &[u8], length: usize) -> &mut [u8] {
+        match text.first_chunk::<SHORT_TEXT>() {
+            Some(short) if length <= SHORT_TEXT => {
+                self.room(SHORT_TEXT)[..SHORT_TEXT].copy_from_slice(short);
+                self.len += length;
+            }
+            _ => self.extend(&text[..length]),
+        }
+        &mut self.buffer[self.len - length..self.len]
+    }
+
     #[inline(always)]
     fn room(&mut self, count: usize) -> &mut [u8] {
         if self.buffer.len() - self.len < count {
@@ -86,7 +100,7 @@ impl Encoded {
     }
 
     /// Appends `value` in decimal, then `separator`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, value: i64, separator: u8) {
         if (0..SMALL).contains(&value) {
             let (text, length) = spell(value as u32, separator);

@@ -36,6 +36,8 @@ pub struct Dialect {
     /// How many lines are above the data.
     pub(super) skipped: LineCounts,
     pub(super) kept: Vec<usize>,
+    /// Whether the whole table is kept, with the rows that have no N or no K.
+    pub(super) appends: bool,
     /// Whether the last byte before the data was a CR whose LF may be yet to come.
     pub(super) after_cr: bool,
     /// The number of the first line after the header, from 1.
@@ -63,6 +65,7 @@ impl Dialect {
             preamble: vec![],
             skipped: LineCounts::default(),
             kept: vec![],
+            appends: false,
             after_cr,
             first_line,
             promised_rows: None,
@@ -79,15 +82,22 @@ impl Dialect {
         }
     }
 
-    /// Finds the columns to `keep`, or says which is missing.
+    /// Finds the columns to `keep`, or says which is missing. A whole table is left to
+    /// [`Self::keep_table`].
     pub(super) fn keep(&mut self, keep: Option<&Keep>) -> Result<(), Diagnostic> {
         let find = |column: &Column| column.find(self.header.as_ref(), self.width, Setting::Keep);
         self.kept = match keep {
-            None => vec![],
+            None | Some(Keep::Table) => vec![],
             Some(Keep::All) => self.other_columns().collect(),
             Some(Keep::Columns(kept)) => kept.iter().map(find).collect::<Result<_, _>>()?,
         };
         Ok(())
+    }
+
+    /// Keeps every column and every row.
+    pub(super) fn keep_table(&mut self) {
+        self.kept = (0..self.width).collect();
+        self.appends = true;
     }
 
     /// The columns besides N and K.
@@ -114,18 +124,21 @@ impl Dialect {
 
     /// A cell as it is copied: untouched, but for the padding that a program has printed round it.
     pub(super) fn kept_cell<'a>(&self, cells: &'a Cells, column: usize) -> &'a [u8] {
+        if self.pads_cells() { cells.get(column) } else { cells.untrimmed(column) }
+    }
+
+    /// Whether the white space round a cell was printed by a program, and is no part of it.
+    pub(super) fn pads_cells(&self) -> bool {
         let is_drawn = self.has_rulers && self.syntax.delimiter == b'|';
-        if is_drawn || matches!(self.syntax.frame, Frame::Bars | Frame::Box | Frame::Brackets) {
-            cells.get(column)
-        } else {
-            cells.untrimmed(column)
-        }
+        is_drawn || matches!(self.syntax.frame, Frame::Bars | Frame::Box | Frame::Brackets)
     }
 
     /// The names of the kept columns, for the output's header.
     pub fn kept_names(&self) -> Vec<Vec<u8>> {
         let name = |&column: &usize| match &self.header {
             Some(header) => header.get(column).to_vec(),
+            None if self.appends && column == self.columns[0] => b"n".to_vec(),
+            None if self.appends && column == self.columns[1] => b"k".to_vec(),
             None => format!("column{}", column + 1).into_bytes(),
         };
         self.kept.iter().map(name).collect()

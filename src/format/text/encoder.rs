@@ -1,9 +1,12 @@
 //! Writes rows as text.
 
+use std::ops::Range;
+
 use super::number::is_plain_number;
 use crate::error::Result;
 use crate::format::blocks;
 use crate::format::encoded::{Encoded, Spelled};
+use crate::format::field::Field;
 use crate::format::options::WriteOptions;
 use crate::format::writer::{AnyRows, Encoder, Rows};
 use crate::game::Word;
@@ -40,32 +43,96 @@ impl TextEncoder {
 
     fn encode<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) {
         let fields = &self.options.fields;
-        if self.options.kept_names.is_empty() && blocks::suit(rows, fields) {
+        if !self.options.kept_names.is_empty() {
+            self.encode_with_kept(rows, out);
+        } else if rows.missing.is_empty() && blocks::suit(rows, fields) {
             let mut spelled = Spelled::new(fields.len(), self.separator);
             blocks::for_each_block(rows, fields, |values| {
                 out.numbers(values, &mut spelled, self.simd)
             });
         } else {
-            self.encode_each(rows, out);
+            rows.range.clone().for_each(|index| self.encode_row(rows, index, out));
         }
     }
 
-    /// The plain way, which serves any rows.
-    fn encode_each<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) {
-        let (fields, kept_columns) = (&self.options.fields, self.options.kept_names.len());
-        for index in rows.range.clone() {
-            for cell in index * kept_columns..(index + 1) * kept_columns {
-                self.cell(rows.kept.get(cell), out);
+    /// Takes the runs of rows that have a query and plain cells by the fast path.
+    fn encode_with_kept<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) {
+        let kept_columns = self.options.kept_names.len();
+        let (mut start, mut missing) = (rows.range.start, rows.missing);
+        while start < rows.range.end {
+            let next_special = rows.kept.next_special(start * kept_columns) / kept_columns;
+            let next_missing = missing.first().map_or(rows.range.end, |&index| index as usize);
+            let stop = next_special.min(next_missing);
+            self.encode_plain_rows(rows, start..stop, out);
+            if stop < rows.range.end {
+                self.encode_row(rows, stop, out);
             }
-            for (column, &field) in fields.iter().enumerate() {
-                let separator = if column + 1 == fields.len() { b'\n' } else { self.separator };
-                out.number(rows.value(index, field), separator);
+            missing = missing.strip_prefix(&[stop as u32]).unwrap_or(missing);
+            start = stop + 1;
+        }
+    }
+
+    /// Copies all the kept cells of each row at once.
+    fn encode_plain_rows<Q: Word, A: Word>(
+        &self,
+        rows: &Rows<'_, Q, A>,
+        run: Range<usize>,
+        out: &mut Encoded,
+    ) {
+        let (fields, separator) = (&self.options.fields[..], self.separator);
+        let kept_columns = self.options.kept_names.len();
+        for index in run {
+            let (text, length) = rows.kept.joined(index * kept_columns..(index + 1) * kept_columns);
+            let copy = out.extend_from_start(text, length);
+            if separator != b',' {
+                copy.iter_mut().filter(|byte| **byte == b',').for_each(|byte| *byte = separator);
+            }
+            if fields == Field::BOTH {
+                let [n, k] = rows.queries[index];
+                out.number(n.signed(), separator);
+                out.number(k.signed(), separator);
+            } else if fields != Field::ANSWER {
+                self.encode_fields(rows, index, false, out);
+                continue;
+            }
+            let [steps, ways] = rows.answers[index];
+            out.number(steps.signed(), separator);
+            out.number(ways.signed(), b'\n');
+        }
+    }
+
+    /// The plain way, which serves any row.
+    fn encode_row<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, index: usize, out: &mut Encoded) {
+        let kept_columns = self.options.kept_names.len();
+        for cell in index * kept_columns..(index + 1) * kept_columns {
+            self.cell(rows.kept.get(cell), self.separator, out);
+        }
+        let is_missing = rows.missing.binary_search(&(index as u32)).is_ok();
+        self.encode_fields(rows, index, is_missing, out);
+    }
+
+    #[inline(always)]
+    fn encode_fields<Q: Word, A: Word>(
+        &self,
+        rows: &Rows<'_, Q, A>,
+        index: usize,
+        is_missing: bool,
+        out: &mut Encoded,
+    ) {
+        let fields = &self.options.fields;
+        for (column, &field) in fields.iter().enumerate() {
+            let end = if column + 1 == fields.len() { b'\n' } else { self.separator };
+            match field {
+                Field::N | Field::K | Field::Steps | Field::Ways if is_missing => {
+                    out.extend(&[end])
+                }
+                _ => out.number(rows.value(index, field), end),
             }
         }
     }
 
-    /// Appends a text cell and its separator, in quotes if it needs them.
-    fn cell(&self, cell: &[u8], out: &mut Encoded) {
+    /// Appends a text cell, in quotes if it needs them, and then `end`.
+    fn cell(&self, cell: &[u8], end: u8, out: &mut Encoded) {
         let quoted =
             cell.iter().any(|&byte| byte == self.separator || matches!(byte, b'"' | b'\n' | b'\r'));
         let quote: &[u8] = if quoted { b"\"" } else { b"" };
@@ -79,7 +146,7 @@ impl TextEncoder {
             out.extend(if part.ends_with(b"\"") { b"\"" } else { b"" });
         }
         out.extend(quote);
-        out.extend(&[self.separator]);
+        out.extend(&[end]);
     }
 }
 
@@ -100,10 +167,10 @@ impl Encoder for TextEncoder {
             Header::CountLine => out.number(rows as i64, b'\n'),
             Header::Names => {
                 for name in &self.options.kept_names {
-                    self.cell(name, &mut out);
+                    self.cell(name, self.separator, &mut out);
                 }
                 let names: Vec<_> =
-                    self.options.fields.iter().map(|field| field.name().as_bytes()).collect();
+                    self.options.field_names().into_iter().map(String::into_bytes).collect();
                 out.extend(&names.join(&self.separator));
                 out.extend(b"\n");
             }

@@ -75,6 +75,9 @@ impl Layout {
                 .map_err(|problem| lines.error(shown_on, Problem::Columns(problem)))?;
         }
         dialect.width = dialect.width.max(dialect.columns[0].max(dialect.columns[1]) + 1);
+        if keep == Some(&Keep::Table) {
+            dialect.keep_table();
+        }
         // A lone number above a true header is a title, such as a year.
         if self.header.as_ref().is_none_or(|header| header.line.is_comment()) {
             dialect.promised_rows = self.count_line.as_ref().and_then(Line::lone_number);

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::number::Flaw;
+use super::number::{Flaw, is_null};
 use crate::error::{Diagnostic, Error, Location, Remedy};
 use crate::format::field::Field;
 use crate::format::printable::{excerpt, quote};
@@ -70,6 +70,7 @@ impl Problem<'_> {
             Self::LongRow => Some(Remedy::NameFormatUnlessText),
             Self::Columns(diagnostic) => diagnostic.remedy.clone(),
             Self::ShortHeader { .. } => Some(Remedy::QuoteOrChooseColumns),
+            Self::Cell { cell, .. } if is_null(cell) => Some(Remedy::AppendToTable),
             Self::Cell { flaw: Flaw::TooSmall, .. } => Some(Remedy::LowerMin),
             Self::Cell { flaw: Flaw::TooLarge, .. } => Some(Remedy::RaiseMax),
             Self::Cell { flaw: Flaw::Ambiguous, .. } | Self::AmbiguousMark { .. } => {

@@ -11,6 +11,9 @@ const GROUP_MARKS: [&str; 6] = ["'", "\u{2019}", " ", "\u{a0}", "\u{202f}", "\u{
 const MISSING_VALUES: [&str; 11] =
     ["na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "none", "inf", "-", "?"];
 
+/// Those of them that stand for null and nothing else, as R, pandas, Spark and databases spell them.
+const NULLS: [&str; 8] = ["NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "None"];
+
 /// Why a cell is not a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
@@ -43,6 +46,11 @@ pub struct Marks {
 pub fn is_number(cell: &[u8]) -> bool {
     let is_digits = !cell.is_empty() && cell.iter().all(u8::is_ascii_digit);
     is_digits || spells_number(Marks::default().parse(cell))
+}
+
+/// Whether a trimmed `cell` is empty, or is how a program writes null.
+pub fn is_null(cell: &[u8]) -> bool {
+    cell.is_empty() || NULLS.iter().any(|null| null.as_bytes() == cell)
 }
 
 /// Whether `cell` is a number with no wrapper round it and no space in it.

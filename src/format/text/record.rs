@@ -11,7 +11,7 @@ use super::messages::Problem;
 pub const MAX_ROW_BYTES: usize = 1 << 20;
 
 /// The UTF-8 byte order mark.
-const BOM: &[u8] = b"\xef\xbb\xbf";
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// The end-of-file mark of DOS.
 const CTRL_Z: u8 = 0x1a;

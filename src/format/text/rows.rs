@@ -10,7 +10,7 @@ use super::classify::{self, Class, SplitLine};
 use super::dialect::Dialect;
 use super::mark_use::MarkUses;
 use super::messages::Problem;
-use super::number::Flaw;
+use super::number::{Flaw, is_null};
 use super::patterns::{footer_count, is_total_label};
 use super::record::Record;
 use super::words::WordParser;
@@ -96,7 +96,7 @@ impl RowParser {
         let Some(fast) = self.fast.as_mut().filter(|_| !self.has_low_position) else { return text };
         fast.noted_marks = self.noted_marks;
         let before = batch.queries.len();
-        let rest = fast.parse(text, &mut batch.queries);
+        let rest = fast.parse(text, &mut batch.queries, &mut batch.notes.kept);
         // The fast paths know only the top of the board. Trying them again after each low position
         // would take quadratic time, so the general path gets the rest of the chunk.
         if self.min > 0
@@ -104,6 +104,7 @@ impl RowParser {
         {
             self.has_low_position = true;
             batch.queries.truncate(before);
+            batch.notes.kept.truncate(before * self.dialect.kept.len());
             return text;
         }
         if batch.queries.len() > before {
@@ -134,15 +135,16 @@ impl RowParser {
         let positions =
             is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, batch)));
         if let Some([Ok(n), Ok(k)]) = positions {
-            batch.notes.start_queries_at(batch.queries.len());
-            batch.queries.push([n, k].map(W::narrow));
-            for &column in &self.dialect.kept {
-                batch.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
-            }
-            return note_row(batch, batch.notes.lines);
+            self.start_row(batch);
+            return batch.queries.push([n, k].map(W::narrow));
         }
         let line = SplitLine { raw, text: &text, cells: &self.cells };
-        let (problem, is_fatal) = match classify::among_data(line, &self.dialect) {
+        let class = classify::among_data(line, &self.dialect);
+        if self.dialect.appends && self.lacks_query(class, is_well_formed) {
+            self.start_row(batch);
+            return batch.push_missing(self.min);
+        }
+        let (problem, is_fatal) = match class {
             Class::Skipped(kind) => return note_skipped(batch, kind, &text),
             Class::OtherHeader => (Problem::OtherHeader(raw), true),
             // In a saved file the dots were typed, and stand for one row like any other placeholder.
@@ -151,6 +153,25 @@ impl RowParser {
         };
         batch.refuse(problem.diagnostic(), raw, self.skips_bad_rows && !is_fatal);
         note_row(batch, batch.notes.lines);
+    }
+
+    /// Notes the current row and its kept cells, for the query that is added next.
+    fn start_row<W>(&self, batch: &mut Batch<W>) {
+        batch.notes.start_queries_at(batch.queries.len());
+        for &column in &self.dialect.kept {
+            batch.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
+        }
+        note_row(batch, batch.notes.lines);
+    }
+
+    /// Whether the current line is a row of the table whose N or K is null.
+    fn lacks_query(&self, class: Class, is_well_formed: bool) -> bool {
+        let has_null = self.dialect.columns.iter().any(|&column| is_null(self.cells.get(column)));
+        match class {
+            Class::Data => is_well_formed && has_null,
+            Class::Skipped(LineKind::EmptyRow) => true,
+            _ => false,
+        }
     }
 
     /// Reads N or K from the current row, and notes how it uses marks.

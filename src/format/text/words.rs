@@ -3,8 +3,9 @@
 use super::dialect::Dialect;
 use super::mark_use::MarkUses;
 use super::number::Marks;
-use super::record::MAX_ROW_BYTES;
+use super::record::{BOM, MAX_ROW_BYTES};
 use super::syntax::{Frame, Syntax};
+use crate::format::kept::{KeptCells, starts_plainly};
 use crate::game::{Pair, Word};
 use crate::simd::Simd;
 
@@ -22,19 +23,39 @@ pub struct WordParser {
     unused: [usize; 3],
     /// Whether K comes first.
     swapped: bool,
+    /// What to do with each cell of a row, if any is kept.
+    uses: Vec<CellUse>,
     max: u64,
     simd: Simd,
     /// A number that uses a mark in any other way is handed down, to be noted.
     pub noted_marks: MarkUses,
 }
 
+#[derive(Clone, Copy)]
+struct CellUse {
+    /// 0 for N and 1 for K.
+    role: Option<u8>,
+    is_kept: bool,
+}
+
 impl WordParser {
-    /// `None` if rows have a frame or kept cells, or one column is both N and K.
+    /// `None` if rows have a frame, one column is both N and K, or kept cells must be trimmed or
+    /// reordered.
     pub fn new(dialect: &Dialect, max: u64, simd: Simd) -> Option<Self> {
         let &Dialect { syntax: Syntax { delimiter, frame }, marks, width, columns: [n, k], .. } =
             dialect;
-        if frame != Frame::None || !dialect.kept.is_empty() {
+        if frame != Frame::None {
             return None;
+        }
+        let mut uses = vec![];
+        if !dialect.kept.is_empty() {
+            if dialect.pads_cells() || !dialect.kept.is_sorted_by(|left, right| left < right) {
+                return None;
+            }
+            uses.extend((0..width).map(|column| CellUse {
+                role: [n, k].iter().position(|&at| at == column).map(|role| role as u8),
+                is_kept: dialect.kept.binary_search(&column).is_ok(),
+            }));
         }
         let unused = [n.min(k), n.abs_diff(k).checked_sub(1)?, width - 1 - n.max(k)];
         Some(Self {
@@ -42,6 +63,7 @@ impl WordParser {
             marks,
             unused,
             swapped: k < n,
+            uses,
             max,
             simd,
             noted_marks: MarkUses::default(),
@@ -49,7 +71,18 @@ impl WordParser {
     }
 
     /// Appends a query for each line at the start of `text` that it accepts, and returns the rest.
-    pub fn parse<'a, W: Word>(&self, mut text: &'a [u8], queries: &mut Vec<Pair<W>>) -> &'a [u8] {
+    pub fn parse<'a, W: Word>(
+        &self,
+        mut text: &'a [u8],
+        queries: &mut Vec<Pair<W>>,
+        kept: &mut KeptCells,
+    ) -> &'a [u8] {
+        if !self.uses.is_empty() {
+            return self.simd.run(
+                #[inline(always)]
+                || self.parse_keeping(text, queries, kept),
+            );
+        }
         self.simd.run(
             #[inline(always)]
             || loop {
@@ -61,6 +94,63 @@ impl WordParser {
                 }
             },
         )
+    }
+
+    #[inline(always)]
+    fn parse_keeping<'a, W: Word>(
+        &self,
+        mut text: &'a [u8],
+        queries: &mut Vec<Pair<W>>,
+        kept: &mut KeptCells,
+    ) -> &'a [u8] {
+        loop {
+            let cells_before = kept.len();
+            let Some((query, rest)) = self.row_keeping(text, kept) else {
+                kept.truncate(cells_before);
+                return text;
+            };
+            queries.push(query.map(W::narrow));
+            text = rest;
+        }
+    }
+
+    /// As [`Self::row`], and adds its cells to `kept`: some of them even if it gives up.
+    #[inline(always)]
+    fn row_keeping<'a>(
+        &self,
+        text: &'a [u8],
+        kept: &mut KeptCells,
+    ) -> Option<([u64; 2], &'a [u8])> {
+        if text.starts_with(BOM) || *text.first()? < b' ' {
+            return None;
+        }
+        let (mut rest, mut query) = (text, [0; 2]);
+        for (column, usage) in self.uses.iter().enumerate() {
+            let cell = if column == 0 { rest } else { rest.strip_prefix(&[self.delimiter])? };
+            match usage.role {
+                Some(role) => (query[usize::from(role) % 2], rest) = self.number(cell)?,
+                None => rest = self.skip_cell(cell)?,
+            }
+            if usage.is_kept {
+                self.keep(cell, cell.len() - rest.len(), kept);
+            }
+        }
+        let next = next_line(text, rest)?;
+        (query[0].max(query[1]) <= self.max).then_some((query, next))
+    }
+
+    /// Keeps the cell that takes up the first `length` bytes of `text`.
+    #[inline(always)]
+    fn keep(&self, text: &[u8], length: usize, kept: &mut KeptCells) {
+        // A bare cell ends at any quote or control character, which leaves only commas to look for.
+        if starts_plainly(text[0]) && (self.delimiter == b',' || !text[..length].contains(&b',')) {
+            return kept.push_plain(text, length);
+        }
+        match skip_spaces(&text[..length]) {
+            [b'"', quoted @ .., b'"'] => kept.push(quoted),
+            unpadded if self.delimiter == b' ' => kept.push(unpadded),
+            _ => kept.push(&text[..length]),
+        }
     }
 
     #[inline(always)]
@@ -93,12 +183,8 @@ impl WordParser {
         for _ in 0..after {
             rest = self.skip_cell(next_cell(rest)?)?;
         }
-        let ([b'\n', next @ ..] | [b'\r', b'\n', next @ ..] | [b'\r', next @ ..]) =
-            skip_spaces(rest)
-        else {
-            return None;
-        };
-        let is_good = first.max(second) <= self.max && text.len() - next.len() <= MAX_ROW_BYTES;
+        let next = next_line(text, rest)?;
+        let is_good = first.max(second) <= self.max;
         is_good.then_some((if self.swapped { [second, first] } else { [first, second] }, next))
     }
 
@@ -173,6 +259,16 @@ impl WordParser {
             (stops != 0).then_some(start + stops.trailing_zeros() as usize / 8)
         })
     }
+}
+
+/// The text after the line that `line` starts with, if the line ends at `rest`.
+#[inline(always)]
+fn next_line<'a>(line: &[u8], rest: &'a [u8]) -> Option<&'a [u8]> {
+    let ([b'\n', next @ ..] | [b'\r', b'\n', next @ ..] | [b'\r', next @ ..]) = skip_spaces(rest)
+    else {
+        return None;
+    };
+    (line.len() - next.len() <= MAX_ROW_BYTES).then_some(next)
 }
 
 #[inline(always)]
