@@ -8,7 +8,7 @@ use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser}
 use hideseek::format::{
     Column, Format, QueryReader, ReadOptions, TextOptions, Warning, WriteOptions,
 };
-use hideseek::io::Endpoint;
+use hideseek::io::{Endpoint, Output};
 use hideseek::lab::Workload;
 use hideseek::pipeline::Resources;
 use hideseek::units::{parse_count, parse_size};
@@ -20,6 +20,9 @@ use super::remedies::describe;
 
 /// More threads than this are a slip of the finger.
 const MAX_THREADS: u64 = 1024;
+
+/// A thread that compresses takes about 2 MiB, and together they must be a small part of the budget.
+const MEMORY_PER_COMPRESSING_THREAD: u64 = 32 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
@@ -40,6 +43,13 @@ pub struct RunFlags {
 impl RunFlags {
     pub fn resources(&self) -> Resources {
         Resources::new(self.threads, self.memory)
+    }
+
+    /// Opens the main output, which is compressed on as many threads as the memory allows.
+    pub fn create_output(&self, endpoint: &Endpoint) -> Result<Output> {
+        let affordable = (self.memory / MEMORY_PER_COMPRESSING_THREAD).max(1);
+        let threads = affordable.min(self.resources().threads() as u64);
+        Output::with_threads(endpoint, threads as usize)
     }
 
     pub fn warn(&self, warning: impl Display) {

@@ -2,7 +2,7 @@
 
 use hideseek::Result;
 use hideseek::format::WriteOptions;
-use hideseek::io::{Output, refuse_overlap};
+use hideseek::io::refuse_overlap;
 use hideseek::lab::{Generator, Workload};
 use hideseek::units::parse_count;
 
@@ -43,7 +43,7 @@ impl Args {
         refuse_overlap(&self.rule.files(), [endpoint])?;
         let options = WriteOptions { rows: Some(self.count), ..self.output.options(&rule)? };
         let resources = self.run.resources();
-        let mut output = Output::create(endpoint)?;
+        let mut output = self.run.create_output(endpoint)?;
         let mut writer = self.output.to.format()?.writer(&mut output, &options)?;
         let goal = Goal::Count(self.count, "rows");
         self.run.with_bar(&resources, goal, Some(endpoint), || {

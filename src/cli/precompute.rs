@@ -57,7 +57,7 @@ impl Args {
         };
         let inputs = [self.rule.files(), Vec::from_iter(self.sources_from.clone())].concat();
         refuse_overlap(&inputs, [&self.output].into_iter().chain(&labels))?;
-        let mut output = Output::create(&self.output)?;
+        let mut output = self.run.create_output(&self.output)?;
         let mut labels = labels.as_ref().map(Output::create).transpose()?;
         let settings = self.counting.apply(resources.solver(&rule));
         let mut precompute = Precompute::new(settings.engine(self.engine), export)?;

@@ -60,7 +60,7 @@ impl RowFlags {
         options: WriteOptions,
         resources: &Resources,
     ) -> Result<Report> {
-        let mut output = Output::create(&to.output)?;
+        let mut output = self.run.create_output(&to.output)?;
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
         let read_options = ReadOptions {
             keep: if options.appends { Some(Keep::Table) } else { self.keep.clone() },

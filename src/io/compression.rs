@@ -1,17 +1,11 @@
-//! gzip and zstd, in and out.
+//! Recognises gzip and zstd, and reads them.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read};
 
 use super::gzip::GzipDecoder;
 use super::zstandard::{MAX_WINDOW, ZstdDecoder};
 
-/// Low levels keep compression near the speed of the rest; higher ones gain a few percent.
-const GZIP_LEVEL: u32 = 2;
-const ZSTD_LEVEL: i32 = 3;
-
-/// The compressor gets blocks of this size, so its output cannot depend on how ours was cut.
-const BLOCK: usize = 128 << 10;
+const READ_BYTES: usize = 128 << 10;
 
 /// A compression format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +38,7 @@ impl Compression {
 
     /// Decompresses all the members or frames of `input`.
     pub fn decoder(self, input: Box<dyn Read + Send>) -> io::Result<Box<dyn Read + Send>> {
-        let input = BufReader::with_capacity(BLOCK, input);
+        let input = BufReader::with_capacity(READ_BYTES, input);
         Ok(match self {
             Self::Gzip => Box::new(Explained { format: "gzip", decoder: GzipDecoder::new(input) }),
             Self::Zstd => {
@@ -72,59 +66,5 @@ impl<R: Read> Read for Explained<R> {
                 "the {format} data is damaged or truncated ({error}); get a fresh copy"
             ))
         })
-    }
-}
-
-/// Compresses into a file.
-pub(super) struct Compressor {
-    encoder: Encoder,
-    block: Vec<u8>,
-}
-
-enum Encoder {
-    Gzip(flate2::write::GzEncoder<File>),
-    Zstd(zstd::Encoder<'static, File>),
-}
-
-impl Compressor {
-    pub fn new(compression: Compression, file: File) -> io::Result<Self> {
-        let encoder = match compression {
-            Compression::Gzip => Encoder::Gzip(flate2::write::GzEncoder::new(
-                file,
-                flate2::Compression::new(GZIP_LEVEL),
-            )),
-            Compression::Zstd => {
-                let mut encoder = zstd::Encoder::new(file, ZSTD_LEVEL)?;
-                encoder.include_checksum(true)?;
-                Encoder::Zstd(encoder)
-            }
-        };
-        Ok(Self { encoder, block: Vec::with_capacity(BLOCK) })
-    }
-
-    pub fn write_all(&mut self, mut bytes: &[u8]) -> io::Result<()> {
-        while let Some(filling) = bytes.split_off(..BLOCK - self.block.len()) {
-            self.block.extend_from_slice(filling);
-            self.compress_block()?;
-        }
-        self.block.extend_from_slice(bytes);
-        Ok(())
-    }
-
-    fn compress_block(&mut self) -> io::Result<()> {
-        match &mut self.encoder {
-            Encoder::Gzip(encoder) => encoder.write_all(&self.block)?,
-            Encoder::Zstd(encoder) => encoder.write_all(&self.block)?,
-        }
-        self.block.clear();
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> io::Result<()> {
-        self.compress_block()?;
-        match self.encoder {
-            Encoder::Gzip(encoder) => encoder.finish().map(drop),
-            Encoder::Zstd(encoder) => encoder.finish().map(drop),
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod blocking;
 mod compression;
+mod compressor;
 mod endpoint;
 mod gzip;
 mod input;

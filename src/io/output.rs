@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
-use super::compression::Compressor;
+use super::compressor::Compressor;
 use super::endpoint::follow_links;
 use super::interrupt::CommitGuard;
 use super::staged::StagedFile;
@@ -25,13 +25,18 @@ pub struct Output {
 impl Output {
     /// Opens the destination, so that an unwritable one is found before the work starts.
     pub fn create(endpoint: &Endpoint) -> Result<Self> {
+        Self::with_threads(endpoint, 1)
+    }
+
+    /// As [`Self::create`], with so many `threads` for any compression that the name asks for.
+    pub fn with_threads(endpoint: &Endpoint, threads: usize) -> Result<Self> {
         let name = endpoint.name("stdout");
         let open = || {
             let (file, staged) = match endpoint.path() {
                 Some(path) => open_path(path)?,
                 None => (sys::duplicate(io::stdout())?, None),
             };
-            let compress = |compression| Compressor::new(compression, file.try_clone()?);
+            let compress = |compression| Compressor::new(compression, file.try_clone()?, threads);
             let compressor = endpoint.compression().map(compress).transpose()?;
             Ok(Self { name: name.clone(), file, compressor, staged })
         };
