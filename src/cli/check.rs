@@ -1,9 +1,10 @@
 //! `hideseek check`
 
 use std::io::Write;
+use std::slice;
 
 use hideseek::format::{Field, Format, open_answers};
-use hideseek::io::{Endpoint, IoContext};
+use hideseek::io::{Endpoint, IoContext, Parts};
 use hideseek::pipeline::{Grade, check};
 use hideseek::{Error, Result};
 
@@ -14,8 +15,8 @@ use super::rule_flags::SolvingFlags;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The queries
-    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
+    /// The queries: a file, or a directory of parts
+    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::AnyPath)]
     queries: Endpoint,
 
     /// The answers to grade: numbers between white space, or a table in any format that `solve` reads
@@ -51,7 +52,8 @@ impl Args {
         let resources = self.run.resources();
         let solver = self.solving.solver(&resources)?;
         let options = self.from.options();
-        let queries = self.from.open(&self.queries, &options, solver.rule(), &self.run)?;
+        let parts = Parts::list(slice::from_ref(&self.queries))?;
+        let queries = self.from.open(&parts, &options, solver.rule(), &self.run)?;
         let mut answers = open_answers(
             &self.answers,
             self.to,

@@ -22,7 +22,8 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let (rule, to) = (self.rule.rule()?, &self.output.to);
         let options = self.output.options(&rule)?;
-        self.rows.refuse_conflicts(to, &self.rule.files())?;
-        self.rows.write(&rule, None, to, options, &self.rows.run.resources()).map(drop)
+        let parts = self.rows.parts()?;
+        self.rows.refuse_conflicts(&parts, to, &self.rule.files())?;
+        self.rows.write(&parts, &rule, None, to, options, &self.rows.run.resources()).map(drop)
     }
 }

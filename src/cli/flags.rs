@@ -8,7 +8,7 @@ use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser}
 use hideseek::format::{
     Column, Format, QueryReader, ReadOptions, TextOptions, Warning, WriteOptions,
 };
-use hideseek::io::{Endpoint, Output};
+use hideseek::io::{Endpoint, Output, Parts};
 use hideseek::lab::Workload;
 use hideseek::pipeline::Resources;
 use hideseek::units::{parse_count, parse_size};
@@ -148,16 +148,19 @@ impl InputFlags {
         arguments
     }
 
-    /// Opens a query file, and warns of what detection had to assume.
+    /// Opens the queries, and warns of what was left out or had to be assumed.
     pub fn open(
         &self,
-        endpoint: &Endpoint,
+        parts: &Parts,
         options: &ReadOptions,
         rule: &Rule,
         run: &RunFlags,
     ) -> Result<QueryReader> {
+        for path in &parts.hidden {
+            run.warn(format_args!("{} is hidden, so it is not read", path.display()));
+        }
         let reader =
-            QueryReader::open(endpoint, self.from, options, rule.board().min()..=rule.max())?;
+            QueryReader::open_parts(parts, self.from, options, rule.board().min()..=rule.max())?;
         run.warn_of_input(&reader.schema.warnings);
         Ok(reader)
     }

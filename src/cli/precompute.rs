@@ -1,7 +1,7 @@
 //! `hideseek precompute`
 
 use hideseek::format::Format;
-use hideseek::io::{Endpoint, Output, refuse_overlap};
+use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
 use hideseek::pipeline::{Export, Precompute, sources_of, sources_to_npy};
 use hideseek::units::Bytes;
 use hideseek::{Engine, Error, Result, Rule};
@@ -55,15 +55,21 @@ impl Args {
             Export::Rows(Format::Npy, _) => Some(self.sources_file()?),
             _ => None,
         };
-        let inputs = [self.rule.files(), Vec::from_iter(self.sources_from.clone())].concat();
+        let mut inputs = self.rule.files();
+        let mut queries = None;
+        if let Some(endpoint) = &self.sources_from {
+            let parts = Parts::list(std::slice::from_ref(endpoint))?;
+            inputs.extend_from_slice(&parts.files);
+            queries = Some(parts);
+        }
         refuse_overlap(&inputs, [&self.output].into_iter().chain(&labels))?;
         let mut output = self.run.create_output(&self.output)?;
         let mut labels = labels.as_ref().map(Output::create).transpose()?;
         let settings = self.counting.apply(resources.solver(&rule));
         let mut precompute = Precompute::new(settings.engine(self.engine), export)?;
-        let sources = match (&self.sources_from, &self.sources) {
-            (Some(endpoint), _) => {
-                let reader = self.from.open(endpoint, &self.from.options(), &rule, &self.run)?;
+        let sources = match (&queries, &self.sources) {
+            (Some(parts), _) => {
+                let reader = self.from.open(parts, &self.from.options(), &rule, &self.run)?;
                 let goal = Goal::Bytes(reader.file_size());
                 let (sources, report) = self
                     .run

@@ -1,7 +1,7 @@
 //! What `solve` and `convert` share: one pass from a query file to an output, row by row.
 
 use hideseek::format::{Format, Keep, ReadOptions, WriteOptions};
-use hideseek::io::{Endpoint, Output, refuse_overlap};
+use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
 use hideseek::pipeline::{Job, RejectLog, Report, Resources};
 use hideseek::{Error, Result, Rule, Solver};
 
@@ -12,11 +12,12 @@ use super::remedies::describe;
 
 #[derive(clap::Args)]
 pub struct RowFlags {
-    /// The queries
-    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath, default_value = "-")]
-    input: Endpoint,
+    /// The queries: files, or directories of parts, in any mix of formats
+    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::AnyPath, default_value = "-")]
+    input: Vec<Endpoint>,
 
-    /// Go on past bad rows, and log each to FILE as line,reason,text
+    /// Go on past bad rows, and log each to FILE as line,reason,text, after its file if there are
+    /// several
     #[arg(long, value_name = "FILE", value_parser = endpoint_parser())]
     pub rejects: Option<Endpoint>,
 
@@ -36,8 +37,18 @@ pub struct RowFlags {
 }
 
 impl RowFlags {
+    /// The files to read.
+    pub fn parts(&self) -> Result<Parts> {
+        Parts::list(&self.input)
+    }
+
     /// Refuses flags that cannot go together, and outputs that would overwrite an input or one of `others`.
-    pub fn refuse_conflicts(&self, to: &OutputFlags, others: &[Endpoint]) -> Result<()> {
+    pub fn refuse_conflicts(
+        &self,
+        parts: &Parts,
+        to: &OutputFlags,
+        others: &[Endpoint],
+    ) -> Result<()> {
         let format: Format = to.format()?;
         if self.keep.is_some() && !format.has_named_columns() {
             return Err(Error::Usage(format!("--keep needs csv or tsv output, not {format}")));
@@ -46,7 +57,7 @@ impl RowFlags {
             return Err(Error::Usage("the output and the rejects cannot both go to stdout".into()));
         }
         refuse_overlap(
-            others.iter().chain([&self.input]),
+            others.iter().chain(&parts.files),
             [&to.output].into_iter().chain(&self.rejects),
         )
     }
@@ -54,6 +65,7 @@ impl RowFlags {
     /// Writes every row to the output, answered if there is a `solver`, and says what was not plain.
     pub fn write(
         &self,
+        parts: &Parts,
         rule: &Rule,
         solver: Option<&Solver>,
         to: &OutputFlags,
@@ -67,7 +79,7 @@ impl RowFlags {
             skips_bad_rows: rejects.is_some(),
             ..self.from.options()
         };
-        let reader = self.from.open(&self.input, &read_options, rule, &self.run)?;
+        let reader = self.from.open(parts, &read_options, rule, &self.run)?;
         let kept_names = reader.schema.kept_names.clone();
         let verbatim = self.verbatim || options.appends;
         let options = WriteOptions { kept_names, verbatim, ..options };

@@ -25,7 +25,7 @@ pub struct Args {
     #[command(flatten)]
     to: OutputFlags,
 
-    /// Ordered choice of row,n,k,steps,ways [default: n,k,steps,ways for csv and tsv, else steps,ways]
+    /// Ordered choice of row,n,k,steps,ways,file [default: n,k,steps,ways for csv and tsv, else steps,ways]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
     fields: Option<Vec<Field>>,
 
@@ -39,19 +39,18 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        let mut parts = self.rows.parts()?;
+        self.solving.tables.extend(parts.take_stored_tables());
         let (started, run) = (Instant::now(), &self.rows.run);
         let resources = run.resources();
         let solver = self.solving.solver(&resources)?;
         let (rule, format) = (solver.rule(), self.to.format()?);
-        if self.append && !format.has_named_columns() {
-            let problem = format!("--append needs output with named columns, not {format}");
-            return Err(Error::Usage(problem));
-        }
-        self.rows.refuse_conflicts(&self.to, &self.solving.files())?;
+        self.refuse_unnamed_columns(format)?;
+        self.rows.refuse_conflicts(&parts, &self.to, &self.solving.files())?;
         let options = WriteOptions::answers(&self.fields(format), rule, !self.to.omit_header);
         let options = WriteOptions { appends: self.append, ..options };
-        let report = self.rows.write(rule, Some(&solver), &self.to, options, &resources)?;
+        let report = self.rows.write(&parts, rule, Some(&solver), &self.to, options, &resources)?;
 
         run.warn_of_ways(report.ways_overflowed);
         if let Some(reason) = &report.spill_failure {
@@ -66,6 +65,16 @@ impl Args {
             self.print_stats(&report, &solver.stats(), &resources, started.elapsed().as_secs_f64());
         }
         Ok(())
+    }
+
+    /// Refuses what only a format with named columns can hold, unless `format` is one.
+    fn refuse_unnamed_columns(&self, format: Format) -> Result<()> {
+        let has_text = self.append || self.fields(format).contains(&Field::File);
+        if !has_text || format.has_named_columns() {
+            return Ok(());
+        }
+        let wanted = if self.append { "--append" } else { "the field `file`" };
+        Err(Error::Usage(format!("{wanted} needs output with named columns, not {format}")))
     }
 
     fn fields(&self, format: Format) -> Vec<Field> {
@@ -97,7 +106,7 @@ impl Args {
             stat("rows computed", &report.answered.saturating_sub(work.queries_stored));
         }
         for kind in LineKind::ALL {
-            if let count @ 1.. = report.ledger.skipped(kind) {
+            if let count @ 1.. = report.skipped(kind) {
                 stat(&format!("{} passed over", kind.plural()), &count);
             }
         }

@@ -23,6 +23,10 @@ pub struct Batch<Q> {
 /// since chunks are parsed before it is known how many lines came earlier.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notes {
+    /// Where the chunk was read.
+    pub origin: Origin,
+    /// Its good and bad rows.
+    pub data_rows: u64,
     /// The lines in the chunk; for binary input, its records.
     pub lines: u64,
     /// Bad rows that the run goes on past.
@@ -38,6 +42,15 @@ pub struct Notes {
     pub text: ChunkNotes,
     /// Ascending. A clean chunk has none.
     line_jumps: Vec<LineJump>,
+}
+
+/// One of the files of an input.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// How many were read before it.
+    pub part: usize,
+    /// Its name, as given.
+    pub file: String,
 }
 
 /// A query that is not on the line after that of the query before it.
@@ -79,7 +92,8 @@ impl Notes {
         let rejects = self.rejects.capacity() * size_of::<BadRow>() + texts;
         let jumps = self.line_jumps.capacity() * size_of::<LineJump>();
         let rows = self.kept.bytes() + self.missing.capacity() * size_of::<u32>();
-        (size_of::<Self>() + rejects + jumps + rows + self.text.heap_bytes()) as u64
+        let others = self.text.heap_bytes() + self.origin.file.capacity();
+        (size_of::<Self>() + rejects + jumps + rows + others) as u64
     }
 
     /// Appends the notes to a temporary file. Only this run can read them back.

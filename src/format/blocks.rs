@@ -13,7 +13,10 @@ const MIN_ROWS: usize = 64;
 /// Whether [`for_each_block`] can take `rows`, and is worth it.
 pub fn suit<Q, A>(rows: &Rows<'_, Q, A>, fields: &[Field]) -> bool {
     let numbers_fit = size_of::<A>() == 8 || rows.first_row + (rows.range.len() as u64) < 1 << 31;
-    numbers_fit && rows.range.len() >= MIN_ROWS && fields.len() <= BLOCK
+    numbers_fit
+        && rows.range.len() >= MIN_ROWS
+        && fields.len() <= BLOCK
+        && !fields.contains(&Field::File)
 }
 
 /// Hands `write` the `fields` of whole rows, at most [`BLOCK`] values at a time.

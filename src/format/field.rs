@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::game::{Pair, Word};
 
-/// One number of an output row.
+/// One value of an output row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     /// The query's place among the input's data rows, from 0.
@@ -17,10 +17,12 @@ pub enum Field {
     Steps,
     /// The number of cheapest routes, or -1 for 2^63 or more.
     Ways,
+    /// The name of the file that the query came from. It alone is text.
+    File,
 }
 
 impl Field {
-    /// Every field, in the order that [`Self::value`] numbers them.
+    /// Every field that is a number, in the order that [`Self::value`] numbers them.
     pub const ALL: [Self; 5] = [Self::Row, Self::N, Self::K, Self::Steps, Self::Ways];
     /// A query.
     pub const QUERY: &[Self] = &[Self::N, Self::K];
@@ -31,10 +33,10 @@ impl Field {
 
     /// The name in a list of fields and in headers.
     pub fn name(self) -> &'static str {
-        ["row", "n", "k", "steps", "ways"][self as usize]
+        ["row", "n", "k", "steps", "ways", "file"][self as usize]
     }
 
-    /// This field of one row.
+    /// This field of one row. Panics unless it is a number.
     #[inline(always)]
     pub fn value<Q: Word, A: Word>(self, row: u64, [n, k]: Pair<Q>, [steps, ways]: Pair<A>) -> i64 {
         [row as i64, n.into() as i64, k.into() as i64, steps.signed(), ways.signed()][self as usize]
@@ -45,8 +47,8 @@ impl FromStr for Field {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let field =
-            Self::ALL.into_iter().find(|field| field.name().eq_ignore_ascii_case(name.trim()));
-        field.ok_or_else(|| "the fields are row, n, k, steps and ways".into())
+        let mut fields = Self::ALL.into_iter().chain([Self::File]);
+        let field = fields.find(|field| field.name().eq_ignore_ascii_case(name.trim()));
+        field.ok_or_else(|| "the fields are row, n, k, steps, ways and file".into())
     }
 }

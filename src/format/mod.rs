@@ -9,6 +9,7 @@
 //! in the module `table`.
 
 // Opening a file of any format.
+mod chain;
 mod open;
 mod sniff;
 mod table;
@@ -36,6 +37,7 @@ mod spec;
 mod writer;
 
 pub use batch::{BadRow, Batch, Notes};
+pub use chain::LaterSchemas;
 pub use claims::{AnswerReader, Claim, Truth};
 pub use encoded::Encoded;
 pub use field::Field;

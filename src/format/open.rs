@@ -1,26 +1,35 @@
 //! Opens a file of queries or answers in any format.
 
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::batch::Origin;
+use super::chain::{Chain, LaterSchemas};
 use super::claims::{AnswerOptions, AnswerReader};
 use super::field::Field;
 use super::options::{ReadOptions, TextOptions};
 use super::reader::{Chunk, ChunkSize, Next, Reader, Schema};
 use super::sniff;
-use super::spec::QueryOptions;
 use super::table::Format;
 use crate::error::{Error, Remedy, Result, Setting};
-use crate::io::{Endpoint, Input, InputHandle};
+use crate::io::{Endpoint, Input, InputHandle, Parts};
 
 /// A chunk of text has this many bytes for each row asked for.
 const TEXT_BYTES_PER_ROW: usize = 8;
 
-/// An open query file.
+/// An open input of queries: one file, or several parts that are read as one.
 pub struct QueryReader {
     reader: Box<dyn Reader>,
-    skips_bad_rows: bool,
-    /// What is known of it before its first row.
+    /// The part before, whose last chunks may still be in use.
+    previous: Option<Box<dyn Reader>>,
+    chain: Chain,
+    origin: Origin,
+    file_size: Option<u64>,
+    has_several_parts: bool,
+    handle: Arc<InputHandle>,
+    later_schemas: LaterSchemas,
+    /// What is known of the first part before its first row.
     pub schema: Schema,
 }
 
@@ -33,12 +42,27 @@ impl QueryReader {
         options: &ReadOptions,
         board: RangeInclusive<u64>,
     ) -> Result<Self> {
-        let (input, format) = sniff::open(endpoint, chosen, !options.no_mmap)?;
-        Self::new(
-            input,
-            format,
-            &QueryOptions { read: options, board, is_chosen: chosen.is_some() },
-        )
+        let parts = Parts { files: vec![endpoint.clone()], ..Parts::default() };
+        Self::open_parts(&parts, chosen, options, board)
+    }
+
+    /// As [`Self::open`], for the first of `parts`. Each of the others is opened when it is reached.
+    pub fn open_parts(
+        parts: &Parts,
+        chosen: Option<Format>,
+        options: &ReadOptions,
+        board: RangeInclusive<u64>,
+    ) -> Result<Self> {
+        let unopened = parts.files.iter().cloned().collect();
+        let mut chain = Chain { unopened, chosen, options: options.clone(), board };
+        let total_size = if parts.are_several { Some(parts.total_size()?) } else { None };
+        let first = chain.open_next(None)?.expect("an input has at least one part");
+        let mut reader = Self::new(first, chain);
+        if let Some(size) = total_size {
+            (reader.file_size, reader.has_several_parts) = (size, true);
+            reader.schema.name_file_in_warnings();
+        }
+        Ok(reader)
     }
 
     /// As [`Self::open`], for an input that has no name to go by.
@@ -49,43 +73,85 @@ impl QueryReader {
         board: RangeInclusive<u64>,
     ) -> Result<Self> {
         let (input, format) = sniff::unwrap(input, chosen, None)?;
-        Self::new(
-            input,
-            format,
-            &QueryOptions { read: options, board, is_chosen: chosen.is_some() },
-        )
+        let chain = Chain { unopened: VecDeque::new(), chosen, options: options.clone(), board };
+        Ok(Self::new(chain.open(input, format, None)?, chain))
     }
 
-    fn new(input: Input, format: Format, options: &QueryOptions<'_>) -> Result<Self> {
-        let reader = (format.spec().open_queries)(input, options)?;
-        Ok(Self { schema: reader.schema(), reader, skips_bad_rows: options.read.skips_bad_rows })
+    fn new(reader: Box<dyn Reader>, chain: Chain) -> Self {
+        let (schema, handle) = (reader.schema(), Arc::<InputHandle>::default());
+        handle.follow(reader.input().handle());
+        Self {
+            file_size: reader.input().file_size(),
+            has_several_parts: false,
+            reader,
+            previous: None,
+            chain,
+            origin: Origin { part: 0, file: schema.name.clone() },
+            handle,
+            later_schemas: LaterSchemas::default(),
+            schema,
+        }
     }
 
-    /// The size of the file, if it is a regular one.
+    /// The size of all its files, if they are regular ones.
     pub fn file_size(&self) -> Option<u64> {
-        self.reader.input().file_size()
+        self.file_size
+    }
+
+    /// Whether remarks must say which file they are about.
+    pub fn has_several_parts(&self) -> bool {
+        self.has_several_parts
+    }
+
+    /// Where the schema of each further part is put when it is opened.
+    pub fn later_schemas(&self) -> LaterSchemas {
+        self.later_schemas.clone()
     }
 
     /// The handle for other threads.
     pub fn handle(&self) -> Arc<InputHandle> {
-        self.reader.input().handle()
+        self.handle.clone()
     }
 
     /// Takes about `rows` rows, or fewer rather than wait. Text may give twice as many.
     pub fn read(&mut self, rows: usize, chunk: &mut Chunk) -> Result<Next> {
         // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
-        let rows = if self.skips_bad_rows { rows.div_ceil(8) } else { rows };
+        let rows = if self.chain.options.skips_bad_rows { rows.div_ceil(8) } else { rows };
         self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, chunk)
     }
 
     /// As [`Self::read`], with the size for text given in bytes.
     pub fn read_sized(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {
-        self.reader.read(size, chunk)
+        loop {
+            let next = self.reader.read(size, chunk)?;
+            if next != Next::End {
+                chunk.origin.clone_from(&self.origin);
+                // Many small parts are worth threads.
+                return Ok(if self.chain.unopened.is_empty() { next } else { Next::Full });
+            }
+            if !self.start_next_part()? {
+                return Ok(Next::End);
+            }
+        }
     }
 
-    /// Fails if the file has changed since it was opened.
+    /// Returns false if there is none.
+    fn start_next_part(&mut self) -> Result<bool> {
+        let Some(next) = self.chain.open_next(Some(&self.schema))? else { return Ok(false) };
+        self.check_unchanged()?;
+        let mut schema = next.schema();
+        schema.name_file_in_warnings();
+        self.origin = Origin { part: self.origin.part + 1, file: schema.name.clone() };
+        self.later_schemas.push(schema);
+        self.handle.follow(next.input().handle());
+        self.previous = Some(std::mem::replace(&mut self.reader, next));
+        Ok(true)
+    }
+
+    /// Fails if a file that is still open has changed since it was opened.
     pub fn check_unchanged(&self) -> Result<()> {
-        self.reader.input().check_unchanged()
+        let mut open = self.previous.iter().chain([&self.reader]);
+        open.try_for_each(|reader| reader.input().check_unchanged())
     }
 }
 
@@ -98,6 +164,11 @@ pub fn open_answers(
     text: &TextOptions,
     queries: &Schema,
 ) -> Result<Box<dyn AnswerReader>> {
+    if fields.is_some_and(|fields| fields.contains(&Field::File)) {
+        let problem =
+            format!("`file` cannot be checked; leave it out of {}", Setting::Fields.noun());
+        return Err(Error::setting(problem, Remedy::Correct(Setting::Fields)));
+    }
     let (input, format) = sniff::open(endpoint, chosen, false)?;
     let options = AnswerOptions { fields, text, shadowed_fields: &queries.shadowed_fields };
     let reader = (format.spec().open_answers)(input, &options)?;

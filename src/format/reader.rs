@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::batch::{Batch, Notes};
+use super::batch::{Batch, Notes, Origin};
 use super::field::Field;
 use super::ledger::{Ledger, Warning};
 use crate::error::{Diagnostic, Error, Location, Result};
@@ -35,13 +35,16 @@ pub(super) enum AnyBatch<'a> {
 
 /// Whole rows of any format, not yet decoded. Reuse it to keep its buffers.
 #[derive(Default)]
-pub struct Chunk(Option<Box<dyn Decode>>);
+pub struct Chunk {
+    rows: Option<Box<dyn Decode>>,
+    pub(super) origin: Origin,
+}
 
 impl Chunk {
     /// Replaces the content of `batch` by these rows. `Q` must hold every position of the board.
     pub fn decode<Q: Word>(&mut self, batch: &mut Batch<Q>) {
         batch.clear();
-        let Some(rows) = &mut self.0 else { return };
+        let Some(rows) = &mut self.rows else { return };
         let any: &mut dyn Any = batch;
         match any.downcast_mut() {
             Some(narrow) => rows.decode(AnyBatch::Narrow(narrow)),
@@ -50,6 +53,8 @@ impl Chunk {
             }
         }
         batch.settle_stand_ins();
+        batch.notes.origin = self.origin.clone();
+        batch.notes.data_rows = (batch.queries.len() + batch.notes.rejects.len()) as u64;
     }
 
     /// The content as a reader's own type: the old one if it `is_reusable`, or else a `new` one.
@@ -58,11 +63,11 @@ impl Chunk {
         is_reusable: impl FnOnce(&T) -> bool,
         new: impl FnOnce() -> T,
     ) -> &mut T {
-        let old = self.0.as_deref().and_then(|rows| (rows as &dyn Any).downcast_ref());
+        let old = self.rows.as_deref().and_then(|rows| (rows as &dyn Any).downcast_ref());
         if !old.is_some_and(is_reusable) {
-            self.0 = None;
+            self.rows = None;
         }
-        let rows: &mut dyn Any = &mut **self.0.get_or_insert_with(|| Box::new(new()));
+        let rows: &mut dyn Any = &mut **self.rows.get_or_insert_with(|| Box::new(new()));
         rows.downcast_mut().expect("content of another type has just been replaced")
     }
 }
@@ -116,6 +121,8 @@ pub struct Schema {
     pub first_line: u64,
     /// The account of the lines before that.
     pub ledger: Ledger,
+    /// Whether it has neither header nor rows, and so no columns that could differ from another's.
+    pub is_blank: bool,
     /// What a count line said.
     pub promised_rows: Option<u64>,
     /// The names of the kept columns.
@@ -134,11 +141,18 @@ impl Schema {
             location: Location::Record,
             first_line: 1,
             ledger: Ledger::default(),
+            is_blank: false,
             promised_rows: None,
             kept_names: vec![],
             shadowed_fields: vec![],
             warnings: vec![],
         }
+    }
+
+    /// For one of several parts.
+    pub(super) fn name_file_in_warnings(&mut self) {
+        let warnings = std::mem::take(&mut self.warnings);
+        self.warnings = warnings.into_iter().map(|warning| warning.in_file(&self.name)).collect();
     }
 
     /// Adds a chunk that starts at `line` to `ledger`, or fails with the first fault in it.

@@ -45,4 +45,7 @@ pub(super) struct QueryOptions<'a> {
     pub board: RangeInclusive<u64>,
     /// Whether the caller named the format, rather than the file's name or content.
     pub is_chosen: bool,
+    /// The kept columns of the first part, if this is a later one. It is refused unless its own
+    /// come in this order, so a reader that can reorder them should.
+    pub kept_order: Option<&'a [Vec<u8>]>,
 }

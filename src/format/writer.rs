@@ -79,7 +79,10 @@ pub struct Rows<'a, Q, A> {
     pub answers: &'a [Pair<A>],
     /// Their kept cells.
     pub kept: &'a KeptCells,
-    /// Those in the range that have no N or no K, ascending. Of their fields, only `row` has a value.
+    /// Their `file` field.
+    pub file: &'a str,
+    /// Those in the range that have no N or no K, ascending. Of their fields, only `row` and
+    /// `file` have values.
     pub missing: &'a [u32],
 }
 
@@ -87,7 +90,15 @@ impl<'a, Q: Word, A: Word> Rows<'a, Q, A> {
     /// All of `queries`, with no kept cells.
     pub fn plain(first_row: u64, queries: &'a [Pair<Q>], answers: &'a [Pair<A>]) -> Self {
         static NONE: KeptCells = KeptCells::EMPTY;
-        Self { first_row, range: 0..queries.len(), queries, answers, kept: &NONE, missing: &[] }
+        Self {
+            first_row,
+            range: 0..queries.len(),
+            queries,
+            answers,
+            kept: &NONE,
+            file: "",
+            missing: &[],
+        }
     }
 
     /// A field of the row at `index`, which lies in the range.
@@ -99,13 +110,14 @@ impl<'a, Q: Word, A: Word> Rows<'a, Q, A> {
 
     /// The same rows, under other names for the same types.
     fn cast<R: Word, B: Word>(self) -> Rows<'a, R, B> {
-        let Self { first_row, range, queries, answers, kept, missing } = self;
+        let Self { first_row, range, queries, answers, kept, file, missing } = self;
         Rows {
             first_row,
             range,
             queries: cast_slice(queries),
             answers: cast_slice(answers),
             kept,
+            file,
             missing,
         }
     }

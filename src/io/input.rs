@@ -3,12 +3,13 @@
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::ops::{Deref, Range};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use super::{Endpoint, sys};
 use crate::error::{Error, IoContext, Result};
 use crate::mapping::Mapping;
+use crate::sync::lock;
 
 /// Smaller files are read: that is quicker than setting up a map.
 const SMALLEST_MAPPED: u64 = 64 << 10;
@@ -23,17 +24,34 @@ const READ_SIZE: usize = 128 << 10;
 pub struct InputHandle {
     position: AtomicU64,
     cancelled: AtomicBool,
+    /// For an input of several parts, that of the one being read.
+    part: Mutex<Option<Arc<InputHandle>>>,
 }
 
 impl InputHandle {
     /// How many bytes of the file have been used, before any decoding.
     pub fn position(&self) -> u64 {
-        self.position.load(Relaxed)
+        let part = lock(&self.part);
+        self.position.load(Relaxed) + part.as_ref().map_or(0, |part| part.position())
     }
 
     /// Ends any wait for a quiet pipe, because the run has failed.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
+        if let Some(part) = &*lock(&self.part) {
+            part.cancel();
+        }
+    }
+
+    /// Stands for the `next` part from now on, and counts its bytes after those of the last.
+    pub fn follow(&self, next: Arc<Self>) {
+        let mut part = lock(&self.part);
+        if self.cancelled.load(Relaxed) {
+            next.cancel();
+        }
+        if let Some(last) = part.replace(next) {
+            self.position.fetch_add(last.position(), Relaxed);
+        }
     }
 }
 

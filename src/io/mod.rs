@@ -8,6 +8,7 @@ mod gzip;
 mod input;
 mod interrupt;
 mod output;
+mod parts;
 mod staged;
 mod sys;
 mod temporary;
@@ -19,6 +20,7 @@ pub use endpoint::{Endpoint, refuse_overlap};
 pub use input::{Block, Input, InputHandle};
 pub use interrupt::{defer_during_commit, remove_unfinished_outputs};
 pub use output::Output;
+pub use parts::Parts;
 pub use temporary::Temporary;
 
 pub use crate::error::IoContext;

@@ -45,7 +45,7 @@ impl Job<'_> {
         };
         let pass = Pass {
             resources: self.resources,
-            delivery: Mutex::new(Delivery::new(reader.schema.clone(), writer, rejects)?),
+            delivery: Mutex::new(Delivery::new(&reader, writer, rejects)?),
             input: reader.handle(),
             reader: Mutex::new(reader),
             renderer,

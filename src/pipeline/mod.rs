@@ -4,6 +4,7 @@
 //! If tables would be cheaper, it collects the remaining rows in *windows* as large as memory
 //! allows, and *spills* those to disk if there are several whose tables do not all fit.
 
+mod accounts;
 mod answering;
 mod check;
 mod delivery;

@@ -106,7 +106,8 @@ impl Renderer<'_> {
         for (stop, reason) in breaks {
             if stop > start {
                 let (kept, missing) = (&notes.kept, within(&notes.missing, start..stop));
-                let rows = Rows { first_row, range: start..stop, queries, answers, kept, missing };
+                let (range, file) = (start..stop, &notes.origin.file);
+                let rows = Rows { first_row, range, queries, answers, kept, file, missing };
                 if let Err(unfit) = self.encoder.encode(rows, out.open_part()) {
                     out.unfit = Some(unfit);
                     return;

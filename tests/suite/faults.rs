@@ -173,7 +173,7 @@ fn an_input_truncated_mid_run() {
 #[test]
 fn input_that_is_no_query_file() {
     let sandbox = with_old_output();
-    sandbox.run("solve . -o old").says(1, &["cannot read .", "directory"]);
+    sandbox.run("solve . -o old").says(1, &["same file as the input ./old"]);
     sandbox.run("solve missing.csv -o old").says(1, &["missing.csv"]);
     for seed in 0..20u64 {
         let noise = (0..100_000u64)

@@ -19,6 +19,7 @@ mod limits;
 #[cfg(unix)]
 mod manual;
 mod parser;
+mod parts;
 mod printed;
 mod query;
 mod rejects;

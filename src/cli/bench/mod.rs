@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use hideseek::internals::Pair;
-use hideseek::io::{Endpoint, IoContext, Output, refuse_overlap};
+use hideseek::io::{Endpoint, IoContext, Output, Parts, refuse_overlap};
 use hideseek::lab::{Bench, EndToEnd, Footprint, Machine, Measurement, Stage, Subject, Workload};
 use hideseek::pipeline::{Resources, for_each_query};
 use hideseek::units::{parse_count, parse_size};
@@ -167,7 +167,8 @@ impl Args {
         rule: &Rule,
         resources: &Resources,
     ) -> Result<Vec<Pair<u64>>> {
-        let reader = self.from.open(endpoint, &self.from.options(), rule, &self.run)?;
+        let parts = Parts::list(std::slice::from_ref(endpoint))?;
+        let reader = self.from.open(&parts, &self.from.options(), rule, &self.run)?;
         let mut queries = vec![];
         for_each_query(reader, rule, resources, |query| queries.push(query))?;
         Ok(queries)

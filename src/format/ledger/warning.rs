@@ -16,11 +16,17 @@ pub enum Warning {
     EmptyRows { first_line: u64, count: u64 },
     Total { line: u64 },
     FooterCount { promised: u64, found: u64 },
+    InFile { file: String, warning: Box<Warning> },
 }
 
 impl Warning {
     pub(in crate::format) fn doubtful_title(line: u64, text: &[u8]) -> Self {
         Self::DoubtfulTitle { line, quoted: quote(text) }
+    }
+
+    /// The same warning, about one of several files.
+    pub fn in_file(self, file: &str) -> Self {
+        Self::InFile { file: file.into(), warning: Box::new(self) }
     }
 
     /// What was assumed, and how to say otherwise.
@@ -30,6 +36,7 @@ impl Warning {
 
     fn problem(&self) -> String {
         match self {
+            Self::InFile { file, warning } => format!("{file}: {}", warning.problem()),
             Self::PandasHeader => {
                 "the first row, which counts 0,1 across, is taken as a query".into()
             }
@@ -70,6 +77,7 @@ impl Warning {
 
     fn remedy(&self) -> Option<Remedy> {
         match self {
+            Self::InFile { warning, .. } => warning.remedy(),
             Self::PandasHeader => Some(Remedy::DeclareHeader),
             Self::NumbersTakenAsHeader { .. } => Some(Remedy::DetectHeader),
             Self::RowNumbers { .. } => Some(Remedy::ChooseFirstColumns),

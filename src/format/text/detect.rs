@@ -16,15 +16,15 @@ use super::record::is_prose;
 use super::syntax::{Frame, Syntax};
 use crate::error::Result;
 use crate::format::ledger::{LineKind, Warning};
-use crate::format::options::Keep;
-use crate::format::options::TextOptions;
+use crate::format::options::ReadOptions;
 use crate::io::Input;
 
 /// How many of the comments above the data are remembered, as one may be the header.
 const MAX_COMMENTS: usize = 100;
 
 /// Takes the titles and the header off the front of `input`, and says how to read the rest.
-pub fn detect(input: &mut Input, options: &TextOptions, keep: Option<&Keep>) -> Result<Dialect> {
+pub fn detect(input: &mut Input, read: &ReadOptions) -> Result<Dialect> {
+    let (options, keep) = (&read.text, read.keep.as_ref());
     let roles = Roles(options.columns.clone());
     let mut detector = Detector {
         lines: Lines::new(input, options.delimiter),

@@ -1,7 +1,7 @@
 //! What the user may say about a text file, and what is known of it in the end.
 
 use super::cells::Cells;
-use super::names::Roles;
+use super::names::{Roles, same_name};
 use super::number::Marks;
 use super::syntax::{Frame, Syntax, can_delimit};
 use crate::error::{Diagnostic, Setting};
@@ -16,6 +16,8 @@ const SPARE_CELLS: usize = 256;
 pub struct Dialect {
     pub(super) syntax: Syntax,
     pub(super) marks: Marks,
+    /// Whether a header or a row has shown the columns.
+    pub(super) has_columns: bool,
     /// The cells of each row.
     pub(super) width: usize,
     /// Where N and K are, from 0.
@@ -54,6 +56,7 @@ impl Dialect {
         Self {
             syntax,
             marks: Marks { decimal: None, comma_file: syntax.delimiter == b',' },
+            has_columns: false,
             width,
             columns: [0, 1],
             roles: None,
@@ -98,6 +101,21 @@ impl Dialect {
     pub(super) fn keep_table(&mut self) {
         self.kept = (0..self.width).collect();
         self.appends = true;
+    }
+
+    /// Puts the kept columns in the order of `names`, if those are their names.
+    pub(super) fn order_kept(&mut self, names: &[Vec<u8>]) {
+        let mut unplaced: Vec<_> = self.kept_names().into_iter().zip(self.kept.clone()).collect();
+        let mut ordered = vec![];
+        for name in names {
+            let Some(at) = unplaced.iter().position(|(own, _)| same_name(own, name)) else {
+                return;
+            };
+            ordered.push(unplaced.remove(at).1);
+        }
+        if unplaced.is_empty() {
+            self.kept = ordered;
+        }
     }
 
     /// The columns besides N and K.

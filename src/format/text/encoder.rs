@@ -126,6 +126,7 @@ impl TextEncoder {
                 Field::N | Field::K | Field::Steps | Field::Ways if is_missing => {
                     out.extend(&[end])
                 }
+                Field::File => self.cell(rows.file.as_bytes(), end, out),
                 _ => out.number(rows.value(index, field), end),
             }
         }

@@ -68,6 +68,7 @@ impl Layout {
         let mut dialect = Dialect::new(self.syntax, self.width, start.line, start.after_cr);
         dialect.warnings.extend(self.warning.take());
         dialect.header = self.header.as_ref().map(|header| header.names.clone());
+        dialect.has_columns = self.shown_on.is_some();
         if let Some(shown_on) = self.shown_on {
             let samples = self.sample_rows(&mut lines, start)?;
             self.find_columns(&mut dialect, &samples, roles)

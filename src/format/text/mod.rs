@@ -42,7 +42,7 @@ use std::sync::Arc;
 
 pub(super) use cells::Cells;
 use encoder::TextEncoder;
-pub(super) use names::Roles;
+pub(super) use names::{Roles, same_name};
 pub use number::{Marks, is_number, is_plain_number};
 
 use super::flat;

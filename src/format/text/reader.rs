@@ -17,6 +17,7 @@ use crate::simd::Simd;
 
 struct TextReader {
     input: Input,
+    is_blank: bool,
     chunker: Chunker,
     dialect: Arc<Dialect>,
     board: RangeInclusive<u64>,
@@ -30,9 +31,14 @@ struct TextChunk {
 }
 
 pub fn open(mut input: Input, options: &QueryOptions<'_>) -> Result<Box<dyn Reader>> {
-    let dialect = detect(&mut input, &options.read.text, options.read.keep.as_ref())?;
+    let mut dialect = detect(&mut input, options.read)?;
+    if let Some(names) = options.kept_order {
+        dialect.order_kept(names);
+    }
+    let is_blank = !dialect.has_columns && input.peek(1)?.is_empty();
     Ok(Box::new(TextReader {
         input,
+        is_blank,
         chunker: Chunker::new(&dialect),
         dialect: Arc::new(dialect),
         board: options.board.clone(),
@@ -66,6 +72,7 @@ impl Reader for TextReader {
             location: Location::Line,
             first_line: dialect.first_line,
             ledger: Ledger::new(dialect.skipped),
+            is_blank: self.is_blank,
             promised_rows: dialect.promised_rows,
             kept_names: dialect.kept_names(),
             shadowed_fields: Field::ALL.into_iter().filter(is_shadowed).collect(),

@@ -1,0 +1,91 @@
+//! Opens the parts of an input one after another, so that only one is being read at a time.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex};
+
+use super::options::ReadOptions;
+use super::printable::quote;
+use super::reader::{Reader, Schema};
+use super::sniff;
+use super::spec::QueryOptions;
+use super::table::Format;
+use super::text::same_name;
+use crate::error::{Error, Result};
+use crate::io::{Endpoint, Input};
+use crate::sync::lock;
+
+/// The schemas of the parts after the first: added as they are opened, and taken as their rows are
+/// written.
+#[derive(Clone, Default)]
+pub struct LaterSchemas(Arc<Mutex<VecDeque<Schema>>>);
+
+impl LaterSchemas {
+    pub(super) fn push(&self, schema: Schema) {
+        lock(&self.0).push_back(schema);
+    }
+
+    /// That of the next part, if it has been opened.
+    pub fn pop(&self) -> Option<Schema> {
+        lock(&self.0).pop_front()
+    }
+}
+
+/// The parts that are yet to be opened, and how to open them.
+pub(super) struct Chain {
+    pub unopened: VecDeque<Endpoint>,
+    pub chosen: Option<Format>,
+    pub options: ReadOptions,
+    pub board: RangeInclusive<u64>,
+}
+
+impl Chain {
+    /// Opens the next part that has a header or rows, or else the last. Its kept columns come in
+    /// the order of those of the `first`.
+    pub fn open_next(&mut self, first: Option<&Schema>) -> Result<Option<Box<dyn Reader>>> {
+        while let Some(endpoint) = self.unopened.pop_front() {
+            let (input, format) = sniff::open(&endpoint, self.chosen, !self.options.no_mmap)?;
+            let reader = self.open(input, format, first)?;
+            let schema = reader.schema();
+            if !schema.is_blank {
+                first.map_or(Ok(()), |first| refuse_other_columns(&schema, first))?;
+            } else if !self.unopened.is_empty() {
+                schema.check_count(0)?;
+                continue;
+            }
+            return Ok(Some(reader));
+        }
+        Ok(None)
+    }
+
+    /// Reads `input` as far as its first row.
+    pub fn open(
+        &self,
+        input: Input,
+        format: Format,
+        first: Option<&Schema>,
+    ) -> Result<Box<dyn Reader>> {
+        let options = QueryOptions {
+            read: &self.options,
+            board: self.board.clone(),
+            is_chosen: self.chosen.is_some(),
+            kept_order: first.map(|first| &first.kept_names[..]),
+        };
+        (format.spec().open_queries)(input, &options)
+    }
+}
+
+fn refuse_other_columns(part: &Schema, first: &Schema) -> Result<()> {
+    let (names, expected) = (&part.kept_names, &first.kept_names);
+    if names.len() == expected.len() && names.iter().zip(expected).all(|(a, b)| same_name(a, b)) {
+        return Ok(());
+    }
+    let problem = format!(
+        "the columns to copy are {} here, but {} in {}; give the parts the same columns, or solve \
+         each by itself",
+        quote(&names.join(&b',')),
+        quote(&expected.join(&b',')),
+        first.name
+    );
+    Err(Error::data(&part.name, problem))
+}
