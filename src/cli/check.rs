@@ -51,7 +51,7 @@ impl Args {
         }
         let resources = self.run.resources();
         let solver = self.solving.solver(&resources)?;
-        let options = self.from.options();
+        let options = self.from.options()?;
         let parts = Parts::list(slice::from_ref(&self.queries))?;
         let queries = self.from.open(&parts, &options, solver.rule(), &self.run)?;
         let mut answers = open_answers(

@@ -1,8 +1,9 @@
 //! `hideseek convert`
 
 use hideseek::Result;
+use hideseek::format::Format;
 
-use super::flags::QueryOutputFlags;
+use super::flags::OutputFlags;
 use super::rows::RowFlags;
 use super::rule_flags::RuleFlags;
 
@@ -12,7 +13,7 @@ pub struct Args {
     rows: RowFlags,
 
     #[command(flatten)]
-    output: QueryOutputFlags,
+    to: OutputFlags,
 
     #[command(flatten)]
     rule: RuleFlags,
@@ -20,8 +21,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (rule, to) = (self.rule.rule()?, &self.output.to);
-        let options = self.output.options(&rule)?;
+        let (rule, to) = (self.rule.rule()?, &self.to);
+        let from = &self.rows.from;
+        let counts_only_input = from.fixed_end().is_some() && to.format()? != Format::Judge;
+        let options = to.query_options(&rule, from.count_line && !counts_only_input)?;
         let parts = self.rows.parts()?;
         self.rows.refuse_conflicts(&parts, to, &self.rule.files())?;
         self.rows.write(&parts, &rule, None, to, options, &self.rows.run.resources()).map(drop)

@@ -6,7 +6,7 @@ use std::num::NonZero;
 
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
 use hideseek::format::{
-    Column, Format, QueryReader, ReadOptions, TextOptions, Warning, WriteOptions,
+    Column, FixedEnd, Format, QueryReader, ReadOptions, TextOptions, Warning, WriteOptions,
 };
 use hideseek::io::{Endpoint, Output, Parts};
 use hideseek::lab::Workload;
@@ -95,9 +95,22 @@ pub struct InputFlags {
     #[arg(long, value_name = "FORMAT")]
     from: Option<Format>,
 
-    /// The columns of N and K, by name or by number from 1
+    /// The columns of N and K, by name or by number from 1; with --source or --target, one column
     #[arg(long, value_name = "A,B", value_parser = parse_columns)]
-    columns: Option<(String, [Column; 2])>,
+    columns: Option<(String, Vec<Column>)>,
+
+    /// Start every query at N; the input holds only the targets
+    #[arg(long, value_name = "N", value_parser = parse_count, conflicts_with = "target")]
+    source: Option<u64>,
+
+    /// End every query at K; the input holds only the sources
+    #[arg(long, value_name = "K", value_parser = parse_count)]
+    target: Option<u64>,
+
+    /// The first line is the number of queries: of the input with --source or --target, and of
+    /// what `convert --to judge` writes
+    #[arg(long)]
+    pub count_line: bool,
 
     /// The separator: one character, `tab` or `space` [default: detected]
     #[arg(long, value_name = "C", value_parser = TextOptions::parse_delimiter)]
@@ -117,14 +130,35 @@ pub struct InputFlags {
 }
 
 impl InputFlags {
-    pub fn options(&self) -> ReadOptions {
+    pub fn fixed_end(&self) -> Option<FixedEnd> {
+        self.source.map(FixedEnd::Source).or(self.target.map(FixedEnd::Target))
+    }
+
+    fn columns(&self) -> Result<Option<[Column; 2]>> {
+        let Some((_, columns)) = &self.columns else { return Ok(None) };
+        let problem = match (&columns[..], self.fixed_end()) {
+            ([n, k], None) => return Ok(Some([n.clone(), k.clone()])),
+            ([only], Some(_)) => return Ok(Some([only.clone(), only.clone()])),
+            (_, None) => "give two columns, such as from,to or 2,3",
+            (_, Some(_)) => "with --source or --target, give one column",
+        };
+        Err(Error::Usage(format!("bad --columns: {problem}")))
+    }
+
+    pub fn options(&self) -> Result<ReadOptions> {
         let text = TextOptions {
-            columns: self.columns.clone().map(|(_, columns)| columns),
+            columns: self.columns()?,
             delimiter: self.delimiter,
             decimal: self.decimal.as_ref().and_then(|mark| mark.bytes().next()),
             header: self.header.as_ref().map(|answer| answer == "yes"),
         };
-        ReadOptions { text, no_mmap: self.no_mmap, ..ReadOptions::default() }
+        Ok(ReadOptions {
+            text,
+            fixed: self.fixed_end(),
+            has_count_line: self.count_line,
+            no_mmap: self.no_mmap,
+            ..ReadOptions::default()
+        })
     }
 
     /// The same flags, for another process.
@@ -132,6 +166,8 @@ impl InputFlags {
         let valued = [
             ("from", self.from.map(|format| format.to_string())),
             ("columns", self.columns.clone().map(|(text, _)| text)),
+            ("source", self.source.map(|position| position.to_string())),
+            ("target", self.target.map(|position| position.to_string())),
             ("delimiter", self.delimiter.map(|byte| char::from(byte).into())),
             ("decimal", self.decimal.clone()),
             ("header", self.header.clone()),
@@ -141,6 +177,9 @@ impl InputFlags {
             if let Some(value) = value {
                 arguments.push(format!("--{flag}={value}").into());
             }
+        }
+        if self.count_line {
+            arguments.push("--count-line".into());
         }
         if self.no_mmap {
             arguments.push("--no-mmap".into());
@@ -186,27 +225,13 @@ impl OutputFlags {
     pub fn format(&self) -> Result<Format> {
         Format::for_output(self.to, &self.output)
     }
-}
 
-/// For the commands that write queries.
-#[derive(clap::Args)]
-pub struct QueryOutputFlags {
-    #[command(flatten)]
-    pub to: OutputFlags,
-
-    /// Put the number of queries on the first line of judge output
-    #[arg(long, help_heading = "Output")]
-    count_line: bool,
-}
-
-impl QueryOutputFlags {
-    pub fn options(&self, rule: &Rule) -> Result<WriteOptions> {
-        let header = match self.to.format()? {
-            Format::Judge => self.count_line,
-            _ if self.count_line => {
-                return Err(Error::Usage("--count-line needs --to judge".into()));
-            }
-            _ => !self.to.omit_header,
+    /// For the commands that write queries, with or without a `count_line`.
+    pub fn query_options(&self, rule: &Rule, count_line: bool) -> Result<WriteOptions> {
+        let header = match self.format()? {
+            Format::Judge => count_line,
+            _ if count_line => return Err(Error::Usage("--count-line needs --to judge".into())),
+            _ => !self.omit_header,
         };
         Ok(WriteOptions::queries(rule, header))
     }
@@ -247,9 +272,6 @@ fn parse_threads(text: &str) -> Result<NonZero<usize>, String> {
     }
 }
 
-fn parse_columns(text: &str) -> Result<(String, [Column; 2]), String> {
-    match text.split(',').collect::<Vec<_>>()[..] {
-        [n, k] => Ok((text.into(), [n.parse()?, k.parse()?])),
-        _ => Err("give two columns, such as from,to or 2,3".into()),
-    }
+fn parse_columns(text: &str) -> Result<(String, Vec<Column>), String> {
+    Ok((text.into(), text.split(',').map(str::parse).collect::<Result<_, _>>()?))
 }

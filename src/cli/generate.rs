@@ -6,7 +6,7 @@ use hideseek::io::refuse_overlap;
 use hideseek::lab::{Generator, Workload};
 use hideseek::units::parse_count;
 
-use super::flags::{QueryOutputFlags, RunFlags, WorkloadFlags};
+use super::flags::{OutputFlags, RunFlags, WorkloadFlags};
 use super::progress::Goal;
 use super::rule_flags::RuleFlags;
 
@@ -20,7 +20,11 @@ pub struct Args {
     shape: WorkloadFlags,
 
     #[command(flatten)]
-    output: QueryOutputFlags,
+    to: OutputFlags,
+
+    /// Put the number of queries on the first line of judge output
+    #[arg(long, help_heading = "Output")]
+    count_line: bool,
 
     #[command(flatten)]
     rule: RuleFlags,
@@ -31,7 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (rule, endpoint) = (self.rule.rule()?, &self.output.to.output);
+        let (rule, endpoint) = (self.rule.rule()?, &self.to.output);
         let WorkloadFlags { workload, distinct, seed } = self.shape;
         let generator = Generator::new(
             workload.unwrap_or(Workload::Uniform),
@@ -41,10 +45,13 @@ impl Args {
             rule.board(),
         )?;
         refuse_overlap(&self.rule.files(), [endpoint])?;
-        let options = WriteOptions { rows: Some(self.count), ..self.output.options(&rule)? };
+        let options = WriteOptions {
+            rows: Some(self.count),
+            ..self.to.query_options(&rule, self.count_line)?
+        };
         let resources = self.run.resources();
         let mut output = self.run.create_output(endpoint)?;
-        let mut writer = self.output.to.format()?.writer(&mut output, &options)?;
+        let mut writer = self.to.format()?.writer(&mut output, &options)?;
         let goal = Goal::Count(self.count, "rows");
         self.run.with_bar(&resources, goal, Some(endpoint), || {
             generator.write(&mut *writer, &resources)

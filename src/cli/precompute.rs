@@ -69,7 +69,7 @@ impl Args {
         let mut precompute = Precompute::new(settings.engine(self.engine), export)?;
         let sources = match (&queries, &self.sources) {
             (Some(parts), _) => {
-                let reader = self.from.open(parts, &self.from.options(), &rule, &self.run)?;
+                let reader = self.from.open(parts, &self.from.options()?, &rule, &self.run)?;
                 let goal = Goal::Bytes(reader.file_size());
                 let (sources, report) = self
                     .run

@@ -30,7 +30,7 @@ pub struct RowFlags {
     verbatim: bool,
 
     #[command(flatten)]
-    from: InputFlags,
+    pub from: InputFlags,
 
     #[command(flatten)]
     pub run: RunFlags,
@@ -77,7 +77,7 @@ impl RowFlags {
         let read_options = ReadOptions {
             keep: if options.appends { Some(Keep::Table) } else { self.keep.clone() },
             skips_bad_rows: rejects.is_some(),
-            ..self.from.options()
+            ..self.from.options()?
         };
         let reader = self.from.open(parts, &read_options, rule, &self.run)?;
         let kept_names = reader.schema.kept_names.clone();
@@ -112,12 +112,16 @@ impl RowFlags {
     /// `done` is what happened to the good rows.
     fn print_remarks(&self, report: &Report, done: &str) {
         self.run.warn_of_input(&report.warnings());
-        let &Report { answered, rejected, formulas, .. } = report;
+        let &Report { answered, missing, rejected, formulas, .. } = report;
         if let Some(log) = &self.rejects
             && (rejected > 0 || !self.run.quiet)
         {
             let (rows, log) = (counted(answered + rejected, "row"), log.name("stdout"));
-            say(format_args!("{rows}: {answered} {done}, {rejected} rejected (see {log})"));
+            let mut good = format!("{} {done}", answered - missing);
+            if missing > 0 {
+                good += &format!(", {missing} without a query");
+            }
+            say(format_args!("{rows}: {good}, {rejected} rejected (see {log})"));
         }
         if formulas > 0 {
             self.run.warn(format_args!(

@@ -95,7 +95,7 @@ impl Args {
         let stat = |name: &str, value: &dyn std::fmt::Display| say(format_args!("{name}: {value}"));
         stat("rows", &rows);
         if self.rows.rejects.is_some() {
-            stat("rows answered", &report.answered);
+            stat("rows answered", &(report.answered - report.missing));
             stat("rows rejected", &report.rejected);
         }
         if report.missing > 0 {

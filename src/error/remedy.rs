@@ -56,6 +56,8 @@ pub enum Remedy {
     DetectHeader,
     /// Say which columns are N and K.
     ChooseColumns,
+    /// Say which column holds the end of the queries that is not fixed.
+    ChooseOneColumn,
     /// Say that the first two columns are N and K, if they are.
     ChooseFirstColumns,
     /// Quote the cells that hold the separator, or say which columns are N and K.
@@ -112,6 +114,7 @@ impl Remedy {
                 "if it is a query, remove the lines above it and let the header be detected"
             }
             Self::ChooseColumns => "say which are N and K",
+            Self::ChooseOneColumn => "say which to read",
             Self::ChooseFirstColumns => "if it is N or K, choose columns 1 and 2",
             Self::QuoteOrChooseColumns => {
                 "quote any cell that holds the separator, or say which cells of the rows are N and K"

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
+use super::fixed::FixedEnd;
 use super::options::ReadOptions;
 use super::printable::quote;
 use super::reader::{Reader, Schema};
@@ -65,6 +66,12 @@ impl Chain {
         format: Format,
         first: Option<&Schema>,
     ) -> Result<Box<dyn Reader>> {
+        let (min, max) = self.board.clone().into_inner();
+        if let Some(position) = self.options.fixed.map(FixedEnd::position)
+            && !self.board.contains(&position)
+        {
+            return Err(Error::OffBoard { position, min, max });
+        }
         let options = QueryOptions {
             read: &self.options,
             board: self.board.clone(),

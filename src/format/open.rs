@@ -15,8 +15,8 @@ use super::table::Format;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::io::{Endpoint, Input, InputHandle, Parts};
 
-/// A chunk of text has this many bytes for each row asked for.
-const TEXT_BYTES_PER_ROW: usize = 8;
+/// A chunk of text has this many bytes for each N and each K asked for.
+const TEXT_BYTES_PER_COLUMN: usize = 4;
 
 /// An open input of queries: one file, or several parts that are read as one.
 pub struct QueryReader {
@@ -117,7 +117,8 @@ impl QueryReader {
     pub fn read(&mut self, rows: usize, chunk: &mut Chunk) -> Result<Next> {
         // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
         let rows = if self.chain.options.skips_bad_rows { rows.div_ceil(8) } else { rows };
-        self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, chunk)
+        let columns = if self.chain.options.fixed.is_some() { 1 } else { 2 };
+        self.read_sized(ChunkSize { rows, bytes: rows * columns * TEXT_BYTES_PER_COLUMN }, chunk)
     }
 
     /// As [`Self::read`], with the size for text given in bytes.
@@ -126,6 +127,7 @@ impl QueryReader {
             let next = self.reader.read(size, chunk)?;
             if next != Next::End {
                 chunk.origin.clone_from(&self.origin);
+                chunk.fixed = self.chain.options.fixed;
                 // Many small parts are worth threads.
                 return Ok(if self.chain.unopened.is_empty() { next } else { Next::Full });
             }

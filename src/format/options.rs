@@ -4,7 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::field::Field;
+use super::fixed::FixedEnd;
 use super::printable::quote;
+use super::text::{Cells, Roles};
+use crate::error::Diagnostic;
 use crate::game::Rule;
 use crate::simd::Simd;
 
@@ -13,6 +16,10 @@ use crate::simd::Simd;
 pub struct ReadOptions {
     /// Overrides for detection.
     pub text: TextOptions,
+    /// The end of the queries that the input does not hold. Any chosen columns are then the same.
+    pub fixed: Option<FixedEnd>,
+    /// Whether text with a `fixed` end starts with its number of rows, which cannot be detected.
+    pub has_count_line: bool,
     /// Other columns to carry along.
     pub keep: Option<Keep>,
     /// Whether to go on past bad rows.
@@ -26,7 +33,15 @@ pub struct ReadOptions {
 impl Default for ReadOptions {
     fn default() -> Self {
         let (text, fast) = (TextOptions::default(), Some(Simd::detect()));
-        Self { text, keep: None, skips_bad_rows: false, no_mmap: false, fast }
+        Self {
+            text,
+            fixed: None,
+            has_count_line: false,
+            keep: None,
+            skips_bad_rows: false,
+            no_mmap: false,
+            fast,
+        }
     }
 }
 
@@ -34,6 +49,18 @@ impl ReadOptions {
     /// Whether the whole table is kept, so that a row without N or K is no bad row.
     pub fn appends(&self) -> bool {
         self.keep == Some(Keep::Table)
+    }
+
+    /// The places of N and K in a table whose columns are known, or why that would be a guess.
+    pub(super) fn find_columns(
+        &self,
+        header: Option<&Cells>,
+        width: usize,
+    ) -> Result<[usize; 2], Diagnostic> {
+        match self.fixed {
+            Some(fixed) => Ok([fixed.find_column(self.text.columns.as_ref(), header, width)?; 2]),
+            None => Roles(self.text.columns.clone()).resolve(header, width),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::batch::{Batch, Notes, Origin};
 use super::field::Field;
+use super::fixed::FixedEnd;
 use super::ledger::{Ledger, Warning};
 use crate::error::{Diagnostic, Error, Location, Result};
 use crate::game::Word;
@@ -38,6 +39,7 @@ pub(super) enum AnyBatch<'a> {
 pub struct Chunk {
     rows: Option<Box<dyn Decode>>,
     pub(super) origin: Origin,
+    pub(super) fixed: Option<FixedEnd>,
 }
 
 impl Chunk {
@@ -51,6 +53,9 @@ impl Chunk {
             None => {
                 rows.decode(AnyBatch::Wide(any.downcast_mut().expect("a word has 32 or 64 bits")))
             }
+        }
+        if let Some(fixed) = self.fixed {
+            fixed.apply(&mut batch.queries);
         }
         batch.settle_stand_ins();
         batch.notes.origin = self.origin.clone();

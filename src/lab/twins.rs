@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 
 use crate::error::{Diagnostic, Result};
 use crate::format::{
-    Batch, Chunk, ChunkSize, Encoded, Format, Keep, LineKind, Next, Notes, QueryReader,
+    Batch, Chunk, ChunkSize, Encoded, FixedEnd, Format, Keep, LineKind, Next, Notes, QueryReader,
     ReadOptions, Rows, TextOptions, Warning, WriteOptions,
 };
 use crate::game::{Pair, Rule};
@@ -42,7 +42,8 @@ pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
         _ => None,
     };
     let skips_bad_rows = is_set(3) || is_set(4);
-    let options = ReadOptions { text, keep, skips_bad_rows, ..ReadOptions::default() };
+    let fixed = (settings % 7 == 3).then_some(FixedEnd::Source(5));
+    let options = ReadOptions { text, fixed, keep, skips_bad_rows, ..ReadOptions::default() };
     let min = if is_set(6) && is_set(7) { 3 } else { 0 };
     let max = if is_set(5) { i64::MAX as u64 } else { 100_000 };
     let content = |fast, chunk_bytes, read_bytes| {

@@ -33,6 +33,7 @@ fn only_a_null_is_excused_and_only_under_the_flag() {
     sandbox.pipe("5,17\n", "solve --append --to npy").says(2, &["--append"]);
     let ran = sandbox.pipe("1,2\n5,x\n5,\n", "solve --append --fields row,k,ways --rejects bad");
     assert_eq!(ran.text(), "n,k,row,k_1,ways\n1,2,0,2,2\n5,,2,,\n");
+    ran.says(0, &["3 rows: 1 answered, 1 without a query, 1 rejected"]);
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod generate;
 mod limits;
 #[cfg(unix)]
 mod manual;
+mod one_column;
 mod parser;
 mod parts;
 mod printed;

@@ -60,6 +60,7 @@ const ODD_CELLS: &[&str] = &[
 fn files() -> impl Strategy<Value = String> {
     let headers = select(vec![
         &[][..],
+        &["id", "k"],
         &["n", "k"],
         &["k", "n"],
         &["id", "n", "k"],

@@ -6,6 +6,7 @@ use super::element::{BadFloat, Kind};
 use super::records::{ColumnView, RecordChunk, RecordReader};
 use crate::error::{Diagnostic, Remedy};
 use crate::format::batch::Batch;
+use crate::format::fixed::FixedEnd;
 use crate::format::spec::QueryOptions;
 use crate::game::{Pair, Word};
 use crate::simd::Simd;
@@ -20,6 +21,8 @@ pub struct QueryDecoder {
     min: u64,
     max: u64,
     skips_bad_rows: bool,
+    /// The role of the first column: 0 for N, or 1 if only K is read.
+    first_role: usize,
 }
 
 impl QueryDecoder {
@@ -32,6 +35,7 @@ impl QueryDecoder {
             min: *options.board.start(),
             max: *options.board.end(),
             skips_bad_rows: options.read.skips_bad_rows,
+            first_role: options.read.fixed.map_or(0, FixedEnd::role_read),
         }
     }
 
@@ -82,7 +86,11 @@ impl QueryDecoder {
                 }
                 (n, k) => {
                     let is_n_good = n.is_ok_and(|n| board.contains(&n));
-                    let reason = if is_n_good { self.explain(1, k) } else { self.explain(0, n) };
+                    let reason = if is_n_good {
+                        self.explain(1, k)
+                    } else {
+                        self.explain(self.first_role, n)
+                    };
                     let text = format!("{},{}", show(n), show(k));
                     batch.refuse(reason, text.as_bytes(), self.skips_bad_rows);
                     if !self.skips_bad_rows {

@@ -27,20 +27,21 @@ struct BinaryChunk {
     fast: Option<Simd>,
 }
 
-/// Opens headerless pairs of `size` bytes each.
+/// Opens headerless numbers of `size` bytes: pairs, unless one end is fixed.
 pub fn open_raw(input: Input, size: usize, options: &QueryOptions<'_>) -> Result<Box<dyn Reader>> {
     refuse_text_settings(&input, &format!("bin{}", 8 * size), options.read, false)?;
-    let layout = Layout::headerless(Element::little_endian(Kind::Unsigned, size), 2);
-    let mut reader = BinaryReader::new(input, &layout, [0, 1], options)?;
-    if size == 4 && !options.is_chosen && looks_like_64_bit_pairs(&mut reader.input)? {
+    let width = if options.read.fixed.is_some() { 1 } else { 2 };
+    let layout = Layout::headerless(Element::little_endian(Kind::Unsigned, size), width);
+    let mut reader = BinaryReader::new(input, &layout, [0, width - 1], options)?;
+    if size == 4 && !options.is_chosen && looks_like_64_bits(&mut reader.input, width)? {
         let problem = "every second 32-bit word is zero, as in 64-bit pairs (NumPy's default)";
         return Err(Error::data_with(reader.input.name(), problem, Remedy::NameRawWidth));
     }
     Ok(Box::new(reader))
 }
 
-fn looks_like_64_bit_pairs(input: &mut Input) -> Result<bool> {
-    let size_fits = input.known_size().is_none_or(|bytes| bytes % 16 == 0);
+fn looks_like_64_bits(input: &mut Input, width: usize) -> Result<bool> {
+    let size_fits = input.known_size().is_none_or(|bytes| bytes % (8 * width as u64) == 0);
     let (records, _) = input.peek(8 * SUSPECT_RECORDS)?.as_chunks::<8>();
     let opening = &records[..records.len().min(SUSPECT_RECORDS)];
     Ok(size_fits && opening.len() >= 2 && opening.iter().all(|record| record[4..] == [0; 4]))

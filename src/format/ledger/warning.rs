@@ -8,6 +8,7 @@ use crate::format::printable::quote;
 #[allow(missing_docs, reason = "each variant's problem below explains it")]
 pub enum Warning {
     PandasHeader,
+    PandasName,
     NumbersTakenAsHeader { line: u64 },
     RowNumbers { line: u64 },
     FirstCellUnnamed,
@@ -40,6 +41,7 @@ impl Warning {
             Self::PandasHeader => {
                 "the first row, which counts 0,1 across, is taken as a query".into()
             }
+            Self::PandasName => "the first row, 0, is taken as a query".into(),
             Self::NumbersTakenAsHeader { line } => format!(
                 "line {line} has numbers, but is taken as the header, as no line above it fits"
             ),
@@ -78,7 +80,7 @@ impl Warning {
     fn remedy(&self) -> Option<Remedy> {
         match self {
             Self::InFile { warning, .. } => warning.remedy(),
-            Self::PandasHeader => Some(Remedy::DeclareHeader),
+            Self::PandasHeader | Self::PandasName => Some(Remedy::DeclareHeader),
             Self::NumbersTakenAsHeader { .. } => Some(Remedy::DetectHeader),
             Self::RowNumbers { .. } => Some(Remedy::ChooseFirstColumns),
             Self::FirstCellUnnamed => Some(Remedy::CountRowName),

@@ -8,7 +8,7 @@ use crate::format::claims::{AnswerOptions, AnswerReader};
 use crate::format::field::Field;
 use crate::format::reader::Reader;
 use crate::format::spec::QueryOptions;
-use crate::format::text::{Cells, Roles};
+use crate::format::text::Cells;
 use crate::io::Input;
 
 /// N and K are the columns chosen, or else are found as in text.
@@ -21,15 +21,16 @@ pub fn open_queries(mut input: Input, options: &QueryOptions<'_>) -> Result<Box<
     };
     let layout = header.layout().ok_or_else(wrong_shape)?;
     let names = layout.names().as_deref().map(Cells::from_names);
-    let (chosen, width) = (options.read.text.columns.clone(), layout.width());
-    if names.is_none() && width != 2 && (chosen.is_none() || width < 2) {
+    let (chosen, width) = (&options.read.text.columns, layout.width());
+    let needs_two = options.read.fixed.is_none();
+    if needs_two && names.is_none() && width != 2 && (chosen.is_none() || width < 2) {
         return Err(wrong_shape());
     }
-    if width < 2 {
+    if needs_two && width < 2 {
         let problem = "the array has no two fields for N and K; save both in it";
         return Err(Error::data(input.name(), problem));
     }
-    let columns = Roles(chosen).resolve(names.as_ref(), width);
+    let columns = options.read.find_columns(names.as_ref(), width);
     let columns = columns.map_err(|diagnostic| Error::in_file(input.name(), None, diagnostic))?;
     Ok(Box::new(BinaryReader::new(input, &layout, columns, options)?))
 }

@@ -10,13 +10,14 @@ use super::layout::Layout;
 use super::messages::Problem;
 use super::names::Roles;
 use super::number::{is_decorated_number, is_number, looks_like_value};
+use super::one_column;
 use super::patterns::{is_pandas_header, is_type_row};
 use super::preamble::{Line, Lines, MAX_TITLES, Split};
 use super::record::is_prose;
 use super::syntax::{Frame, Syntax};
 use crate::error::Result;
 use crate::format::ledger::{LineKind, Warning};
-use crate::format::options::ReadOptions;
+use crate::format::options::{Column, ReadOptions};
 use crate::io::Input;
 
 /// How many of the comments above the data are remembered, as one may be the header.
@@ -25,20 +26,39 @@ const MAX_COMMENTS: usize = 100;
 /// Takes the titles and the header off the front of `input`, and says how to read the rest.
 pub fn detect(input: &mut Input, read: &ReadOptions) -> Result<Dialect> {
     let (options, keep) = (&read.text, read.keep.as_ref());
-    let roles = Roles(options.columns.clone());
+    let mut lines = Lines::new(input, options.delimiter);
+    let mut roles = Roles(options.columns.clone());
+    // With a fixed end and no name to go by, there must be nothing to choose from.
+    let mut sole_column_of = None;
+    if let Some(fixed) = read.fixed.filter(|_| options.columns.is_none()) {
+        let named = one_column::find_named(&mut lines, fixed)?;
+        sole_column_of = named.is_none().then_some(fixed);
+        let column = named.unwrap_or(Column::Index(0));
+        roles = Roles(Some([column.clone(), column]));
+    }
+    let is_counted = read.fixed.is_some() && read.has_count_line;
+    let count_line = if is_counted { one_column::take_count_line(&mut lines)? } else { None };
+    let promised_rows = count_line.as_ref().and_then(Line::lone_number);
     let mut detector = Detector {
-        lines: Lines::new(input, options.delimiter),
+        lines,
         rules: HeaderRules { roles: roles.clone(), is_present: options.header },
         above: vec![],
         last_named: None,
         has_rulers: false,
         declaration: None,
-        count_line: None,
+        count_line,
     };
     let layout = detector.find_layout()?;
     let Detector { lines, declaration, count_line, .. } = detector;
+    if let (Some(fixed), Some(line), 2..) = (sole_column_of, layout.shown_on, layout.width) {
+        return Err(lines.error(line, Problem::Columns(fixed.too_many_columns(layout.width))));
+    }
     let mut dialect =
         Layout { declaration, count_line, ..layout }.into_dialect(lines, &roles, keep)?;
+    dialect.promised_rows = promised_rows.or(dialect.promised_rows);
+    if let Some(fixed) = read.fixed {
+        dialect.read_one_end(fixed);
+    }
     dialect.marks.decimal = options.decimal;
     dialect.roles = (options.header != Some(false)).then_some(roles);
     Ok(dialect)
@@ -194,10 +214,15 @@ impl Detector<'_> {
         let width =
             if self.rules.roles.0.is_none() { cells.filled_len().max(2) } else { cells.len() };
         let is_judge_line = syntax.delimiter == b' ' && !row.text.starts_with(b" ");
+        let warning = match cells.len() {
+            _ if !may_be_header || is_judge_line => None,
+            1 => self.count_line.is_none().then_some(Warning::PandasName),
+            _ => Some(Warning::PandasHeader),
+        };
         Ok(Layout {
             width: width.min(cells.len()),
             shown_on: Some(row.number),
-            warning: (may_be_header && !is_judge_line).then_some(Warning::PandasHeader),
+            warning,
             ..Layout::empty(*syntax)
         })
     }
@@ -245,7 +270,7 @@ impl Detector<'_> {
         };
         let is_header = |split: &Split| {
             split.syntax.delimiter != b' '
-                && split.cells.len() > 1
+                && (split.cells.len() > 1 || self.rules.roles.numbered() == Some([0, 0]))
                 && self.rules.is_present != Some(false)
         };
         match line.splits().find(is_header) {

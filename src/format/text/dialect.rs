@@ -5,6 +5,7 @@ use super::names::{Roles, same_name};
 use super::number::Marks;
 use super::syntax::{Frame, Syntax, can_delimit};
 use crate::error::{Diagnostic, Setting};
+use crate::format::fixed::FixedEnd;
 use crate::format::ledger::{LineCounts, LineKind, Warning};
 use crate::format::options::{Column, Keep, TextOptions};
 
@@ -22,6 +23,8 @@ pub struct Dialect {
     pub(super) width: usize,
     /// Where N and K are, from 0.
     pub(super) columns: [usize; 2],
+    /// The role of the first of them: 0 for N, or 1 if only K is read.
+    pub(super) first_role: usize,
     /// How to know a header in mid-file; `None` if the user says that there is none.
     pub(super) roles: Option<Roles>,
     /// The names, each at the place of its column in the rows.
@@ -59,6 +62,7 @@ impl Dialect {
             has_columns: false,
             width,
             columns: [0, 1],
+            first_role: 0,
             roles: None,
             header: None,
             has_row_names: false,
@@ -101,6 +105,15 @@ impl Dialect {
     pub(super) fn keep_table(&mut self) {
         self.kept = (0..self.width).collect();
         self.appends = true;
+    }
+
+    /// Notes that the rows hold only the end that is not `fixed`.
+    pub(super) fn read_one_end(&mut self, fixed: FixedEnd) {
+        self.first_role = fixed.role_read();
+        if !self.has_columns {
+            (self.width, self.columns) = (1, [0, 0]);
+            self.kept.truncate(1);
+        }
     }
 
     /// Puts the kept columns in the order of `names`, if those are their names.
@@ -155,7 +168,9 @@ impl Dialect {
     pub fn kept_names(&self) -> Vec<Vec<u8>> {
         let name = |&column: &usize| match &self.header {
             Some(header) => header.get(column).to_vec(),
-            None if self.appends && column == self.columns[0] => b"n".to_vec(),
+            None if self.appends && column == self.columns[0] => {
+                [b"n", b"k"][self.first_role].to_vec()
+            }
             None if self.appends && column == self.columns[1] => b"k".to_vec(),
             None => format!("column{}", column + 1).into_bytes(),
         };

@@ -81,7 +81,8 @@ impl HeaderRules {
         }
 
         // A spreadsheet pads a title to the full width with empty cells.
-        let is_filled = |line: &&&Line| line.split(syntax).cells.count(|cell| !cell.is_empty()) > 1;
+        let is_filled =
+            |line: &&&Line| line.split(syntax).cells.count(|cell| !cell.is_empty()) >= width.min(2);
         if let Some(line) = candidates.iter().find(is_filled).or(candidates.last()) {
             return Some(Header::new(line, syntax));
         }

@@ -21,6 +21,7 @@ pub enum Problem<'a> {
     /// N, K or a kept column cannot be found, as the names module explains.
     Columns(Diagnostic),
     RowAboveHeader(&'a [u8]),
+    NoCount(&'a [u8]),
     OtherHeader(&'a [u8]),
     Omission(&'a [u8]),
     BadQuotes(&'a [u8]),
@@ -107,6 +108,9 @@ impl Display for Problem<'_> {
                     "{} is a row above the header; move it below, or remove it",
                     quote(line)
                 )
+            }
+            Self::NoCount(line) => {
+                write!(out, "expected the number of queries, and found {}", quote(line))
             }
             Self::OtherHeader(line) => write!(
                 out,

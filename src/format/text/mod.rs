@@ -28,6 +28,7 @@ mod mark_use;
 mod messages;
 mod names;
 mod number;
+mod one_column;
 mod patterns;
 mod preamble;
 mod reader;

@@ -170,6 +170,8 @@ impl RowParser {
         match class {
             Class::Data => is_well_formed && has_null,
             Class::Skipped(LineKind::EmptyRow) => true,
+            // That is how a table of one column has a null.
+            Class::Skipped(LineKind::Blank) => self.dialect.width == 1,
             _ => false,
         }
     }
@@ -218,7 +220,7 @@ impl RowParser {
         match positions {
             _ if self.cells.has_bad_quotes() => Problem::BadQuotes(line),
             _ if is_total_label(self.cells.get(0)) => Problem::BadTotal(line),
-            Some([Err(flaw), _]) => bad_cell(0, flaw),
+            Some([Err(flaw), _]) => bad_cell(self.dialect.first_role, flaw),
             Some([_, Err(flaw)]) => bad_cell(1, flaw),
             _ if self.dialect.is_header_short && cells == width + 1 => {
                 Problem::ShortHeader { line, cells }

@@ -23,7 +23,9 @@ pub struct WordParser {
     unused: [usize; 3],
     /// Whether K comes first.
     swapped: bool,
-    /// What to do with each cell of a row, if any is kept.
+    /// Whether one column is both N and K.
+    has_one_column: bool,
+    /// What to do with each cell of a row, if any is kept or there is only one to read.
     uses: Vec<CellUse>,
     max: u64,
     simd: Simd,
@@ -39,8 +41,7 @@ struct CellUse {
 }
 
 impl WordParser {
-    /// `None` if rows have a frame, one column is both N and K, or kept cells must be trimmed or
-    /// reordered.
+    /// `None` if rows have a frame, or kept cells must be trimmed or reordered.
     pub fn new(dialect: &Dialect, max: u64, simd: Simd) -> Option<Self> {
         let &Dialect { syntax: Syntax { delimiter, frame }, marks, width, columns: [n, k], .. } =
             dialect;
@@ -48,7 +49,7 @@ impl WordParser {
             return None;
         }
         let mut uses = vec![];
-        if !dialect.kept.is_empty() {
+        if !dialect.kept.is_empty() || n == k {
             if dialect.pads_cells() || !dialect.kept.is_sorted_by(|left, right| left < right) {
                 return None;
             }
@@ -57,12 +58,13 @@ impl WordParser {
                 is_kept: dialect.kept.binary_search(&column).is_ok(),
             }));
         }
-        let unused = [n.min(k), n.abs_diff(k).checked_sub(1)?, width - 1 - n.max(k)];
+        let unused = [n.min(k), n.abs_diff(k).saturating_sub(1), width - 1 - n.max(k)];
         Some(Self {
             delimiter,
             marks,
             unused,
             swapped: k < n,
+            has_one_column: n == k,
             uses,
             max,
             simd,
@@ -134,6 +136,9 @@ impl WordParser {
             if usage.is_kept {
                 self.keep(cell, cell.len() - rest.len(), kept);
             }
+        }
+        if self.has_one_column {
+            query[1] = query[0];
         }
         let next = next_line(text, rest)?;
         (query[0].max(query[1]) <= self.max).then_some((query, next))

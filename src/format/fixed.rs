@@ -1,0 +1,70 @@
+//! Input that holds one end of each query, because the caller has fixed the other.
+//!
+//! A reader takes the one column for both N and K. The fixed end is put in afterwards.
+
+use super::options::Column;
+use super::text::{Cells, Roles};
+use crate::error::{Diagnostic, Remedy};
+use crate::game::{Pair, Word};
+
+/// The end that all the queries share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FixedEnd {
+    /// N, so that the input holds each K.
+    Source(u64),
+    /// K, so that the input holds each N.
+    Target(u64),
+}
+
+impl FixedEnd {
+    /// Where it is.
+    pub fn position(self) -> u64 {
+        let (Self::Source(position) | Self::Target(position)) = self;
+        position
+    }
+
+    /// The end that the input holds: 0 for N and 1 for K.
+    pub(super) fn role_read(self) -> usize {
+        usize::from(matches!(self, Self::Source(_)))
+    }
+
+    pub(super) fn apply<Q: Word>(self, queries: &mut [Pair<Q>]) {
+        let (role, position) = (1 - self.role_read(), Q::narrow(self.position()));
+        for query in queries {
+            query[role] = position;
+        }
+    }
+
+    /// The place of the column to read: the `chosen` one, or the only one, or the only one with a
+    /// name for the other end.
+    pub(super) fn find_column(
+        self,
+        chosen: Option<&[Column; 2]>,
+        header: Option<&Cells>,
+        width: usize,
+    ) -> Result<usize, Diagnostic> {
+        if let Some(chosen) = chosen {
+            return Ok(Roles(Some(chosen.clone())).resolve(header, width)?[self.role_read()]);
+        }
+        match header.and_then(|names| self.named_column(names)) {
+            Some(column) => Ok(column),
+            None if width == 1 => Ok(0),
+            None => Err(self.too_many_columns(width)),
+        }
+    }
+
+    /// The one column with a name for the end that is read, unless another names the fixed end.
+    pub(super) fn named_column(self, names: &Cells) -> Option<usize> {
+        let candidates = Roles::default().candidates(names);
+        match (&candidates[self.role_read()][..], &candidates[1 - self.role_read()][..]) {
+            (&[column], []) => Some(column),
+            _ => None,
+        }
+    }
+
+    pub(super) fn too_many_columns(self, width: usize) -> Diagnostic {
+        let role = ["N", "K"][self.role_read()];
+        Diagnostic::new(format!("expected one column, of {role}, but there are {width}"))
+            .with_remedy(Remedy::ChooseOneColumn)
+    }
+}
