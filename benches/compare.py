@@ -263,6 +263,30 @@ class Comparison:
         for name in list(variants)[1:]:
             at_most(f"CSV with {name}, per byte", "clean", per_byte[name], per_byte["clean"])
 
+    def kept(self) -> None:
+        queries = self.directory / "ids.csv"
+        pl.read_csv(self.uniform("clean.csv", "5M")).with_row_index("id").write_csv(queries)
+        for flag in ("--keep=id", "--append"):
+            answers = self.make("kept.csv", "solve", queries, flag)
+            timers = {"ours": self.ours("solve", queries, flag, to="csv"), "cp": self.copy(answers)}
+            times = medians(timers, 2 * self.rounds + 1)
+            at_most(f"`{flag}`, CSV, 5M rows", "`cp` of the answers", times["ours"], times["cp"])
+            answers.unlink()
+
+    def compressed(self) -> None:
+        queries = self.uniform("clean.csv", "5M")
+        answers, packed = self.make("clean-answers.csv", "solve", queries), self.directory / "a.zst"
+        timers = {
+            "ours": self.ours("solve", queries, "--threads=2", to="csv.zst"),
+            "zstd": process(["zstd", "-q", "-T2", "-3", answers, "-o", packed], packed),
+            "two": self.ours("solve", queries, "--threads=2", to="csv.gz"),
+            "one": self.ours("solve", queries, "--threads=1", to="csv.gz"),
+        }
+        times = medians(timers, self.rounds)
+        baseline = "`zstd -T2 -3` on the answers"
+        at_most("CSV to `.csv.zst`, 5M rows", baseline, times["ours"], times["zstd"])
+        faster("CSV to `.csv.gz` on 2 threads", "itself on 1 thread", times["two"], times["one"])
+
     def memory(self) -> None:
         print_header("Peak resident memory", "20M queries", "200M queries")
         grouped = [
@@ -304,6 +328,8 @@ SECTIONS: dict[str, Callable[[Comparison], None]] = {
     "start": Comparison.start,
     "tables": Comparison.tables,
     "dialects": Comparison.dialects,
+    "kept": Comparison.kept,
+    "compressed": Comparison.compressed,
     "scale": Comparison.scale,
     "unchanged": Comparison.unchanged,
     "memory": Comparison.memory,
