@@ -169,7 +169,7 @@ impl RowParser {
         let has_null = self.dialect.columns.iter().any(|&column| is_null(self.cells.get(column)));
         match class {
             Class::Data => is_well_formed && has_null,
-            Class::Skipped(LineKind::EmptyRow) => true,
+            Class::Skipped(LineKind::EmptyRow) => self.cells.len() >= self.dialect.width,
             // That is how a table of one column has a null.
             Class::Skipped(LineKind::Blank) => self.dialect.width == 1,
             _ => false,
