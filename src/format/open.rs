@@ -15,8 +15,8 @@ use super::table::Format;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::io::{Endpoint, Input, InputHandle, Parts};
 
-/// A chunk of text has this many bytes for each N and each K asked for.
-const TEXT_BYTES_PER_COLUMN: usize = 4;
+/// A chunk of text has this many bytes for each row asked for.
+const TEXT_BYTES_PER_ROW: usize = 8;
 
 /// An open input of queries: one file, or several parts that are read as one.
 pub struct QueryReader {
@@ -113,12 +113,22 @@ impl QueryReader {
         self.handle.clone()
     }
 
-    /// Takes about `rows` rows, or fewer rather than wait. Text may give twice as many.
+    /// Takes about `rows` rows, or fewer rather than wait. Short rows of text come to more.
     pub fn read(&mut self, rows: usize, chunk: &mut Chunk) -> Result<Next> {
         // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
         let rows = if self.chain.options.skips_bad_rows { rows.div_ceil(8) } else { rows };
-        let columns = if self.chain.options.fixed.is_some() { 1 } else { 2 };
-        self.read_sized(ChunkSize { rows, bytes: rows * columns * TEXT_BYTES_PER_COLUMN }, chunk)
+        self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, chunk)
+    }
+
+    /// As [`Self::read`], but text gives at most twice `rows`, however short its lines are.
+    pub fn read_bounded(&mut self, rows: usize, chunk: &mut Chunk) -> Result<Next> {
+        let options = &self.chain.options;
+        let reads_one_column =
+            options.fixed.is_some() || options.text.columns.as_ref().is_some_and(|[n, k]| n == k);
+        let cells = if reads_one_column { 1 } else { 2 };
+        // Each cell has a separator or a line end, and a digit unless it may be null.
+        let shortest_row = cells * if options.appends() { 1 } else { 2 };
+        self.read((2 * rows * shortest_row).div_ceil(TEXT_BYTES_PER_ROW), chunk)
     }
 
     /// As [`Self::read`], with the size for text given in bytes.

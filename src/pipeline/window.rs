@@ -162,7 +162,7 @@ impl<Q: Word> Stages for Filling<'_, '_, Q> {
         let rows =
             self.rows.load(Relaxed) / (MIN_CHUNKS_PER_THREAD * self.pass.resources.threads());
         let rows = rows.max(MIN_WINDOW_CHUNK_ROWS).min(self.max_chunk_rows);
-        let next = lock(&self.pass.reader).read(rows, &mut worker.chunk)?;
+        let next = lock(&self.pass.reader).read_bounded(rows, &mut worker.chunk)?;
         self.has_ended.store(next == Next::End, Relaxed);
         Ok(next)
     }

@@ -37,6 +37,18 @@ fn only_a_null_is_excused_and_only_under_the_flag() {
 }
 
 #[test]
+fn the_shortest_rows_without_a_query_fit_in_windows() {
+    const ROWS: usize = 300_000;
+    let sandbox = Sandbox::new();
+    for (header, row, flags) in [("n,k", ",", ""), ("k", "", "--source 5")] {
+        sandbox.write("q", format!("{header}\n") + &format!("{row}\n").repeat(ROWS));
+        let flags = format!("{flags} --max 999 --engine bfs --memory 4M --omit-header");
+        let ran = sandbox.run(&format!("solve q --append {flags}"));
+        assert!(ran.text() == format!("{row},,\n").repeat(ROWS));
+    }
+}
+
+#[test]
 fn long_tables_agree_with_plain_answers_in_any_budget() {
     let sandbox = Sandbox::new();
     let queries = generated(Workload::Uniform, 150_000, None, 999);
