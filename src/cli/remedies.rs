@@ -89,7 +89,9 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::CountOuterBar => "if N and K come out wrong, add 1 to each number in --columns",
         Remedy::ChangeFields => "change --fields",
         Remedy::NameFields => "name each of its columns with --fields",
-        Remedy::AddRowField => "match answers to rows with --fields row,steps,ways",
+        Remedy::AddRowField => {
+            "keep such rows with --append, or match answers to rows with --fields row,steps,ways"
+        }
         Remedy::AppendToTable => "`solve --append` keeps such rows, with empty answers",
         Remedy::WidenOutput => "use --to bin64",
         Remedy::OpenAsTables => "it is for `precompute -o`, `--tables` and `inspect`",

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::error::{Diagnostic, Error, Failure};
 use crate::format::{BadRow, Encoded, Encoder, Notes, Rows};
-use crate::game::{Answer, Pair, Word};
+use crate::game::{Pair, Word};
 
 /// The queries of one chunk, and what became of them.
 pub struct Answered<'a, Q, A> {
@@ -164,5 +164,6 @@ fn within(indices: &[u32], range: Range<usize>) -> &[u32] {
 }
 
 fn has_overflowed_ways<A: Word>(answers: &[Pair<A>]) -> bool {
-    answers.iter().any(|&answer| Answer::from_pair(answer).ways().is_none())
+    // Only an overflowed count is negative. With no early exit, this loop is vectorised.
+    answers.iter().fold(0, |signs, [_, ways]| signs | ways.signed()) < 0
 }
