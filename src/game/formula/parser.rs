@@ -302,10 +302,12 @@ impl Parser<'_> {
         SyntaxError::new(self.text, offset, problem, suggestion)
     }
 
-    /// Whether the next token is the second factor of `2x`, `2(x+1)` or `2digits(x)`.
+    /// Whether the next token is the second factor of `2x`, `2(x+1)` or `2digits(x)`. A space rules
+    /// that out, or `x-1 x+1` would be one move.
     fn at_implied_product(&self) -> bool {
         matches!(self.tokens[self.next - 1].kind, Kind::Number(_))
             && matches!(self.peek().kind, Kind::X | Kind::Open | Kind::Digits)
+            && !self.follows_space(self.peek())
     }
 
     fn at_operand(&self) -> bool {
