@@ -11,6 +11,12 @@ const BAD_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
     cli::signals::install();
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !hideseek::format::panic_is_caught() {
+            print_panic(panic);
+        }
+    }));
     let command = match cli::Command::try_parse() {
         Ok(command) => command,
         Err(message) => {

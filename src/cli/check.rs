@@ -51,14 +51,14 @@ impl Args {
         }
         let resources = self.run.resources();
         let solver = self.solving.solver(&resources)?;
-        let options = self.from.options()?;
+        let options = self.from.options(&self.run)?;
         let parts = Parts::list(slice::from_ref(&self.queries))?;
         let queries = self.from.open(&parts, &options, solver.rule(), &self.run)?;
         let mut answers = open_answers(
             &self.answers,
             self.to,
             self.fields.as_deref(),
-            &options.text,
+            &options,
             &queries.schema,
         )?;
 

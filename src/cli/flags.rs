@@ -90,8 +90,8 @@ impl RunFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
-    /// The format of the queries: csv, tsv, judge, bin32, bin64 or npy [default: by extension, then
-    /// content]
+    /// The format of the queries: csv, tsv, judge, bin32, bin64, npy, parquet, arrow or xlsx
+    /// [default: by extension, then content]
     #[arg(long, value_name = "FORMAT")]
     from: Option<Format>,
 
@@ -124,6 +124,10 @@ pub struct InputFlags {
     #[arg(long, value_parser = ["yes", "no"], value_name = "yes|no", hide_possible_values = true)]
     header: Option<String>,
 
+    /// The sheet of an xlsx workbook [default: the first with cells]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+
     /// Read the input instead of mapping it
     #[arg(long)]
     no_mmap: bool,
@@ -145,7 +149,7 @@ impl InputFlags {
         Err(Error::Usage(format!("bad --columns: {problem}")))
     }
 
-    pub fn options(&self) -> Result<ReadOptions> {
+    pub fn options(&self, run: &RunFlags) -> Result<ReadOptions> {
         let text = TextOptions {
             columns: self.columns()?,
             delimiter: self.delimiter,
@@ -156,6 +160,8 @@ impl InputFlags {
             text,
             fixed: self.fixed_end(),
             has_count_line: self.count_line,
+            sheet: self.sheet.clone(),
+            memory: run.memory,
             no_mmap: self.no_mmap,
             ..ReadOptions::default()
         })
@@ -171,6 +177,7 @@ impl InputFlags {
             ("delimiter", self.delimiter.map(|byte| char::from(byte).into())),
             ("decimal", self.decimal.clone()),
             ("header", self.header.clone()),
+            ("sheet", self.sheet.clone()),
         ];
         let mut arguments = vec![];
         for (flag, value) in valued {
@@ -212,7 +219,8 @@ pub struct OutputFlags {
     #[arg(long, short, value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath, default_value = "-")]
     pub output: Endpoint,
 
-    /// The format to write: csv, tsv, judge, bin32, bin64 or npy [default: by extension, else csv]
+    /// The format to write: csv, tsv, judge, bin32, bin64, npy, parquet, arrow, feather (arrow with
+    /// LZ4) or arrows (a stream) [default: by extension, else csv]
     #[arg(long, value_name = "FORMAT")]
     to: Option<Format>,
 

@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, short, value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
     output: Endpoint,
 
-    /// The format to write: hst, npy, csv, tsv, bin32 or bin64 [default: by extension, else hst]
+    /// The format to write: hst, npy, csv, tsv, bin32, bin64, parquet or arrow [default: by extension, else hst]
     #[arg(long, value_name = "FORMAT")]
     to: Option<String>,
 
@@ -69,7 +69,8 @@ impl Args {
         let mut precompute = Precompute::new(settings.engine(self.engine), export)?;
         let sources = match (&queries, &self.sources) {
             (Some(parts), _) => {
-                let reader = self.from.open(parts, &self.from.options()?, &rule, &self.run)?;
+                let reader =
+                    self.from.open(parts, &self.from.options(&self.run)?, &rule, &self.run)?;
                 let goal = Goal::Bytes(reader.file_size());
                 let (sources, report) = self
                     .run
@@ -83,8 +84,8 @@ impl Args {
         let size = Bytes(precompute.expected_size(&sources, &output)?);
         if !self.run.quiet {
             let (tables, name) = (counted(sources.count(), "table"), output.name());
-            let unless =
-                if self.output.compression().is_some() { " before compression" } else { "" };
+            let is_compressed = self.output.compression().is_some() || precompute.is_packed();
+            let unless = if is_compressed { " before compression" } else { "" };
             say(format_args!("writing {tables} to {name}: about {size}{unless}"));
         }
         let goal = Goal::Count(sources.count(), "tables");
@@ -102,8 +103,10 @@ impl Args {
     fn export(&self, rule: &Rule) -> Result<Export> {
         let format = match (self.to.as_deref(), self.output.extension().as_deref()) {
             (Some("hst"), _) | (None, Some("hst")) => None,
-            (Some(name), _) => Some(name.parse().map_err(Error::Usage)?),
-            (None, _) => Format::from_extension(&self.output)?,
+            (Some(name), _) => {
+                Format::named_for_output(Some(name.parse().map_err(Error::Usage)?), &self.output)?
+            }
+            (None, _) => Format::named_for_output(None, &self.output)?,
         };
         if format.is_none() && self.output.compression().is_some() {
             return Err(Error::Usage(

@@ -32,8 +32,8 @@ fn explain(problem: &str, remedy: Option<&Remedy>) -> String {
         None => problem.into(),
         Some(&Remedy::Correct(setting)) => name_flag(problem, setting),
         Some(Remedy::DropTextSettings) => format!(
-            "--delimiter, --decimal, --header and --keep are for text, --columns is for text and \
-             npy, and {problem}"
+            "--delimiter and --header are for text, --decimal and --keep are not for bin32, bin64 \
+             or npy, --columns is not for bin32 or bin64, and {problem}"
         ),
         Some(remedy @ (Remedy::RaiseMemory | Remedy::RaiseMemoryOrLowerMax)) => {
             format!("{}; {}", name_flag(problem, Setting::Memory), advice(remedy))
@@ -51,6 +51,7 @@ fn name_flag(problem: &str, setting: Setting) -> String {
         Setting::Count => "--count",
         Setting::Distinct => "--distinct",
         Setting::Memory => "--memory",
+        Setting::Sheet => "--sheet",
         _ => setting.noun(),
     };
     problem.replacen(setting.noun(), flag, 1)

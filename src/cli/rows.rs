@@ -21,7 +21,7 @@ pub struct RowFlags {
     #[arg(long, value_name = "FILE", value_parser = endpoint_parser())]
     pub rejects: Option<Endpoint>,
 
-    /// Copy these input columns, or all others, to the front of csv or tsv output
+    /// Copy these input columns, or all others, to the front of an output with named columns
     #[arg(long, value_name = "LIST|all", help_heading = "Output")]
     keep: Option<Keep>,
 
@@ -51,7 +51,9 @@ impl RowFlags {
     ) -> Result<()> {
         let format: Format = to.format()?;
         if self.keep.is_some() && !format.has_named_columns() {
-            return Err(Error::Usage(format!("--keep needs csv or tsv output, not {format}")));
+            return Err(Error::Usage(format!(
+                "--keep needs named columns, as in csv or parquet, not {format}"
+            )));
         }
         if self.rejects == Some(Endpoint::default()) && to.output == Endpoint::default() {
             return Err(Error::Usage("the output and the rejects cannot both go to stdout".into()));
@@ -76,13 +78,15 @@ impl RowFlags {
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
         let read_options = ReadOptions {
             keep: if options.appends { Some(Keep::Table) } else { self.keep.clone() },
+            keeps_types: to.format()?.has_typed_columns(),
             skips_bad_rows: rejects.is_some(),
-            ..self.from.options()?
+            ..self.from.options(&self.run)?
         };
         let reader = self.from.open(parts, &read_options, rule, &self.run)?;
         let kept_names = reader.schema.kept_names.clone();
+        let kept_types = reader.schema.kept_types.clone();
         let verbatim = self.verbatim || options.appends;
-        let options = WriteOptions { kept_names, verbatim, ..options };
+        let options = WriteOptions { kept_names, kept_types, verbatim, ..options };
         self.warn_of_taken_names(&options);
 
         let mut writer = to.format()?.writer(&mut output, &options)?;

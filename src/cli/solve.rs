@@ -25,7 +25,7 @@ pub struct Args {
     #[command(flatten)]
     to: OutputFlags,
 
-    /// Ordered choice of row,n,k,steps,ways,file [default: n,k,steps,ways for csv and tsv, else steps,ways]
+    /// Ordered choice of row,n,k,steps,ways,file [default: n,k,steps,ways where columns have names, else steps,ways]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
     fields: Option<Vec<Field>>,
 

@@ -165,6 +165,8 @@ pub enum Setting {
     Distinct,
     /// The memory budget.
     Memory,
+    /// The sheet of a workbook.
+    Sheet,
 }
 
 impl Setting {
@@ -177,6 +179,7 @@ impl Setting {
             Self::Count => "the number of queries",
             Self::Distinct => "the number of distinct sources",
             Self::Memory => "the memory budget",
+            Self::Sheet => "the choice of a sheet",
         }
     }
 }

@@ -143,7 +143,7 @@ impl<Q> Batch<Q> {
     pub(super) fn clear(&mut self) {
         self.queries.clear();
         let mut kept = std::mem::take(&mut self.notes.kept);
-        kept.truncate(0);
+        kept.clear();
         self.notes = Notes { kept, ..Notes::default() };
     }
 

@@ -12,7 +12,7 @@ use super::sniff;
 use super::spec::QueryOptions;
 use super::table::Format;
 use super::text::same_name;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result, Setting};
 use crate::io::{Endpoint, Input};
 use crate::sync::lock;
 
@@ -71,6 +71,11 @@ impl Chain {
             && !self.board.contains(&position)
         {
             return Err(Error::OffBoard { position, min, max });
+        }
+        if self.options.sheet.is_some() && format.name() != "xlsx" {
+            let (sheet, name) = (Setting::Sheet.noun(), input.name());
+            let problem = format!("{sheet} is for xlsx, and {name} is {format}");
+            return Err(Error::setting(problem, Remedy::Correct(Setting::Sheet)));
         }
         let options = QueryOptions {
             read: &self.options,

@@ -36,6 +36,9 @@ pub(super) struct AnswerOptions<'a> {
     pub fields: Option<&'a [Field]>,
     /// Of these, the decimal mark and the separator apply.
     pub text: &'a TextOptions,
+    /// The budget of the whole run.
+    #[cfg(any(feature = "columnar", feature = "xlsx"))]
+    pub memory: u64,
     /// Names that may be those of columns kept from the queries.
     pub shadowed_fields: &'a [Field],
 }
@@ -48,4 +51,27 @@ pub trait AnswerReader: Send {
     /// Reads the next row into `claims`, which comes back short or empty at the end of the file.
     /// `truth` is what it should say, if there is a query left.
     fn next_row(&mut self, truth: Option<&Truth>, claims: &mut Vec<Claim>) -> Result<()>;
+}
+
+/// Each field to grade and its column: by name where the names allow, or else by position.
+pub(super) fn find_columns(
+    names: &[Vec<u8>],
+    width: usize,
+    chosen: Option<&[Field]>,
+) -> Option<Vec<(Field, usize)>> {
+    let mut named = vec![];
+    for &field in chosen.unwrap_or(&Field::ALL) {
+        let is_its_name = |name: &Vec<u8>| name.eq_ignore_ascii_case(field.name().as_bytes());
+        // Kept columns come first, and may have any name.
+        named.extend(names.iter().rposition(is_its_name).map(|column| (field, column)));
+    }
+    let names_suffice = match chosen {
+        Some(chosen) => named.len() == chosen.len(),
+        None => named.iter().any(|(field, _)| Field::ANSWER.contains(field)),
+    };
+    if names_suffice {
+        return Some(named);
+    }
+    let fields = chosen.unwrap_or(if width == 4 { Field::BOTH } else { Field::ANSWER });
+    (fields.len() == width).then(|| fields.iter().copied().zip(0..).collect())
 }

@@ -11,7 +11,8 @@ use super::writer::{Encoder, Writer};
 use crate::error::{IoContext, Result};
 use crate::io::Output;
 
-const SPOOL: &str = "a temporary file (set TMPDIR to move it)";
+/// What messages call the file in which rows wait.
+pub const SPOOL: &str = "a temporary file (set TMPDIR to move it)";
 
 struct FlatWriter<'a> {
     output: &'a mut Output,
@@ -66,13 +67,19 @@ impl Writer for FlatWriter<'_> {
             Header::ToRewrite => self.output.rewrite_start(self.encoder.header(rows).as_bytes()),
             Header::ToPrepend(spool) => {
                 self.output.write(self.encoder.header(rows).as_bytes())?;
-                spool.rewind().cannot("read", SPOOL)?;
-                let mut buffer = vec![0; 128 << 10];
-                while let count @ 1.. = spool.read(&mut buffer).cannot("read", SPOOL)? {
-                    self.output.write(&buffer[..count])?;
-                }
-                Ok(())
+                copy_spool(spool, self.output).map(drop)
             }
         }
     }
+}
+
+/// Writes the whole of `spool`, and returns its size.
+pub fn copy_spool(spool: &mut File, output: &mut Output) -> Result<u64> {
+    spool.rewind().cannot("read", SPOOL)?;
+    let (mut buffer, mut size) = (vec![0; 128 << 10], 0);
+    while let count @ 1.. = spool.read(&mut buffer).cannot("read", SPOOL)? {
+        output.write(&buffer[..count])?;
+        size += count as u64;
+    }
+    Ok(size)
 }

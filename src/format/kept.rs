@@ -4,6 +4,22 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "columnar")]
+use super::columnar::KeptColumns;
+use super::text::Marks;
+
+/// What an output with typed columns must know of the kept ones.
+#[derive(Clone, Debug, Default)]
+pub struct KeptTypes {
+    /// Their types, if the input has any.
+    #[cfg(feature = "columnar")]
+    pub schema: Option<arrow_schema::SchemaRef>,
+    /// For text, those that hold N or K.
+    pub positions: Vec<usize>,
+    /// How to read the numbers in those.
+    pub marks: Marks,
+}
+
 /// Copying this many bytes takes one instruction, so shorter text is copied with what follows it.
 pub(super) const SHORT_TEXT: usize = 32;
 
@@ -16,10 +32,19 @@ pub struct KeptCells {
     ends: Vec<u32>,
     /// The cells that are not plain, ascending.
     special: Vec<u32>,
+    /// Takes the place of the cells between an input and an output that both have types.
+    #[cfg(feature = "columnar")]
+    pub(super) columns: Option<KeptColumns>,
 }
 
 impl KeptCells {
-    pub(super) const EMPTY: Self = Self { bytes: vec![], ends: vec![], special: vec![] };
+    pub(super) const EMPTY: Self = Self {
+        bytes: vec![],
+        ends: vec![],
+        special: vec![],
+        #[cfg(feature = "columnar")]
+        columns: None,
+    };
 
     pub(super) fn push(&mut self, cell: &[u8]) {
         if !is_plain(cell) {
@@ -44,6 +69,13 @@ impl KeptCells {
             }
         }
         self.ends.push(self.bytes.len() as u32);
+    }
+
+    /// Drops everything, keeping the memory of the cells.
+    pub(super) fn clear(&mut self) {
+        self.truncate(0);
+        #[cfg(feature = "columnar")]
+        self.columns.take();
     }
 
     /// The number of cells.
@@ -81,6 +113,10 @@ impl KeptCells {
     }
 
     pub(super) fn bytes(&self) -> usize {
+        #[cfg(feature = "columnar")]
+        if let Some(columns) = &self.columns {
+            return columns.bytes();
+        }
         self.bytes.capacity() + 4 * (self.ends.capacity() + self.special.capacity())
     }
 }

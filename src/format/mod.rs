@@ -16,10 +16,18 @@ mod table;
 mod utf16;
 
 // The formats.
+#[cfg(feature = "columnar")]
+mod arrow;
 mod binary;
+#[cfg(feature = "columnar")]
+mod columnar;
 pub mod npy;
+#[cfg(feature = "columnar")]
+mod parquet;
 pub mod text;
 mod typed;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 // What formats are made of.
 mod batch;
@@ -29,6 +37,8 @@ mod encoded;
 mod field;
 mod fixed;
 mod flat;
+#[cfg(any(feature = "columnar", feature = "xlsx"))]
+mod guard;
 mod kept;
 mod ledger;
 mod options;
@@ -43,6 +53,9 @@ pub use claims::{AnswerReader, Claim, Truth};
 pub use encoded::Encoded;
 pub use field::Field;
 pub use fixed::FixedEnd;
+#[cfg(any(feature = "columnar", feature = "xlsx"))]
+pub use guard::panic_is_caught;
+pub use kept::KeptTypes;
 pub use ledger::{Ledger, LineKind, Warning};
 pub use open::{QueryReader, open_answers};
 pub use options::{Column, Keep, ReadOptions, TextOptions, WriteOptions};

@@ -8,7 +8,7 @@ use super::batch::Origin;
 use super::chain::{Chain, LaterSchemas};
 use super::claims::{AnswerOptions, AnswerReader};
 use super::field::Field;
-use super::options::{ReadOptions, TextOptions};
+use super::options::ReadOptions;
 use super::reader::{Chunk, ChunkSize, Next, Reader, Schema};
 use super::sniff;
 use super::table::Format;
@@ -108,6 +108,11 @@ impl QueryReader {
         self.later_schemas.clone()
     }
 
+    /// Roughly the memory that it holds besides the chunks.
+    pub fn memory_used(&self) -> u64 {
+        self.reader.memory_used()
+    }
+
     /// The handle for other threads.
     pub fn handle(&self) -> Arc<InputHandle> {
         self.handle.clone()
@@ -168,12 +173,12 @@ impl QueryReader {
 }
 
 /// Opens `endpoint`, which answers `queries`. Unless given, the `fields` are what its header or
-/// shape shows. Of the `text` options, the decimal mark and the separator apply.
+/// shape shows. Of the options to `read`, the decimal mark, the separator and the memory apply.
 pub fn open_answers(
     endpoint: &Endpoint,
     chosen: Option<Format>,
     fields: Option<&[Field]>,
-    text: &TextOptions,
+    read: &ReadOptions,
     queries: &Schema,
 ) -> Result<Box<dyn AnswerReader>> {
     if fields.is_some_and(|fields| fields.contains(&Field::File)) {
@@ -182,7 +187,13 @@ pub fn open_answers(
         return Err(Error::setting(problem, Remedy::Correct(Setting::Fields)));
     }
     let (input, format) = sniff::open(endpoint, chosen, false)?;
-    let options = AnswerOptions { fields, text, shadowed_fields: &queries.shadowed_fields };
+    let options = AnswerOptions {
+        fields,
+        text: &read.text,
+        #[cfg(any(feature = "columnar", feature = "xlsx"))]
+        memory: read.memory,
+        shadowed_fields: &queries.shadowed_fields,
+    };
     let reader = (format.spec().open_answers)(input, &options)?;
     if !reader.fields().iter().any(|field| Field::ANSWER.contains(field)) {
         let problem = format!(

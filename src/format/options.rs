@@ -5,11 +5,14 @@ use std::str::FromStr;
 
 use super::field::Field;
 use super::fixed::FixedEnd;
+use super::kept::KeptTypes;
 use super::printable::quote;
 use super::text::{Cells, Roles};
 use crate::error::Diagnostic;
 use crate::game::Rule;
 use crate::simd::Simd;
+
+const DEFAULT_MEMORY: u64 = 512 << 20;
 
 /// How to read a query file. The default detects everything and stops at the first bad row.
 #[derive(Clone, Debug)]
@@ -22,6 +25,12 @@ pub struct ReadOptions {
     pub has_count_line: bool,
     /// Other columns to carry along.
     pub keep: Option<Keep>,
+    /// Whether those go to an output with typed columns, rather than to text.
+    pub keeps_types: bool,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// The budget of the whole run. What a format must hold at once may take up to half of it.
+    pub memory: u64,
     /// Whether to go on past bad rows.
     pub skips_bad_rows: bool,
     /// Whether to read a file that could be mapped.
@@ -38,6 +47,9 @@ impl Default for ReadOptions {
             fixed: None,
             has_count_line: false,
             keep: None,
+            keeps_types: false,
+            sheet: None,
+            memory: DEFAULT_MEMORY,
             skips_bad_rows: false,
             no_mmap: false,
             fast,
@@ -144,6 +156,8 @@ pub struct WriteOptions {
     pub header: bool,
     /// The names of the kept columns, which come first.
     pub kept_names: Vec<Vec<u8>>,
+    /// What else is known of them.
+    pub kept_types: KeptTypes,
     /// Whether the kept columns are a whole table, whose names the fields must not take.
     pub appends: bool,
     /// Whether to leave kept cells that a spreadsheet would run as they are.
@@ -161,6 +175,7 @@ impl WriteOptions {
             is_narrow: rule.has_narrow_answers(),
             header,
             kept_names: vec![],
+            kept_types: KeptTypes::default(),
             appends: false,
             verbatim: false,
             rows: None,

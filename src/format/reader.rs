@@ -5,6 +5,7 @@ use std::any::Any;
 use super::batch::{Batch, Notes, Origin};
 use super::field::Field;
 use super::fixed::FixedEnd;
+use super::kept::KeptTypes;
 use super::ledger::{Ledger, Warning};
 use crate::error::{Diagnostic, Error, Location, Result};
 use crate::game::Word;
@@ -20,6 +21,11 @@ pub trait Reader: Send {
 
     /// Puts the next whole rows into `chunk`: about `size` of them, or fewer rather than wait.
     fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next>;
+
+    /// Roughly the memory that it holds besides the chunks.
+    fn memory_used(&self) -> u64 {
+        0
+    }
 }
 
 /// The parallel half: rows of one format as they were read, with the means to decode them.
@@ -132,6 +138,8 @@ pub struct Schema {
     pub promised_rows: Option<u64>,
     /// The names of the kept columns.
     pub kept_names: Vec<Vec<u8>>,
+    /// What else is known of them.
+    pub kept_types: KeptTypes,
     /// The fields whose name a column besides N and K has, and under which that might be kept.
     pub shadowed_fields: Vec<Field>,
     /// What detection had to assume.
@@ -149,6 +157,7 @@ impl Schema {
             is_blank: false,
             promised_rows: None,
             kept_names: vec![],
+            kept_types: KeptTypes::default(),
             shadowed_fields: vec![],
             warnings: vec![],
         }

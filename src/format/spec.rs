@@ -20,9 +20,12 @@ pub(super) struct Spec {
     /// Reads as far as the first row.
     pub open_queries: fn(Input, &QueryOptions<'_>) -> Result<Box<dyn Reader>>,
     pub open_answers: fn(Input, &AnswerOptions<'_>) -> Result<Box<dyn AnswerReader>>,
-    pub encoder: fn(&WriteOptions) -> Arc<dyn Encoder>,
+    /// `None` for a format that is only read.
+    pub encoder: Option<NewEncoder>,
     pub start_writer: StartWriter,
 }
+
+type NewEncoder = fn(&WriteOptions) -> Arc<dyn Encoder>;
 
 type StartWriter =
     for<'a> fn(&'a mut Output, Arc<dyn Encoder>, &WriteOptions) -> Result<Box<dyn Writer + 'a>>;

@@ -6,27 +6,31 @@ use std::sync::Arc;
 
 use super::field::Field;
 use super::options::WriteOptions;
-use super::spec::Spec;
+use super::spec::{Signature, Spec};
 use super::writer::{Encoder, Writer};
+#[cfg(feature = "xlsx")]
+use super::xlsx;
+#[cfg(feature = "columnar")]
+use super::{arrow, parquet};
 use super::{binary, npy, text};
 use crate::error::{Error, Remedy, Result};
 use crate::io::{Endpoint, Output};
 
 macro_rules! formats {
-    ($($(#[$doc:meta])* $variant:ident => $spec:path,)*) => {
+    ($($(#[doc = $doc:literal])* $variant:ident $(if $feature:literal)? => $spec:path,)*) => {
         /// A format of queries or answers.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Format {
-            $($(#[$doc])* $variant,)*
+            $($(#[doc = $doc])* $(#[cfg(feature = $feature)])? $variant,)*
         }
 
         impl Format {
             /// Every format.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
+            pub const ALL: &[Self] = &[$($(#[cfg(feature = $feature)])? Self::$variant),*];
 
             pub(super) fn spec(self) -> &'static Spec {
                 match self {
-                    $(Self::$variant => &$spec,)*
+                    $($(#[cfg(feature = $feature)])? Self::$variant => &$spec,)*
                 }
             }
         }
@@ -46,12 +50,23 @@ formats! {
     Bin64 => binary::BIN64,
     /// A NumPy array.
     Npy => npy::NPY,
+    /// Apache Parquet.
+    Parquet if "columnar" => parquet::PARQUET,
+    /// An Arrow IPC file.
+    Arrow if "columnar" => arrow::ARROW,
+    /// An Arrow IPC file whose columns are compressed.
+    Feather if "columnar" => arrow::FEATHER,
+    /// An Arrow IPC stream.
+    ArrowStream if "columnar" => arrow::STREAM,
+    /// An Excel workbook, which is only read.
+    Xlsx if "xlsx" => xlsx::XLSX,
 }
 
-/// Formats that we lack, by the words that name them.
-const FOREIGN: [(&str, &[&str]); 9] = [
+/// Formats that we lack, or that this build may lack, by the words that name them.
+const FOREIGN: [(&str, &[&str]); 10] = [
     ("Parquet", &["parquet", "pq"]),
-    ("Excel (xlsx)", &["xlsx", "xlsm", "xlsb", "xls"]),
+    ("Excel (xlsx)", &["xlsx", "xlsm"]),
+    ("Binary Excel (xls, xlsb)", &["xlsb", "xls"]),
     ("OpenDocument", &["ods"]),
     ("Arrow", &["arrow", "feather"]),
     ("JSON", &["json", "jsonl", "ndjson"]),
@@ -60,6 +75,9 @@ const FOREIGN: [(&str, &[&str]); 9] = [
     ("bzip2", &["bz2"]),
     ("xz", &["xz"]),
 ];
+
+/// The extensions of pictures, which no output of rows may have.
+const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "svg", "pdf"];
 
 impl Format {
     /// The name by which it is chosen.
@@ -83,10 +101,33 @@ impl Format {
 
     /// `chosen`, or else what the name of the output stands for, or else CSV.
     pub fn for_output(chosen: Option<Self>, endpoint: &Endpoint) -> Result<Self> {
-        match chosen {
-            Some(format) => Ok(format),
-            None => Ok(Self::from_extension(endpoint)?.unwrap_or(Self::Csv)),
-        }
+        Ok(Self::named_for_output(chosen, endpoint)?.unwrap_or(Self::Csv))
+    }
+
+    /// `chosen`, or else what the name of the output stands for, if any. It must be one that is written.
+    pub fn named_for_output(chosen: Option<Self>, endpoint: &Endpoint) -> Result<Option<Self>> {
+        let extension = endpoint.extension().unwrap_or_default();
+        let format = if chosen.is_some() { chosen } else { Self::from_extension(endpoint)? };
+        let name = match format {
+            Some(format) if !format.is_written() => format.name(),
+            None if PICTURES.contains(&extension.as_str()) => &extension,
+            _ => return Ok(format),
+        };
+        let formats = list(Self::ALL.iter().filter(|format| format.is_written()));
+        Err(Error::data(
+            endpoint.name("stdout"),
+            format!("{name} cannot be written; use {formats}"),
+        ))
+    }
+
+    /// Whether it can be an output.
+    pub fn is_written(self) -> bool {
+        self.spec().encoder.is_some()
+    }
+
+    /// Whether its output has a type for each column.
+    pub fn has_typed_columns(self) -> bool {
+        self.has_named_columns() && self.spec().signature != Signature::Text
     }
 
     /// Whether its output has a header with the name of each column.
@@ -99,9 +140,10 @@ impl Format {
         if self.has_named_columns() { Field::BOTH } else { Field::ANSWER }
     }
 
-    /// An encoder by itself, for a caller that wants the bytes and no file.
+    /// An encoder by itself, for a caller that wants the bytes and no file. Panics unless the
+    /// format [is written](Self::is_written).
     pub fn encoder(self, options: &WriteOptions) -> Arc<dyn Encoder> {
-        (self.spec().encoder)(options)
+        self.spec().encoder.expect("the format is written")(options)
     }
 
     /// Starts a file in this format.
@@ -124,9 +166,13 @@ fn foreign_name(word: &str) -> Option<&'static str> {
 }
 
 pub(super) fn unsupported(name: &str) -> String {
-    let names: Vec<_> = Format::ALL.iter().map(|format| format.name()).collect();
+    format!("{name} is not supported; use {}, plain or as .gz or .zst", list(Format::ALL.iter()))
+}
+
+fn list<'a>(formats: impl Iterator<Item = &'a Format>) -> String {
+    let names: Vec<_> = formats.map(|format| format.name()).collect();
     let (last, others) = names.split_last().expect("there are formats");
-    format!("{name} is not supported; use {} or {last}, plain or as .gz or .zst", others.join(", "))
+    format!("{} or {last}", others.join(", "))
 }
 
 impl FromStr for Format {

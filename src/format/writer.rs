@@ -21,6 +21,11 @@ pub trait Writer: Send {
 
     /// Completes the output, which has `rows` rows. It is yet to be committed.
     fn finish(&mut self, rows: u64) -> Result<()>;
+
+    /// Roughly the most memory that it holds besides the chunks.
+    fn memory_used(&self) -> u64 {
+        0
+    }
 }
 
 /// The parallel half of writing.
@@ -36,6 +41,11 @@ pub trait Encoder: Send + Sync {
     /// Whether the header states the number of rows.
     fn counts_rows(&self) -> bool {
         false
+    }
+
+    /// If it makes values that only its writer can pack into bytes, the size of those of one row.
+    fn unpacked_row_bytes(&self) -> Option<u64> {
+        None
     }
 
     /// Whether a value might not fit the format.

@@ -35,6 +35,11 @@ impl InputHandle {
         self.position.load(Relaxed) + part.as_ref().map_or(0, |part| part.position())
     }
 
+    /// Raises the position, for a file that is not read from start to end.
+    pub fn reach(&self, position: u64) {
+        self.position.fetch_max(position, Relaxed);
+    }
+
     /// Ends any wait for a quiet pipe, because the run has failed.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
@@ -127,6 +132,11 @@ impl Input {
     /// How many bytes this yields from first to last, if that is known without reading them.
     pub fn known_size(&self) -> Option<u64> {
         self.file_size().filter(|_| !self.decoded)
+    }
+
+    /// The file, if it is a regular one whose bytes this yields as they are.
+    pub fn plain_file(&self) -> Option<&File> {
+        self.opened.as_ref().filter(|_| !self.decoded).map(|(file, _)| file)
     }
 
     /// All the bytes at hand: at least `wanted`, unless the input ends first.

@@ -9,6 +9,8 @@ mod input;
 mod interrupt;
 mod output;
 mod parts;
+#[cfg(any(feature = "columnar", feature = "xlsx"))]
+mod random_access;
 mod staged;
 mod sys;
 mod temporary;
@@ -21,6 +23,8 @@ pub use input::{Block, Input, InputHandle};
 pub use interrupt::{defer_during_commit, remove_unfinished_outputs};
 pub use output::Output;
 pub use parts::Parts;
+#[cfg(any(feature = "columnar", feature = "xlsx"))]
+pub use random_access::RandomAccess;
 pub use temporary::Temporary;
 
 pub use crate::error::IoContext;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::format::{Encoded, Encoder, Format, Rows, WriteOptions, npy};
+use crate::format::{Encoded, Encoder, Format, Rows, WriteOptions, Writer, npy};
 use crate::game::{Pair, Positions, Rule, Word};
 use crate::simd::Simd;
 use crate::solver::Table;
@@ -31,6 +31,12 @@ impl Export {
         Self::Rows(format, format.encoder(&write_options(format, rule)))
     }
 
+    /// If only a [`Writer`] can make bytes of the rows, the size of each until then.
+    pub(super) fn unpacked_row_bytes(&self) -> Option<u64> {
+        let Self::Rows(_, encoder) = self else { return None };
+        encoder.unpacked_row_bytes()
+    }
+
     pub(super) fn header(&self, rule: &Rule, tables: u64) -> Vec<u8> {
         match self {
             Self::TableFile => store::header(rule, tables),
@@ -49,7 +55,7 @@ impl Export {
     }
 }
 
-fn write_options(format: Format, rule: &Rule) -> WriteOptions {
+pub(super) fn write_options(format: Format, rule: &Rule) -> WriteOptions {
     WriteOptions::answers(format.default_fields(), rule, true)
 }
 
@@ -102,17 +108,31 @@ impl<'a> TableEncoder<'a> {
         offset: u64,
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Entry> {
+        self.for_each_stretch(table, |encoded| match encoded.export {
+            Export::TableFile => write(&encoded.packed),
+            Export::Rows(..) => write(encoded.rows.as_bytes()),
+        })?;
+        let checksum = std::mem::take(&mut self.checksum).finalize();
+        Ok(Entry { source: table.source(), offset, checksum, layout: self.layout })
+    }
+
+    /// Hands the whole of the table that was started to `writer`.
+    pub fn finish_rows(&mut self, table: &Table, writer: &mut dyn Writer) -> Result<()> {
+        self.for_each_stretch(table, |encoded| writer.write(&mut encoded.rows))
+    }
+
+    fn for_each_stretch(
+        &mut self,
+        table: &Table,
+        mut take: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         for first in (0..table.rule().board().cells() as usize).step_by(STRETCH) {
             if first > 0 {
                 self.encode(table, first)?;
             }
-            match self.export {
-                Export::TableFile => write(&self.packed)?,
-                Export::Rows(..) => write(self.rows.as_bytes())?,
-            }
+            take(self)?;
         }
-        let checksum = std::mem::take(&mut self.checksum).finalize();
-        Ok(Entry { source: table.source(), offset, checksum, layout: self.layout })
+        Ok(())
     }
 
     /// Encodes the stretch that starts at cell number `first`.

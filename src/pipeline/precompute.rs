@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::export::{Export, TableEncoder};
+use super::export::{Export, TableEncoder, write_options};
 use super::ordered::{RowCounter, Stages, run_ordered};
 use super::resources::Progress;
 use crate::error::{Error, Remedy, Result};
 use crate::format::Next;
+use crate::format::Writer;
 use crate::game::Positions;
 use crate::io::Output;
 use crate::observer::Observer;
@@ -42,11 +43,20 @@ impl Precompute {
         Ok(Self { builder: solver.table_builder()?, solver, export, samples: HashMap::new() })
     }
 
+    /// Whether the format packs its values, so that the file may be far smaller than expected.
+    pub fn is_packed(&self) -> bool {
+        self.export.unpacked_row_bytes().is_some()
+    }
+
     /// Estimates the size of the file from a few of its tables, and refuses one that `output` has
     /// no room for.
     pub fn expected_size(&mut self, sources: &Positions, output: &Output) -> Result<u64> {
         let (rule, tables) = (self.solver.rule(), sources.count());
-        check_room(output, tables.saturating_mul(rule.board().cells()), "at least")?;
+        let rows = tables.saturating_mul(rule.board().cells());
+        if let Some(row_bytes) = self.export.unpacked_row_bytes() {
+            return Ok(rows.saturating_mul(row_bytes));
+        }
+        check_room(output, rows, "at least")?;
 
         let samples = (tables / TABLES_PER_SAMPLE).clamp(1, MAX_SAMPLES);
         let spacing = (tables / samples).max(1) as usize;
@@ -75,21 +85,34 @@ impl Precompute {
         output: &mut Output,
         progress: &Progress,
     ) -> Result<bool> {
-        let header = self.export.header(self.solver.rule(), sources.count());
-        output.write(&header)?;
-        let offset = header.len() as u64;
+        let rule = self.solver.rule();
+        let (export, sink) = match self.export {
+            Export::Rows(format, _) if self.is_packed() => {
+                let writer = format.writer(output, &write_options(format, rule))?;
+                (Export::Rows(format, writer.encoder()), Sink::Rows(writer))
+            }
+            export => {
+                let header = export.header(rule, sources.count());
+                output.write(&header)?;
+                (export, Sink::Bytes { output, offset: header.len() as u64, entries: vec![] })
+            }
+        };
         let stages = Building {
-            export: &self.export,
+            export: &export,
             progress,
             builder: Mutex::new(self.builder),
             samples: Mutex::new(self.samples),
             sources: Mutex::new(sources.iter()),
-            file: Mutex::new(Written { output, offset, entries: vec![], ways_overflowed: false }),
+            file: Mutex::new(Written { sink, ways_overflowed: false }),
         };
         run_ordered(&stages, self.solver.max_table_builders())?;
         let file = stages.file.into_inner().unwrap_or_else(PoisonError::into_inner);
-        if matches!(self.export, Export::TableFile) {
-            file.output.write(&Index::encode(&file.entries))?;
+        match file.sink {
+            Sink::Rows(mut writer) => writer.finish(sources.count() * rule.board().cells())?,
+            Sink::Bytes { output, entries, .. } if matches!(export, Export::TableFile) => {
+                output.write(&Index::encode(&entries))?
+            }
+            Sink::Bytes { .. } => {}
         }
         Ok(file.ways_overflowed)
     }
@@ -106,22 +129,25 @@ fn check_room(output: &Output, size: u64, how: &str) -> Result<()> {
 }
 
 /// Builds and writes the table of each source.
-struct Building<'a, I> {
+struct Building<'a, 'o, I> {
     export: &'a Export,
     progress: &'a Progress,
     /// Each thread takes a clone.
     builder: Mutex<TableBuilder>,
     samples: Mutex<HashMap<u64, Table>>,
     sources: Mutex<I>,
-    file: Mutex<Written<'a>>,
+    file: Mutex<Written<'o>>,
 }
 
 /// The file so far.
 struct Written<'a> {
-    output: &'a mut Output,
-    offset: u64,
-    entries: Vec<Entry>,
+    sink: Sink<'a>,
     ways_overflowed: bool,
+}
+
+enum Sink<'a> {
+    Bytes { output: &'a mut Output, offset: u64, entries: Vec<Entry> },
+    Rows(Box<dyn Writer + 'a>),
 }
 
 struct BuildingWorker<'a> {
@@ -132,7 +158,7 @@ struct BuildingWorker<'a> {
     encoder: TableEncoder<'a>,
 }
 
-impl<'a, I: Iterator<Item = u64> + Send> Stages for Building<'a, I> {
+impl<'a, I: Iterator<Item = u64> + Send> Stages for Building<'a, '_, I> {
     type Worker = BuildingWorker<'a>;
 
     fn new_worker(&self) -> Self::Worker {
@@ -154,11 +180,15 @@ impl<'a, I: Iterator<Item = u64> + Send> Stages for Building<'a, I> {
         let (Some(table), file) = (worker.table.take(), &mut *lock(&self.file)) else {
             return Ok(());
         };
-        let entry = worker.encoder.finish(&table, file.offset, |bytes| {
-            file.offset += bytes.len() as u64;
-            file.output.write(bytes)
-        })?;
-        file.entries.push(entry);
+        match &mut file.sink {
+            Sink::Bytes { output, offset, entries } => {
+                entries.push(worker.encoder.finish(&table, *offset, |bytes| {
+                    *offset += bytes.len() as u64;
+                    output.write(bytes)
+                })?)
+            }
+            Sink::Rows(writer) => worker.encoder.finish_rows(&table, &mut **writer)?,
+        }
         file.ways_overflowed |= worker.encoder.ways_overflowed;
         self.progress.advance(1);
         Ok(())

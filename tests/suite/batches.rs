@@ -82,7 +82,7 @@ fn encode<Q: Word, A: Word>(
 fn blocks_of_any_widths_give_the_bytes_and_errors_of_single_rows() {
     for fields in [Field::QUERY, Field::ANSWER, Field::BOTH, &Field::ALL, &[Field::Ways]] {
         let options = WriteOptions::answers(fields, &Rule::default(), false);
-        for &format in Format::ALL {
+        for &format in Format::ALL.iter().filter(|format| !format.has_typed_columns()) {
             for (first_row, ways) in
                 [(3, u64::MAX), (3, (1 << 31) - 1), (3, 1 << 31), ((1 << 31) - 500, 1)]
             {

@@ -10,6 +10,7 @@ mod accounting;
 mod append;
 mod batches;
 mod check;
+mod columnar;
 mod compressed;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -123,7 +123,7 @@ fn bad_usage_is_exit_2_and_names_the_remedy() {
         ("--max 9223372036854775808", "2^63"),
         ("--fields n,cost", "steps"),
         ("--threads 0", "threads"),
-        ("--to parquet", "Parquet"),
+        ("--to json", "JSON"),
         ("--keep all --to bin32", "csv"),
         ("--from bin32 --header no", "text"),
     ] {

@@ -168,7 +168,7 @@ impl Args {
         resources: &Resources,
     ) -> Result<Vec<Pair<u64>>> {
         let parts = Parts::list(std::slice::from_ref(endpoint))?;
-        let reader = self.from.open(&parts, &self.from.options()?, rule, &self.run)?;
+        let reader = self.from.open(&parts, &self.from.options(&self.run)?, rule, &self.run)?;
         let mut queries = vec![];
         for_each_query(reader, rule, resources, |query| queries.push(query))?;
         Ok(queries)

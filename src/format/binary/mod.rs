@@ -27,10 +27,10 @@ pub(super) const BIN32: Spec = Spec {
     has_named_columns: false,
     open_queries: |input, options| reader::open_raw(input, 4, options),
     open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 4, options))),
-    encoder: |options| {
+    encoder: Some(|options| {
         let integer = if options.is_queries { Integer::U32 } else { Integer::I32 };
         Arc::new(BinaryEncoder::new("bin32", integer, options))
-    },
+    }),
     start_writer: flat::start,
 };
 
@@ -39,6 +39,6 @@ pub(super) const BIN64: Spec = Spec {
     extensions: &["bin64"],
     open_queries: |input, options| reader::open_raw(input, 8, options),
     open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 8, options))),
-    encoder: |options| Arc::new(BinaryEncoder::new("bin64", Integer::I64, options)),
+    encoder: Some(|options| Arc::new(BinaryEncoder::new("bin64", Integer::I64, options))),
     ..BIN32
 };

@@ -22,6 +22,6 @@ pub(super) const NPY: Spec = Spec {
     has_named_columns: false,
     open_queries: reader::open_queries,
     open_answers: reader::open_answers,
-    encoder: |options| Arc::new(NpyEncoder::new(options)),
+    encoder: Some(|options| Arc::new(NpyEncoder::new(options))),
     start_writer: flat::start,
 };

@@ -3,9 +3,8 @@
 use super::header::Header;
 use super::literal::tuple;
 use crate::error::{Error, Remedy, Result};
-use crate::format::binary::{ArrayAnswers, BinaryReader, Layout, refuse_text_settings};
-use crate::format::claims::{AnswerOptions, AnswerReader};
-use crate::format::field::Field;
+use crate::format::binary::{ArrayAnswers, BinaryReader, refuse_text_settings};
+use crate::format::claims::{AnswerOptions, AnswerReader, find_columns};
 use crate::format::reader::Reader;
 use crate::format::spec::QueryOptions;
 use crate::format::text::Cells;
@@ -42,29 +41,11 @@ pub fn open_answers(
 ) -> Result<Box<dyn AnswerReader>> {
     let header = Header::read(&mut input)?;
     if let Some(layout) = header.layout()
-        && let Some(columns) = find_columns(&layout, options.fields)
+        && let Some(columns) =
+            find_columns(&layout.names().unwrap_or_default(), layout.width(), options.fields)
     {
         return Ok(Box::new(ArrayAnswers::new(input, &layout, columns)?));
     }
     let problem = format!("the array has shape {}", tuple(&header.shape));
     Err(Error::data_with(input.name(), problem, Remedy::NameFields))
-}
-
-/// Each field to grade and its column: by name where the names allow, or else by position.
-fn find_columns(layout: &Layout, chosen: Option<&[Field]>) -> Option<Vec<(Field, usize)>> {
-    let names = layout.names().unwrap_or_default();
-    let mut named = vec![];
-    for &field in chosen.unwrap_or(&Field::ALL) {
-        let is_its_name = |name: &Vec<u8>| name.eq_ignore_ascii_case(field.name().as_bytes());
-        named.extend(names.iter().position(is_its_name).map(|column| (field, column)));
-    }
-    let names_suffice = match chosen {
-        Some(chosen) => named.len() == chosen.len(),
-        None => named.iter().any(|(field, _)| Field::ANSWER.contains(field)),
-    };
-    if names_suffice {
-        return Some(named);
-    }
-    let fields = chosen.unwrap_or(if layout.width() == 4 { Field::BOTH } else { Field::ANSWER });
-    (fields.len() == layout.width()).then(|| fields.iter().copied().zip(0..).collect())
 }

@@ -6,6 +6,7 @@ use super::number::Marks;
 use super::syntax::{Frame, Syntax, can_delimit};
 use crate::error::{Diagnostic, Setting};
 use crate::format::fixed::FixedEnd;
+use crate::format::kept::KeptTypes;
 use crate::format::ledger::{LineCounts, LineKind, Warning};
 use crate::format::options::{Column, Keep, TextOptions};
 
@@ -162,6 +163,14 @@ impl Dialect {
     pub(super) fn pads_cells(&self) -> bool {
         let is_drawn = self.has_rulers && self.syntax.delimiter == b'|';
         is_drawn || matches!(self.syntax.frame, Frame::Bars | Frame::Box | Frame::Brackets)
+    }
+
+    /// What is known of the kept columns besides their names.
+    pub fn kept_types(&self) -> KeptTypes {
+        let mut types = KeptTypes { marks: self.marks, ..KeptTypes::default() };
+        let is_position = |&index: &usize| self.columns.contains(&self.kept[index]);
+        types.positions.extend((0..self.kept.len()).filter(is_position));
+        types
     }
 
     /// The names of the kept columns, for the output's header.

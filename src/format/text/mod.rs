@@ -42,8 +42,12 @@ mod words;
 use std::sync::Arc;
 
 pub(super) use cells::Cells;
+#[cfg(feature = "columnar")]
+pub(super) use cells::trim;
 use encoder::TextEncoder;
 pub(super) use names::{Roles, same_name};
+#[cfg(feature = "columnar")]
+pub(super) use number::{Flaw, is_null};
 pub use number::{Marks, is_number, is_plain_number};
 
 use super::flat;
@@ -56,14 +60,14 @@ pub(super) const CSV: Spec = Spec {
     has_named_columns: true,
     open_queries: reader::open,
     open_answers: answers::open,
-    encoder: |options| Arc::new(TextEncoder::table(b',', options)),
+    encoder: Some(|options| Arc::new(TextEncoder::table(b',', options))),
     start_writer: flat::start,
 };
 
 pub(super) const TSV: Spec = Spec {
     name: "tsv",
     extensions: &["tsv", "tab"],
-    encoder: |options| Arc::new(TextEncoder::table(b'\t', options)),
+    encoder: Some(|options| Arc::new(TextEncoder::table(b'\t', options))),
     ..CSV
 };
 
@@ -71,6 +75,6 @@ pub(super) const JUDGE: Spec = Spec {
     name: "judge",
     extensions: &[],
     has_named_columns: false,
-    encoder: |options| Arc::new(TextEncoder::judge(options)),
+    encoder: Some(|options| Arc::new(TextEncoder::judge(options))),
     ..CSV
 };

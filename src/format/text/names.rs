@@ -23,7 +23,7 @@ impl Column {
     }
 
     /// The one place of this column among `width`, or what is wrong with the `setting` that names it.
-    pub(super) fn find(
+    pub(in crate::format) fn find(
         &self,
         header: Option<&Cells>,
         width: usize,

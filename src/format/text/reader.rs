@@ -75,6 +75,7 @@ impl Reader for TextReader {
             is_blank: self.is_blank,
             promised_rows: dialect.promised_rows,
             kept_names: dialect.kept_names(),
+            kept_types: dialect.kept_types(),
             shadowed_fields: Field::ALL.into_iter().filter(is_shadowed).collect(),
             warnings: dialect.warnings.clone(),
         }

@@ -1,0 +1,121 @@
+//! Brings the kept cells of any input to the types of a typed output.
+
+use std::sync::Arc;
+
+use arrow_array::builder::{Int64Builder, StringBuilder};
+use arrow_array::{Array, ArrayRef, new_null_array};
+use arrow_cast::{CastOptions, cast_with_options};
+use arrow_schema::{ArrowError, DataType, Field, Fields};
+
+use crate::error::{Error, Result};
+use crate::format::kept::KeptTypes;
+use crate::format::options::WriteOptions;
+use crate::format::printable::quote;
+use crate::format::text::{Marks, is_null, trim};
+use crate::format::writer::Rows;
+
+/// The kept columns of the output. Text has no types, and guessing would turn the id `007` into 7,
+/// so its columns are strings, except for N and K.
+pub fn kept_fields(options: &WriteOptions) -> Fields {
+    if let Some(schema) = &options.kept_types.schema {
+        return schema.fields().clone();
+    }
+    let mut fields = vec![];
+    for (column, name) in options.kept_names.iter().enumerate() {
+        let is_position = options.kept_types.positions.contains(&column);
+        let data_type = if is_position { DataType::Int64 } else { DataType::Utf8 };
+        fields.push(Field::new(String::from_utf8_lossy(name), data_type, true));
+    }
+    fields.into()
+}
+
+/// The kept cells of `rows`, as columns of these `fields`.
+pub fn kept_columns<Q, A>(
+    rows: &Rows<'_, Q, A>,
+    fields: &Fields,
+    types: &KeptTypes,
+) -> Result<Vec<ArrayRef>> {
+    let mut columns = vec![];
+    for (column, field) in fields.iter().enumerate() {
+        let converted = match &rows.kept.columns {
+            Some(kept) => {
+                let values = kept.rows.column(column).slice(rows.range.start, rows.range.len());
+                convert(&values, field.data_type())
+            }
+            None => {
+                let cells =
+                    rows.range.clone().map(|row| rows.kept.get(row * fields.len() + column));
+                if types.positions.contains(&column) && field.data_type() == &DataType::Int64 {
+                    parse_positions(cells, types.marks)
+                } else {
+                    parse_text(cells, field.data_type())
+                }
+            }
+        };
+        columns.push(converted.map_err(|problem| {
+            Error::data(rows.file, format!("column {}: {problem}", quote(field.name().as_bytes())))
+        })?);
+    }
+    Ok(columns)
+}
+
+fn cast(array: &dyn Array, data_type: &DataType) -> Result<ArrayRef, ArrowError> {
+    cast_with_options(array, data_type, &CastOptions { safe: false, ..CastOptions::default() })
+}
+
+/// A later part may have another type than the first, if no value changes by it.
+fn convert(array: &ArrayRef, data_type: &DataType) -> Result<ArrayRef, String> {
+    if array.data_type() == data_type {
+        return Ok(array.clone());
+    }
+    if array.logical_null_count() == array.len() {
+        return Ok(new_null_array(data_type, array.len()));
+    }
+    let is_exact = |new: &ArrayRef| cast(new, array.data_type()).is_ok_and(|back| &back == array);
+    cast(array, data_type)
+        .ok()
+        .filter(is_exact)
+        .ok_or_else(|| other_type(array.data_type(), data_type))
+}
+
+fn other_type(own: impl std::fmt::Display, first: &DataType) -> String {
+    format!(
+        "its {own} values do not fit {first}, the type in the first part; give the parts the same \
+         types, or solve each by itself"
+    )
+}
+
+fn parse_positions<'a>(
+    cells: impl Iterator<Item = &'a [u8]>,
+    marks: Marks,
+) -> Result<ArrayRef, String> {
+    let mut positions = Int64Builder::new();
+    for cell in cells.map(trim) {
+        match marks.parse(cell).ok().and_then(|position| i64::try_from(position).ok()) {
+            Some(position) => positions.append_value(position),
+            None if is_null(cell) => positions.append_null(),
+            None => return Err(format!("{} is no position; correct it", quote(cell))),
+        }
+    }
+    Ok(Arc::new(positions.finish()))
+}
+
+/// An empty cell becomes a null.
+fn parse_text<'a>(
+    cells: impl Iterator<Item = &'a [u8]>,
+    data_type: &DataType,
+) -> Result<ArrayRef, String> {
+    let mut strings = StringBuilder::new();
+    for cell in cells {
+        let not_utf8 = |_| format!("{} is not UTF-8; save the file in that encoding", quote(cell));
+        strings.append_option(
+            Some(str::from_utf8(cell).map_err(not_utf8)?).filter(|text| !text.is_empty()),
+        );
+    }
+    let strings: ArrayRef = Arc::new(strings.finish());
+    if matches!(data_type, DataType::Float64) {
+        // A float has many spellings, so it need not come back as it was written.
+        return cast(&strings, data_type).map_err(|_| other_type("text", data_type));
+    }
+    convert(&strings, data_type)
+}

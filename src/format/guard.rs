@@ -1,0 +1,77 @@
+//! Keeps damaged or oversized input from bringing the program down inside another crate's decoder.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::panic::{self, AssertUnwindSafe};
+
+use super::printable::printable;
+use crate::error::{Diagnostic, Error, Remedy, Setting};
+use crate::units::Bytes;
+
+thread_local! {
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread will become an error, so that a panic hook should not print it.
+pub fn panic_is_caught() -> bool {
+    IS_GUARDED.get()
+}
+
+/// Why a file cannot be read any further.
+#[derive(Clone, Debug)]
+pub(super) enum Fault {
+    /// With the decoder's reason.
+    Damaged(String),
+    /// Something that must be held whole does not fit its share of the memory.
+    TooLarge { what: &'static str, needed: u64, available: u64 },
+}
+
+impl<E: std::error::Error> From<E> for Fault {
+    fn from(error: E) -> Self {
+        Self::damaged(error)
+    }
+}
+
+impl Fault {
+    pub fn damaged(reason: impl Display) -> Self {
+        const MAX_BYTES: usize = 200;
+        let reason = reason.to_string();
+        Self::Damaged(printable(&reason.as_bytes()[..reason.len().min(MAX_BYTES)]))
+    }
+
+    /// Fails if `what` needs more than is `available`.
+    pub fn check_size(what: &'static str, needed: u64, available: u64) -> Result<(), Self> {
+        if needed > available { Err(Self::TooLarge { what, needed, available }) } else { Ok(()) }
+    }
+
+    /// For a file of the `format` of this name.
+    pub fn diagnostic(&self, format: &str) -> Diagnostic {
+        match self {
+            Self::Damaged(reason) => Diagnostic::new(format_args!(
+                "the file is truncated, damaged or not {format} ({reason})"
+            ))
+            .with_remedy(Remedy::ReplaceFileOrNameFormat),
+            &Self::TooLarge { what, needed, available } => Diagnostic::new(format_args!(
+                "{what} expands to {}, and {} leaves it {}",
+                Bytes(needed),
+                Setting::Memory.noun(),
+                Bytes(available)
+            ))
+            .with_remedy(Remedy::RaiseMemory),
+        }
+    }
+
+    /// As an error of the whole `file`.
+    pub fn in_file(&self, file: &str, format: &str) -> Error {
+        Error::in_file(file, None, self.diagnostic(format))
+    }
+}
+
+/// Runs a decoder that may panic on damaged input. What it was working on must not be used again
+/// after a fault.
+pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    let was_guarded = IS_GUARDED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
+    IS_GUARDED.set(was_guarded);
+    outcome.unwrap_or_else(|_| Err(Fault::damaged("its parts contradict each other")))
+}

@@ -1,0 +1,232 @@
+//! Parquet, Arrow and xlsx: bad values, damage and limits. `test_peers.py` has other programs' files.
+
+use std::io::{Cursor, Write};
+use std::sync::Arc;
+
+use arrow_array::types::Int8Type;
+use arrow_array::*;
+use arrow_ipc::CompressionType;
+use arrow_ipc::writer::{FileWriter, IpcWriteOptions};
+use hideseek::format::{Batch, Chunk, Format, Keep, Next, QueryReader, ReadOptions};
+use hideseek::io::Input;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::file::properties::WriterProperties;
+use zip::write::SimpleFileOptions;
+
+use crate::support::{ANSWERS, QUERIES, Sandbox, to_csv};
+
+const EXTENSIONS: [&str; 4] = ["parquet", "arrow", "feather", "arrows"];
+
+/// A table with these values of K, and 5 for each N.
+fn table(k: impl Array + 'static) -> RecordBatch {
+    let n: ArrayRef = Arc::new(Int64Array::from(vec![5; k.len()]));
+    RecordBatch::try_from_iter([("n", n), ("k", Arc::new(k))]).unwrap()
+}
+
+fn to_parquet(table: &RecordBatch) -> Vec<u8> {
+    let zstd = WriterProperties::builder().set_compression(Compression::ZSTD(Default::default()));
+    let mut writer = ArrowWriter::try_new(vec![], table.schema(), Some(zstd.build())).unwrap();
+    writer.write(table).unwrap();
+    writer.into_inner().unwrap()
+}
+
+fn to_arrow(table: &RecordBatch) -> Vec<u8> {
+    let zstd = IpcWriteOptions::default().try_with_compression(Some(CompressionType::ZSTD));
+    let mut writer =
+        FileWriter::try_new_with_options(vec![], &table.schema(), zstd.unwrap()).unwrap();
+    writer.write(table).unwrap();
+    writer.into_inner().unwrap()
+}
+
+/// A workbook of one sheet, from the XML of its `rows` and its shared `strings`.
+fn to_xlsx(rows: &str, strings: &str) -> Vec<u8> {
+    let link = |kind: &str, target: &str| {
+        let kind =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(
+            r#"<Relationships><Relationship Id="r1" Type="{kind}" Target="{target}"/></Relationships>"#
+        )
+    };
+    let workbook =
+        r#"<workbook><sheets><sheet name="S" sheetId="1" r:id="r1"/></sheets></workbook>"#;
+    let parts = [
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml")),
+        ("xl/workbook.xml", workbook.into()),
+        ("xl/sharedStrings.xml", strings.into()),
+        (
+            "xl/worksheets/sheet1.xml",
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        ),
+    ];
+    let mut archive = zip::ZipWriter::new(Cursor::new(vec![]));
+    for (name, xml) in parts {
+        archive.start_file(name, SimpleFileOptions::default()).unwrap();
+        archive.write_all(xml.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+const ONE_ROW: &str = r#"<row r="1"><c r="A1"><v>5</v></c><c r="B1"><v>17</v></c></row>"#;
+const NO_STRINGS: &str = "<sst></sst>";
+
+/// Each chunk of a file, up to one with a fault.
+fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> hideseek::Result<Vec<Batch<u64>>> {
+    let input = Input::from_reader("q", Cursor::new(bytes.to_vec()));
+    let mut reader = QueryReader::from_input(input, Some(format), options, 2..=100_000)?;
+    let (mut chunk, mut batches) = (Chunk::default(), Vec::<Batch<u64>>::new());
+    while batches.last().is_none_or(|batch| batch.notes.fault.is_none())
+        && reader.read(16, &mut chunk)? != Next::End
+    {
+        let mut batch = Batch::default();
+        chunk.decode(&mut batch);
+        batches.push(batch);
+    }
+    Ok(batches)
+}
+
+#[test]
+fn every_command_reads_and_writes_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", to_csv(&QUERIES));
+    sandbox.run("precompute --sources 3,5 --max 20 -o t.csv").bytes();
+    for extension in EXTENSIONS {
+        let run = |command: &str| sandbox.run(&command.replace("EXT", extension));
+        run("convert q.csv -o q.EXT.gz").bytes();
+        assert_eq!(run("solve q.EXT.gz").text(), ANSWERS);
+        run("solve q.csv -o a.EXT").bytes();
+        assert!(run("check q.EXT.gz a.EXT").text().contains("5 right"));
+        assert_eq!(sandbox.pipe(run("solve q.csv --to EXT").bytes(), "solve").text(), ANSWERS);
+        run("precompute --sources 3,5 --max 20 -o t.EXT").bytes();
+        assert_eq!(run("solve t.EXT --max 20").text(), sandbox.text("t.csv"));
+        assert!(run("check t.csv t.EXT --max 20").text().contains("42 right"));
+    }
+}
+
+#[test]
+fn bytes_do_not_depend_on_threads_or_engine() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --count 140k --max 300 -o q.parquet").bytes();
+    for extension in ["parquet", "feather"] {
+        let solve =
+            |flags| sandbox.run(&format!("solve q.parquet --max 300 --to {extension} {flags}"));
+        let expected = solve("--threads 1");
+        for flags in ["--threads 5", "--engine bfs --memory 8M"] {
+            assert!(solve(flags).bytes() == expected.bytes(), "{extension} {flags}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_value_is_named_with_its_row_and_column() {
+    let decimals = Decimal128Array::from(vec![1700, 1750]).with_precision_and_scale(9, 2).unwrap();
+    let dictionary: DictionaryArray<Int8Type> = ["17", "x"].into_iter().collect();
+    let cases = [
+        (table(Int64Array::from(vec![Some(17), None])), "--append"),
+        (table(Int8Array::from(vec![17, -1])), "`-1` is negative"),
+        (table(UInt64Array::from(vec![17, u64::MAX])), "raise --max"),
+        (table(Float64Array::from(vec![17.0, 2.5])), "`2.5` is not a whole number"),
+        (table(Float32Array::from(vec![17.0, 16_777_216.0])), "may have been rounded"),
+        (table(decimals), "`17.50` is not a whole number"),
+        (table(StringArray::from(vec![" 17", "1.000"])), "--decimal"),
+        (table(dictionary), "`x` is not a number"),
+    ];
+    let sandbox = Sandbox::new();
+    for (table, reason) in cases {
+        for bytes in [to_parquet(&table), to_arrow(&table)] {
+            sandbox.pipe(&bytes, "solve").says(1, &["record 2: column 2 (`k`)", reason]);
+            let ran = sandbox.pipe(&bytes, "solve --rejects r.csv");
+            assert_eq!(ran.text(), "row,n,k,steps,ways\n0,5,17,4,2\n");
+        }
+    }
+    let dates = to_parquet(&table(Date32Array::from(vec![17])));
+    sandbox.pipe(dates, "solve").says(1, &["column 2 (`k`)", "Date32"]);
+}
+
+#[test]
+fn the_fast_path_agrees_with_its_plain_twin() {
+    let fast = ReadOptions { skips_bad_rows: true, ..ReadOptions::default() };
+    let plain = ReadOptions { fast: None, ..fast.clone() };
+    for edge in [-1, 0, 1, 2, 100_000, 100_001, (1 << 32) + 5, i64::MAX, i64::MIN] {
+        let tables = [
+            table(Int32Array::from(vec![7, edge as i32])),
+            table(Int64Array::from(vec![7, edge])),
+            table(UInt32Array::from(vec![7, edge as u32])),
+            table(UInt64Array::from(vec![7, edge as u64])),
+            table(Float64Array::from(vec![7.0, edge as f64, 7.5, f64::NAN])),
+        ];
+        for bytes in tables.iter().map(to_arrow) {
+            let [fast, plain] =
+                [&fast, &plain].map(|way| read(&bytes, Format::Arrow, way).unwrap());
+            assert_eq!(fast, plain, "{edge}");
+        }
+    }
+}
+
+#[test]
+fn no_damaged_byte_panics_and_no_truncated_file_passes() {
+    let table = table(["17", "18", "17"].into_iter().collect::<DictionaryArray<Int8Type>>());
+    let options = ReadOptions { keep: Some(Keep::Table), ..ReadOptions::default() };
+    let files = [
+        (Format::Parquet, to_parquet(&table)),
+        (Format::Arrow, to_arrow(&table)),
+        (Format::Xlsx, to_xlsx(ONE_ROW, NO_STRINGS)),
+    ];
+    for (format, bytes) in files {
+        assert!(!read(&bytes, format, &options).unwrap()[0].queries.is_empty());
+        for index in 0..bytes.len() {
+            assert!(read(&bytes[..index], format, &options).is_err(), "{format} cut at {index}");
+            for mask in [0x01, 0x7f, 0xff] {
+                let mut damaged = bytes.clone();
+                damaged[index] ^= mask;
+                // Not every byte is under a checksum, so some damage reads as other data.
+                drop(read(&damaged, format, &options));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_damaged_page_or_stream_is_named() {
+    let sandbox = Sandbox::new();
+    let mut bytes = to_parquet(&table(Int64Array::from(vec![17])));
+    bytes[4..12].fill(0);
+    sandbox
+        .write("q.parquet", bytes)
+        .run("solve q.parquet")
+        .says(1, &["record 1: column 1", "damaged"]);
+    let stream = sandbox.run("generate --count 9 --to arrows").bytes().to_vec();
+    sandbox.pipe(&stream[..stream.len() - 20], "solve").says(1, &["truncated"]);
+    sandbox.pipe(stream.repeat(2), "solve").says(1, &["more follows"]);
+}
+
+#[test]
+fn a_small_file_that_expands_past_the_budget_is_refused() {
+    let huge = "1".repeat(20 << 20);
+    let table = table(StringArray::from(vec![huge.as_str()]));
+    let sandbox = Sandbox::new();
+    for bytes in [
+        to_parquet(&table),
+        to_arrow(&table),
+        to_xlsx(ONE_ROW, &format!("<sst><si><t>{huge}</t></si></sst>")),
+        to_xlsx(&format!(r#"<row r="1"><c r="A1" t="str"><v>{huge}</v></c></row>"#), NO_STRINGS),
+    ] {
+        assert!(bytes.len() < 100_000);
+        sandbox.pipe(bytes, "solve --memory 32M").says(1, &["expands to", "raise --memory"]);
+    }
+    let boastful = to_xlsx(ONE_ROW, r#"<sst uniqueCount="99999999999"></sst>"#);
+    sandbox.pipe(boastful, "solve").says(1, &["damaged"]);
+}
+
+#[test]
+fn outputs_that_are_not_written_are_refused_by_name() {
+    let sandbox = Sandbox::new();
+    for (name, word) in [("a.xlsx", "xlsx"), ("a.png", "png"), ("a.json", "JSON")] {
+        for command in ["solve", "generate --count 1", "precompute --sources 1"] {
+            sandbox.pipe("5 17", &format!("{command} -o {name}")).says(1, &[word, "parquet"]);
+        }
+    }
+    assert!(sandbox.files().is_empty());
+    sandbox.pipe("5 17", "solve --sheet S").says(2, &["--sheet is for xlsx"]);
+}
