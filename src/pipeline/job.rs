@@ -45,6 +45,7 @@ impl Job<'_> {
         };
         let pass = Pass {
             resources: self.resources,
+            format_memory: reader.memory_used() + writer.memory_used(),
             delivery: Mutex::new(Delivery::new(&reader, writer, rejects)?),
             input: reader.handle(),
             reader: Mutex::new(reader),

@@ -16,6 +16,8 @@ pub struct Pass<'a> {
     pub resources: &'a Resources,
     pub reader: Mutex<QueryReader>,
     pub input: Arc<InputHandle>,
+    /// What the reader and the writer hold besides the chunks.
+    pub format_memory: u64,
     pub renderer: Renderer<'a>,
     pub delivery: Mutex<Delivery<'a>>,
 }

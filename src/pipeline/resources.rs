@@ -54,6 +54,11 @@ impl Resources {
         less(bytes, (self.threads() as u64 - 1) * MEMORY_PER_THREAD)
     }
 
+    /// What the other threads and the formats, which hold `format_bytes`, leave of `bytes`.
+    pub(crate) fn less_overhead(&self, bytes: u64, format_bytes: u64) -> u64 {
+        less(self.less_threads(bytes), format_bytes)
+    }
+
     /// Starts a solver that keeps to these resources.
     pub fn solver(&self, rule: &Rule) -> SolverBuilder {
         Solver::builder(rule).memory(self.working_memory()).threads(self.threads)

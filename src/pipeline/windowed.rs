@@ -34,7 +34,7 @@ pub struct Windowed<'a, 'p, Q, A> {
 
 impl<'a, 'p, Q: Word, A: Word> Windowed<'a, 'p, Q, A> {
     pub fn new(pass: &'a Pass<'p>, solver: &'a Solver) -> Self {
-        let memory = pass.resources.less_threads(solver.spare_bytes());
+        let memory = pass.resources.less_overhead(solver.spare_bytes(), pass.format_memory);
         let cache_share = solver.cached_bytes().min(memory / 2);
         Self { pass, solver, memory, cache_share, may_spill: true, words: PhantomData }
     }
