@@ -1,0 +1,269 @@
+"""Exchanges files with pandas, Polars, DuckDB and openpyxl, each writing with its defaults.
+
+Run with pytest. HIDESEEK names the binary, which is otherwise the one that `cargo build` makes.
+"""
+
+import datetime as dt
+import os
+import subprocess
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from polars.testing import assert_frame_equal
+
+ROOT = Path(__file__).resolve().parent.parent
+HIDESEEK = Path(os.environ.get("HIDESEEK", ROOT / "target/debug/hideseek")).resolve()
+N, K = [5, 0, 1, 1000], [17, 100, 2, 0]
+STEPS, WAYS = [4, 9, 1, 1000], [2, 2, 2, 1]
+ANSWERS = "n,k,steps,ways\n" + "".join(
+    f"{n},{k},{steps},{ways}\n" for n, k, steps, ways in zip(N, K, STEPS, WAYS, strict=True)
+)
+OUTPUTS = ["a.parquet", "a.arrow", "a.feather", "a.arrows"]
+
+
+@pytest.fixture(autouse=True)
+def in_empty_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(arguments, stdin=b"", code=0):
+    """What hideseek prints: its output, or if it is to fail, its output and its error."""
+    ran = subprocess.run(
+        [HIDESEEK, *arguments.split()], input=stdin, capture_output=True, check=False
+    )
+    assert ran.returncode == code, ran.stderr.decode()
+    return (ran.stdout + ran.stderr if code else ran.stdout).decode()
+
+
+def read_arrow(name):
+    if name.endswith(".parquet"):
+        return pq.read_table(name)
+    return (pa.ipc.open_stream if name.endswith(".arrows") else pa.ipc.open_file)(name).read_all()
+
+
+def read_polars(name):
+    readers = {".parquet": pl.read_parquet, ".arrows": pl.read_ipc_stream}
+    return readers.get(Path(name).suffix, pl.read_ipc)(name)
+
+
+def save_workbook(**sheets):
+    workbook = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    workbook.save("q.xlsx")
+
+
+WRITERS = {
+    "pandas.parquet": lambda table, name: table.to_pandas().to_parquet(name),
+    "pandas.feather": lambda table, name: table.to_pandas().to_feather(name),
+    "pandas.xlsx": lambda table, name: table.to_pandas().to_excel(name),
+    "polars.parquet": lambda table, name: pl.DataFrame(table).write_parquet(name),
+    "polars.arrow": lambda table, name: pl.DataFrame(table).write_ipc(name),
+    "polars.arrows": lambda table, name: pl.DataFrame(table).write_ipc_stream(name),
+    "sink.arrow": lambda table, name: pl.LazyFrame(table).sink_ipc(name),
+    "zstd.arrow": lambda table, name: pl.DataFrame(table).write_ipc(name, compression="zstd"),
+    "duckdb.parquet": lambda table, name: duckdb.from_arrow(table).write_parquet(name),
+    "gzip.parquet": lambda table, name: pq.write_table(table, name, compression="gzip"),
+    "lz4.parquet": lambda table, name: pq.write_table(table, name, compression="lz4"),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_files_of_each_peer_are_read_by_name_and_from_a_pipe(name):
+    WRITERS[name](pa.table({"Target": K, "note": list("abcd"), "source": N}), name)
+    assert run(f"solve {name}") == ANSWERS
+    assert run("solve", stdin=Path(name).read_bytes()) == ANSWERS
+    assert run(f"solve {name} --keep note --fields steps") == "note,steps\na,4\nb,9\nc,1\nd,1000\n"
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_answers_of_each_peer_are_graded(name):
+    Path("q.csv").write_text(ANSWERS)
+    WRITERS[name](pa.table({"ways": WAYS, "steps": [4, 9.5, 1, 1000]}), name)
+    report = run(f"check q.csv {name}", code=1)
+    assert "got steps=`9.5`" in report
+    assert "3 right, 1 wrong" in report
+
+
+@pytest.mark.parametrize("name", ["q.parquet", "q.arrow"])
+@pytest.mark.parametrize(
+    "dtype",
+    [pl.Int16, pl.UInt64, pl.Float32, pl.Float64, pl.Decimal(20, 3), pl.String, pl.Categorical],
+    ids=str,
+)
+def test_positions_of_any_type(name, dtype):
+    frame = pl.DataFrame({"n": N, "k": K}).cast(pl.String).cast(dtype)
+    (frame.write_parquet if name == "q.parquet" else frame.write_ipc)(name)
+    assert run(f"solve {name}") == ANSWERS
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_output_is_read_by_each_peer(name):
+    run("generate --count 300k -o q.csv")
+    run("solve q.csv -o a.csv")
+    run(f"solve q.csv -o {name}")
+    expected = pl.read_csv("a.csv").cast(pl.Int32)
+    assert_frame_equal(read_polars(name), expected)
+    if name.endswith(".parquet"):
+        frame, relation = pd.read_parquet(name), duckdb.read_parquet(name)
+    else:
+        table = read_arrow(name)
+        frame = table.to_pandas() if name.endswith(".arrows") else pd.read_feather(name)
+        relation = duckdb.from_arrow(table)
+    pd.testing.assert_frame_equal(frame, expected.to_pandas())
+    assert_frame_equal(relation.pl(), expected)
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_no_rows_keep_their_columns(name):
+    run(f"solve -o {name}", stdin=b"n,k\n")
+    assert read_polars(name).shape == (0, 4)
+    assert run(f"solve {name}") == "n,k,steps,ways\n"
+
+
+def varied_frame():
+    return pl.DataFrame(
+        {
+            "text": ["a", None, "longer than a view holds", "é"],
+            "n": [5, 0, None, 1000],
+            "list": [[1, 2], None, [], [None]],
+            "struct": [{"a": 1, "b": ["longer than a view holds"]}, None, {"a": None}, {"a": 2}],
+            "k": K,
+            "when": [dt.datetime(2024, 3, day, 12) for day in range(1, 5)],
+            "price": [Decimal("1.50"), None, Decimal("-2.25"), Decimal(0)],
+            "bytes": [b"\xff", b"", None, b"x" * 20],
+            "flag": [True, None, False, True],
+            "tag": pl.Series(["x", "y", None, "x"], dtype=pl.Categorical),
+            "size": pl.Series(["L", "S", "S", None], dtype=pl.Enum(["S", "M", "L"])),
+            "tags": pl.Series([["u"], [], None, ["v", "u"]], dtype=pl.List(pl.Categorical)),
+            "pair": pl.Series([[1.5, 2.0]] * 4, dtype=pl.Array(pl.Float32, 2)),
+        }
+    ).with_columns(pl.col("when").dt.replace_time_zone("Europe/Paris"))
+
+
+@pytest.mark.parametrize("source", ["q.parquet", "q.arrow"])
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_append_returns_a_polars_frame_whole(source, name):
+    frame = varied_frame()
+    (frame.write_parquet if source == "q.parquet" else frame.write_ipc)(source)
+    run(f"solve {source} --append -o {name}")
+    steps = pl.Series([4, 9, None, 1000], dtype=pl.Int32)
+    ways = pl.Series([2, 2, None, 1], dtype=pl.Int32)
+    assert_frame_equal(read_polars(name), frame.with_columns(steps=steps, ways=ways))
+    read_arrow(name).validate(full=True)
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.feather"])
+def test_append_returns_a_pandas_frame_with_its_index(name):
+    sizes = pd.Categorical(["L", "S", "S", "M"], categories=["S", "M", "L"], ordered=True)
+    columns = {"n": N, "k": pd.array(K, dtype="Int64"), "size": sizes, "steps": list("abcd")}
+    frame = pd.DataFrame(columns, index=pd.Index([7, 3, 9, 1], name="id"))
+    frame.to_parquet("q.parquet")
+    run(f"solve q.parquet --append -o {name}")
+    expected = frame.assign(steps_1=np.int32(STEPS), ways=np.int32(WAYS))
+    if name == "a.parquet":
+        expected["size"] = pd.Categorical(sizes, categories=["L", "S", "M"], ordered=False)
+    pd.testing.assert_frame_equal(read_arrow(name).to_pandas(), expected)
+
+
+def test_append_returns_a_duckdb_table_whole():
+    duckdb.sql(
+        """SELECT 5 n, 17 k, uuid() id, MAP {'a': [1]} m, '{"a":1}'::JSON j, TIME '12:00' t,
+        DATE '2024-01-01' d, TIMESTAMPTZ '2024-01-01 12:00+00' z, 1.5::DECIMAL(4,1) p"""
+    ).write_parquet("q.parquet")
+    run("solve q.parquet --append -o a.parquet")
+    ours, theirs = duckdb.sql("FROM 'a.parquet'"), duckdb.sql("SELECT *, 4, 2 FROM 'q.parquet'")
+    assert ours.types == theirs.types
+    assert ours.except_(theirs).count("*").fetchall() == [(0,)]
+    assert len(ours) == 1
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.feather"])
+def test_bytes_do_not_depend_on_threads_engine_or_spilling(name):
+    rows = 140_000
+    random = np.random.default_rng(1)
+    frame = varied_frame()[random.integers(4, size=rows)].select("text", "struct", "tags", "flag")
+    n, k = (pl.Series(random.integers(2001, size=rows)) for _ in "nk")
+    frame = frame.with_columns(n=n.scatter(range(3, rows, 999), None), k=k)
+    frame.write_parquet("q.parquet", row_group_size=50_000)
+    outputs = set()
+    for flags in ["--threads 1", "--threads 3", "--engine bfs --memory 48M"]:
+        command = f"solve q.parquet --append --max 1990 --rejects r.csv --stats {flags} -o {name}"
+        stats = subprocess.run([HIDESEEK, *command.split()], capture_output=True, check=True).stderr
+        assert (b"spilled" in stats) == ("--memory" in flags)
+        outputs.add(Path(name).read_bytes())
+    assert len(outputs) == 1
+    good = frame.filter(pl.max_horizontal("n", "k") <= 1990)
+    assert_frame_equal(read_polars(name).drop("steps", "ways"), good)
+
+
+def test_columns_become_text_and_text_becomes_columns():
+    varied_frame().head(1).select("n", "k", "when", "price", "list", "tag").write_ipc("q.arrow")
+    row = '5,17,2024-03-01T11:00:00Z,1.50,"[1, 2]",x,4,2'
+    assert run("solve q.arrow --append").splitlines()[1] == row
+    run("solve --append -o a.parquet", stdin=b"id,n,k\n007,5,17\n,,2\n")
+    assert pl.read_parquet("a.parquet").rows() == [
+        ("007", 5, 17, 4, 2),
+        (None, None, 2, None, None),
+    ]
+
+
+def test_parts_take_the_types_of_the_first_unless_a_value_would_change():
+    pl.DataFrame({"n": [5], "k": [17], "id": [1]}).write_parquet("1.parquet")
+    pl.DataFrame({"id": [2.0], "k": [2], "n": [1]}).write_ipc("2.arrow")
+    Path("3.csv").write_text("k,n,id\n0,1000,3\n")
+    run("solve 1.parquet 2.arrow 3.csv --append --fields file,steps -o a.parquet")
+    rows = [(5, 17, 1, "1.parquet", 4), (1, 2, 2, "2.arrow", 1), (1000, 0, 3, "3.csv", 1000)]
+    assert pl.read_parquet("a.parquet").rows() == rows
+    pl.DataFrame({"id": [2.5], "k": [2], "n": [1]}).write_ipc("2.arrow")
+    assert "2.arrow: column `id`" in run("solve 1.parquet 2.arrow --append -o a.parquet", code=1)
+
+
+def test_sheets_titles_and_kept_cells():
+    orders = [
+        ["Orders"],
+        [],
+        ["note", "From", "To", "day"],
+        ["a,\nb", 5, "17", dt.date(2024, 1, 2)],
+    ]
+    save_workbook(Orders=[*orders, [0.125, 1, 2.0]], Other=[["n"], [1000]])
+    rows = 'note,From,To,day,steps,ways\n"a,\nb",5,17,2024-01-02,4,2\n0.125,1,2,,1,2\n'
+    assert run("solve q.xlsx --append") == rows
+    assert run("solve q.xlsx --sheet other --target 0 --fields steps") == "steps\n1000\n"
+    assert "`Orders`, `Other`" in run("solve q.xlsx --sheet none", code=1)
+
+
+@pytest.mark.parametrize(
+    ("cell", "reason"),
+    [
+        (1.234, "`1.234` is not a whole number"),
+        (2**53 + 2, "Excel may have rounded it"),
+        ("=1+1", "`=1+1` is not a number"),
+        (dt.date(2024, 1, 2), "`2024-01-02` is not a number"),
+        (True, "`TRUE` is not a number"),
+        (None, "--append"),
+    ],
+)
+def test_a_bad_cell_is_named_by_its_row_in_the_sheet(cell, reason):
+    save_workbook(Queries=[[], ["note", "n", "k"], ["two\nlines", 5, 17], ["x", 5, cell]])
+    error = run("solve q.xlsx --max 1e18 --decimal ,", code=1)
+    assert "line 4: column 3" in error
+    assert reason in error
+
+
+def test_a_stray_cell_cannot_expand_a_sheet_past_the_budget():
+    workbook = openpyxl.Workbook()
+    workbook.active.append([5, 17])
+    workbook.active["XFD1000000"] = 1
+    workbook.save("q.xlsx")
+    assert "raise --memory" in run("solve q.xlsx", code=1)
