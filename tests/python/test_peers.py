@@ -1,7 +1,4 @@
-"""Exchanges files with pandas, Polars, DuckDB and openpyxl, each writing with its defaults.
-
-Run with pytest. HIDESEEK names the binary, which is otherwise the one that `cargo build` makes.
-"""
+"""Exchanges files with pandas, Polars, DuckDB and openpyxl, each writing with its defaults."""
 
 import datetime as dt
 import os
@@ -19,8 +16,8 @@ import pyarrow.parquet as pq
 import pytest
 from polars.testing import assert_frame_equal
 
-ROOT = Path(__file__).resolve().parent.parent
-HIDESEEK = Path(os.environ.get("HIDESEEK", ROOT / "target/debug/hideseek")).resolve()
+ROOT = Path(__file__).resolve().parents[2]
+HIDESEEK = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "hideseek"
 N, K = [5, 0, 1, 1000], [17, 100, 2, 0]
 STEPS, WAYS = [4, 9, 1, 1000], [2, 2, 2, 1]
 ANSWERS = "n,k,steps,ways\n" + "".join(
