@@ -115,6 +115,8 @@ struct Front<'a, C> {
     queue: &'a mut [u32],
     reached: usize,
     saturated: bool,
+    /// Has bits among the steps once [`Self::arrive_unpredictably`] has met ways that do not fit.
+    carries: C,
 }
 
 impl<'a, C: Cell> Front<'a, C> {
@@ -130,7 +132,7 @@ impl<'a, C: Cell> Front<'a, C> {
         let (packing, cells) = (table.packing, table.cells_mut());
         cells[origin] = packing.pack(0, 1);
         queue[0] = origin as u32;
-        Self { cells, packing, counting, queue, reached: 1, saturated: false }
+        Self { cells, packing, counting, queue, reached: 1, saturated: false, carries: C::of(0) }
     }
 
     /// Records routes that end at `position`, if it is on the board and has no cheaper ones.
@@ -162,18 +164,19 @@ impl<'a, C: Cell> Front<'a, C> {
         // The cell that the move starts from is cheaper, so arriving there changes nothing.
         let position = select_unpredictable(position < self.cells.len(), position, from);
         let (cell, mask) = (self.cells[position], self.packing.ways_mask());
-        let (cheaper, is_tie) = (cell.min(arrival), cell ^ arrival <= mask);
-        let ways =
-            (cheaper & mask) + select_unpredictable(is_tie, cell.max(arrival) & mask, C::of(0));
-        self.saturated |= ways > mask;
-        self.cells[position] = cheaper & !mask | ways & mask;
+        let cheaper = cell.min(arrival);
+        let merged = select_unpredictable(cell ^ arrival <= mask, arrival + (cell & mask), cheaper);
+        // Ways that do not fit have carried into the steps.
+        self.carries = self.carries | (merged ^ cheaper);
+        self.cells[position] = merged;
         self.queue[self.reached] = position as u32;
         self.reached += usize::from(cell == C::UNREACHED);
     }
 
     #[inline(always)]
     fn check_room(&self) -> Result<(), Saturated> {
-        if self.saturated && !Self::IS_WIDEST { Err(Saturated) } else { Ok(()) }
+        let saturated = self.saturated || self.carries > self.packing.ways_mask();
+        if saturated && !Self::IS_WIDEST { Err(Saturated) } else { Ok(()) }
     }
 
     #[inline(never)]
