@@ -113,3 +113,6 @@ mod pipeline {
 
 #[cfg(feature = "files")]
 pub use pipeline::*;
+
+/// A library call copies this many rows at a time, so that its buffers stay in the L1 cache.
+pub const COPIED_ROWS: usize = MIN_KERNEL_QUERIES;

@@ -13,6 +13,12 @@ pub trait Word: Position + Pod + Ord + Default + Debug + Into<u64> {
     /// Drops the high bits, which keeps any value that the rule allows, and -1.
     fn narrow(value: u64) -> Self;
 
+    /// Narrows both. `array::map` would do, but is not reliably inlined into vector loops.
+    #[inline(always)]
+    fn narrow_pair([first, second]: Pair<u64>) -> Pair<Self> {
+        [Self::narrow(first), Self::narrow(second)]
+    }
+
     /// The value as the output formats show it, with all ones as -1.
     fn signed(self) -> i64;
 }

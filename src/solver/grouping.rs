@@ -139,7 +139,7 @@ fn sort_block<W: Word>(
         // With many groups every store misses the cache, and stores wait for each other.
         let ahead = slot_of_row.get(row + LOOK_AHEAD).map_or(0, |slot| slot - first_slot);
         prefetch(slots, ahead as usize);
-        slots[(slot_of_row[row] - first_slot) as usize] = query.map(W::narrow);
+        slots[(slot_of_row[row] - first_slot) as usize] = W::narrow_pair(query);
     }
     // The cursors have ended up at the ends of their groups.
     for group in (1..groups).rev() {

@@ -15,6 +15,7 @@ use crate::error::{Error, Failure, Result};
 use crate::game::{Answer, Pair, Word};
 use crate::observer::Observer;
 use crate::sync::lock;
+use crate::tuning::COPIED_ROWS;
 
 impl Core {
     /// Answers a batch in words of `W`, which must hold the rule's positions and answers.
@@ -149,7 +150,28 @@ impl<'a, W: Word> ChunkRunner<'a, W> {
     }
 
     /// Answers the rows of the part from `start` on.
-    fn run<A: Answers>(&mut self, start: usize, queries: impl Queries, answers: A) -> Result<()> {
+    fn run(
+        &mut self,
+        start: usize,
+        queries: impl Queries,
+        mut answers: impl Answers,
+    ) -> Result<()> {
+        let (rows, mut done) = (queries.count(), 0);
+        while rows - done > COPIED_ROWS {
+            let block;
+            (block, answers) = answers.split(COPIED_ROWS);
+            self.run_block(start + done, queries.slice(done..done + COPIED_ROWS), block)?;
+            done += COPIED_ROWS;
+        }
+        self.run_block(start + done, queries.slice(done..rows), answers)
+    }
+
+    fn run_block<A: Answers>(
+        &mut self,
+        start: usize,
+        queries: impl Queries,
+        answers: A,
+    ) -> Result<()> {
         let Part { core, batch, first_row, observer } = *self.part;
         let placed = |index: usize, error: Error| error.in_batch(first_row + start + index);
         if observer.is_cancelled() {
@@ -196,7 +218,7 @@ impl<'a, W: Word> ChunkRunner<'a, W> {
                     for position in query {
                         signs |= position.wrapping_sub(min) | max.wrapping_sub(position) | position;
                     }
-                    *slot = query.map(W::narrow);
+                    *slot = W::narrow_pair(query);
                 });
                 signs >> 63 == 0
             },

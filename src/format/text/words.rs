@@ -91,7 +91,7 @@ impl WordParser {
                 text = self.parse_vectors(text, queries);
                 for _ in 0..ROWS_BETWEEN_TRIES {
                     let Some((query, rest)) = self.row(text) else { return text };
-                    queries.push(query.map(W::narrow));
+                    queries.push(W::narrow_pair(query));
                     text = rest;
                 }
             },
@@ -111,7 +111,7 @@ impl WordParser {
                 kept.truncate(cells_before);
                 return text;
             };
-            queries.push(query.map(W::narrow));
+            queries.push(W::narrow_pair(query));
             text = rest;
         }
     }

@@ -118,7 +118,8 @@ fn solve_lanes<const ODD: bool>(
     // All ones where `condition` holds: a choice without a branch.
     let mask = |condition: bool| -i32::from(condition);
     for lane in 0..LANES {
-        [sources[lane], targets[lane]] = queries[lane].map(|position| position as i32);
+        let [n, k] = queries[lane];
+        (sources[lane], targets[lane]) = (n as i32, k as i32);
     }
     for lane in 0..LANES {
         let (n, k) = (sources[lane], targets[lane]);

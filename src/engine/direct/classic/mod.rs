@@ -40,12 +40,12 @@ fn solve_mixed_block<W: Word>(
     let kernel = kernel.filter(|_| reached >= BLOCK / 4);
     if let Some(simd) = kernel {
         let (mut small, mut solved) = ([[0u32; 2]; BLOCK], [[0u32; 2]; BLOCK]);
-        for (small, query) in small.iter_mut().zip(queries) {
-            *small = query.map(|position| position.into() as u32 % kernel::POSITIONS);
+        for (small, &[n, k]) in small.iter_mut().zip(queries) {
+            *small = [n.into() as u32 % kernel::POSITIONS, k.into() as u32 % kernel::POSITIONS];
         }
         kernel::solve(&small, &mut solved, odd_max, simd);
-        for (answer, solved) in answers.iter_mut().zip(solved) {
-            *answer = solved.map(|value| W::narrow(value.into()));
+        for (answer, [steps, ways]) in answers.iter_mut().zip(solved) {
+            *answer = [W::narrow(steps.into()), W::narrow(ways.into())];
         }
         if reached == queries.len() {
             return;
@@ -53,7 +53,7 @@ fn solve_mixed_block<W: Word>(
     }
     for (query, answer) in queries.iter().zip(answers) {
         if !(kernel.is_some() && in_reach(query)) {
-            *answer = ladder::solve(query[0].into(), query[1].into(), odd_max).map(W::narrow);
+            *answer = W::narrow_pair(ladder::solve(query[0].into(), query[1].into(), odd_max));
         }
     }
 }
