@@ -112,6 +112,7 @@ fn ways_that_outgrow_every_cell() {
         ("+1,+2:2,-1", 400, LINEAR),
         ("+1:0,+2:0,-1", 200, GENERAL),
         ("-1:0,-2:0,-3:0", 200, GENERAL),
+        ("x+1 if x<500,x+1 if x<600,x-1 if x>0", 200, GENERAL),
     ] {
         let rule = Rule::parse(moves, max).unwrap();
         for modulus in [None, Some(1_000_000_007), Some(1 << 40)] {
