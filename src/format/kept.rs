@@ -56,6 +56,13 @@ impl KeptCells {
     /// As [`Self::push`], for the first `length` bytes of `text`, which are known to be plain.
     #[inline(always)]
     pub(super) fn push_plain(&mut self, text: &[u8], length: usize) {
+        self.end_cell_at(length);
+        self.push_row(text, length);
+    }
+
+    /// Adds the first `length` bytes of `text`, which are plain cells between commas.
+    #[inline(always)]
+    pub(super) fn push_row(&mut self, text: &[u8], length: usize) {
         match text.first_chunk::<SHORT_TEXT>() {
             Some(short) if length < SHORT_TEXT => {
                 let end = self.bytes.len() + length;
@@ -68,7 +75,12 @@ impl KeptCells {
                 self.bytes.push(b',');
             }
         }
-        self.ends.push(self.bytes.len() as u32);
+    }
+
+    /// Says that a plain cell ends `length` bytes into a row that [`Self::push_row`] is yet to add.
+    #[inline(always)]
+    pub(super) fn end_cell_at(&mut self, length: usize) {
+        self.ends.push((self.bytes.len() + length + 1) as u32);
     }
 
     /// Drops everything, keeping the memory of the cells.

@@ -27,6 +27,8 @@ pub struct WordParser {
     has_one_column: bool,
     /// What to do with each cell of a row, if any is kept or there is only one to read.
     uses: Vec<CellUse>,
+    /// Whether every cell is kept and commas separate them, so that a plain line can be copied whole.
+    keeps_lines: bool,
     max: u64,
     simd: Simd,
     /// A number that uses a mark in any other way is handed down, to be noted.
@@ -66,6 +68,7 @@ impl WordParser {
             swapped: k < n,
             has_one_column: n == k,
             uses,
+            keeps_lines: delimiter == b',' && dialect.kept.len() == width,
             max,
             simd,
             noted_marks: MarkUses::default(),
@@ -106,8 +109,17 @@ impl WordParser {
         kept: &mut KeptCells,
     ) -> &'a [u8] {
         loop {
-            let cells_before = kept.len();
-            let Some((query, rest)) = self.row_keeping(text, kept) else {
+            let (cells_before, mut row) = (kept.len(), None);
+            if self.keeps_lines {
+                row = self.row_keeping::<true>(text, kept);
+                if row.is_none() {
+                    kept.truncate(cells_before);
+                }
+            }
+            if row.is_none() {
+                row = self.row_keeping::<false>(text, kept);
+            }
+            let Some((query, rest)) = row else {
                 kept.truncate(cells_before);
                 return text;
             };
@@ -116,9 +128,10 @@ impl WordParser {
         }
     }
 
-    /// As [`Self::row`], and adds its cells to `kept`: some of them even if it gives up.
+    /// As [`Self::row`], and adds its cells to `kept`: some of them even if it gives up. If it
+    /// copies them `AS_LINE`, it gives up on any that is not plain.
     #[inline(always)]
-    fn row_keeping<'a>(
+    fn row_keeping<'a, const AS_LINE: bool>(
         &self,
         text: &'a [u8],
         kept: &mut KeptCells,
@@ -133,9 +146,14 @@ impl WordParser {
                 Some(role) => (query[usize::from(role) % 2], rest) = self.number(cell)?,
                 None => rest = self.skip_cell(cell)?,
             }
-            if usage.is_kept {
+            if AS_LINE {
+                starts_plainly(cell[0]).then(|| kept.end_cell_at(text.len() - rest.len()))?;
+            } else if usage.is_kept {
                 self.keep(cell, cell.len() - rest.len(), kept);
             }
+        }
+        if AS_LINE {
+            kept.push_row(text, text.len() - rest.len());
         }
         if self.has_one_column {
             query[1] = query[0];
