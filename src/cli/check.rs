@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
     answers: Endpoint,
 
-    /// What each answer consists of [default: what its header says, else steps,ways]
+    /// What each answer consists of; with `route`, any shortest route is right [default: what its header says, else steps,ways]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     fields: Option<Vec<Field>>,
 
@@ -68,6 +68,9 @@ impl Args {
                 "the answers have no column `{}`, so that is not graded",
                 field.name()
             ));
+        }
+        if self.fields.is_none() && answers.names_route() {
+            self.run.warn("the column `route` is graded only if --fields names it");
         }
         let (mut out, mut passed) = (stdout(), false);
         let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");

@@ -27,6 +27,6 @@ impl Args {
         let options = to.query_options(&rule, from.count_line && !counts_only_input)?;
         let parts = self.rows.parts()?;
         self.rows.refuse_conflicts(&parts, to, &self.rule.files())?;
-        self.rows.write(&parts, &rule, None, to, options, &self.rows.run.resources()).map(drop)
+        self.rows.run_job(&parts, &rule, None, to, options, &self.rows.run.resources()).map(drop)
     }
 }

@@ -65,7 +65,7 @@ impl RowFlags {
     }
 
     /// Writes every row to the output, answered if there is a `solver`, and says what was not plain.
-    pub fn write(
+    pub fn run_job(
         &self,
         parts: &Parts,
         rule: &Rule,

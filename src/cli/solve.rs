@@ -25,7 +25,7 @@ pub struct Args {
     #[command(flatten)]
     to: OutputFlags,
 
-    /// Ordered choice of row,n,k,steps,ways,file [default: n,k,steps,ways where columns have names, else steps,ways]
+    /// Ordered choice of row,n,k,steps,ways,route,file [default: n,k,steps,ways where columns have names, else steps,ways]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
     fields: Option<Vec<Field>>,
 
@@ -46,11 +46,12 @@ impl Args {
         let resources = run.resources();
         let solver = self.solving.solver(&resources)?;
         let (rule, format) = (solver.rule(), self.to.format()?);
-        self.refuse_unnamed_columns(format)?;
+        self.refuse_unfit_columns(format)?;
         self.rows.refuse_conflicts(&parts, &self.to, &self.solving.files())?;
         let options = WriteOptions::answers(&self.fields(format), rule, !self.to.omit_header);
         let options = WriteOptions { appends: self.append, ..options };
-        let report = self.rows.write(&parts, rule, Some(&solver), &self.to, options, &resources)?;
+        let report =
+            self.rows.run_job(&parts, rule, Some(&solver), &self.to, options, &resources)?;
 
         run.warn_of_ways(report.ways_overflowed);
         if let Some(reason) = &report.spill_failure {
@@ -67,10 +68,15 @@ impl Args {
         Ok(())
     }
 
-    /// Refuses what only a format with named columns can hold, unless `format` is one.
-    fn refuse_unnamed_columns(&self, format: Format) -> Result<()> {
-        let has_text = self.append || self.fields(format).contains(&Field::File);
-        if !has_text || format.has_named_columns() {
+    /// Refuses columns that `format` cannot hold.
+    fn refuse_unfit_columns(&self, format: Format) -> Result<()> {
+        if self.fields(format).contains(&Field::Route) && !format.holds_text() {
+            return Err(Error::Usage(format!(
+                "the field `route` is text, which {format} cannot hold"
+            )));
+        }
+        let needs_names = self.append || self.fields(format).contains(&Field::File);
+        if !needs_names || format.has_named_columns() {
             return Ok(());
         }
         let wanted = if self.append { "--append" } else { "the field `file`" };

@@ -82,6 +82,8 @@ pub enum Remedy {
     WidenOutput,
     /// Give the file as stored tables, not as queries or answers.
     OpenAsTables,
+    /// Leave the route out of the fields, and ask for it by itself, with its runs folded.
+    FoldRoute,
     /// Correct this setting, which the problem calls by its [`noun`](Setting::noun).
     Correct(Setting),
     /// Ask for one of the engines of these names.
@@ -133,6 +135,7 @@ impl Remedy {
             Self::AppendToTable => "to leave such rows unanswered, append answers to the table",
             Self::WidenOutput => "use the format bin64",
             Self::OpenAsTables => "use it as stored tables",
+            Self::FoldRoute => "ask for that route by itself, with its runs folded",
             Self::Correct(_) => "correct that setting",
             Self::UseEngine(_) => "use another engine",
         }
@@ -171,7 +174,7 @@ pub enum Setting {
 
 impl Setting {
     /// What messages call it.
-    pub fn noun(self) -> &'static str {
+    pub const fn noun(self) -> &'static str {
         match self {
             Self::Columns => "the choice of N and K",
             Self::Keep => "the list of columns to keep",

@@ -16,7 +16,7 @@ pub fn suit<Q, A>(rows: &Rows<'_, Q, A>, fields: &[Field]) -> bool {
     numbers_fit
         && rows.range.len() >= MIN_ROWS
         && fields.len() <= BLOCK
-        && !fields.contains(&Field::File)
+        && fields.iter().all(|field| field.is_number())
 }
 
 /// Hands `write` the `fields` of whole rows, at most [`BLOCK`] values at a time.

@@ -4,7 +4,8 @@
 use std::fmt;
 
 use super::field::Field;
-use super::options::TextOptions;
+use super::options::{ReadOptions, TextOptions};
+use super::printable::quote;
 use crate::error::Result;
 
 /// One value of an answer file.
@@ -16,13 +17,50 @@ pub enum Claim {
     Huge(String),
     /// Whatever stood in the place of a whole number, quoted.
     Other(String),
+    /// The positions of a route.
+    Route(Vec<u64>),
 }
+
+impl Claim {
+    /// The route that has these `values`, or else the first of them that is no position.
+    pub(super) fn route(values: impl IntoIterator<Item = Self>) -> Self {
+        let mut positions = vec![];
+        for value in values {
+            match value {
+                Self::Number(number) => match u64::try_from(number) {
+                    Ok(position) => positions.push(position),
+                    Err(_) => return Self::Other(format!("`{number}`")),
+                },
+                other => return other,
+            }
+        }
+        Self::Route(positions)
+    }
+
+    /// The route in one cell of a table, which may be written as a list.
+    pub(super) fn route_in_cell(cell: &[u8]) -> Self {
+        let words = cell.split(|byte| byte.is_ascii_whitespace() || b",[]()".contains(byte));
+        Self::route(words.filter(|word| !word.is_empty()).map(|word| {
+            let number = str::from_utf8(word).ok().and_then(|digits| digits.parse().ok());
+            number.map_or_else(|| Self::Other(quote(word)), Self::Number)
+        }))
+    }
+}
+
+/// So many positions of a long route are shown, from its start.
+const SHOWN_POSITIONS: usize = 12;
 
 impl fmt::Display for Claim {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(value) => value.fmt(formatter),
             Self::Huge(text) | Self::Other(text) => formatter.write_str(text),
+            Self::Route(positions) => {
+                let shown: Vec<_> =
+                    positions.iter().take(SHOWN_POSITIONS).map(u64::to_string).collect();
+                let dots = if positions.len() > SHOWN_POSITIONS { " ..." } else { "" };
+                write!(formatter, "`{}{dots}`", shown.join(" "))
+            }
         }
     }
 }
@@ -43,10 +81,31 @@ pub(super) struct AnswerOptions<'a> {
     pub shadowed_fields: &'a [Field],
 }
 
+impl<'a> AnswerOptions<'a> {
+    pub fn new(
+        fields: Option<&'a [Field]>,
+        read: &'a ReadOptions,
+        shadowed_fields: &'a [Field],
+    ) -> Self {
+        Self {
+            fields,
+            text: &read.text,
+            #[cfg(any(feature = "columnar", feature = "xlsx"))]
+            memory: read.memory,
+            shadowed_fields,
+        }
+    }
+}
+
 /// The values of an answer file, row by row.
 pub trait AnswerReader: Send {
     /// What the values of a row stand for. The first row may change this.
     fn fields(&self) -> &[Field];
+
+    /// Whether a column is named `route`, graded or not.
+    fn names_route(&self) -> bool {
+        false
+    }
 
     /// Reads the next row into `claims`, which comes back short or empty at the end of the file.
     /// `truth` is what it should say, if there is a query left.

@@ -17,23 +17,34 @@ pub enum Field {
     Steps,
     /// The number of cheapest routes, or -1 for 2^63 or more.
     Ways,
-    /// The name of the file that the query came from. It alone is text.
+    /// The first shortest route, as positions between spaces, or empty if there is none.
+    Route,
+    /// The name of the file that the query came from.
     File,
 }
 
 impl Field {
     /// Every field that is a number, in the order that [`Self::value`] numbers them.
     pub const ALL: [Self; 5] = [Self::Row, Self::N, Self::K, Self::Steps, Self::Ways];
+    /// The fields that are text.
+    pub const TEXT: [Self; 2] = [Self::Route, Self::File];
     /// A query.
     pub const QUERY: &[Self] = &[Self::N, Self::K];
     /// An answer.
     pub const ANSWER: &[Self] = &[Self::Steps, Self::Ways];
+    /// What a solution may be asked for.
+    pub const GRADED: &[Self] = &[Self::Steps, Self::Ways, Self::Route];
     /// A query and its answer.
     pub const BOTH: &[Self] = &[Self::N, Self::K, Self::Steps, Self::Ways];
 
     /// The name in a list of fields and in headers.
     pub fn name(self) -> &'static str {
-        ["row", "n", "k", "steps", "ways", "file"][self as usize]
+        ["row", "n", "k", "steps", "ways", "route", "file"][self as usize]
+    }
+
+    /// Whether it is one of [`Self::ALL`].
+    pub fn is_number(self) -> bool {
+        !Self::TEXT.contains(&self)
     }
 
     /// This field of one row. Panics unless it is a number.
@@ -47,8 +58,8 @@ impl FromStr for Field {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let mut fields = Self::ALL.into_iter().chain([Self::File]);
+        let mut fields = Self::ALL.into_iter().chain(Self::TEXT);
         let field = fields.find(|field| field.name().eq_ignore_ascii_case(name.trim()));
-        field.ok_or_else(|| "the fields are row, n, k, steps, ways and file".into())
+        field.ok_or_else(|| "the fields are row, n, k, steps, ways, route and file".into())
     }
 }

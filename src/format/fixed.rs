@@ -28,7 +28,8 @@ impl FixedEnd {
         usize::from(matches!(self, Self::Source(_)))
     }
 
-    pub(super) fn apply<Q: Word>(self, queries: &mut [Pair<Q>]) {
+    /// Puts it into each of `queries`.
+    pub fn apply<Q: Word>(self, queries: &mut [Pair<Q>]) {
         let (role, position) = (1 - self.role_read(), Q::narrow(self.position()));
         for query in queries {
             query[role] = position;

@@ -11,6 +11,7 @@
 // Opening a file of any format.
 mod chain;
 mod open;
+mod open_answers;
 mod sniff;
 mod table;
 mod utf16;
@@ -57,9 +58,10 @@ pub use fixed::FixedEnd;
 pub use guard::panic_is_caught;
 pub use kept::KeptTypes;
 pub use ledger::{Ledger, LineKind, Warning};
-pub use open::{QueryReader, open_answers};
+pub use open::QueryReader;
+pub use open_answers::{check_gradable, open_answers, open_printed_answers};
 pub use options::{Column, Keep, ReadOptions, TextOptions, WriteOptions};
-pub use printable::printable;
+pub use printable::{printable, quote};
 pub use reader::{Chunk, ChunkSize, Next, Reader, Schema};
 pub use table::Format;
 pub use typed::{Row, RowConsumer};

@@ -1,4 +1,4 @@
-//! Opens a file of queries or answers in any format.
+//! Opens a file of queries in any format.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
@@ -6,13 +6,11 @@ use std::sync::Arc;
 
 use super::batch::Origin;
 use super::chain::{Chain, LaterSchemas};
-use super::claims::{AnswerOptions, AnswerReader};
-use super::field::Field;
 use super::options::ReadOptions;
 use super::reader::{Chunk, ChunkSize, Next, Reader, Schema};
 use super::sniff;
 use super::table::Format;
-use crate::error::{Error, Remedy, Result, Setting};
+use crate::error::Result;
 use crate::io::{Endpoint, Input, InputHandle, Parts};
 
 /// A chunk of text has this many bytes for each row asked for.
@@ -29,6 +27,7 @@ pub struct QueryReader {
     has_several_parts: bool,
     handle: Arc<InputHandle>,
     later_schemas: LaterSchemas,
+    max_chunk_rows: usize,
     /// What is known of the first part before its first row.
     pub schema: Schema,
 }
@@ -89,6 +88,7 @@ impl QueryReader {
             origin: Origin { part: 0, file: schema.name.clone() },
             handle,
             later_schemas: LaterSchemas::default(),
+            max_chunk_rows: usize::MAX,
             schema,
         }
     }
@@ -118,8 +118,14 @@ impl QueryReader {
         self.handle.clone()
     }
 
+    /// Keeps every chunk to about `rows` rows, for a run in which each may take much memory.
+    pub fn limit_chunks(&mut self, rows: usize) {
+        self.max_chunk_rows = self.rows_to_ask_for(rows.div_ceil(2));
+    }
+
     /// Takes about `rows` rows, or fewer rather than wait. Short rows of text come to more.
     pub fn read(&mut self, rows: usize, chunk: &mut Chunk) -> Result<Next> {
+        let rows = rows.min(self.max_chunk_rows);
         // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
         let rows = if self.chain.options.skips_bad_rows { rows.div_ceil(8) } else { rows };
         self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, chunk)
@@ -127,13 +133,18 @@ impl QueryReader {
 
     /// As [`Self::read`], but text gives at most twice `rows`, however short its lines are.
     pub fn read_bounded(&mut self, rows: usize, chunk: &mut Chunk) -> Result<Next> {
+        self.read(self.rows_to_ask_for(rows), chunk)
+    }
+
+    /// What to ask for so that even the shortest lines give at most twice `rows`.
+    fn rows_to_ask_for(&self, rows: usize) -> usize {
         let options = &self.chain.options;
         let reads_one_column =
             options.fixed.is_some() || options.text.columns.as_ref().is_some_and(|[n, k]| n == k);
         let cells = if reads_one_column { 1 } else { 2 };
         // Each cell has a separator or a line end, and a digit unless it may be null.
         let shortest_row = cells * if options.appends() { 1 } else { 2 };
-        self.read((2 * rows * shortest_row).div_ceil(TEXT_BYTES_PER_ROW), chunk)
+        (2 * rows * shortest_row).div_ceil(TEXT_BYTES_PER_ROW)
     }
 
     /// As [`Self::read`], with the size for text given in bytes.
@@ -170,37 +181,4 @@ impl QueryReader {
         let mut open = self.previous.iter().chain([&self.reader]);
         open.try_for_each(|reader| reader.input().check_unchanged())
     }
-}
-
-/// Opens `endpoint`, which answers `queries`. Unless given, the `fields` are what its header or
-/// shape shows. Of the options to `read`, the decimal mark, the separator and the memory apply.
-pub fn open_answers(
-    endpoint: &Endpoint,
-    chosen: Option<Format>,
-    fields: Option<&[Field]>,
-    read: &ReadOptions,
-    queries: &Schema,
-) -> Result<Box<dyn AnswerReader>> {
-    if fields.is_some_and(|fields| fields.contains(&Field::File)) {
-        let problem =
-            format!("`file` cannot be checked; leave it out of {}", Setting::Fields.noun());
-        return Err(Error::setting(problem, Remedy::Correct(Setting::Fields)));
-    }
-    let (input, format) = sniff::open(endpoint, chosen, false)?;
-    let options = AnswerOptions {
-        fields,
-        text: &read.text,
-        #[cfg(any(feature = "columnar", feature = "xlsx"))]
-        memory: read.memory,
-        shadowed_fields: &queries.shadowed_fields,
-    };
-    let reader = (format.spec().open_answers)(input, &options)?;
-    if !reader.fields().iter().any(|field| Field::ANSWER.contains(field)) {
-        let problem = format!(
-            "there is nothing to check unless {} has steps or ways",
-            Setting::Fields.noun()
-        );
-        return Err(Error::setting(problem, Remedy::Correct(Setting::Fields)));
-    }
-    Ok(reader)
 }

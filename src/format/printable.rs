@@ -26,7 +26,7 @@ pub(super) fn excerpt(bytes: &[u8]) -> String {
     printable(&bytes[..bytes.len().min(MAX_BYTES)]) + dots
 }
 
-/// The [`excerpt`] in backticks.
-pub(super) fn quote(bytes: &[u8]) -> String {
+/// `bytes` printable, cut short if long, and in backticks.
+pub fn quote(bytes: &[u8]) -> String {
     format!("`{}`", excerpt(bytes))
 }

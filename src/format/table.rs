@@ -135,6 +135,11 @@ impl Format {
         self.spec().has_named_columns
     }
 
+    /// Whether a field can be text, such as a route.
+    pub fn holds_text(self) -> bool {
+        self.has_named_columns() || self.spec().signature == Signature::Text
+    }
+
     /// What its answers have unless other fields are chosen.
     pub fn default_fields(self) -> &'static [Field] {
         if self.has_named_columns() { Field::BOTH } else { Field::ANSWER }

@@ -65,6 +65,10 @@ impl Encoder for RowCollector {
         }
         Ok(())
     }
+
+    fn fields(&self) -> &[Field] {
+        &Field::ALL
+    }
 }
 
 fn collect<Q: Word, A: Word>(rows: Rows<'_, Q, A>, out: &mut Vec<Row>) {

@@ -33,6 +33,9 @@ pub trait Encoder: Send + Sync {
     /// Appends `rows` to `out`, up to the first that does not fit the format.
     fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()>;
 
+    /// What it shows of each row, after any kept cells.
+    fn fields(&self) -> &[Field];
+
     /// What comes before the rows of a file that has so many.
     fn header(&self, _rows: u64) -> Encoded {
         Encoded::default()
@@ -87,6 +90,8 @@ pub struct Rows<'a, Q, A> {
     pub queries: &'a [Pair<Q>],
     /// Their answers; any values will do if no field shows them.
     pub answers: &'a [Pair<A>],
+    /// Their routes, if a field shows them.
+    pub routes: &'a [String],
     /// Their kept cells.
     pub kept: &'a KeptCells,
     /// Their `file` field.
@@ -105,6 +110,7 @@ impl<'a, Q: Word, A: Word> Rows<'a, Q, A> {
             range: 0..queries.len(),
             queries,
             answers,
+            routes: &[],
             kept: &NONE,
             file: "",
             missing: &[],
@@ -120,12 +126,13 @@ impl<'a, Q: Word, A: Word> Rows<'a, Q, A> {
 
     /// The same rows, under other names for the same types.
     fn cast<R: Word, B: Word>(self) -> Rows<'a, R, B> {
-        let Self { first_row, range, queries, answers, kept, file, missing } = self;
+        let Self { first_row, range, queries, answers, routes, kept, file, missing } = self;
         Rows {
             first_row,
             range,
             queries: cast_slice(queries),
             answers: cast_slice(answers),
+            routes,
             kept,
             file,
             missing,

@@ -1,9 +1,10 @@
 //! Grades another program's answers against ours.
 
+use super::grading::{Attempt, Verdict, show};
 use super::job::Job;
 use super::resources::Resources;
 use crate::error::Result;
-use crate::format::{AnswerReader, Claim, Field, QueryReader, Row, RowConsumer, Truth, Warning};
+use crate::format::{AnswerReader, QueryReader, Row, RowConsumer, Warning};
 use crate::solver::Solver;
 
 /// The totals of a check.
@@ -44,7 +45,13 @@ pub fn check(
         for truth in rows.iter().map(Row::values) {
             answers.next_row(Some(&truth), &mut claims)?;
             grade.queries += 1;
-            let verdict = judge(answers.fields(), &truth, &claims);
+            let attempt = Attempt {
+                rule: solver.rule(),
+                fields: answers.fields(),
+                claims: &claims,
+                truth: &truth,
+            };
+            let verdict = attempt.verdict();
             match verdict {
                 Verdict::Right => {}
                 Verdict::Unverified => grade.unverified += 1,
@@ -52,7 +59,7 @@ pub fn check(
                 Verdict::Missing => grade.missing += 1,
             }
             if verdict == Verdict::Wrong || verdict == Verdict::Missing && grade.missing == 1 {
-                report(describe(grade.queries, answers.fields(), &truth, &claims))?;
+                report(describe(grade.queries, &attempt))?;
             }
         }
         Ok(())
@@ -74,49 +81,18 @@ pub fn check(
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
-    Right,
-    Unverified,
-    Wrong,
-    Missing,
-}
-
-fn judge(fields: &[Field], truth: &Truth, claims: &[Claim]) -> Verdict {
-    if claims.len() < fields.len() {
-        return if claims.is_empty() { Verdict::Missing } else { Verdict::Wrong };
-    }
-    let mut verdict = Verdict::Right;
-    for (&field, claim) in fields.iter().zip(claims) {
-        let ours = truth[field as usize];
-        let is_huge = match *claim {
-            Claim::Number(value) if value == ours.into() => continue,
-            Claim::Number(value) => value > i64::MAX.into(),
-            Claim::Huge(_) => true,
-            Claim::Other(_) => false,
-        };
-        if !(field == Field::Ways && ours == -1 && is_huge) {
-            return Verdict::Wrong;
-        }
-        verdict = Verdict::Unverified;
-    }
-    verdict
-}
-
 /// The line that reports a wrong or missing answer to the query of this `number`.
-fn describe(number: u64, fields: &[Field], truth: &Truth, claims: &[Claim]) -> String {
-    let [_, n, k, ..] = truth;
-    let expected: Vec<Claim> =
-        fields.iter().map(|&field| Claim::Number(truth[field as usize].into())).collect();
-    let got = if claims.is_empty() {
-        "nothing: the answers end here".into()
-    } else {
-        show(fields, claims)
-    };
-    format!("query {number} ({n} {k}): expected {}, got {got}", show(fields, &expected))
-}
-
-fn show(fields: &[Field], claims: &[Claim]) -> String {
-    let show = |(field, claim): (&Field, &Claim)| format!("{}={claim}", field.name());
-    fields.iter().zip(claims).map(show).collect::<Vec<_>>().join(" ")
+fn describe(number: u64, attempt: &Attempt<'_>) -> String {
+    let [_, n, k, ..] = attempt.truth;
+    let expected = attempt.expected();
+    let mut faults = vec![];
+    match attempt.verdict_on_numbers() {
+        Verdict::Missing => {
+            faults.push(format!("expected {expected}, got nothing: the answers end here"));
+        }
+        Verdict::Wrong => faults.push(format!("expected {expected}, got {}", attempt.got())),
+        Verdict::Right | Verdict::Unverified => {}
+    }
+    faults.extend(attempt.route_fault().map(|fault| fault.to_string()));
+    format!("query {number} ({n} {k}): {}", faults.join("; "))
 }

@@ -8,10 +8,11 @@ use super::delivery::{Delivery, RejectLog, Report};
 use super::pass::Pass;
 use super::render::Renderer;
 use super::resources::Resources;
+use super::route_text::{max_chunk_rows, route_memory};
 use super::stream::{Streamed, stream};
 use super::windowed::Windowed;
 use crate::error::Result;
-use crate::format::{QueryReader, Row, RowConsumer, Writer};
+use crate::format::{Field, QueryReader, Row, RowConsumer, Writer};
 use crate::game::{Pair, Positions, Rule, Word};
 use crate::solver::Solver;
 use crate::sync::lock;
@@ -32,20 +33,27 @@ impl Job<'_> {
     /// rows that the reader goes on past.
     pub fn run(
         self,
-        reader: QueryReader,
+        mut reader: QueryReader,
         writer: &mut dyn Writer,
         rejects: Option<RejectLog<'_>>,
     ) -> Result<Report> {
         let encoder = writer.encoder();
         let counts_exactly = self.solver.is_some_and(|solver| solver.modulus().is_none());
+        let router = self.solver.filter(|_| encoder.fields().contains(&Field::Route));
+        let mut format_memory = reader.memory_used() + writer.memory_used();
+        if router.is_some() {
+            reader.limit_chunks(max_chunk_rows(self.rule.board(), self.resources));
+            format_memory += route_memory(self.resources);
+        }
         let renderer = Renderer {
             encoder: &*encoder,
+            router,
             ways_may_overflow: counts_exactly && !self.rule.shape().is_classic(),
             skips_bad_rows: rejects.is_some(),
         };
         let pass = Pass {
             resources: self.resources,
-            format_memory: reader.memory_used() + writer.memory_used(),
+            format_memory,
             delivery: Mutex::new(Delivery::new(&reader, writer, rejects)?),
             input: reader.handle(),
             reader: Mutex::new(reader),

@@ -6,9 +6,11 @@
 
 use std::ops::Range;
 
+use super::route_text::ChunkRoutes;
 use crate::error::{Diagnostic, Error, Failure};
 use crate::format::{BadRow, Encoded, Encoder, Notes, Rows};
 use crate::game::{Pair, Word};
+use crate::solver::Solver;
 
 /// The queries of one chunk, and what became of them.
 pub struct Answered<'a, Q, A> {
@@ -78,6 +80,8 @@ enum Break {
 #[derive(Clone, Copy)]
 pub struct Renderer<'a> {
     pub encoder: &'a dyn Encoder,
+    /// What finds the routes, if the encoder shows them.
+    pub router: Option<&'a Solver>,
     /// Whether to look for counts of 2^63 or more, which takes a pass over the answers.
     pub ways_may_overflow: bool,
     /// Whether a query that failed is a reject, rather than the fault that ends the run.
@@ -96,7 +100,13 @@ impl Renderer<'_> {
         breaks.extend(notes.rejects.iter().map(|bad| (bad.after, Break::Gap(1))));
         breaks.extend(notes.text.empty_runs.iter().map(|run| (run.after, Break::Gap(run.count))));
         breaks.extend(notes.text.mark_examples.iter().map(|seen| (seen.after, Break::MarkExample)));
-        self.refuse_failures(chunk, notes, &mut breaks);
+        let routes = match self.router {
+            Some(solver) => ChunkRoutes::new(solver, chunk.queries, chunk.failures, notes),
+            None => ChunkRoutes::default(),
+        };
+        let mut failures: Vec<_> = chunk.failures.iter().chain(&routes.failures).collect();
+        failures.sort_by_key(|failure| failure.index);
+        self.refuse_failures(chunk.queries, &failures, notes, &mut breaks);
         breaks.sort();
 
         out.example_parts.clear();
@@ -106,8 +116,8 @@ impl Renderer<'_> {
         for (stop, reason) in breaks {
             if stop > start {
                 let (kept, missing) = (&notes.kept, within(&notes.missing, start..stop));
-                let (range, file) = (start..stop, &notes.origin.file);
-                let rows = Rows { first_row, range, queries, answers, kept, file, missing };
+                let (range, routes, file) = (start..stop, &routes.texts, &notes.origin.file);
+                let rows = Rows { first_row, range, queries, answers, routes, kept, file, missing };
                 if let Err(unfit) = self.encoder.encode(rows, out.open_part()) {
                     out.unfit = Some(unfit);
                     return;
@@ -127,17 +137,18 @@ impl Renderer<'_> {
         }
     }
 
-    fn refuse_failures<Q: Word, A>(
+    fn refuse_failures<Q: Word>(
         &self,
-        chunk: &Answered<'_, Q, A>,
+        queries: &[Pair<Q>],
+        failures: &[&Failure],
         notes: &mut Notes,
         breaks: &mut Vec<(usize, Break)>,
     ) {
-        for &Failure { index, ref error } in chunk.failures {
+        for &&Failure { index, ref error } in failures {
             if notes.is_missing(index) {
                 continue;
             }
-            let [n, k]: Pair<u64> = chunk.queries[index].map(Into::into);
+            let [n, k]: Pair<u64> = queries[index].map(Into::into);
             let bad = BadRow {
                 after: index,
                 line: notes.line_of(index),
@@ -151,7 +162,7 @@ impl Renderer<'_> {
             notes.rejects.push(bad);
             breaks.push((index, Break::RejectedQuery));
         }
-        if !chunk.failures.is_empty() {
+        if !failures.is_empty() {
             notes.rejects.sort_by_key(|bad| (bad.line, bad.after));
         }
     }

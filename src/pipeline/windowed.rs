@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 
 use super::answering::Answering;
 use super::pass::{Pass, RowProgress};
+use super::render::Renderer;
 use super::spill::Spill;
 use super::window::Window;
 use crate::buffer::BufferPool;
@@ -70,8 +71,9 @@ impl<'a, 'p, Q: Word, A: Word> Windowed<'a, 'p, Q, A> {
 
     /// Reports a bad row without building tables first, unless an earlier row's answer might fail.
     fn fail_early(&self, window: &Window<Q>) -> Result<()> {
+        let Renderer { encoder, router, .. } = self.pass.renderer;
         let answers_may_fail =
-            self.solver.queries_may_fail() || self.pass.renderer.encoder.may_refuse();
+            self.solver.queries_may_fail() || encoder.may_refuse() || router.is_some();
         if window.has_fault() && !answers_may_fail {
             for chunk in &window.chunks {
                 lock(&self.pass.delivery).pass_over(&chunk.notes)?;

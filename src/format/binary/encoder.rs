@@ -124,6 +124,10 @@ impl BinaryEncoder {
 }
 
 impl Encoder for BinaryEncoder {
+    fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
     fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()> {
         match rows {
             AnyRows::Narrow(rows) => self.encode(&rows, out),

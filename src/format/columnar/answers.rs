@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use arrow_array::ArrayRef;
+use arrow_cast::display::array_value_to_string;
 
 use super::source::{Projection, Source};
 use super::values::{NotWhole, holds_numbers, show, values};
@@ -76,9 +77,16 @@ impl<S: Source> ColumnarAnswers<S> {
             self.unread = slab.decode().map_err(|fault| self.projection.explain(fault))?;
         }
         self.claims.clear();
-        for array in &mut self.unread {
+        let route = self.fields.iter().position(|&field| field == Field::Route);
+        for (place, array) in self.unread.iter_mut().enumerate() {
             let count = array.len().min(ROWS_PER_CHUNK);
-            self.claims.push(to_claims(&array.slice(0, count), self.marks));
+            let chunk = array.slice(0, count);
+            let has_routes = route.is_some_and(|route| self.places[route] == place);
+            self.claims.push(if has_routes {
+                to_routes(&chunk)
+            } else {
+                to_claims(&chunk, self.marks)
+            });
             *array = array.slice(count, array.len() - count);
         }
         Ok(true)
@@ -88,6 +96,11 @@ impl<S: Source> ColumnarAnswers<S> {
 impl<S: Source> AnswerReader for ColumnarAnswers<S> {
     fn fields(&self) -> &[Field] {
         &self.fields
+    }
+
+    fn names_route(&self) -> bool {
+        let route = Field::Route.name().as_bytes();
+        self.projection.names().iter().any(|name| name.eq_ignore_ascii_case(route))
     }
 
     fn next_row(&mut self, truth: Option<&Truth>, claims: &mut Vec<Claim>) -> Result<()> {
@@ -129,4 +142,13 @@ fn to_claims(array: &ArrayRef, marks: Marks) -> VecDeque<Claim> {
         Err(_) => Claim::Other(quoted(row)),
     };
     (0..array.len()).map(claim).collect()
+}
+
+/// Reads strings and lists alike, by their text. A null is no route.
+fn to_routes(array: &ArrayRef) -> VecDeque<Claim> {
+    let route = |row| match array_value_to_string(array, row) {
+        Ok(text) => Claim::route_in_cell(text.as_bytes()),
+        Err(error) => Claim::Other(quote(error.to_string().as_bytes())),
+    };
+    (0..array.len()).map(route).collect()
 }

@@ -38,7 +38,7 @@ pub struct ColumnarEncoder {
 /// Rows on their way to the writer.
 pub struct Piece {
     pub rows: RecordBatch,
-    /// The bytes that each keeps, or nothing if they keep none.
+    /// The bytes of the kept cells and the route of each, or nothing if they have neither.
     pub sizes: Vec<u64>,
 }
 
@@ -48,7 +48,7 @@ impl ColumnarEncoder {
         let mut columns = kept_fields.to_vec();
         for (&field, name) in options.fields.iter().zip(options.field_names()) {
             let data_type = match field {
-                Field::File => DataType::Utf8,
+                Field::Route | Field::File => DataType::Utf8,
                 _ if options.is_narrow && field != Field::Row => DataType::Int32,
                 _ => DataType::Int64,
             };
@@ -78,11 +78,17 @@ impl ColumnarEncoder {
 
     fn encode<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>) -> Result<Piece> {
         let mut columns = kept_columns(rows, &self.kept_fields, &self.kept_types)?;
-        let sizes = match &rows.kept.columns {
+        let mut sizes = match &rows.kept.columns {
             Some(kept) => kept.sizes[rows.range.clone()].to_vec(),
             None if columns.is_empty() => vec![],
             None => row_sizes(&columns),
         };
+        if self.fields.contains(&Field::Route) {
+            sizes.resize(rows.range.len(), 0);
+            for (size, route) in sizes.iter_mut().zip(&rows.routes[rows.range.clone()]) {
+                *size += route.len() as u64;
+            }
+        }
         let (range, nulls) = (rows.range.clone(), nulls_of(rows));
         let (queries, answers) = (rows.queries[range.clone()].iter(), rows.answers[range].iter());
         let (count, first_row) = (rows.range.len(), rows.first_row as i64);
@@ -91,6 +97,11 @@ impl ColumnarEncoder {
             columns.push(match field {
                 Field::Row => Arc::new(Int64Array::from_iter_values((first_row..).take(count))),
                 Field::File => Arc::new(StringArray::from_iter_values(repeat_n(rows.file, count))),
+                Field::Route => {
+                    let routes = StringArray::from_iter_values(&rows.routes[rows.range.clone()]);
+                    let (offsets, text, _) = routes.into_parts();
+                    Arc::new(StringArray::new(offsets, text, nulls.clone()))
+                }
                 Field::N => self.numbers(queries.map(|&[n, _]| n.into() as i64), &nulls),
                 Field::K => self.numbers(queries.map(|&[_, k]| k.into() as i64), &nulls),
                 Field::Steps => self.numbers(answers.map(|[steps, _]| steps.signed()), &nulls),
@@ -144,6 +155,10 @@ impl Encoder for ColumnarEncoder {
         out.typed::<Vec<Piece>>().push(piece?);
         while self.run_task() {}
         Ok(())
+    }
+
+    fn fields(&self) -> &[Field] {
+        &self.fields
     }
 
     fn unpacked_row_bytes(&self) -> Option<u64> {

@@ -5,7 +5,7 @@ use arrow_array::RecordBatch;
 /// About what DuckDB writes: enough to make the metadata negligible, and few enough to be held.
 pub const MAX_GROUP_ROWS: usize = 1 << 17;
 
-/// A group ends with the row that takes its kept columns to this size.
+/// A group ends with the row that takes its kept columns and routes to this size.
 pub const MAX_GROUP_BYTES: u64 = 8 << 20;
 
 /// The rows of a row group or record batch, in the pieces that they came in.

@@ -11,6 +11,7 @@ use super::encoder::{ColumnarEncoder, Piece};
 use super::groups::{Group, Grouper, MAX_GROUP_BYTES, MAX_GROUP_ROWS};
 use crate::error::{Error, Result};
 use crate::format::encoded::Encoded;
+use crate::format::field::Field;
 use crate::format::options::WriteOptions;
 use crate::format::printable::quote;
 use crate::format::writer::{Encoder, Writer};
@@ -65,8 +66,9 @@ pub fn start_writer<'a, C: Container>(
         }
     }
     let container = new_container(encoder.schema.clone()).map_err(|error| unfit(output, error))?;
-    let kept_bytes = if options.kept_names.is_empty() { 0 } else { MAX_GROUP_BYTES };
-    let group_bytes = kept_bytes + (MAX_GROUP_ROWS * 8 * options.fields.len()) as u64;
+    let has_long_rows = !options.kept_names.is_empty() || options.fields.contains(&Field::Route);
+    let text_bytes = if has_long_rows { MAX_GROUP_BYTES } else { 0 };
+    let group_bytes = text_bytes + (MAX_GROUP_ROWS * 8 * options.fields.len()) as u64;
     let (grouper, pending) = Default::default();
     Ok(Box::new(ColumnarWriter { output, encoder, container, grouper, pending, group_bytes }))
 }

@@ -4,6 +4,7 @@ use super::header::header;
 use crate::error::Result;
 use crate::format::binary::{BinaryEncoder, Integer};
 use crate::format::encoded::Encoded;
+use crate::format::field::Field;
 use crate::format::options::WriteOptions;
 use crate::format::writer::{AnyRows, Encoder};
 
@@ -27,6 +28,10 @@ pub fn array_header(options: &WriteOptions, shape: &[u64]) -> Vec<u8> {
 impl Encoder for NpyEncoder {
     fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()> {
         self.values.encode_any(rows, out)
+    }
+
+    fn fields(&self) -> &[Field] {
+        &self.options.fields
     }
 
     fn header(&self, rows: u64) -> Encoded {

@@ -20,12 +20,15 @@ use crate::format::ledger::LineKind;
 use crate::format::options::TextOptions;
 use crate::io::Input;
 
+/// The fields that a header can name, in the order of their numbers.
+const NAMED: [Field; 6] = [Field::Row, Field::N, Field::K, Field::Steps, Field::Ways, Field::Route];
+
 /// The rows under a header that names fields.
 pub struct AnswerTable {
     pub dialect: Dialect,
     header_text: Vec<u8>,
-    /// The column of each of [`Field::ALL`].
-    columns: [Option<usize>; Field::ALL.len()],
+    /// The column of each of [`NAMED`].
+    columns: [Option<usize>; NAMED.len()],
     cells: Cells,
     /// The part of the current record that is still to be read.
     unread: Option<Range<usize>>,
@@ -39,7 +42,11 @@ impl AnswerTable {
         let header = layout.header.as_ref().expect("the layout is that of a header");
         let header_text = header.line.text.clone();
         // The classifier takes a line for data if it has a number in one of two columns.
-        let mut named: Vec<usize> = field_columns(&header.names).into_iter().flatten().collect();
+        let [numbers @ .., route] = field_columns(&header.names);
+        let mut named: Vec<usize> = numbers.into_iter().flatten().collect();
+        if named.is_empty() {
+            named.extend(route);
+        }
         named.sort_unstable();
         let columns = Some([named[named.len().saturating_sub(2)], named[named.len() - 1]]);
         let mut dialect =
@@ -49,9 +56,14 @@ impl AnswerTable {
         Ok(Some(Self { cells: dialect.cell_buffer(), dialect, header_text, columns, unread: None }))
     }
 
-    /// The fields to grade: those `chosen`, or else all that the header names.
+    /// Whether the header has this `field`.
+    pub fn names(&self, field: Field) -> bool {
+        self.columns[field as usize].is_some()
+    }
+
+    /// The fields to grade: those `chosen`, or else all the numbers that the header names.
     pub fn fields(&self, chosen: Option<&[Field]>) -> Result<Vec<Field>, Problem<'_>> {
-        let is_named = |field: &Field| self.columns[*field as usize].is_some();
+        let is_named = |field: &Field| self.names(*field);
         match chosen {
             Some(chosen) => match chosen.iter().find(|field| !is_named(field)) {
                 Some(&field) => Err(Problem::MissingField(field)),
@@ -96,8 +108,8 @@ impl AnswerTable {
 }
 
 /// Kept columns come first, and may have any name, so the last column of a name is the field.
-fn field_columns(names: &Cells) -> [Option<usize>; Field::ALL.len()] {
-    Field::ALL
+fn field_columns(names: &Cells) -> [Option<usize>; NAMED.len()] {
+    NAMED
         .map(|field| (0..names.filled_len()).rfind(|&at| field_named(names.get(at)) == Some(field)))
 }
 
@@ -116,7 +128,7 @@ fn find_header(lines: &mut Lines<'_>, chosen_delimiter: Option<u8>) -> Result<Op
         }
         if let Some(split) = names_of_fields(&line, chosen_delimiter) {
             let has_answer =
-                |cell| field_named(cell).is_some_and(|field| Field::ANSWER.contains(&field));
+                |cell| field_named(cell).is_some_and(|field| Field::GRADED.contains(&field));
             let is_certain = split.cells.iter().any(has_answer) && !line.is_comment();
             syntax = split.syntax;
             best = Some(Header { line, names: split.cells });
@@ -155,5 +167,5 @@ fn names_of_fields(line: &Line, chosen_delimiter: Option<u8>) -> Option<Split> {
 
 fn field_named(cell: &[u8]) -> Option<Field> {
     let name = undecorate(cell);
-    Field::ALL.into_iter().find(|field| name.eq_ignore_ascii_case(field.name().as_bytes()))
+    NAMED.into_iter().find(|field| name.eq_ignore_ascii_case(field.name().as_bytes()))
 }

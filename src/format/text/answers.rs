@@ -14,7 +14,7 @@ struct TextAnswers {
 }
 
 pub fn open(input: Input, options: &AnswerOptions<'_>) -> Result<Box<dyn AnswerReader>> {
-    let values = ValueReader::open(input, options.text)?;
+    let values = ValueReader::open(input, options)?;
     let named = values.named_fields(options.fields)?;
     let mut fields = named.unwrap_or_else(|| options.fields.unwrap_or(Field::ANSWER).to_vec());
     if options.fields.is_none() {
@@ -30,13 +30,17 @@ impl AnswerReader for TextAnswers {
         &self.fields
     }
 
+    fn names_route(&self) -> bool {
+        self.values.names(Field::Route)
+    }
+
     fn next_row(&mut self, truth: Option<&Truth>, claims: &mut Vec<Claim>) -> Result<()> {
         claims.clear();
         let is_first = !std::mem::replace(&mut self.is_settled, true);
         if is_first && self.values.starts_with_query(truth)? {
             self.fields = Field::BOTH.to_vec();
         }
-        self.values.read(&self.fields, claims)?;
+        self.values.read(&self.fields, truth, claims)?;
         // A column `row` that does not start where ours does is someone else's numbering.
         if is_first
             && self.fields[0] == Field::Row

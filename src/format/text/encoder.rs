@@ -126,6 +126,10 @@ impl TextEncoder {
                 Field::N | Field::K | Field::Steps | Field::Ways if is_missing => {
                     out.extend(&[end])
                 }
+                Field::Route => {
+                    out.extend(rows.routes[index].as_bytes());
+                    out.extend(&[end]);
+                }
                 Field::File => self.cell(rows.file.as_bytes(), end, out),
                 _ => out.number(rows.value(index, field), end),
             }
@@ -159,6 +163,10 @@ impl Encoder for TextEncoder {
             AnyRows::Wide(rows) => self.encode(&rows, out),
         }
         Ok(())
+    }
+
+    fn fields(&self) -> &[Field] {
+        &self.options.fields
     }
 
     fn header(&self, rows: u64) -> Encoded {

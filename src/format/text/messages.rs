@@ -44,6 +44,8 @@ pub enum Problem<'a> {
         max: u64,
     },
     MissingField(Field),
+    /// The most positions that a route may have.
+    LongRoute(usize),
     NoAnswerFields(&'a [u8]),
     AmbiguousMark {
         cell: &'a [u8],
@@ -162,6 +164,10 @@ impl Display for Problem<'_> {
                 }
             }
             Self::MissingField(field) => write!(out, "the header has no column `{}`", field.name()),
+            Self::LongRoute(limit) => write!(
+                out,
+                "a route of over {limit} positions cannot be graded; leave that query out"
+            ),
             Self::NoAnswerFields(line) => write!(
                 out,
                 "the header {} has neither steps nor ways; rename those columns",

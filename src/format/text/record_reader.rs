@@ -15,6 +15,7 @@ pub struct RecordReader {
     line: u64,
     next_line: u64,
     after_cr: bool,
+    is_cut: bool,
 }
 
 impl RecordReader {
@@ -22,7 +23,7 @@ impl RecordReader {
     pub fn new(input: Input, dialect: Option<&Dialect>) -> Self {
         let next_line = dialect.map_or(1, |dialect| dialect.first_line);
         let after_cr = dialect.is_some_and(|dialect| dialect.after_cr);
-        Self { input, text: vec![], line: 0, next_line, after_cr }
+        Self { input, text: vec![], line: 0, next_line, after_cr, is_cut: false }
     }
 
     pub fn name(&self) -> &str {
@@ -45,6 +46,7 @@ impl RecordReader {
     pub fn advance_in_parts(&mut self, delimiter: Option<u8>) -> Result<bool> {
         // With a NUL as the separator, only a quote that starts the line opens a cell.
         let Some((mut size, ending)) = self.peek(0)? else { return Ok(false) };
+        self.is_cut = ending.fault().is_some();
         if let Some(fault) = ending.fault() {
             let last_gap = self.text.iter().rposition(|&byte| separates_words(byte, delimiter));
             let Some(gap) = last_gap.filter(|_| ending == Ending::Limit { in_quotes: false })
@@ -57,6 +59,11 @@ impl RecordReader {
         }
         self.input.skip(size);
         Ok(true)
+    }
+
+    /// Whether the current record is a part of a line that has more.
+    pub fn line_goes_on(&self) -> bool {
+        self.is_cut
     }
 
     /// Copies the next record, and returns its size in the input and what ended it.
