@@ -39,11 +39,34 @@ impl Solver {
         self.0.costs_may_overflow || may_search && self.0.table_engine().is_none()
     }
 
+    /// Whether every row is answered by a table, so that its query is not needed after the look-up.
+    pub(crate) fn look_ups_suffice(&self) -> bool {
+        self.0.engines.per_query.is_none() && !self.0.costs_may_overflow
+    }
+
     /// Whether a typical query takes microseconds, and not nanoseconds.
     #[cfg(feature = "lab")]
     pub(crate) fn has_costly_queries(&self) -> bool {
         let engine = self.0.engines.per_query.as_ref();
         engine.is_some_and(|engine| engine.cost.query_ns > crate::tuning::MIN_QUERY_ALLOWANCE_NS)
+    }
+
+    /// The likely nanoseconds for one of `queries` by itself, and for one table. Each is infinite if
+    /// no engine works that way.
+    #[cfg(feature = "lab")]
+    pub(crate) fn prices(&self, queries: impl Queries) -> Prices {
+        let per_query = self.0.engines.per_query.as_ref();
+        Prices {
+            query_ns: per_query.map_or(f64::INFINITY, |engine| self.0.sample(engine, queries)),
+            table_ns: self.0.table_engine().map_or(f64::INFINITY, |tables| tables.cost.table_ns),
+        }
+    }
+
+    /// Whether its tables may start from targets, or `None` if it builds none.
+    #[cfg(feature = "lab")]
+    pub(crate) fn tables_search_backwards(&self) -> Option<bool> {
+        let tables = self.0.table_engine().filter(|_| !self.0.never_groups());
+        tables.map(|tables| tables.cost.searches_backwards && self.0.stored.is_empty())
     }
 
     /// Plans a batch of queries that lie on the board.
@@ -79,6 +102,12 @@ impl Solver {
             Grouping::new(queries, &ends[direction.origin()], direction, self.0.setup.simd, buffers)
         })?
     }
+}
+
+#[cfg(feature = "lab")]
+pub struct Prices {
+    pub query_ns: f64,
+    pub table_ns: f64,
 }
 
 impl Plan {

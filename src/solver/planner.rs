@@ -141,7 +141,7 @@ impl Core {
     }
 
     /// The mean cost of a query, from evenly spaced runs of the batch.
-    fn sample(&self, engine: &Candidate<QueryCost>, queries: impl Queries) -> f64 {
+    pub(super) fn sample(&self, engine: &Candidate<QueryCost>, queries: impl Queries) -> f64 {
         let runs = (queries.count() / MAX_UNSAMPLED_ROWS).min(MAX_SAMPLE_ROWS) / SAMPLE_RUN;
         let allowance = (self.query_allowance_ns() / 2).min(CHUNK_NS as u64);
         if engine.cost.is_constant || runs == 0 || self.setup_ns(engine) > 2.0 * allowance as f64 {

@@ -18,6 +18,7 @@ use super::pass::{Pass, RowProgress};
 use super::window::{Part, Window};
 use crate::buffer::BufferPool;
 use crate::error::Result;
+use crate::format::Field;
 use crate::game::{Direction, Pair, Word};
 use crate::solver::{PrepareContext, Prepared, Solver, grouping_bytes_per_row};
 use crate::sync::lock;
@@ -80,6 +81,9 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
     fn write_all(&mut self, first: Window<Q>) -> Result<Option<Unspilled>> {
         let Self { pass, solver, direction, memory, ref file, .. } = *self;
         let (buffers, work_bytes) = (BufferPool::recycling(), grouping_bytes_per_row::<A>());
+        let shows_query = |field: &Field| matches!(field, Field::N | Field::K | Field::Route);
+        let keeps_queries =
+            pass.renderer.encoder.fields().iter().any(shows_query) || !solver.look_ups_suffice();
         // Small parts sort within the cache. They grow with the file, which keeps them few.
         let part_bytes = |used: u64| {
             (used / SPILLED_BYTES_PER_PART_BYTE).max(SPILL_PART_BYTES).min(memory / PARTS_IN_MEMORY)
@@ -100,7 +104,7 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
             }
             let part: Part<Q> = waiting.next().expect("the loop has waited for one");
             let sorted = solver.sort::<A>(part.queries(), direction, &buffers)?;
-            let part = SortedPart::new(part, sorted, used)?;
+            let part = SortedPart::new(part, sorted, used, keeps_queries)?;
             used = part.layout.end;
             self.parts.push(part.layout);
             self.runs.extend(part.runs());

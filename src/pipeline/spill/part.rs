@@ -1,5 +1,5 @@
-//! One part of a window on disk: its queries, the same sorted by origin, the way to undo that sort,
-//! and the notes of its chunks.
+//! One part of a window on disk: its queries if they are needed again, the same sorted by origin,
+//! the way to undo that sort, and the notes of its chunks.
 
 use std::io;
 
@@ -33,6 +33,7 @@ pub struct SortedPart<Q, A> {
 
 /// A part that has been read back, with look-ups in place of its sorted queries.
 pub struct LoadedPart<Q, A> {
+    /// Any values, unless the queries were kept.
     pub queries: Buffer<Pair<Q>>,
     pub lookups: Buffer<Pair<A>>,
     pub slot_of_row: Buffer<u32>,
@@ -41,9 +42,14 @@ pub struct LoadedPart<Q, A> {
 
 impl<Q: Word, A: Word> SortedPart<Q, A> {
     /// Lays it out from `offset` on.
-    pub fn new(mut part: Part<Q>, sorted: Grouping<A>, offset: u64) -> Result<Self> {
+    pub fn new(
+        mut part: Part<Q>,
+        sorted: Grouping<A>,
+        offset: u64,
+        keeps_queries: bool,
+    ) -> Result<Self> {
         let chunks = encode_chunks(&std::mem::take(&mut part.chunks)).cannot("encode", "rows")?;
-        let sorted_at = offset + size_of_val(part.queries()) as u64;
+        let sorted_at = offset + if keeps_queries { size_of_val(part.queries()) as u64 } else { 0 };
         let slot_of_row_at = sorted_at + size_of_val(&*sorted.slots) as u64;
         let chunks_at = slot_of_row_at + size_of_val(&*sorted.slot_of_row) as u64;
         let (rows, end) = (part.queries().len(), chunks_at + chunks.len() as u64);
@@ -63,7 +69,9 @@ impl<Q: Word, A: Word> SortedPart<Q, A> {
     }
 
     pub fn write(self, file: &ScratchFile) -> Result<()> {
-        file.write_at(self.layout.queries_at, self.part.queries())?;
+        if self.layout.has_queries() {
+            file.write_at(self.layout.queries_at, self.part.queries())?;
+        }
         file.write_at(self.layout.sorted_at, &self.sorted.slots)?;
         file.write_at(self.layout.slot_of_row_at, &self.sorted.slot_of_row)?;
         file.write_at(self.layout.chunks_at, &self.chunks)
@@ -71,6 +79,10 @@ impl<Q: Word, A: Word> SortedPart<Q, A> {
 }
 
 impl PartLayout {
+    fn has_queries(self) -> bool {
+        self.queries_at < self.sorted_at
+    }
+
     pub fn load<Q: Word, A: Word>(
         self,
         file: &ScratchFile,
@@ -84,7 +96,9 @@ impl PartLayout {
             slot_of_row: buffers.take(self.rows)?,
             chunks: decode_chunks(&chunks).cannot("decode", "rows")?,
         };
-        file.read_at(self.queries_at, &mut part.queries)?;
+        if self.has_queries() {
+            file.read_at(self.queries_at, &mut part.queries)?;
+        }
         file.read_at(self.sorted_at, &mut part.lookups)?;
         file.read_at(self.slot_of_row_at, &mut part.slot_of_row)?;
         Ok(part)
