@@ -8,11 +8,12 @@ use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser}
 use hideseek::format::{
     Column, FixedEnd, Format, QueryReader, ReadOptions, TextOptions, Warning, WriteOptions,
 };
+use hideseek::internals::Pair;
 use hideseek::io::{Endpoint, Output, Parts};
-use hideseek::lab::Workload;
-use hideseek::pipeline::Resources;
+use hideseek::lab::{Generator, Workload};
+use hideseek::pipeline::{Resources, for_each_query};
 use hideseek::units::{parse_count, parse_size};
-use hideseek::{Error, Result, Rule};
+use hideseek::{Board, Error, Result, Rule};
 
 use super::print::say;
 use super::progress::{self, Goal};
@@ -210,6 +211,16 @@ impl InputFlags {
         run.warn_of_input(&reader.schema.warnings);
         Ok(reader)
     }
+
+    /// Reads all the queries at `endpoint` into memory.
+    pub fn load(&self, endpoint: &Endpoint, rule: &Rule, run: &RunFlags) -> Result<Vec<Pair<u64>>> {
+        let parts = Parts::list(std::slice::from_ref(endpoint))?;
+        let reader = self.open(&parts, &self.options(run)?, rule, run)?;
+        let mut queries = vec![];
+        let report = for_each_query(reader, rule, &run.resources(), |query| queries.push(query))?;
+        run.warn_of_input(&report.warnings());
+        Ok(queries)
+    }
 }
 
 #[derive(clap::Args)]
@@ -249,7 +260,7 @@ impl OutputFlags {
 #[command(next_help_heading = "Workload")]
 pub struct WorkloadFlags {
     /// uniform: N and K anywhere; grouped: few sources, shuffled; skewed: Zipf sources; far: small
-    /// N, large K; edge: what wrong solutions miss [default: uniform; for bench, each]
+    /// N, large K; edge: what wrong solutions miss [default: uniform; for stress, edge]
     #[arg(long, value_parser = workload_parser(), hide_possible_values = true)]
     pub workload: Option<Workload>,
 
@@ -260,6 +271,13 @@ pub struct WorkloadFlags {
     /// The same seed gives the same bytes on any machine
     #[arg(long, value_name = "X", value_parser = parse_count, default_value = "0")]
     pub seed: u64,
+}
+
+impl WorkloadFlags {
+    /// `count` queries of the chosen workload, or else of the `default` one.
+    pub fn generator(&self, default: Workload, count: u64, board: &Board) -> Result<Generator> {
+        Generator::new(self.workload.unwrap_or(default), count, self.distinct, self.seed, board)
+    }
 }
 
 pub fn endpoint_parser() -> impl TypedValueParser<Value = Endpoint> {

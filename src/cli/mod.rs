@@ -5,8 +5,10 @@ mod check;
 mod completions;
 mod convert;
 mod flags;
+mod font;
 mod generate;
 mod inspect;
+mod plot;
 mod precompute;
 mod print;
 mod progress;
@@ -16,6 +18,8 @@ mod rows;
 mod rule_flags;
 pub mod signals;
 mod solve;
+#[cfg(unix)]
+mod stress;
 mod verify;
 
 use std::process::ExitCode;
@@ -45,6 +49,18 @@ pub enum Command {
     #[command(after_help = "Example:\n  hideseek check data/sample.csv data/sample-answers.txt")]
     Check(check::Args),
 
+    /// Run a solution once for each query, and find the smallest that it fails; exit 1 if any
+    #[cfg(unix)]
+    #[command(
+        after_help = "Example:\n  hideseek stress --count 10 -- python3 data/solutions/right.py"
+    )]
+    Stress(stress::Args),
+
+    /// Draw the steps or the ways, from every source to every target
+    #[command(after_help = "Examples:\n  hideseek plot -o steps.png\n  \
+        hideseek plot --sources 5 --field ways -o ways.svg")]
+    Plot(plot::Args),
+
     /// Write whole lookup tables
     #[command(
         after_help = "Example:\n  hideseek precompute --sources 0-9 --moves +1,-1,x2,/2 -o tables.hst"
@@ -55,10 +71,10 @@ pub enum Command {
     #[command(after_help = "Example:\n  hideseek inspect tables.hst --verify")]
     Inspect(inspect::Args),
 
-    /// Write a reproducible query file
-    #[command(
-        after_help = "Example:\n  hideseek generate --count 100k --workload grouped --distinct 50 -o queries.bin"
-    )]
+    /// Write a reproducible query file, or a judge's test folder
+    #[command(after_help = "Examples:\n  \
+        hideseek generate --count 100k --workload grouped --distinct 50 -o queries.bin\n  \
+        hideseek generate --count 20 --workload edge --dir tests")]
     Generate(generate::Args),
 
     /// Rewrite a query file in another format
@@ -85,6 +101,9 @@ impl Command {
         match self {
             Self::Check(args) => return args.run().map(verdict),
             Self::Verify(args) => return args.run().map(verdict),
+            #[cfg(unix)]
+            Self::Stress(args) => return args.run().map(verdict),
+            Self::Plot(args) => args.run(),
             Self::Solve(args) => args.run(),
             Self::Query(args) => args.run(),
             Self::Precompute(args) => args.run(),

@@ -144,6 +144,11 @@ impl SolvingFlags {
         self.tables.iter().map(Endpoint::from).chain(self.rule.files()).collect()
     }
 
+    /// Whether none of them is given.
+    pub fn are_default(&self) -> bool {
+        self.engine.is_none() && self.to_arguments().is_empty()
+    }
+
     /// The same flags but for the engine, for another process.
     pub fn to_arguments(&self) -> Vec<OsString> {
         let RuleFlags { moves, min, max, avoid } = &self.rule;

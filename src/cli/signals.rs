@@ -17,7 +17,7 @@ mod unix {
     use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
     use std::{mem, ptr};
 
-    use hideseek::io::{defer_during_commit, remove_unfinished_outputs};
+    use hideseek::io::{defer_if_guarded, remove_unfinished_outputs};
     use libc::c_int;
 
     /// Signals that end a process by default, and come from outside it.
@@ -76,7 +76,7 @@ mod unix {
     }
 
     extern "C" fn on_stop(signal: c_int) {
-        if !defer_during_commit(signal) {
+        if !defer_if_guarded(signal) {
             clean_up_and_die(signal);
         }
     }

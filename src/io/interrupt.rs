@@ -1,5 +1,5 @@
 //! What a signal handler needs in order to end a run cleanly: the temporary files to delete, and
-//! whether outputs are being committed, which must not stop half way.
+//! whether work is under way that must not stop half way, such as committing the outputs.
 
 #![allow(unsafe_code)]
 
@@ -12,10 +12,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// The paths of temporary files, where a signal handler can reach them without a lock.
 static UNFINISHED: [AtomicPtr<c_char>; 8] = [const { AtomicPtr::new(ptr::null_mut()) }; 8];
 
-/// One of the three values below, or the number of a signal that waits for a commit to end.
+/// One of the three values below, or the number of a signal that waits for a guard to be dropped.
 static STATE: AtomicI32 = AtomicI32::new(RUNNING);
 const RUNNING: i32 = 0;
-const COMMITTING: i32 = -1;
+const GUARDED: i32 = -1;
 const STOPPING: i32 = -2;
 
 /// Lists a path for [`remove_unfinished_outputs`] for as long as it lives.
@@ -48,41 +48,46 @@ pub fn remove_unfinished_outputs() {
     }
 }
 
-/// For a signal handler: returns true if a commit is under way, after which `signal` is raised
-/// again. Otherwise no commit will start any more, and the caller must end the process.
-pub fn defer_during_commit(signal: c_int) -> bool {
+/// For a signal handler: returns true if a [`SignalGuard`] lives, after which `signal` is raised
+/// again. Otherwise no guard will be made any more, and the caller must end the process.
+pub fn defer_if_guarded(signal: c_int) -> bool {
     let mut state = STATE.load(SeqCst);
     loop {
-        let is_committing = !matches!(state, RUNNING | STOPPING);
-        let next = if is_committing { signal } else { STOPPING };
+        let is_guarded = !matches!(state, RUNNING | STOPPING);
+        let next = if is_guarded { signal } else { STOPPING };
         match STATE.compare_exchange(state, next, SeqCst, SeqCst) {
-            Ok(_) => return is_committing,
+            Ok(_) => return is_guarded,
             Err(current) => state = current,
         }
     }
 }
 
-/// Makes [`defer_during_commit`] hold signals back for as long as it lives.
-pub struct CommitGuard {
+/// Makes [`defer_if_guarded`] hold signals back for as long as it lives.
+pub struct SignalGuard {
     _one_at_a_time: MutexGuard<'static, ()>,
 }
 
-impl CommitGuard {
+impl SignalGuard {
     /// Never returns if a handler on another thread is already ending the process.
-    pub fn new() -> Self {
+    pub fn acquire() -> Self {
         static LOCK: Mutex<()> = Mutex::new(());
         let lock = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
-        while STATE.compare_exchange(RUNNING, COMMITTING, SeqCst, SeqCst).is_err() {
+        while STATE.compare_exchange(RUNNING, GUARDED, SeqCst, SeqCst).is_err() {
             std::thread::park();
         }
         Self { _one_at_a_time: lock }
     }
+
+    /// Whether a signal is being held back, so that the work should end soon.
+    pub fn is_signalled(&self) -> bool {
+        STATE.load(SeqCst) != GUARDED
+    }
 }
 
-impl Drop for CommitGuard {
+impl Drop for SignalGuard {
     fn drop(&mut self) {
         let state = STATE.swap(RUNNING, SeqCst);
-        if state != COMMITTING {
+        if state != GUARDED {
             // SAFETY: `raise` has no preconditions. The handler that deferred the signal gets it.
             unsafe { libc::raise(state) };
         }

@@ -20,7 +20,7 @@ pub use blocking::BlockingWriter;
 pub use compression::Compression;
 pub use endpoint::{Endpoint, refuse_overlap};
 pub use input::{Block, Input, InputHandle};
-pub use interrupt::{defer_during_commit, remove_unfinished_outputs};
+pub use interrupt::{SignalGuard, defer_if_guarded, remove_unfinished_outputs};
 pub use output::Output;
 pub use parts::Parts;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use super::compressor::Compressor;
 use super::endpoint::follow_links;
-use super::interrupt::CommitGuard;
+use super::interrupt::SignalGuard;
 use super::staged::StagedFile;
 use super::{BlockingWriter, Endpoint, sys};
 use crate::error::{IoContext, Result};
@@ -88,7 +88,7 @@ impl Output {
     pub fn commit_all(outputs: impl IntoIterator<Item = Self>) -> Result<()> {
         let mut outputs: Vec<Self> = outputs.into_iter().collect();
         outputs.iter_mut().try_for_each(Self::flush)?;
-        let _signals_wait = CommitGuard::new();
+        let _signals_wait = SignalGuard::acquire();
         for Self { name, staged, .. } in outputs {
             staged.map_or(Ok(()), StagedFile::commit).cannot("write", name)?;
         }

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use bytemuck::cast_slice_mut;
 
 use super::expected::expected_answers;
-use super::measurement::Trial;
+use super::measurement::{Timed, Trial};
+use super::sample::Sampler;
 use super::{Footprint, Generator, Measurement, Stage, Workload};
 use crate::engine::Engine;
 use crate::error::{Error, IoContext, Result};
@@ -15,10 +16,7 @@ use crate::format::{Encoded, Format, Rows, WriteOptions};
 use crate::game::{Pair, Rule, Word};
 use crate::io::Temporary;
 use crate::pipeline::Resources;
-use crate::solver::SolverBuilder;
-
-/// Enough to hide the start of a process, and few enough for the files to stay in memory.
-const MAX_ROWS: u64 = 1 << 21;
+use crate::solver::{SolverBuilder, Stats};
 
 /// Unless told otherwise, grouped workloads grow their sources with their rows, at this ratio.
 const ROWS_PER_SOURCE: u64 = 2000;
@@ -37,7 +35,7 @@ pub enum Subject<'a> {
         /// Their seed.
         seed: u64,
     },
-    /// A user's file and its queries, of which each engine gets as many as the time allows.
+    /// A user's file and its queries. An engine gets a sample if the time does not allow all.
     File(&'a Path, &'a [Pair<u64>]),
 }
 
@@ -49,6 +47,8 @@ pub struct EndToEnd<'a> {
     pub input: &'a Path,
     /// Where the answers go.
     pub output: &'a Path,
+    /// The moves, which need not be the user's.
+    pub rule: &'a Rule,
     /// The format of the answers and, but for the user's file, of the queries.
     pub format: Format,
     /// For `--engine`.
@@ -58,6 +58,7 @@ pub struct EndToEnd<'a> {
 }
 
 /// The settings that all cases share.
+#[derive(Clone, Copy)]
 pub struct Bench<'a> {
     /// The rule.
     pub rule: &'a Rule,
@@ -71,17 +72,26 @@ pub struct Bench<'a> {
     pub runs: NonZero<usize>,
     /// What one run of an engine on one thread should take at most.
     pub time_per_run: Duration,
+    /// The most rows of a workload or a sample.
+    pub max_rows: u64,
     /// Makes a whole run.
     pub solve: &'a dyn Fn(&EndToEnd<'_>) -> Result<Footprint>,
 }
 
 impl Bench<'_> {
-    /// Measures `engine` at every stage and thread count. A wrong answer is an error.
-    pub fn measure(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Measurement>> {
+    /// Measures `engine` at each of `stages` and thread counts. [`Stage::File`] is for the user's
+    /// file, and turns into [`Stage::Csv`] on a sample if all of it would take too long. A wrong
+    /// answer is an error.
+    pub fn measure(
+        &self,
+        subject: Subject<'_>,
+        engine: Engine,
+        stages: &[Stage],
+    ) -> Result<Vec<Measurement>> {
         if self.rule.has_narrow_answers() {
-            self.measure_as::<u32>(subject, engine)
+            self.measure_as::<u32>(subject, engine, stages)
         } else {
-            self.measure_as::<u64>(subject, engine)
+            self.measure_as::<u64>(subject, engine, stages)
         }
     }
 
@@ -89,25 +99,29 @@ impl Bench<'_> {
         &self,
         subject: Subject<'_>,
         engine: Engine,
+        stages: &[Stage],
     ) -> Result<Vec<Measurement>> {
         let trial = self.trial(subject, engine, self.sized_queries::<W>(subject, engine)?)?;
-        let mut all: Vec<_> = self
-            .threads
-            .iter()
-            .map(|&threads| self.kernel(&trial, threads))
-            .collect::<Result<_>>()?;
         let binary = if self.rule.has_narrow_answers() { Format::Bin32 } else { Format::Bin64 };
-        for (stage, format) in [(Stage::Binary, binary), (Stage::Csv, Format::Csv)] {
-            let scratch = scratch_file()?;
-            let input = scratch.path();
-            let bytes = encode(format, &WriteOptions::queries(self.rule, true), &trial)?;
-            std::fs::write(input, bytes.as_bytes()).cannot("write", input.display())?;
-            all.extend(self.end_to_end(&trial, stage, input, format, self.threads)?);
+        let mut all = vec![];
+        for &stage in stages {
+            match (stage, subject) {
+                (Stage::Kernel, _) => {
+                    for &threads in self.threads {
+                        all.push(self.kernel(&trial, threads)?);
+                    }
+                }
+                (Stage::File, Subject::File(path, _)) if !trial.is_sample => {
+                    all.extend(self.end_to_end(&trial, stage, path, Format::Csv)?);
+                }
+                (Stage::Binary, _) => all.extend(self.on_scratch_file(&trial, stage, binary)?),
+                _ => all.extend(self.on_scratch_file(&trial, Stage::Csv, Format::Csv)?),
+            }
         }
         Ok(all)
     }
 
-    /// Measures `engine` on the whole of a user's file, with all threads.
+    /// Measures `engine` on the whole of a user's file, however long that takes.
     pub fn measure_file(
         &self,
         path: &Path,
@@ -115,13 +129,7 @@ impl Bench<'_> {
         engine: Engine,
     ) -> Result<Vec<Measurement>> {
         let trial = self.trial(Subject::File(path, queries), engine, queries.to_vec())?;
-        self.end_to_end(
-            &trial,
-            Stage::File,
-            path,
-            Format::Csv,
-            &self.threads[self.threads.len() - 1..],
-        )
+        self.end_to_end(&trial, Stage::File, path, Format::Csv)
     }
 
     fn trial<W: Word>(
@@ -130,62 +138,66 @@ impl Bench<'_> {
         engine: Engine,
         queries: Vec<Pair<W>>,
     ) -> Result<Trial<W>> {
-        let workload = match subject {
-            Subject::Generated { workload, .. } => workload.name(),
-            Subject::File(..) => "file",
+        let (workload, is_sample) = match subject {
+            Subject::Generated { workload, .. } => (workload.name(), false),
+            Subject::File(_, all) => ("file", queries.len() < all.len()),
         };
-        Ok(Trial {
-            workload,
-            engine,
-            expected: expected_answers(self.settings, &queries)?,
-            queries,
-        })
+        let (moves, expected) = (self.rule.move_list(), expected_answers(self.settings, &queries)?);
+        Ok(Trial { workload, moves, engine, queries, is_sample, expected })
+    }
+
+    fn sized_queries<W: Word>(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Pair<W>>> {
+        match subject {
+            Subject::File(_, queries) => {
+                let solver = self.settings.clone().engine(engine).build()?;
+                let sampler = match solver.tables_search_backwards() {
+                    Some(backwards) => Sampler::by_table(queries, backwards),
+                    None => Sampler::by_row(queries),
+                };
+                self.as_many_as_fit(engine, |rows| Ok(sampler.draw(rows)))
+            }
+            Subject::Generated { workload, count, distinct, seed } => {
+                let board = self.rule.board();
+                let open_cells = (board.cells() - board.avoided().count()).max(1);
+                let generate = |rows: u64| {
+                    let scaled = (rows / ROWS_PER_SOURCE).clamp(1, open_cells);
+                    let distinct = workload.has_distinct().then(|| distinct.unwrap_or(scaled));
+                    let generator = Generator::new(workload, rows, distinct, seed, board)?;
+                    Ok(generator.queries(0..rows).collect())
+                };
+                count.map_or_else(|| self.as_many_as_fit(engine, generate), generate)
+            }
+        }
     }
 
     /// Doubles the rows for as long as one thread would still get through them in time.
-    fn sized_queries<W: Word>(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Pair<W>>> {
-        let board = self.rule.board();
-        let open_cells = (board.cells() - board.avoided().count()).max(1);
-        let first_rows = |rows: u64| -> Result<Vec<Pair<W>>> {
-            match subject {
-                Subject::File(_, queries) => Ok(queries
-                    .iter()
-                    .take(rows as usize)
-                    .map(|query| query.map(W::narrow))
-                    .collect()),
-                Subject::Generated { workload, distinct, seed, .. } => {
-                    let scaled = (rows / ROWS_PER_SOURCE).clamp(1, open_cells);
-                    let distinct = workload.has_distinct().then(|| distinct.unwrap_or(scaled));
-                    Ok(Generator::new(workload, rows, distinct, seed, board)?
-                        .queries(0..rows)
-                        .collect())
-                }
-            }
-        };
-        if let Subject::Generated { count: Some(count), .. } = subject {
-            return first_rows(count);
-        }
-        let resources = Resources::new(NonZero::new(1), self.memory);
+    fn as_many_as_fit<W: Word>(
+        &self,
+        engine: Engine,
+        at_least: impl Fn(u64) -> Result<Vec<Pair<W>>>,
+    ) -> Result<Vec<Pair<W>>> {
         let mut rows = 2;
         loop {
-            let queries = first_rows(rows)?;
-            let (time, _) = self.time_kernel(engine, &resources, &queries, &mut queries.clone())?;
-            if 2 * time > self.time_per_run || rows >= MAX_ROWS || (queries.len() as u64) < rows {
+            let queries = at_least(rows)?;
+            let (time, _) = self.time_kernel(engine, 1, &queries, &mut queries.clone())?;
+            let count = queries.len() as u64;
+            if 2 * time > self.time_per_run || count >= self.max_rows || count < rows {
                 return Ok(queries);
             }
-            rows *= 2;
+            rows = (2 * count).min(self.max_rows);
         }
     }
 
-    /// Returns the time and the tables built. The solver is new, so it has no tables at hand.
+    /// The solver is new, so it has no tables at hand.
     fn time_kernel<W: Word>(
         &self,
         engine: Engine,
-        resources: &Resources,
+        threads: usize,
         queries: &[Pair<W>],
         answers: &mut [Pair<W>],
-    ) -> Result<(Duration, u64)> {
-        let threads = NonZero::new(resources.threads()).unwrap_or(NonZero::<usize>::MIN);
+    ) -> Result<(Duration, Stats)> {
+        let threads = Resources::new(NonZero::new(threads), self.memory).threads();
+        let threads = NonZero::new(threads).unwrap_or(NonZero::<usize>::MIN);
         let solver = self.settings.clone().engine(engine).threads(threads).build()?;
         let start = Instant::now();
         let solved = match size_of::<W>() {
@@ -193,18 +205,36 @@ impl Bench<'_> {
             _ => solver.solve_batch(queries, cast_slice_mut::<_, [i64; 2]>(answers), &()),
         };
         solved.map_err(Error::flattened)?;
-        Ok((start.elapsed(), solver.stats().tables_built))
+        Ok((start.elapsed(), solver.stats()))
     }
 
     fn kernel<W: Word>(&self, trial: &Trial<W>, threads: usize) -> Result<Measurement> {
-        let resources = Resources::new(NonZero::new(threads), self.memory);
         let mut answers = trial.queries.clone();
         trial.repeat(self.runs, Stage::Kernel, threads, 2 * size_of_val(&trial.queries[..]), || {
             answers.fill(Pair::default());
-            let (time, tables_built) =
-                self.time_kernel(trial.engine, &resources, &trial.queries, &mut answers)?;
-            Ok((time, Footprint { tables_built, peak_memory: None }, answers == trial.expected))
+            let (time, stats) =
+                self.time_kernel(trial.engine, threads, &trial.queries, &mut answers)?;
+            let footprint = Footprint {
+                engines: stats.engines.iter().map(ToString::to_string).collect(),
+                tables_built: stats.tables_built,
+                rows_from_tables: stats.queries_stored,
+                peak_memory: None,
+            };
+            Ok(Timed { time, copy_time: None, footprint, is_right: answers == trial.expected })
         })
+    }
+
+    fn on_scratch_file<W: Word>(
+        &self,
+        trial: &Trial<W>,
+        stage: Stage,
+        format: Format,
+    ) -> Result<Vec<Measurement>> {
+        let scratch = scratch_file()?;
+        let input = scratch.path();
+        let bytes = encode(format, &WriteOptions::queries(self.rule, true), trial)?;
+        std::fs::write(input, bytes.as_bytes()).cannot("write", input.display())?;
+        self.end_to_end(trial, stage, input, format)
     }
 
     fn end_to_end<W: Word>(
@@ -213,7 +243,6 @@ impl Bench<'_> {
         stage: Stage,
         input: &Path,
         format: Format,
-        threads: &[usize],
     ) -> Result<Vec<Measurement>> {
         let scratch = scratch_file()?;
         let output = scratch.path();
@@ -231,6 +260,7 @@ impl Bench<'_> {
                     stage,
                     input,
                     output,
+                    rule: self.rule,
                     format,
                     engine: trial.engine,
                     threads,
@@ -238,11 +268,25 @@ impl Bench<'_> {
                 let time = start.elapsed();
                 let answers = std::fs::read(output).cannot("read", output.display())?;
                 std::fs::remove_file(output).cannot("remove", output.display())?;
-                Ok((time, footprint, answers == expected.as_bytes()))
+                let (copy_time, is_right) =
+                    (time_copy(input, output)?, answers == expected.as_bytes());
+                Ok(Timed { time, copy_time, footprint, is_right })
             })
         };
-        threads.iter().map(measure).collect()
+        self.threads.iter().map(measure).collect()
     }
+}
+
+/// How long it takes to copy `input` to the new file `output`, unless it is a directory of parts.
+fn time_copy(input: &Path, output: &Path) -> Result<Option<Duration>> {
+    if input.is_dir() {
+        return Ok(None);
+    }
+    let start = Instant::now();
+    std::fs::copy(input, output).cannot("copy", input.display())?;
+    let time = start.elapsed();
+    std::fs::remove_file(output).cannot("remove", output.display())?;
+    Ok(Some(time))
 }
 
 /// In memory where the system offers that, so that the disk is not what gets measured.
@@ -275,6 +319,7 @@ mod tests {
             memory: 64 << 20,
             runs: NonZero::<usize>::MIN,
             time_per_run: Duration::ZERO,
+            max_rows: 2,
             solve: &|run| {
                 std::fs::write(run.output, [0; 16])
                     .cannot("write", "answers")
@@ -283,7 +328,8 @@ mod tests {
         };
         let subject =
             Subject::Generated { workload: Workload::Far, count: Some(2), distinct: None, seed: 0 };
-        let message = bench.measure(subject, Engine::Direct).unwrap_err().to_string();
+        let message =
+            bench.measure(subject, Engine::Direct, &[Stage::Binary]).unwrap_err().to_string();
         assert!(message.contains("binary stage, 1 threads: the answers are wrong"), "{message}");
     }
 }

@@ -32,10 +32,14 @@ impl Stage {
 }
 
 /// What a run used, besides time.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Footprint {
+    /// The names of the engines that worked.
+    pub engines: Vec<String>,
     /// Tables filled.
     pub tables_built: u64,
+    /// Rows that were looked up in stored tables.
+    pub rows_from_tables: u64,
     /// In bytes; known only of a whole process, and not on every system.
     pub peak_memory: Option<u64>,
 }
@@ -48,10 +52,14 @@ pub struct Footprint {
 )]
 pub struct Measurement {
     pub workload: &'static str,
+    pub moves: String,
     pub engine: &'static str,
+    pub engines_used: Vec<String>,
     pub stage: Stage,
     pub threads: usize,
     pub rows: u64,
+    pub rows_from_tables: u64,
+    pub is_sample: bool,
     pub distinct_sources: u64,
     pub tables_built: u64,
     pub bytes: u64,
@@ -62,51 +70,70 @@ pub struct Measurement {
     pub tables_per_second: f64,
     pub megabytes_per_second: f64,
     pub peak_memory_bytes: Option<u64>,
+    pub copy_seconds: Option<f64>,
 }
 
 /// The queries of one engine's cases, with their right answers.
 pub(super) struct Trial<W> {
     pub workload: &'static str,
+    pub moves: String,
     pub engine: Engine,
     pub queries: Vec<Pair<W>>,
+    /// Whether they are only a part of the user's file.
+    pub is_sample: bool,
     pub expected: Vec<Pair<W>>,
 }
 
+/// One run of a case.
+pub(super) struct Timed {
+    pub time: Duration,
+    /// That of copying the input file, straight afterwards.
+    pub copy_time: Option<Duration>,
+    pub footprint: Footprint,
+    pub is_right: bool,
+}
+
 impl<W: Word> Trial<W> {
-    /// Calls `run` once to warm up, then `runs` times. It moves `bytes` in and out, and returns its
-    /// time, its footprint, and whether its answers were right.
+    /// Calls `run` once to warm up, then `runs` times. It moves `bytes` in and out.
     pub fn repeat(
         &self,
         runs: NonZero<usize>,
         stage: Stage,
         threads: usize,
         bytes: usize,
-        mut run: impl FnMut() -> Result<(Duration, Footprint, bool)>,
+        mut run: impl FnMut() -> Result<Timed>,
     ) -> Result<Measurement> {
-        let (mut samples, mut tables_built, mut peak_memory_bytes) = (vec![], 0, None);
-        for _ in 0..=runs.get() {
-            let (time, footprint, is_right) = run()?;
-            if !is_right {
+        let (mut samples_seconds, mut copies) = (vec![], vec![]);
+        let (mut footprint, mut peak_memory_bytes) = (Footprint::default(), None);
+        for round in 0..=runs.get() {
+            let timed = run()?;
+            if !timed.is_right {
                 let (engine, workload, stage) = (self.engine, self.workload, stage.name());
                 let case = format!("{engine} on {workload}, {stage} stage, {threads} threads");
                 let problem = "the answers are wrong; `hideseek verify` can show which";
                 return Err(Error::data(case, problem));
             }
-            samples.push(time.as_secs_f64());
-            tables_built = footprint.tables_built;
+            if round > 0 {
+                samples_seconds.push(timed.time.as_secs_f64());
+                copies.extend(timed.copy_time.map(|time| time.as_secs_f64()));
+            }
+            footprint = timed.footprint;
             peak_memory_bytes = footprint.peak_memory.max(peak_memory_bytes);
         }
-        let samples_seconds = samples.split_off(1);
         let mut sorted = samples_seconds.clone();
-        sorted.sort_by(f64::total_cmp);
-        let median = (sorted[sorted.len() / 2] + sorted[(sorted.len() - 1) / 2]) / 2.0;
+        let median = sort_for_median(&mut sorted);
+        let Footprint { engines, tables_built, rows_from_tables, .. } = footprint;
         let sources: FxHashSet<u64> = self.queries.iter().map(|&[n, _]| n.into()).collect();
         Ok(Measurement {
             workload: self.workload,
+            moves: self.moves.clone(),
             engine: self.engine.name(),
+            engines_used: engines,
             stage,
             threads,
             rows: self.queries.len() as u64,
+            rows_from_tables,
+            is_sample: self.is_sample,
             distinct_sources: sources.len() as u64,
             tables_built,
             bytes: bytes as u64,
@@ -117,6 +144,12 @@ impl<W: Word> Trial<W> {
             tables_per_second: tables_built as f64 / median,
             megabytes_per_second: bytes as f64 / 1e6 / median,
             peak_memory_bytes,
+            copy_seconds: (!copies.is_empty()).then(|| sort_for_median(&mut copies)),
         })
     }
+}
+
+fn sort_for_median(samples: &mut [f64]) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    (samples[samples.len() / 2] + samples[(samples.len() - 1) / 2]) / 2.0
 }

@@ -1,12 +1,18 @@
-//! Workloads, verification and measurement.
+//! Workloads, verification, measurement, and the testing of other programs.
 
 mod bench;
 mod contender;
 mod expected;
 mod machine;
 mod measurement;
+mod open_cells;
 mod random;
 mod reference;
+mod sample;
+#[cfg(unix)]
+pub mod stress;
+mod survey;
+mod test_folder;
 mod twins;
 mod verify;
 mod workload;
@@ -14,6 +20,8 @@ mod workload;
 pub use bench::{Bench, EndToEnd, Subject};
 pub use machine::{Machine, peak_memory};
 pub use measurement::{Footprint, Measurement, Stage};
+pub use survey::{Quantity, Survey, Value};
+pub use test_folder::TestFolder;
 pub use twins::agree_on;
 pub use verify::{Mismatch, Totals, Verification};
 pub use workload::{Generator, Workload};

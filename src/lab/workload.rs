@@ -3,9 +3,12 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashSet;
+
+use super::open_cells::OpenCells;
 use super::random::{Random, shuffled};
 use crate::error::{Error, Remedy, Result, Setting};
-use crate::format::{Encoded, Encoder, Next, Rows, Writer};
+use crate::format::{Encoded, Encoder, FixedEnd, Next, Rows, Writer};
 use crate::game::{Board, Pair, Word};
 use crate::pipeline::{Resources, RowCounter, Stages, run_ordered};
 use crate::sync::lock;
@@ -13,6 +16,11 @@ use crate::tuning::MAX_CHUNK_ROWS;
 
 /// The sources of `grouped` and `skewed` unless said, and the bound on those of `far`.
 const FEW_SOURCES: u64 = 1000;
+
+/// A workload is taken to have no more queries after this many repeats in a row, or so many for
+/// each query asked for. A uniform one then has one left with a chance of e^-30.
+const MIN_REPEATS: u64 = 100_000;
+const REPEATS_PER_QUERY: u64 = 30;
 
 /// A shape of batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +106,27 @@ impl Generator {
         rows.map(|row| self.query(row).map(|cell| W::narrow(self.cells.position(cell))))
     }
 
+    /// As many queries as it was asked for, with any `fixed` end put in and repeats passed over.
+    /// They are fewer if the workload seems to have no more on this board.
+    pub fn distinct_queries(&self, fixed: Option<FixedEnd>) -> Vec<Pair<u64>> {
+        let patience = MIN_REPEATS.max(self.count.saturating_mul(REPEATS_PER_QUERY));
+        let (mut seen, mut queries, mut repeats) = (FxHashSet::default(), vec![], 0);
+        let mut drawn = self.queries(0..u64::MAX);
+        while (queries.len() as u64) < self.count && repeats < patience {
+            let mut query = drawn.next().expect("the patience ends long before the rows");
+            if let Some(fixed) = fixed {
+                fixed.apply(std::slice::from_mut(&mut query));
+            }
+            if seen.insert(query) {
+                queries.push(query);
+                repeats = 0;
+            } else {
+                repeats += 1;
+            }
+        }
+        queries
+    }
+
     /// Sends every query to `writer` and finishes that; progress counts rows.
     pub fn write(&self, writer: &mut dyn Writer, resources: &Resources) -> Result<()> {
         let stages = Generating {
@@ -117,7 +146,7 @@ impl Generator {
         match self.workload {
             Workload::Uniform => [random.up_to(max), random.up_to(max)],
             Workload::Grouped => [
-                source(shuffled(row, self.count - 1, !self.seed) % self.distinct),
+                source(shuffled(row % self.count, self.count - 1, !self.seed) % self.distinct),
                 random.up_to(max),
             ],
             Workload::Skewed => [source(random.zipf(self.distinct)), random.up_to(max)],
@@ -126,33 +155,6 @@ impl Generator {
             }
             Workload::Edge => edge_case(row, &mut random, max).map(|position| position.min(max)),
         }
-    }
-}
-
-/// Numbers the cells of a board that are not avoided, from 0.
-#[derive(Clone, Debug)]
-struct OpenCells {
-    count: u64,
-    /// The number and the position of the first cell of each stretch between holes.
-    stretches: Vec<(u64, u64)>,
-}
-
-impl OpenCells {
-    fn of(board: &Board) -> Self {
-        let (mut count, mut start, mut stretches) = (0, board.min(), vec![]);
-        for hole in board.avoided().ranges() {
-            stretches.push((count, start));
-            (count, start) = (count + (hole.start() - start), hole.end() + 1);
-        }
-        stretches.push((count, start));
-        Self { count: count + (board.max() + 1 - start), stretches }
-    }
-
-    #[inline]
-    fn position(&self, cell: u64) -> u64 {
-        let stretch = self.stretches.partition_point(|&(first, _)| first <= cell) - 1;
-        let (first, position) = self.stretches[stretch];
-        position + (cell - first)
     }
 }
 

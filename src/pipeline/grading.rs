@@ -160,7 +160,7 @@ impl fmt::Display for RouteFault {
             }
             Self::TooLong { cost, least } => write!(
                 formatter,
-                "the route is {} too long: its steps come to {cost}, and the fewest are {least}",
+                "the route is too long by {}: its steps come to {cost}, and the fewest are {least}",
                 cost - least
             ),
         }

@@ -64,3 +64,40 @@ fn impossible_requests_are_usage_errors() {
         Sandbox::new().run(&format!("generate --count 5 {flags}")).says(2, &["--"]);
     }
 }
+
+#[test]
+fn a_test_folder_has_distinct_queries_and_their_answers() {
+    let sandbox = Sandbox::new();
+    let flags = "--moves=-1,/2 --max 9 --fields steps,route";
+    sandbox.run(&format!("generate --count 100 --dir all {flags}")).says(0, &[]);
+    let joined = |extension| -> Vec<_> {
+        (1..=100).map(|test| sandbox.text(&format!("all/{test:03}.{extension}"))).collect()
+    };
+    let mut queries = joined("in");
+    let solved = sandbox.pipe(queries.concat(), &format!("solve --to judge {flags}"));
+    assert_eq!(joined("out").concat(), solved.text());
+    queries.sort();
+    queries.dedup();
+    assert_eq!((queries.len(), sandbox.path("all").read_dir().unwrap().count()), (100, 200));
+
+    sandbox
+        .run("generate --count 2 --workload edge --count-line --modulo 5 --dir two")
+        .says(0, &[]);
+    assert_eq!(
+        [sandbox.text("two/01.in"), sandbox.text("two/01.out")],
+        ["1\n0 100000\n", "22\n3\n"]
+    );
+}
+
+#[test]
+fn a_test_folder_is_written_whole_or_not_at_all() {
+    let sandbox = Sandbox::new();
+    sandbox.write("7.out", "mine");
+    sandbox.run("generate --count 9 --dir .").says(1, &["never overwritten"]);
+    sandbox.run("generate --count 101 --max 9 --dir new").says(2, &["only 100 distinct"]);
+    assert_eq!(sandbox.files(), ["7.out"]);
+    // The second query walks down the whole board.
+    let long = "generate --count 2 --workload edge --max 1e9 --fields route --dir new";
+    sandbox.run(long).says(2, &["limit of 1000000 characters"]);
+    assert_eq!(sandbox.path("new").read_dir().unwrap().count(), 0);
+}

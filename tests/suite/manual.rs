@@ -76,7 +76,7 @@ fn every_command_has_an_example_that_runs() {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !matches!(*name, "" | "help"))
         .collect();
-    assert_eq!(names.len(), 10);
+    assert_eq!(names.len(), 12);
     for name in names {
         let help = sandbox.run(&format!("{name} --help"));
         let examples: Vec<_> = help

@@ -185,21 +185,3 @@ fn verify_sums_every_pair() {
         format!("pairs=3721 steps={steps} ways={ways} mismatches=0")
     );
 }
-
-#[test]
-fn bench_reports_every_case_with_its_samples() {
-    let sandbox = Sandbox::new();
-    let ran = sandbox.run("bench --max 300 --count 900 --workload grouped --distinct 9 --runs 2 --threads 2 --json --svg c.svg");
-    let report: serde_json::Value = serde_json::from_str(ran.text()).unwrap();
-    let cases = report["cases"].as_array().unwrap();
-    assert_eq!(cases.len(), 3 * 3 * 2);
-    for case in cases {
-        assert_eq!(
-            (case["rows"].as_u64(), case["distinct_sources"].as_u64()),
-            (Some(900), Some(9))
-        );
-        assert_eq!(case["tables_built"], if case["engine"] == "direct" { 0 } else { 9 });
-        assert_eq!(case["samples_seconds"].as_array().unwrap().len(), 2);
-    }
-    assert!(sandbox.text("c.svg").contains("grouped, sweep"));
-}

@@ -97,3 +97,16 @@ fn without_room_on_disk_the_windows_are_answered_one_by_one() {
         assert!(sandbox.shell(script).says(0, &["TMPDIR", "spilled to disk"]).text() == expected);
     }
 }
+
+#[test]
+fn queries_wait_on_disk_only_if_the_output_shows_them() {
+    let sandbox = with_temporary_directory();
+    sandbox.write("q.csv", to_csv(&generated(Workload::Grouped, 400_000, Some(500), 2000)));
+    let spilled = ["row,steps,ways", "k,ways"].map(|fields| {
+        let run = |engine| solve(&sandbox, &format!("--fields {fields} --engine {engine}"), "tmp");
+        let ran = run("bfs");
+        assert!(ran.text() == run("direct").text(), "{fields}");
+        ran.stat("spilled to disk").trim_end_matches(" MiB").parse::<f64>().unwrap()
+    });
+    assert!(spilled[0] < 0.7 * spilled[1], "{spilled:?}");
+}

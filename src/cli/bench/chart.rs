@@ -7,12 +7,12 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::Results;
+use crate::cli::font::{self, NAME as FONT};
 use crate::cli::print::{counted, metric};
 
 const WIDTH: u32 = 900;
 const GROUP_HEIGHT: u32 = 48;
 const LABEL_WIDTH: u32 = 130;
-const FONT: &str = "sans-serif";
 
 /// Each stage's place in a group of bars, and a colour that colour-blind eyes can tell apart.
 const STAGES: [(Stage, f64, RGBColor, &str); 4] = [
@@ -30,6 +30,7 @@ pub fn decades(cases: &[Measurement]) -> (f64, f64) {
 }
 
 pub fn draw(results: &Results) -> io::Result<String> {
+    font::register();
     let mut svg = String::new();
     draw_into(&mut svg, results).map_err(|error| io::Error::other(error.to_string()))?;
     Ok(svg)

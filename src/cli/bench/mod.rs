@@ -1,26 +1,23 @@
 //! `hideseek bench`
 
 mod chart;
+mod plan;
+mod summary;
 mod table;
 
 use std::num::NonZero;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
-use hideseek::internals::Pair;
-use hideseek::io::{Endpoint, IoContext, Output, Parts, refuse_overlap};
-use hideseek::lab::{Bench, EndToEnd, Footprint, Machine, Measurement, Stage, Subject, Workload};
-use hideseek::pipeline::{Resources, for_each_query};
+use hideseek::io::{Endpoint, IoContext, Output, refuse_overlap};
+use hideseek::lab::{EndToEnd, Footprint, Machine, Measurement, Stage};
 use hideseek::units::{parse_count, parse_size};
-use hideseek::{Engine, Error, Observer, Result, Rule, SolverBuilder};
+use hideseek::{Error, Result, Rule};
 
 use super::flags::{InputFlags, RunFlags, WorkloadFlags, endpoint_parser};
 use super::print::to_stdout;
 use super::progress::Goal;
 use super::rule_flags::{Solving, SolvingFlags};
-
-/// Ninety cases of six runs then take about half a minute.
-const TIME_PER_RUN: Duration = Duration::from_millis(50);
+use plan::Plan;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,15 +29,19 @@ pub struct Args {
     #[arg(long, value_name = "R", default_value = "5")]
     runs: NonZero<usize>,
 
-    /// Print JSON, with every sample
+    /// Also time each engine on each workload, alone and as a whole process, on one thread and on all
+    #[arg(long)]
+    full: bool,
+
+    /// Print JSON, with the full grid and every sample
     #[arg(long)]
     json: bool,
 
-    /// Also draw a chart
+    /// Also draw a chart of the full grid
     #[arg(long, value_name = "FILE", value_parser = endpoint_parser())]
     svg: Option<Endpoint>,
 
-    /// Queries in each workload [default: what each engine gets through in 50 ms]
+    /// Queries in each workload [default: as many as the engine gets through in a moment]
     #[arg(long, value_name = "C", value_parser = parse_count, help_heading = "Workload")]
     count: Option<u64>,
 
@@ -64,7 +65,10 @@ struct Results {
     machine: Machine,
     rule: String,
     runs: usize,
+    /// The full grid, if it was asked for.
     cases: Vec<Measurement>,
+    /// Whole processes on all threads. The first is the headline.
+    summary: Vec<Measurement>,
 }
 
 impl Args {
@@ -80,105 +84,56 @@ impl Args {
         }
         refuse_overlap(self.solving.files().iter().chain(&input), &self.svg)?;
         let mut chart = self.svg.as_ref().map(Output::create).transpose()?;
-        let engines = self.engines(&settings)?;
-        let queries = input.map(|endpoint| self.load(&endpoint, &rule, &resources)).transpose()?;
-        let file = self.input.as_deref().zip(queries.as_deref());
-        let subjects = file
-            .map_or_else(|| self.workloads(), |(path, queries)| vec![Subject::File(path, queries)]);
-
-        let mut threads = vec![1, resources.threads()];
-        threads.dedup();
-        let bench = Bench {
+        let queries = input.map(|input| self.from.load(&input, &rule, &self.run)).transpose()?;
+        if queries.as_ref().is_some_and(Vec::is_empty) {
+            self.run.warn("the file has no queries, so only the start of a process is timed");
+        }
+        let plan = Plan {
+            args: &self,
             rule: &rule,
             settings: &settings,
-            threads: &threads,
-            memory: self.run.memory,
-            runs: self.runs,
-            time_per_run: TIME_PER_RUN,
-            solve: &|run| self.solve(run),
+            file: self.input.as_deref().zip(queries.as_deref()),
+            resources: &resources,
+            solve: &|run| self.solve(run, &rule),
         };
-        let goal = Goal::Count((subjects.len() * engines.len()) as u64, "workloads");
-        let cases = self.run.with_bar(&resources, goal, None, || {
-            let mut cases = vec![];
-            for (&subject, &engine) in subjects
-                .iter()
-                .flat_map(|subject| engines.iter().map(move |engine| (subject, engine)))
-            {
-                cases.extend(bench.measure(subject, engine)?);
-                resources.progress.advance(1);
-            }
-            if let Some((path, queries)) = file {
-                cases.extend(bench.measure_file(path, queries, self.solving.engine())?);
-            }
-            Ok::<_, Error>(cases)
+        let wants_grid = self.full || self.json || self.svg.is_some();
+        let (summary, grid) = (plan.summary()?, if wants_grid { plan.grid()? } else { vec![] });
+        let goal = Goal::Count((summary.len() + grid.len()) as u64, "workloads");
+        let results = self.run.with_bar(&resources, goal, None, || {
+            Ok::<_, Error>(Results {
+                machine: Machine::detect(),
+                rule: rule.brief(),
+                runs: self.runs.get(),
+                summary: plan.measure(&summary)?,
+                cases: plan.measure(&grid)?,
+            })
         })?;
 
-        let results = Results {
-            machine: Machine::detect(),
-            rule: rule.brief(),
-            runs: self.runs.get(),
-            cases,
-        };
         if let Some(output) = &mut chart {
             output.write(chart::draw(&results).cannot("draw", output.name())?.as_bytes())?;
         }
         Output::commit_all(chart)?;
-        to_stdout(|out| match self.json {
-            true => serde_json::to_writer_pretty(&mut *out, &results)
-                .map_err(Into::into)
-                .and_then(|()| writeln!(out)),
-            false => table::write(out, &results),
+        to_stdout(|out| {
+            if self.json {
+                serde_json::to_writer_pretty(&mut *out, &results)?;
+                return writeln!(out);
+            }
+            if self.full {
+                table::write(out, &results.cases)?;
+            }
+            summary::write(out, &results, self.full)
         })
     }
 
-    /// The one asked for; or else the one that `auto` uses for single queries, and each that builds tables.
-    fn engines(&self, settings: &SolverBuilder) -> Result<Vec<Engine>> {
-        let chosen = settings.clone().engine(self.solving.engine()).build()?;
-        if let Some(engine) = self.solving.engine {
-            return Ok(vec![engine]);
-        }
-        let mut engines = chosen.engines();
-        for &engine in Engine::ALL {
-            let tables =
-                settings.clone().engine(engine).build().and_then(|solver| solver.table_builder());
-            if tables.is_ok() && !engines.contains(&engine) {
-                engines.push(engine);
-            }
-        }
-        Ok(engines)
-    }
-
-    fn workloads(&self) -> Vec<Subject<'static>> {
-        let WorkloadFlags { workload: chosen, distinct, seed } = self.shape;
-        let subject = |workload: Workload| {
-            let distinct = distinct.filter(|_| chosen.is_some() || workload.has_distinct());
-            Subject::Generated { workload, count: self.count, distinct, seed }
-        };
-        chosen
-            .map_or(Workload::ALL.to_vec(), |workload| vec![workload])
-            .into_iter()
-            .map(subject)
-            .collect()
-    }
-
-    fn load(
-        &self,
-        endpoint: &Endpoint,
-        rule: &Rule,
-        resources: &Resources,
-    ) -> Result<Vec<Pair<u64>>> {
-        let parts = Parts::list(std::slice::from_ref(endpoint))?;
-        let reader = self.from.open(&parts, &self.from.options(&self.run)?, rule, &self.run)?;
-        let mut queries = vec![];
-        for_each_query(reader, rule, resources, |query| queries.push(query))?;
-        Ok(queries)
-    }
-
     /// Runs this same program, so that the time and the memory are those of a whole process.
-    fn solve(&self, run: &EndToEnd<'_>) -> Result<Footprint> {
+    /// `chosen` is the rule that the flags give.
+    fn solve(&self, run: &EndToEnd<'_>, chosen: &Rule) -> Result<Footprint> {
         let mut command = Command::new(std::env::current_exe().cannot("find", "this program")?);
         command.args(["solve", "--stats", "--quiet", "-o"]).arg(run.output).stdin(Stdio::null());
         command.args(self.solving.to_arguments());
+        if run.rule != chosen {
+            command.arg(format!("--moves={}", run.rule.move_list()));
+        }
         command.args([format!("--engine={}", run.engine), format!("--to={}", run.format)]);
         command
             .args([format!("--threads={}", run.threads), format!("--memory={}", self.run.memory)]);
@@ -188,14 +143,24 @@ impl Args {
         };
         let finished = command.arg("--").arg(run.input).output().cannot("run", "hideseek solve")?;
         let stats = String::from_utf8_lossy(&finished.stderr);
-        let stat = |name| stats.lines().find_map(|line| parse_size(line.strip_prefix(name)?).ok());
-        match stat("tables built: ").filter(|_| finished.status.success()) {
-            Some(tables_built) => {
-                Ok(Footprint { tables_built, peak_memory: stat("peak memory: ") })
-            }
+        match read_footprint(&stats).filter(|_| finished.status.success()) {
+            Some(footprint) => Ok(footprint),
             None => {
                 Err(std::io::Error::other(stats.trim().to_owned())).cannot("run", "hideseek solve")
             }
         }
     }
+}
+
+/// Reads what `solve --stats` prints.
+fn read_footprint(stats: &str) -> Option<Footprint> {
+    let stat = |name| stats.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "));
+    let number = |name| parse_size(stat(name)?).ok();
+    let engines = stat("engine")?.split(", ").filter(|&name| name != "none");
+    Some(Footprint {
+        engines: engines.map(String::from).collect(),
+        tables_built: number("tables built")?,
+        rows_from_tables: number("rows from tables").unwrap_or(0),
+        peak_memory: number("peak memory"),
+    })
 }

@@ -1,11 +1,11 @@
-//! The results as a table with bars, as wide as the terminal allows.
+//! The full grid as a table with bars, as wide as the terminal allows.
 
 use std::io::{self, Write};
 
 use hideseek::lab::Measurement;
 use hideseek::units::Bytes;
 
-use super::Results;
+use super::summary::answered_by;
 use crate::cli::print::{counted, metric, terminal_width};
 
 const SHORTEST_BAR: usize = 8;
@@ -45,18 +45,13 @@ fn or_dash(cell: Option<String>) -> String {
     cell.unwrap_or_else(|| "-".into())
 }
 
-pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
-    let Results { machine, rule, runs, cases } = results;
-    writeln!(
-        out,
-        "{}\n{}, {}",
-        machine.cpu,
-        counted(machine.cores as u64, "core"),
-        machine.instruction_set
-    )?;
-    writeln!(out, "{rule}\nmedians of {}; answers checked", counted(*runs as u64, "run"))?;
-    writeln!(out, "bars: queries/s, on a log scale")?;
+const LEGEND: &str = "\
+stage: kernel is the engine alone; binary, csv and file are whole runs of `solve`.
+spread: the slowest run less the fastest, over the median. MB/s: in and out together.
+peak: resident memory. bars: queries/s, on a log scale.";
 
+pub fn write(out: &mut dyn Write, cases: &[Measurement]) -> io::Result<()> {
+    writeln!(out, "{LEGEND}")?;
     let width_of =
         |columns: &[Column]| columns.iter().map(|column| column.width).sum::<usize>() + 1;
     let (room, mut columns) = (terminal_width().unwrap_or(100), &COLUMNS[..]);
@@ -68,13 +63,7 @@ pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     for group in
         cases.chunk_by(|a, b| (a.workload, a.engine, a.rows) == (b.workload, b.engine, b.rows))
     {
-        let Measurement { workload, engine, rows, distinct_sources, .. } = group[0];
-        writeln!(
-            out,
-            "\n{workload}, {engine}: {}, {}",
-            counted(rows, "row"),
-            counted(distinct_sources, "source")
-        )?;
+        writeln!(out, "\n{}", heading(&group[0]))?;
         columns
             .iter()
             .try_for_each(|Column { title, width, .. }| write!(out, "{title:>width$}"))?;
@@ -90,7 +79,17 @@ pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
             )?;
         }
     }
-    Ok(())
+    writeln!(out)
+}
+
+fn heading(case: &Measurement) -> String {
+    let (rows, sources) = (counted(case.rows, "row"), counted(case.distinct_sources, "source"));
+    let sample = if case.is_sample { "a sample of " } else { "" };
+    let heading = format!("{}, {}: {sample}{rows}, {sources}", case.workload, case.engine);
+    match case.engine == "auto" || case.rows_from_tables > 0 {
+        true => format!("{heading} ({})", answered_by(case)),
+        false => heading,
+    }
 }
 
 fn bar(share: f64, width: usize) -> String {

@@ -1,0 +1,149 @@
+//! `hideseek stress`
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use hideseek::format::{Field, check_gradable};
+use hideseek::internals::Pair;
+use hideseek::io::Endpoint;
+use hideseek::lab::Workload;
+use hideseek::lab::stress::{MAX_SHRINKING_RUNS, Outcome, Program, Smallest, Stress, Tally};
+use hideseek::units::parse_count;
+use hideseek::{Error, Result, Rule};
+
+use super::flags::{InputFlags, RunFlags, WorkloadFlags, endpoint_parser};
+use super::print::{counted, is_closed_stdout, to_stdout};
+use super::progress::Goal;
+use super::rule_flags::SolvingFlags;
+
+const DEFAULT_COUNT: u64 = 100;
+
+/// Generated queries are held in memory, and each takes a process.
+const MAX_GENERATED: u64 = 10_000_000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The queries: a file, or a directory of parts [default: generated]
+    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::AnyPath)]
+    #[arg(conflicts_with_all = ["workload", "distinct", "seed"])]
+    queries: Option<Endpoint>,
+
+    /// The program and its arguments, run with no shell. It reads one line, `N K`
+    #[arg(last = true, required = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    program: Vec<OsString>,
+
+    /// How many queries [default: 100, or all of a file]
+    #[arg(long, value_name = "C", value_parser = parse_count)]
+    count: Option<u64>,
+
+    /// The time for each run, such as 500ms or 2s
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, default_value = "2s")]
+    timeout: Duration,
+
+    /// What the program prints; with `route`, any shortest route is right
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "steps,ways")]
+    fields: Vec<Field>,
+
+    #[command(flatten)]
+    shape: WorkloadFlags,
+
+    #[command(flatten)]
+    from: InputFlags,
+
+    #[command(flatten)]
+    solving: SolvingFlags,
+
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+impl Args {
+    /// Returns whether the program passed.
+    pub fn run(self) -> Result<bool> {
+        check_gradable(&self.fields)?;
+        let resources = self.run.resources();
+        let solver = self.solving.solver(&resources)?;
+        let queries = self.queries(solver.rule())?;
+        if queries.is_empty() {
+            return Err(Error::Usage("there are no queries to run the program on".into()));
+        }
+        let stress = Stress {
+            solver: &solver,
+            program: &Program { command: self.program.clone(), timeout: self.timeout },
+            fields: &self.fields,
+            fixed: self.from.fixed_end(),
+            threads: resources.threads(),
+            observer: &resources.progress,
+        };
+        let goal = Goal::Count(queries.len() as u64, "runs");
+        let tally = self.run.with_bar(&resources, goal, None, || stress.run(&queries))?;
+        print(|out| write_totals(out, queries.len() as u64, &tally))?;
+        let Some(failure) = tally.failure else { return Ok(true) };
+
+        let goal = Goal::Count(MAX_SHRINKING_RUNS, "smaller runs");
+        let smallest = self.run.with_bar(&resources, goal, None, || stress.shrink(failure))?;
+        print(|out| write_failure(out, &smallest))?;
+        Ok(false)
+    }
+
+    fn queries(&self, rule: &Rule) -> Result<Vec<Pair<u64>>> {
+        if let Some(endpoint) = &self.queries {
+            let mut queries = self.from.load(endpoint, rule, &self.run)?;
+            queries.truncate(self.count.map_or(usize::MAX, |count| count as usize));
+            return Ok(queries);
+        }
+        let count = self.count.unwrap_or(DEFAULT_COUNT);
+        if count > MAX_GENERATED {
+            return Err(Error::Usage(format!("--count may be at most {MAX_GENERATED}")));
+        }
+        let fixed = self.from.fixed_end();
+        if let Some(fixed) = fixed {
+            rule.board().check(fixed.position())?;
+        }
+        Ok(self.shape.generator(Workload::Edge, count, rule.board())?.distinct_queries(fixed))
+    }
+}
+
+/// `stress | head` must still fail if the program does.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    to_stdout(write).or_else(|error| if is_closed_stdout(&error) { Ok(()) } else { Err(error) })
+}
+
+fn write_totals(out: &mut dyn Write, queries: u64, tally: &Tally) -> io::Result<()> {
+    write!(
+        out,
+        "{}: {} right, {} wrong, {} crashed, {} timed out",
+        counted(queries, "query"),
+        tally.count(Outcome::Right),
+        tally.count(Outcome::Wrong),
+        tally.count(Outcome::Crashed),
+        tally.count(Outcome::TimedOut)
+    )?;
+    match tally.count(Outcome::Unverified) {
+        0 => writeln!(out),
+        unverified => writeln!(out, ", {unverified} not verified"),
+    }
+}
+
+fn write_failure(out: &mut dyn Write, Smallest { run, is_certain }: &Smallest) -> io::Result<()> {
+    let ([n, k], found) = (run.query, if *is_certain { "" } else { " found" });
+    writeln!(out, "smallest failing query{found}: {n} {k}")?;
+    writeln!(out, "  expected {}", run.expected)?;
+    writeln!(out, "  got      {}", run.got)
+}
+
+fn parse_duration(text: &str) -> Result<Duration, String> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit_seconds = match &text[number.len()..] {
+        "ms" => Some(1e-3),
+        "" | "s" => Some(1.0),
+        "m" | "min" => Some(60.0),
+        _ => None,
+    };
+    let seconds = number.trim().parse::<f64>().ok().zip(unit_seconds);
+    match seconds.and_then(|(count, unit)| Duration::try_from_secs_f64(count * unit).ok()) {
+        Some(duration) if !duration.is_zero() => Ok(duration),
+        _ => Err("give a time above zero, such as 500ms, 2s or 1m".into()),
+    }
+}

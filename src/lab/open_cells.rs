@@ -1,0 +1,30 @@
+//! The cells of a board that queries may use.
+
+use crate::game::Board;
+
+/// Numbers the cells of a board that are not avoided, from 0.
+#[derive(Clone, Debug)]
+pub struct OpenCells {
+    pub count: u64,
+    /// The number and the position of the first cell of each stretch between holes.
+    stretches: Vec<(u64, u64)>,
+}
+
+impl OpenCells {
+    pub fn of(board: &Board) -> Self {
+        let (mut count, mut start, mut stretches) = (0, board.min(), vec![]);
+        for hole in board.avoided().ranges() {
+            stretches.push((count, start));
+            (count, start) = (count + (hole.start() - start), hole.end() + 1);
+        }
+        stretches.push((count, start));
+        Self { count: count + (board.max() + 1 - start), stretches }
+    }
+
+    #[inline]
+    pub fn position(&self, cell: u64) -> u64 {
+        let stretch = self.stretches.partition_point(|&(first, _)| first <= cell) - 1;
+        let (first, position) = self.stretches[stretch];
+        position + (cell - first)
+    }
+}

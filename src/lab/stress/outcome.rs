@@ -1,0 +1,122 @@
+//! Grades one run of a program.
+
+use std::os::unix::process::ExitStatusExt;
+use std::time::Duration;
+
+use super::program::{Ending, MAX_OUTPUT_BYTES, Run};
+use crate::error::Result;
+use crate::format::{Claim, Field, Truth, open_printed_answers, printable, quote};
+use crate::game::{Pair, Rule};
+use crate::pipeline::{Attempt, Verdict};
+
+/// The most that is shown of a crashed program's last words.
+const MAX_SHOWN_BYTES: usize = 200;
+
+/// How a program did on one query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Its answer is right.
+    Right,
+    /// Right but for a count of 2^63 or more, where ours is too large to compare.
+    Unverified,
+    /// It printed something else, or too little, or too much.
+    Wrong,
+    /// It exited with a code other than 0, or died of a signal.
+    Crashed,
+    /// It was still running when its time was up.
+    TimedOut,
+}
+
+impl Outcome {
+    /// Whether the program is at fault.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Right | Self::Unverified)
+    }
+}
+
+/// One graded run.
+#[derive(Clone, Debug)]
+pub struct Graded {
+    /// N and K.
+    pub query: Pair<u64>,
+    /// How it went.
+    pub outcome: Outcome,
+    /// The right answer.
+    pub expected: String,
+    /// The program's answer, or what it did in place of one.
+    pub got: String,
+}
+
+/// What a run is graded by.
+pub struct Question<'a> {
+    pub rule: &'a Rule,
+    pub fields: &'a [Field],
+    pub truth: Truth,
+    pub timeout: Duration,
+}
+
+impl Question<'_> {
+    pub fn grade(&self, run: Run) -> Graded {
+        let (outcome, got) = match run.ending {
+            Ending::Exited(status) if status.success() => self.grade_output(run.stdout),
+            Ending::Exited(status) => {
+                let cause = match status.signal() {
+                    Some(signal) => format!("signal {signal}"),
+                    None => format!("exit code {}", status.code().unwrap_or(-1)),
+                };
+                (Outcome::Crashed, format!("a crash with {cause}{}", last_words(&run.stderr)))
+            }
+            Ending::TimedOut | Ending::Interrupted => {
+                (Outcome::TimedOut, format!("no exit within {:?}", self.timeout))
+            }
+            Ending::TooMuchOutput => {
+                let (limit, start) = (MAX_OUTPUT_BYTES >> 20, quote(&run.stdout));
+                (Outcome::Wrong, format!("over {limit} MiB of output: {start}"))
+            }
+        };
+        let [_, n, k, ..] = self.truth;
+        let expected = self.attempt(&[]).expected();
+        Graded { query: [n as u64, k as u64], outcome, expected, got }
+    }
+
+    fn attempt<'a>(&'a self, claims: &'a [Claim]) -> Attempt<'a> {
+        Attempt { rule: self.rule, fields: self.fields, claims, truth: &self.truth }
+    }
+
+    fn grade_output(&self, output: Vec<u8>) -> (Outcome, String) {
+        let shown = quote(output.trim_ascii());
+        let Ok(Some(claims)) = self.read_answer(output) else {
+            return (Outcome::Wrong, format!("{shown}, which is not one answer"));
+        };
+        let attempt = self.attempt(&claims);
+        let got = match attempt.route_fault() {
+            Some(fault) => format!("{}: {fault}", attempt.got()),
+            None => attempt.got(),
+        };
+        match attempt.verdict() {
+            Verdict::Right => (Outcome::Right, got),
+            Verdict::Unverified => (Outcome::Unverified, got),
+            Verdict::Wrong => (Outcome::Wrong, got),
+            Verdict::Missing => (Outcome::Wrong, "nothing".into()),
+        }
+    }
+
+    /// `None` if more follows it.
+    fn read_answer(&self, output: Vec<u8>) -> Result<Option<Vec<Claim>>> {
+        let mut reader = open_printed_answers(output, self.fields)?;
+        let (mut claims, mut surplus) = (vec![], vec![]);
+        reader.next_row(Some(&self.truth), &mut claims)?;
+        reader.next_row(None, &mut surplus)?;
+        Ok(surplus.is_empty().then_some(claims))
+    }
+}
+
+/// The last line of `stderr`, to follow the cause of a crash.
+fn last_words(stderr: &[u8]) -> String {
+    match stderr.trim_ascii().rsplit(|&byte| byte == b'\n').next() {
+        Some(line) if !line.is_empty() => {
+            format!(": {}", printable(&line[..line.len().min(MAX_SHOWN_BYTES)]))
+        }
+        _ => String::new(),
+    }
+}

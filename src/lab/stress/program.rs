@@ -1,0 +1,165 @@
+//! Runs another program once, within limits, and leaves nothing of it running.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs::File, thread};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use crate::io::SignalGuard;
+
+/// More than this on stdout ends a run. It is twice the longest route that `solve` prints.
+pub const MAX_OUTPUT_BYTES: usize = 2 << 20;
+
+/// Of stderr, only the end is kept.
+const KEPT_ERROR_BYTES: usize = 4 << 10;
+
+/// How often a run is looked at while its pipes are quiet, and once they have closed.
+const QUIET_PAUSE: Duration = Duration::from_millis(10);
+const CLOSED_PAUSE: Duration = Duration::from_micros(100);
+
+/// A program under test.
+pub struct Program {
+    /// Its name or path, and then its arguments, which no shell sees.
+    pub command: Vec<OsString>,
+    /// For one run, on the clock.
+    pub timeout: Duration,
+}
+
+/// What one run did.
+pub struct Run {
+    pub ending: Ending,
+    pub stdout: Vec<u8>,
+    /// The end of it.
+    pub stderr: Vec<u8>,
+}
+
+/// Why a run is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(ExitStatus),
+    TimedOut,
+    TooMuchOutput,
+    /// A signal has asked us to stop.
+    Interrupted,
+}
+
+impl Program {
+    /// Runs it on an `input` that is short enough to fit a pipe. `signals` keeps this process alive
+    /// for as long as it takes to end the other.
+    pub fn run(&self, input: &[u8], signals: &SignalGuard) -> io::Result<Run> {
+        let mut command = Command::new(&self.command[0]);
+        command.args(&self.command[1..]).process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut group = ProcessGroup(Some(command.spawn()?));
+        let (started, leader) = (Instant::now(), group.leader());
+        // A program is free not to read its input.
+        leader.stdin.take().map(|mut stdin| stdin.write_all(input));
+        let mut stdout = Pipe::new(leader.stdout.take());
+        let mut stderr = Pipe::new(leader.stderr.take());
+
+        let stopped = loop {
+            // Asked first, so that nothing it printed before its exit is missed.
+            let has_exited = group.has_exited()?;
+            let pause = if has_exited { Duration::ZERO } else { QUIET_PAUSE };
+            let has_read = read_any([&mut stdout, &mut stderr], pause)?;
+            stderr.bytes.drain(..stderr.bytes.len().saturating_sub(KEPT_ERROR_BYTES));
+            if signals.is_signalled() {
+                break Some(Ending::Interrupted);
+            } else if stdout.bytes.len() > MAX_OUTPUT_BYTES {
+                break Some(Ending::TooMuchOutput);
+            } else if has_exited && !has_read {
+                break None;
+            } else if started.elapsed() > self.timeout {
+                break Some(Ending::TimedOut);
+            }
+        };
+        let status = group.end()?;
+        let ending = stopped.unwrap_or(Ending::Exited(status));
+        Ok(Run { ending, stdout: stdout.bytes, stderr: stderr.bytes })
+    }
+}
+
+/// A child that leads a process group of its own. It is reaped only after the group has been
+/// killed, so that the group's number cannot have passed to other processes by then.
+struct ProcessGroup(Option<Child>);
+
+impl ProcessGroup {
+    fn leader(&mut self) -> &mut Child {
+        self.0.as_mut().expect("only `end` takes it")
+    }
+
+    fn has_exited(&mut self) -> io::Result<bool> {
+        let without_reaping = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        Ok(waitid(WaitId::Pid(Pid::from_child(self.leader())), without_reaping)?.is_some())
+    }
+
+    /// Kills whatever is left of the group, and returns how its leader ended.
+    fn end(&mut self) -> io::Result<ExitStatus> {
+        let mut leader = self.0.take().expect("a group ends once");
+        // Both fail only if there is nothing left to kill. The leader may have left its group.
+        kill_process_group(Pid::from_child(&leader), Signal::KILL).ok();
+        leader.kill().ok();
+        leader.wait()
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        if self.0.is_some() {
+            self.end().ok();
+        }
+    }
+}
+
+/// One output of the program, and what has come through it.
+struct Pipe {
+    /// `None` once it has closed.
+    file: Option<File>,
+    bytes: Vec<u8>,
+}
+
+impl Pipe {
+    fn new(end: Option<impl Into<OwnedFd>>) -> Self {
+        Self { file: end.map(|end| end.into().into()), bytes: vec![] }
+    }
+
+    fn read(&mut self) -> io::Result<()> {
+        let mut buffer = [0; 16 << 10];
+        match self.file.as_mut().map_or(Ok(0), |file| file.read(&mut buffer))? {
+            0 => self.file = None,
+            count => self.bytes.extend_from_slice(&buffer[..count]),
+        }
+        Ok(())
+    }
+}
+
+/// Reads from the pipes that are ready within `pause`. Returns false if none is.
+fn read_any(pipes: [&mut Pipe; 2], pause: Duration) -> io::Result<bool> {
+    let mut open: Vec<_> = pipes.into_iter().filter(|pipe| pipe.file.is_some()).collect();
+    if open.is_empty() {
+        thread::sleep(pause.min(CLOSED_PAUSE));
+        return Ok(false);
+    }
+    let files = open.iter().filter_map(|pipe| pipe.file.as_ref());
+    let mut polled: Vec<_> = files.map(|file| PollFd::new(file, PollFlags::IN)).collect();
+    let pause = Timespec::try_from(pause).map_err(io::Error::other)?;
+    while let Err(error) = poll(&mut polled, Some(&pause)) {
+        if error != Errno::INTR {
+            return Err(error.into());
+        }
+    }
+    let are_ready: Vec<_> = polled.iter().map(|file| !file.revents().is_empty()).collect();
+    for (pipe, &is_ready) in open.iter_mut().zip(&are_ready) {
+        if is_ready {
+            pipe.read()?;
+        }
+    }
+    Ok(are_ready.contains(&true))
+}

@@ -1,0 +1,137 @@
+//! The answers over a grid of sources and targets, for a picture.
+
+use super::{Generator, Workload};
+use crate::error::{Error, Result};
+use crate::game::{Pair, Positions};
+use crate::observer::Observer;
+use crate::solver::Solver;
+
+/// About the most time that the answers of one survey should take, on one thread.
+const BUDGET_NS: f64 = 3e9;
+
+/// The queries from which that time is estimated.
+const PILOT_ROWS: u64 = 1024;
+
+/// Enough for every thread to build tables, and few enough to take little memory.
+const SOURCES_PER_BATCH: usize = 64;
+
+/// However slow the queries are, each axis gets this many samples.
+const MIN_SAMPLES: u64 = 32;
+
+/// The half of an answer to look at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    /// The least cost.
+    Steps,
+    /// The number of cheapest routes.
+    Ways,
+}
+
+/// That half of one answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// The steps or the ways.
+    Number(u64),
+    /// There is no route.
+    Unreachable,
+    /// There are 2^63 ways or more.
+    Overflow,
+}
+
+impl Value {
+    /// The number, if it is one.
+    pub fn number(self) -> Option<u64> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
+}
+
+/// A value for each of some sources and each of some targets.
+pub struct Survey {
+    /// Ascending.
+    pub sources: Vec<u64>,
+    /// Ascending.
+    pub targets: Vec<u64>,
+    /// Source by source.
+    pub values: Vec<Value>,
+}
+
+impl Survey {
+    /// Spreads up to `most` sources and targets over `sources` and the board. It takes fewer under a
+    /// rule whose queries are slow, by an estimate and not by the clock, so that it is reproducible.
+    pub fn plan(solver: &Solver, sources: &Positions, most: Pair<u64>) -> Result<Self> {
+        let board = solver.rule().board();
+        let (rows, columns) = (most[0].min(sources.count()), most[1].min(board.cells()));
+        let pilot = Generator::new(Workload::Uniform, PILOT_ROWS, None, 0, board)?;
+        let prices = solver.prices(&pilot.queries(0..PILOT_ROWS).collect::<Vec<Pair<u64>>>()[..]);
+
+        let limited = |count: f64, most: u64| (count as u64).max(MIN_SAMPLES).min(most);
+        let (tables, queries) = (BUDGET_NS / prices.table_ns, BUDGET_NS / prices.query_ns);
+        // A table gives all its targets at once.
+        let [rows, columns] = if tables >= 1.0 && tables * columns as f64 > queries {
+            [limited(tables, rows), columns]
+        } else {
+            let rows = limited(queries.sqrt(), rows);
+            [rows, limited(queries / rows as f64, columns)]
+        };
+        let targets = spread(&Positions::from_iter([board.min()..=board.max()]), columns);
+        Ok(Self { sources: spread(sources, rows), targets, values: vec![] })
+    }
+
+    /// The number of its queries.
+    pub fn queries(&self) -> u64 {
+        (self.sources.len() * self.targets.len()) as u64
+    }
+
+    /// Answers the queries.
+    pub fn fill(&mut self, solver: &Solver, of: Quantity, observer: &dyn Observer) -> Result<()> {
+        let value = |answer: Pair<i64>| match (answer, of) {
+            ([-1, _], _) => Value::Unreachable,
+            ([_, -1], Quantity::Ways) => Value::Overflow,
+            ([number, _], Quantity::Steps) | ([_, number], Quantity::Ways) => {
+                Value::Number(number as u64)
+            }
+        };
+        for sources in self.sources.chunks(SOURCES_PER_BATCH) {
+            let mut queries = vec![];
+            for &n in sources {
+                queries.extend(self.targets.iter().map(|&k| [n, k]));
+            }
+            let mut answers = vec![[0i64; 2]; queries.len()];
+            solver
+                .solve_batch(&queries[..], &mut answers[..], observer)
+                .map_err(Error::flattened)?;
+            self.values.extend(answers.into_iter().map(value));
+        }
+        Ok(())
+    }
+}
+
+/// `count` of `positions`, with the first and the last, at even distances in their order.
+fn spread(positions: &Positions, count: u64) -> Vec<u64> {
+    let (last, gaps) = (u128::from(positions.count() - 1), u128::from(count - 1).max(1));
+    let mut ranks = (0..count).map(|index| (u128::from(index) * last / gaps) as u64).peekable();
+    let (mut chosen, mut first_rank) = (vec![], 0);
+    for range in positions.ranges() {
+        let last_rank = first_rank + (range.end() - range.start());
+        while let Some(rank) = ranks.next_if(|&rank| rank <= last_rank) {
+            chosen.push(range.start() + (rank - first_rank));
+        }
+        first_rank = last_rank + 1;
+    }
+    chosen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn samples_are_spread_from_the_first_position_to_the_last() {
+        let positions: Positions = "1-3,10,20-24".parse().unwrap();
+        assert_eq!(spread(&positions, 9), [1, 2, 3, 10, 20, 21, 22, 23, 24]);
+        assert_eq!(spread(&positions, 3), [1, 20, 24]);
+        assert_eq!(spread(&positions, 1), [1]);
+        let last = (1 << 63) - 1;
+        assert_eq!(spread(&Positions::from_iter([0..=last]), 3), [0, last / 2, last]);
+    }
+}

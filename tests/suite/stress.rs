@@ -1,0 +1,108 @@
+//! `stress`, on solutions that are right and on some that are wrong in the usual ways.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Stdio};
+
+use crate::support::{BINARY, Ran, Sandbox, in_repository, wait_until};
+
+fn stress(sandbox: &Sandbox, flags: &str, program: &[&str]) -> Ran {
+    Ran::wait(sandbox.hideseek(&format!("stress {flags} --")).args(program).spawn().unwrap())
+}
+
+/// What it prints of a `script` for `sh` that fails. The script has the query in `$n` and `$k`,
+/// and `solve` prints the right answer.
+fn failure_of(flags: &str, script: &str) -> String {
+    let solve = format!("solve() {{ echo $n $k | '{BINARY}' solve --to judge \"$@\"; }}");
+    let ran =
+        stress(&Sandbox::new(), flags, &["sh", "-c", &format!("{solve}; read n k; {script}")]);
+    String::from_utf8(ran.says(1, &[]).stdout.clone()).unwrap()
+}
+
+/// A zombie has ended, and only waits for some process to notice.
+fn is_running(pid: &str) -> bool {
+    let status = std::fs::read_to_string(format!("/proc/{}/stat", pid.trim()));
+    status.is_ok_and(|status| !status.contains(") Z "))
+}
+
+#[test]
+fn three_typical_wrong_solutions_are_caught_with_small_queries() {
+    for (solution, code, ending) in [
+        ("right", 0, "12 queries: 12 right, 0 wrong, 0 crashed, 0 timed out\n"),
+        ("one_way", 1, "query: 0 2\n  expected steps=2 ways=2\n  got      steps=2 ways=1\n"),
+        ("short_board", 1, "query: 3 5\n  expected steps=2 ways=2\n  got      steps=2 ways=1\n"),
+        ("crash", 1, "got      a crash with exit code 1: IndexError: list index out of range\n"),
+    ] {
+        let path = in_repository(&format!("data/solutions/{solution}.py"));
+        let program = ["python3", path.to_str().unwrap()];
+        let ran = stress(&Sandbox::new(), "--count 12 --max 1000 --timeout 1m", &program);
+        let printed = String::from_utf8_lossy(&ran.says(code, &[]).stdout).into_owned();
+        assert!(printed.ends_with(ending), "{solution}: {printed}");
+    }
+}
+
+#[test]
+fn each_kind_of_failure_is_counted_by_itself() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.txt", "0 0\n1 1\n2 2\n3 3\n4 4\n5 5\n6 6\n7 7\n");
+    let script = "read n k; case $n in 0) echo 0 2;; 1) echo 0 1 1;; 2) ;; 3) yes;; \
+                  4) echo 0 1; exit 3;; 5) kill -SEGV $$;; *) echo 0 1;; esac";
+    let ran = stress(&sandbox, "q.txt --timeout 1m", &["sh", "-c", script]);
+    assert_eq!(
+        String::from_utf8_lossy(&ran.says(1, &[]).stdout),
+        "8 queries: 2 right, 4 wrong, 2 crashed, 0 timed out\n\
+         smallest failing query: 0 0\n  expected steps=0 ways=1\n  got      steps=0 ways=2\n"
+    );
+}
+
+#[test]
+fn a_failure_beyond_the_smallest_queries_is_moved_down() {
+    let printed =
+        failure_of("--count 2 --min 5 --target 9 --timeout 1m", "[ $n -lt 777 ] && solve");
+    assert!(printed.contains("smallest failing query found: 777 9\n"), "{printed}");
+    // A board one cell short.
+    let printed = failure_of("--count 9 --max 8 --timeout 1m", "solve --max 7");
+    assert!(printed.contains("smallest failing query: 4 7\n"), "{printed}");
+}
+
+#[test]
+fn routes_are_graded() {
+    let script = "solve --fields steps,route | sed 's/ 2 / /'";
+    let printed = failure_of("--count 9 --max 50 --fields steps,route --timeout 1m", script);
+    assert!(printed.contains("query: 0 3\n"), "{printed}");
+    assert!(printed.contains("route=`0 1 3`: move 2, from 1 to 3, is illegal"), "{printed}");
+}
+
+#[test]
+fn arguments_reach_the_program_as_they_are() {
+    let (sandbox, odd) = (Sandbox::new(), "$HOME; * 'a b' --max");
+    let program = ["sh", "-c", "printf %s \"$0\" > seen; echo 0 1", odd];
+    stress(&sandbox, "--max 0 --timeout 1m", &program).says(0, &[]);
+    assert_eq!(sandbox.text("seen"), odd);
+    stress(&sandbox, "", &["./missing"]).says(1, &["cannot run ./missing"]);
+}
+
+#[test]
+fn a_timeout_ends_the_whole_group() {
+    let sandbox = Sandbox::new();
+    let script = "sleep 600 & echo $! > child; wait";
+    let ran = stress(&sandbox, "--max 0 --timeout 1s", &["sh", "-c", script]);
+    assert!(ran.says(1, &[]).stdout.starts_with(b"1 query: 0 right, 0 wrong, 0 crashed, 1 timed"));
+    wait_until(|| !is_running(&sandbox.text("child")));
+}
+
+#[test]
+fn an_interrupt_ends_the_whole_group_and_nothing_else() {
+    let sandbox = Sandbox::new();
+    let mut bystander = Command::new("sleep").arg("600").stdout(Stdio::null()).spawn().unwrap();
+    let script = "sleep 600 & echo $! > part; mv part child; wait";
+    let mut command = sandbox.hideseek("stress --max 0 --timeout 10m -- sh -c");
+    let mut running = command.arg(script).spawn().unwrap();
+    wait_until(|| sandbox.path("child").exists());
+    assert!(is_running(&sandbox.text("child")));
+    sandbox.shell(&format!("kill -TERM {}", running.id())).says(0, &[]);
+    assert_eq!(running.wait().unwrap().signal(), Some(15));
+    wait_until(|| !is_running(&sandbox.text("child")));
+    assert!(bystander.try_wait().unwrap().is_none());
+    bystander.kill().unwrap();
+    bystander.wait().unwrap();
+}
