@@ -49,7 +49,10 @@ impl Chain {
             let reader = self.open(input, format, first)?;
             let schema = reader.schema();
             if !schema.is_blank {
-                first.map_or(Ok(()), |first| refuse_other_columns(&schema, first))?;
+                if let Some(first) = first {
+                    refuse_other_columns(&schema, first)?;
+                    refuse_other_ends(&schema, first, self.options.appends())?;
+                }
             } else if !self.unopened.is_empty() {
                 schema.check_count(0)?;
                 continue;
@@ -100,4 +103,26 @@ fn refuse_other_columns(part: &Schema, first: &Schema) -> Result<()> {
         first.name
     );
     Err(Error::data(&part.name, problem))
+}
+
+/// N and K may be found by their places, which are not to be trusted once the names have moved.
+fn refuse_other_ends(part: &Schema, first: &Schema, appends: bool) -> Result<()> {
+    let (Some([n, k]), Some([first_n, first_k])) = (&part.end_names, &first.end_names) else {
+        return Ok(());
+    };
+    let are_same = same_name(n, first_n) && same_name(k, first_k);
+    let are_crossed = same_name(n, first_k) || same_name(k, first_n);
+    if are_same || !(are_crossed || appends) {
+        return Ok(());
+    }
+    let problem = format!(
+        "N and K would be {} and {} here, but are {} and {} in {}; give {} their names",
+        quote(n),
+        quote(k),
+        quote(first_n),
+        quote(first_k),
+        first.name,
+        Setting::Columns.noun()
+    );
+    Err(Error::data_with(&part.name, problem, Remedy::Correct(Setting::Columns)))
 }

@@ -22,6 +22,8 @@ pub fn panic_is_caught() -> bool {
 pub(super) enum Fault {
     /// With the decoder's reason.
     Damaged(String),
+    /// The file may be sound, but has something that cannot be read. With the whole message.
+    Unsupported(String),
     /// Something that must be held whole does not fit its share of the memory.
     TooLarge { what: &'static str, needed: u64, available: u64 },
 }
@@ -34,9 +36,16 @@ impl<E: std::error::Error> From<E> for Fault {
 
 impl Fault {
     pub fn damaged(reason: impl Display) -> Self {
-        const MAX_BYTES: usize = 200;
-        let reason = reason.to_string();
-        Self::Damaged(printable(&reason.as_bytes()[..reason.len().min(MAX_BYTES)]))
+        Self::Damaged(shorten(reason))
+    }
+
+    /// For a schema that the decoder refuses.
+    pub fn unknown_type(reason: impl Display) -> Self {
+        Self::Unsupported(format!(
+            "a column has a type that cannot be read, or the file is damaged ({}); cast the column \
+             or leave it out",
+            shorten(reason)
+        ))
     }
 
     /// Fails if `what` needs more than is `available`.
@@ -51,6 +60,7 @@ impl Fault {
                 "the file is truncated, damaged or not {format} ({reason})"
             ))
             .with_remedy(Remedy::ReplaceFileOrNameFormat),
+            Self::Unsupported(problem) => Diagnostic::new(problem),
             &Self::TooLarge { what, needed, available } => Diagnostic::new(format_args!(
                 "{what} expands to {}, and {} leaves it {}",
                 Bytes(needed),
@@ -65,6 +75,13 @@ impl Fault {
     pub fn in_file(&self, file: &str, format: &str) -> Error {
         Error::in_file(file, None, self.diagnostic(format))
     }
+}
+
+/// A decoder's reason may quote any amount of the file.
+fn shorten(reason: impl Display) -> String {
+    const MAX_BYTES: usize = 200;
+    let reason = reason.to_string();
+    printable(&reason.as_bytes()[..reason.len().min(MAX_BYTES)])
 }
 
 /// Runs a decoder that may panic on damaged input. What it was working on must not be used again

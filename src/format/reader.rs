@@ -136,6 +136,8 @@ pub struct Schema {
     pub is_blank: bool,
     /// What a count line said.
     pub promised_rows: Option<u64>,
+    /// The names of the columns of N and K, if it has a header.
+    pub end_names: Option<[Vec<u8>; 2]>,
     /// The names of the kept columns.
     pub kept_names: Vec<Vec<u8>>,
     /// What else is known of them.
@@ -156,6 +158,7 @@ impl Schema {
             ledger: Ledger::default(),
             is_blank: false,
             promised_rows: None,
+            end_names: None,
             kept_names: vec![],
             kept_types: KeptTypes::default(),
             shadowed_fields: vec![],

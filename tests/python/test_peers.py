@@ -176,7 +176,8 @@ def test_append_returns_a_pandas_frame_with_its_index(name):
 def test_append_returns_a_duckdb_table_whole():
     duckdb.sql(
         """SELECT 5 n, 17 k, uuid() id, MAP {'a': [1]} m, '{"a":1}'::JSON j, TIME '12:00' t,
-        DATE '2024-01-01' d, TIMESTAMPTZ '2024-01-01 12:00+00' z, 1.5::DECIMAL(4,1) p"""
+        DATE '2024-01-01' d, TIMESTAMPTZ '2024-01-01 12:00+00' z, 1.5::DECIMAL(4,1) p,
+        INTERVAL '3 days 4 hours' i, TIMETZ '12:00:00+00' tz"""
     ).write_parquet("q.parquet")
     run("solve q.parquet --append -o a.parquet")
     ours, theirs = duckdb.sql("FROM 'a.parquet'"), duckdb.sql("SELECT *, 4, 2 FROM 'q.parquet'")
@@ -264,3 +265,121 @@ def test_a_stray_cell_cannot_expand_a_sheet_past_the_budget():
     workbook.active["XFD1000000"] = 1
     workbook.save("q.xlsx")
     assert "raise --memory" in run("solve q.xlsx", code=1)
+
+
+def test_a_sheet_has_no_comments():
+    save_workbook(Queries=[["#", "n", "k"], ["#A7", None, None], ["# 8", 5, 17]])
+    assert run("solve q.xlsx --append") == "#,n,k,steps,ways\n#A7,,,,\n# 8,5,17,4,2\n"
+
+
+def test_a_note_beside_a_sheet_gets_a_column():
+    save_workbook(Queries=[["n", "k"], [5, 17, None, "note"]])
+    run("solve q.xlsx --append -o a.parquet")
+    assert pl.read_parquet("a.parquet")["column4"].to_list() == ["note"]
+
+
+def save_column(name, values, **options):
+    pq.write_table(
+        pa.table({"n": [5] * len(values), "k": [17] * len(values), "c": values}), name, **options
+    )
+
+
+def test_spark_times_do_not_wrap():
+    times = [dt.datetime(9999, 12, 31), dt.datetime(1, 1, 1, 0, 0, 0, 7)]
+    save_column("q.parquet", [times], use_deprecated_int96_timestamps=True, store_schema=False)
+    run("solve q.parquet --append -o a.parquet")
+    assert pq.read_table("a.parquet")["c"].to_pylist() == [times]
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype"),
+    [
+        (dt.datetime(2024, 1, 2, 3), pa.timestamp("s")),
+        (dt.date(2024, 1, 2), pa.date64()),
+        (dt.time(1, 2, 3), pa.time32("s")),
+    ],
+)
+def test_times_that_parquet_lacks_stay_times(value, dtype):
+    table = pa.table({"n": [5], "k": [17], "c": pa.array([value], dtype)})
+    with pa.ipc.new_file("q.arrow", table.schema) as file:
+        file.write(table)
+    run("solve q.arrow --append -o a.parquet")
+    assert pq.read_table("a.parquet")["c"].to_pylist() == [value]
+    assert duckdb.sql("SELECT c FROM 'a.parquet'").fetchall() == [(value,)]
+
+
+@pytest.mark.parametrize(
+    ("value", "output", "reason"),
+    [
+        ("[INTERVAL 14 MONTH]", "a.parquet", "an interval of months"),
+        ("INTERVAL 600 HOUR", "a.csv", "more than 596 hours"),
+        ("'infinity'::DATE", "a.csv", "column `c` has a value that cannot be written as text"),
+    ],
+)
+def test_a_value_that_cannot_be_copied_is_refused(value, output, reason):
+    duckdb.sql(f"SELECT 5 n, 17 k, {value} c").write_parquet("q.parquet")
+    assert reason in run(f"solve q.parquet --append -o {output}", code=1)
+    assert run("solve q.parquet --fields steps") == "steps\n4\n"
+
+
+def test_what_is_not_supported_is_named():
+    save_column("q.parquet", [1], compression="brotli")
+    assert "Brotli compression is not supported" in run("solve q.parquet", code=1)
+    pl.DataFrame({"n": N, "k": K}, schema_overrides={"k": pl.Int128}).write_ipc("q.arrow")
+    assert "a type that cannot be read" in run("solve q.arrow", code=1)
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        (pl.Series([5]), pl.Series([dt.datetime(2024, 1, 1)])),
+        (pl.Series([dt.datetime(2024, 1, 1)]), pl.Series([5])),
+        (pl.Series([{"a": 1, "b": 2}]), pl.Series([{"x": 1, "y": 2}])),
+        (pl.Series(["a"], dtype=pl.Enum(["a"])), pl.Series(["c"], dtype=pl.Enum(["c"]))),
+        (pl.Series([0.5]), pl.Series([2**53 + 1])),
+    ],
+)
+def test_a_later_part_keeps_its_meaning_or_is_refused(first, later):
+    pl.DataFrame({"n": [5], "k": [17], "c": first}).write_parquet("1.parquet")
+    frame = pl.DataFrame({"n": [5], "k": [17], "c": later})
+    frame.write_parquet("2.parquet")
+    assert "2.parquet: column `c`" in run("solve 1.parquet 2.parquet --append -o a.parquet", code=1)
+    if later.dtype != pl.Struct:
+        frame.write_csv("2.csv")
+        assert "2.csv: column `c`" in run("solve 1.parquet 2.csv --append -o a.parquet", code=1)
+
+
+def test_parts_may_have_more_categories_together_than_either():
+    tags = [f"tag {number}" for number in range(200)]
+    for part in range(2):
+        pd.DataFrame({"n": 5, "k": 17, "c": pd.Categorical(tags[part::2])}).to_parquet(
+            f"{part}.parquet"
+        )
+    run("solve 0.parquet 1.parquet --append -o a.parquet")
+    assert list(pd.read_parquet("a.parquet")["c"]) == tags[::2] + tags[1::2]
+    assert "write Parquet" in run("solve 0.parquet 1.parquet --append -o a.arrow", code=1)
+
+
+@pytest.mark.parametrize(
+    "values", [[True, False], pd.date_range("2024", periods=2, tz="Europe/Paris")]
+)
+@pytest.mark.parametrize("source", ["q.parquet", "q.feather"])
+def test_categories_need_not_be_text(values, source):
+    frame = pd.DataFrame({"n": 5, "k": 17, "c": pd.Categorical(values)})
+    (frame.to_parquet if source == "q.parquet" else frame.to_feather)(source)
+    run(f"solve {source} --append -o a.feather")
+    assert read_arrow("a.feather")["c"].to_pylist() == list(values)
+
+
+def test_a_pandas_index_is_no_position_unless_it_is_named_so():
+    frame = pd.DataFrame(np.array([N, K]).T, index=[7, 3, 9, 1])
+    frame.to_parquet("q.parquet")
+    run("solve q.parquet --append -o a.parquet")
+    assert pd.read_parquet("a.parquet")["steps"].to_dict() == dict(
+        zip(frame.index, STEPS, strict=True)
+    )
+    frame[[0]].to_parquet("q.parquet")
+    assert "no two columns" in run("solve q.parquet", code=1)
+    assert run("convert q.parquet --target 1 --to judge --count-line").startswith("4\n5 1\n")
+    pd.DataFrame({"n": N, "k": K}).set_index("n").to_parquet("q.parquet")
+    assert run("solve q.parquet") == ANSWERS

@@ -72,3 +72,11 @@ fn long_tables_agree_with_plain_answers_in_any_budget() {
     assert!(spilled.text() == expected);
     assert_ne!(spilled.stat("spilled to disk"), "");
 }
+
+#[test]
+fn a_null_does_not_excuse_the_other_end() {
+    for (row, reason) in [("x,", "`x` is not a number"), (",-4", "`-4`"), ("NA,1.5", "`1.5`")] {
+        let table = format!("id,n,k\na,5,17\nb,{row}\n");
+        Sandbox::new().pipe(&table, "solve --append").says(1, &["line 3", reason]);
+    }
+}

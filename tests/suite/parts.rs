@@ -91,3 +91,23 @@ fn many_parts_share_tables_and_need_few_open_files() {
         }
     }
 }
+
+#[test]
+fn unknown_names_that_have_changed_places_are_not_read_by_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write("1", "a,b\n5,17\n").write("2", "b,a\n17,5\n").write("3", "x,y\n5,17\n");
+    sandbox.run("solve 2 --append --fields row -o 2.parquet").says(0, &[]);
+    sandbox.run("solve 1 2").says(1, &["2: N and K would be `b` and `a`", "--columns"]);
+    sandbox.run("solve 1 2.parquet --columns 1,2").says(1, &["N and K would be `b` and `a`"]);
+    for parts in ["1 2 --columns a,b", "1 3"] {
+        let ran = sandbox.run(&format!("solve {parts} --fields steps"));
+        assert_eq!(ran.text(), "steps\n4\n4\n");
+    }
+}
+
+#[test]
+fn names_that_differ_only_in_case_keep_their_own_cells() {
+    let sandbox = Sandbox::new();
+    sandbox.write("1", "n,k,a,A\n5,17,p,P\n").write("2", "A,a,k,n\nQ,q,2,1\n");
+    assert_eq!(sandbox.run("solve 1 2 --keep all --fields n").text(), "a,A,n\np,P,5\nq,Q,1\n");
+}

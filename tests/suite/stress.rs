@@ -61,7 +61,7 @@ fn a_failure_beyond_the_smallest_queries_is_moved_down() {
     assert!(printed.contains("smallest failing query found: 777 9\n"), "{printed}");
     // A board one cell short.
     let printed = failure_of("--count 9 --max 8 --timeout 1m", "solve --max 7");
-    assert!(printed.contains("smallest failing query: 4 7\n"), "{printed}");
+    assert!(printed.contains("smallest failing query: 0 7\n"), "{printed}");
 }
 
 #[test]

@@ -2,15 +2,15 @@
 //! So batches are written as keys into a dictionary that grows, and is complete only at the end.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, RecordBatch, UInt64Array, make_array, new_empty_array};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, SchemaRef};
 use arrow_select::take::take;
 
-use crate::format::columnar::{concatenate, map_dictionaries};
+use crate::format::columnar::{cast_exactly, concatenate, in_utc, map_dictionaries};
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -81,9 +81,8 @@ impl Dictionary {
         let our_keys = match known {
             Some((_, our_keys)) => our_keys,
             None => {
-                // More entries than the type of the keys can count are an error.
-                let exactly = CastOptions { safe: false, ..CastOptions::default() };
-                cast_with_options(&self.add(entries)?, keys.data_type(), &exactly)?
+                let wide_keys: ArrayRef = Arc::new(self.add(entries)?);
+                cast_exactly(&wide_keys, keys.data_type()).ok_or_else(too_many_entries)?
             }
         };
         let translated = take(&our_keys, keys, None);
@@ -93,7 +92,8 @@ impl Dictionary {
 
     /// Adds the `entries` that are new, used or not, and returns the key of each.
     fn add(&mut self, entries: &ArrayRef) -> Result<UInt64Array> {
-        let formatter = ArrayFormatter::try_new(entries, &FormatOptions::default())?;
+        let printable = in_utc(entries)?;
+        let formatter = ArrayFormatter::try_new(&printable, &FormatOptions::default())?;
         let (mut keys, mut new) = (vec![], vec![]);
         for index in 0..entries.len() {
             if entries.is_null(index) {
@@ -112,4 +112,9 @@ impl Dictionary {
         }
         Ok(keys.into())
     }
+}
+
+fn too_many_entries() -> ArrowError {
+    let problem = "a column has more categories than its keys can count; write Parquet";
+    ArrowError::CastError(problem.into())
 }

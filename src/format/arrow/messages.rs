@@ -80,7 +80,7 @@ pub fn convert_schema(schema: Option<arrow_ipc::Schema<'_>>) -> Result<Schema, F
     if (schema.endianness() == Endianness::Big) != cfg!(target_endian = "big") {
         return Err(Fault::damaged("its byte order is not that of this machine"));
     }
-    Ok(try_fb_to_schema(schema)?)
+    try_fb_to_schema(schema).map_err(Fault::unknown_type)
 }
 
 /// The table of contents of a file.

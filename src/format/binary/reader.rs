@@ -16,6 +16,7 @@ const SUSPECT_RECORDS: usize = 512;
 
 pub struct BinaryReader {
     input: Input,
+    end_names: Option<[Vec<u8>; 2]>,
     records: RecordReader,
     decoder: QueryDecoder,
     fast: Option<Simd>,
@@ -80,7 +81,8 @@ impl BinaryReader {
     ) -> Result<Self> {
         let records = RecordReader::new(&mut input, layout, &columns)?;
         let decoder = QueryDecoder::new(&records, columns, options);
-        Ok(Self { input, records, decoder, fast: options.read.fast })
+        let end_names = layout.names().map(|names| columns.map(|column| names[column].to_vec()));
+        Ok(Self { input, end_names, records, decoder, fast: options.read.fast })
     }
 }
 
@@ -90,7 +92,7 @@ impl Reader for BinaryReader {
     }
 
     fn schema(&self) -> Schema {
-        Schema::of_records(self.input.name())
+        Schema { end_names: self.end_names.clone(), ..Schema::of_records(self.input.name()) }
     }
 
     fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {

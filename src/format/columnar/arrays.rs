@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BinaryViewArray, StringViewArray, make_array};
+use arrow_cast::{CastOptions, cast_with_options};
 use arrow_data::ArrayData;
 use arrow_data::transform::MutableArrayData;
-use arrow_schema::{ArrowError, DataType, FieldRef};
+use arrow_schema::{ArrowError, DataType};
 use arrow_select::take::take;
+
+use super::types::map_children;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -69,33 +72,30 @@ pub fn map_arrays(
     if !has_changed {
         return Ok(array.clone());
     }
-    let data_type = with_child_types(data.data_type(), &children);
+    let mut new_types = children.iter().map(|child| child.data_type().clone());
+    let data_type = map_children(data.data_type(), |field| {
+        let new_type = new_types.next().expect("each field has a child");
+        Arc::new(field.as_ref().clone().with_data_type(new_type))
+    });
     Ok(make_array(data.into_builder().data_type(data_type).child_data(children).build()?))
 }
 
-/// A nested type like `parent`, for these `children`.
-fn with_child_types(parent: &DataType, children: &[ArrayData]) -> DataType {
-    let mut children = children.iter();
-    let mut retype = |field: &FieldRef| {
-        let child = children.next().expect("each field has a child");
-        Arc::new(field.as_ref().clone().with_data_type(child.data_type().clone()))
-    };
-    match parent {
-        DataType::List(item) => DataType::List(retype(item)),
-        DataType::LargeList(item) => DataType::LargeList(retype(item)),
-        DataType::ListView(item) => DataType::ListView(retype(item)),
-        DataType::LargeListView(item) => DataType::LargeListView(retype(item)),
-        DataType::FixedSizeList(item, size) => DataType::FixedSizeList(retype(item), *size),
-        DataType::Map(entries, is_sorted) => DataType::Map(retype(entries), *is_sorted),
-        DataType::Struct(fields) => DataType::Struct(fields.iter().map(retype).collect()),
-        DataType::Union(fields, mode) => {
-            DataType::Union(fields.iter().map(|(id, field)| (id, retype(field))).collect(), *mode)
-        }
-        DataType::RunEndEncoded(ends, values) => {
-            DataType::RunEndEncoded(retype(ends), retype(values))
-        }
-        other => other.clone(),
-    }
+/// The same instants in UTC, which can be printed without a table of time zones.
+pub fn in_utc(array: &ArrayRef) -> Result<ArrayRef> {
+    let has_zone = |data_type: &_| matches!(data_type, DataType::Timestamp(_, Some(_)));
+    map_arrays(array, has_zone, &mut |times| {
+        let &DataType::Timestamp(unit, _) = times.data_type() else { return Ok(times.clone()) };
+        let data_type = DataType::Timestamp(unit, Some("+00:00".into()));
+        Ok(make_array(times.to_data().into_builder().data_type(data_type).build()?))
+    })
+}
+
+/// The values of `array` as another type, if they come back from it unchanged.
+pub fn cast_exactly(array: &ArrayRef, data_type: &DataType) -> Option<ArrayRef> {
+    let options = CastOptions { safe: false, ..CastOptions::default() };
+    let new = cast_with_options(array, data_type, &options).ok()?;
+    let back = cast_with_options(&new, array.data_type(), &options).ok()?;
+    (&back == array).then_some(new)
 }
 
 /// Adds to each of `sizes` roughly the bytes of that row of `array`, with dictionaries spelled out.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::{Int64Builder, StringBuilder};
+use arrow_array::builder::{Float64Builder, Int64Builder, StringBuilder};
 use arrow_array::{Array, ArrayRef, new_null_array};
-use arrow_cast::{CastOptions, cast_with_options};
-use arrow_schema::{ArrowError, DataType, Field, Fields};
+use arrow_schema::{DataType, Field, Fields};
 
+use super::arrays::cast_exactly;
+use super::types::mean_the_same;
 use crate::error::{Error, Result};
 use crate::format::kept::KeptTypes;
 use crate::format::options::WriteOptions;
@@ -20,11 +21,17 @@ pub fn kept_fields(options: &WriteOptions) -> Fields {
     if let Some(schema) = &options.kept_types.schema {
         return schema.fields().clone();
     }
+    let unnamed_columns = options.kept_names.iter().filter(|name| name.is_empty()).count();
     let mut fields = vec![];
     for (column, name) in options.kept_names.iter().enumerate() {
+        let name = if name.is_empty() && unnamed_columns > 1 {
+            format!("column{}", column + 1)
+        } else {
+            String::from_utf8_lossy(name).into()
+        };
         let is_position = options.kept_types.positions.contains(&column);
         let data_type = if is_position { DataType::Int64 } else { DataType::Utf8 };
-        fields.push(Field::new(String::from_utf8_lossy(name), data_type, true));
+        fields.push(Field::new(name, data_type, true));
     }
     fields.into()
 }
@@ -40,15 +47,17 @@ pub fn kept_columns<Q, A>(
         let converted = match &rows.kept.columns {
             Some(kept) => {
                 let values = kept.rows.column(column).slice(rows.range.start, rows.range.len());
-                convert(&values, field.data_type())
+                convert(&values, kept.rows.schema_ref().field(column), field)
             }
             None => {
                 let cells =
                     rows.range.clone().map(|row| rows.kept.get(row * fields.len() + column));
                 if types.positions.contains(&column) && field.data_type() == &DataType::Int64 {
                     parse_positions(cells, types.marks)
+                } else if field.data_type() == &DataType::Float64 {
+                    parse_floats(cells)
                 } else {
-                    parse_text(cells, field.data_type())
+                    parse_text(cells, field)
                 }
             }
         };
@@ -59,23 +68,22 @@ pub fn kept_columns<Q, A>(
     Ok(columns)
 }
 
-fn cast(array: &dyn Array, data_type: &DataType) -> Result<ArrayRef, ArrowError> {
-    cast_with_options(array, data_type, &CastOptions { safe: false, ..CastOptions::default() })
-}
-
 /// A later part may have another type than the first, if no value changes by it.
-fn convert(array: &ArrayRef, data_type: &DataType) -> Result<ArrayRef, String> {
-    if array.data_type() == data_type {
+fn convert(array: &ArrayRef, own: &Field, first: &Field) -> Result<ArrayRef, String> {
+    let (is_alike, data_type) = (mean_the_same(own, first), first.data_type());
+    if is_alike && array.data_type() == data_type {
         return Ok(array.clone());
     }
     if array.logical_null_count() == array.len() {
         return Ok(new_null_array(data_type, array.len()));
     }
-    let is_exact = |new: &ArrayRef| cast(new, array.data_type()).is_ok_and(|back| &back == array);
-    cast(array, data_type)
-        .ok()
-        .filter(is_exact)
-        .ok_or_else(|| other_type(array.data_type(), data_type))
+    if array.data_type() == data_type {
+        return Err("its categories or units are not those of the first part; give the parts the \
+                    same types, or solve each by itself"
+            .into());
+    }
+    let converted = if is_alike { cast_exactly(array, data_type) } else { None };
+    converted.ok_or_else(|| other_type(array.data_type(), data_type))
 }
 
 fn other_type(own: impl std::fmt::Display, first: &DataType) -> String {
@@ -100,10 +108,25 @@ fn parse_positions<'a>(
     Ok(Arc::new(positions.finish()))
 }
 
+/// A float has many spellings, so only an integer must come back as it was written.
+fn parse_floats<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<ArrayRef, String> {
+    let mut floats = Float64Builder::new();
+    for cell in cells {
+        let text = String::from_utf8_lossy(trim(cell));
+        let is_exact = |&float: &f64| text.parse::<i128>().ok().is_none_or(|x| x == float as i128);
+        match text.parse().ok().filter(is_exact) {
+            Some(float) => floats.append_value(float),
+            None if text.is_empty() => floats.append_null(),
+            None => return Err(other_type("text", &DataType::Float64)),
+        }
+    }
+    Ok(Arc::new(floats.finish()))
+}
+
 /// An empty cell becomes a null.
 fn parse_text<'a>(
     cells: impl Iterator<Item = &'a [u8]>,
-    data_type: &DataType,
+    field: &Field,
 ) -> Result<ArrayRef, String> {
     let mut strings = StringBuilder::new();
     for cell in cells {
@@ -113,9 +136,5 @@ fn parse_text<'a>(
         );
     }
     let strings: ArrayRef = Arc::new(strings.finish());
-    if matches!(data_type, DataType::Float64) {
-        // A float has many spellings, so it need not come back as it was written.
-        return cast(&strings, data_type).map_err(|_| other_type("text", data_type));
-    }
-    convert(&strings, data_type)
+    convert(&strings, &Field::new("", DataType::Utf8, true), field)
 }

@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array, make_array};
+use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::StreamWriter;
-use arrow_schema::{ArrowError, DataType, Schema, SchemaRef};
+use arrow_schema::{ArrowError, Schema, SchemaRef};
 use arrow_select::take::take;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::arrays::{add_row_sizes, concatenate, map_arrays, spell_out};
+use super::arrays::{add_row_sizes, concatenate, in_utc, spell_out};
+use super::pandas;
 use super::source::Projection;
 use crate::error::{Diagnostic, Setting};
 use crate::format::guard::Fault;
 use crate::format::kept::KeptCells;
 use crate::format::options::Keep;
+use crate::format::printable::quote;
 use crate::format::spec::QueryOptions;
 use crate::format::text::{Cells, same_name};
 
@@ -114,6 +116,9 @@ impl Keeper {
         metadata.retain(|key, _| {
             options.read.appends() && !STALE_METADATA.iter().any(|stale| key.starts_with(stale))
         });
+        if let Some(description) = metadata.get(pandas::KEY) {
+            metadata.insert(pandas::KEY, pandas::with_text_names(description));
+        }
         // A later part may have nulls where this one has none.
         let field = |&column: &usize| projection.schema.field(column).clone().with_nullable(true);
         let fields: Vec<_> = columns.iter().map(field).collect();
@@ -147,7 +152,7 @@ impl Keeper {
         let sizes = row_sizes(&columns);
         Fault::check_size("a chunk of rows", sizes.iter().sum(), self.max_bytes)?;
         if !self.keeps_types {
-            return Ok(push_text(&columns, kept)?);
+            return self.push_text(&columns, kept);
         }
         // A slice would hold on to the whole slab.
         let copies = columns.into_iter().map(|column| concatenate(&[column]));
@@ -155,32 +160,28 @@ impl Keeper {
         kept.columns = Some(KeptColumns { rows, sizes });
         Ok(())
     }
-}
 
-/// A null becomes an empty cell.
-fn push_text(columns: &[ArrayRef], kept: &mut KeptCells) -> Result<(), ArrowError> {
-    let printable = columns.iter().map(|column| in_utc(&spell_out(column)?));
-    let columns = printable.collect::<Result<Vec<_>, _>>()?;
-    let options = FormatOptions::default().with_display_error(false);
-    let formatters = columns.iter().map(|column| ArrayFormatter::try_new(column, &options));
-    let formatters = formatters.collect::<Result<Vec<_>, _>>()?;
-    let mut cell = String::new();
-    for row in 0..columns[0].len() {
-        for formatter in &formatters {
-            cell.clear();
-            formatter.value(row).write(&mut cell)?;
-            kept.push(cell.as_bytes());
+    /// A null becomes an empty cell.
+    fn push_text(&self, columns: &[ArrayRef], kept: &mut KeptCells) -> Result<(), Fault> {
+        let printable = columns.iter().map(|column| in_utc(&spell_out(column)?));
+        let columns = printable.collect::<Result<Vec<_>, _>>()?;
+        let options = FormatOptions::default().with_display_error(false);
+        let formatters = columns.iter().map(|column| ArrayFormatter::try_new(column, &options));
+        let formatters = formatters.collect::<Result<Vec<_>, _>>()?;
+        let mut cell = String::new();
+        for row in 0..columns[0].len() {
+            for (formatter, field) in formatters.iter().zip(self.schema.fields()) {
+                cell.clear();
+                if let Err(error) = formatter.value(row).write(&mut cell) {
+                    return Err(Fault::Unsupported(format!(
+                        "column {} has a value that cannot be written as text ({error}); write \
+                         Parquet or Arrow",
+                        quote(field.name().as_bytes())
+                    )));
+                }
+                kept.push(cell.as_bytes());
+            }
         }
+        Ok(())
     }
-    Ok(())
-}
-
-/// The same instants in UTC, which can be printed without a table of time zones.
-fn in_utc(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
-    let has_zone = |data_type: &_| matches!(data_type, DataType::Timestamp(_, Some(_)));
-    map_arrays(array, has_zone, &mut |times| {
-        let &DataType::Timestamp(unit, _) = times.data_type() else { return Ok(times.clone()) };
-        let data_type = DataType::Timestamp(unit, Some("+00:00".into()));
-        Ok(make_array(times.to_data().into_builder().data_type(data_type).build()?))
-    })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 
 use super::kept::Keeper;
+use super::pandas;
 use super::source::{Projection, Slab, Source};
 use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
 use crate::error::{Diagnostic, Error, Location, Remedy, Result};
@@ -17,7 +18,7 @@ use crate::format::options::TextOptions;
 use crate::format::printable::excerpt;
 use crate::format::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
 use crate::format::spec::QueryOptions;
-use crate::format::text::{Cells, Marks};
+use crate::format::text::{Cells, Marks, Roles};
 use crate::game::{Pair, Word};
 use crate::io::Input;
 
@@ -63,10 +64,7 @@ pub fn open_queries<S: Source>(
     options: &QueryOptions<'_>,
 ) -> Result<Box<dyn Reader>> {
     let TextOptions { delimiter, header, .. } = options.read.text;
-    if delimiter.is_some()
-        || header.is_some()
-        || options.read.has_count_line && options.read.fixed.is_some()
-    {
+    if delimiter.is_some() || header.is_some() {
         let problem = format!("{} is {}", input.name(), S::NAME);
         return Err(Error::setting(problem, Remedy::DropTextSettings));
     }
@@ -110,6 +108,8 @@ impl<S: Source> Reader for ColumnarReader<S> {
     fn schema(&self) -> Schema {
         let QueryDecoder { projection, ends, keeper, .. } = &*self.decoder;
         let mut schema = Schema::of_records(self.input.name());
+        let name = |end: usize| projection.schema.field(projection.columns[end]).name();
+        schema.end_names = Some(ends.map(|end| name(end).as_bytes().to_vec()));
         for (column, field) in projection.schema.fields().iter().enumerate() {
             if ends.iter().all(|&end| projection.columns[end] != column) {
                 schema.shadowed_fields.extend(field.name().parse::<Field>());
@@ -157,7 +157,13 @@ impl Decode for ColumnarChunk {
 
 impl QueryDecoder {
     fn new(mut projection: Projection, options: &QueryOptions<'_>) -> Result<Self, Diagnostic> {
-        let names = projection.names();
+        let mut names = projection.names();
+        // A pandas index holds N or K only if its name says so, or the caller does.
+        let index_start = names.len() - pandas::index_columns(&projection.schema);
+        let named = Roles::default().candidates(&Cells::from_names(&names[index_start..]));
+        if options.read.text.columns.is_none() && named.iter().all(Vec::is_empty) {
+            names.truncate(index_start);
+        }
         if names.len() < 2 && options.read.fixed.is_none() {
             return Err(Diagnostic::new(
                 "the table has no two columns for N and K; save both in it",
@@ -206,7 +212,7 @@ impl QueryDecoder {
                 Fault::Damaged(reason) => {
                     Diagnostic::new(format_args!("a column cannot be copied ({reason})"))
                 }
-                too_large => too_large.diagnostic(self.projection.format),
+                other => other.diagnostic(self.projection.format),
             };
             batch.clear();
             batch.refuse(reason, b"", false);

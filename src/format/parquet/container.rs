@@ -15,8 +15,9 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::SchemaDescriptor;
 
+use super::types::{declared, storable};
 use crate::error::Result;
-use crate::format::columnar::{Container, Task, concatenate, spell_out, unfit};
+use crate::format::columnar::{Container, Task, concatenate, unfit};
 use crate::io::Output;
 
 pub struct ParquetContainer {
@@ -32,7 +33,7 @@ impl ParquetContainer {
     pub fn new(schema: SchemaRef) -> Result<Self, ArrowError> {
         let mut fields = vec![];
         for field in schema.fields() {
-            let data_type = spell_out(&new_empty_array(field.data_type()))?.data_type().clone();
+            let data_type = storable(&new_empty_array(field.data_type()))?.data_type().clone();
             fields.push(Arc::new(field.as_ref().clone().with_data_type(data_type)));
         }
         let plain_schema = Arc::new(Schema::new(fields.clone()));
@@ -79,15 +80,8 @@ fn properties(schema: &Schema, leaves: &SchemaDescriptor) -> WriterProperties {
         }
     }
     let mut properties = builder.build();
-    add_encoded_arrow_schema_to_metadata(&unordered(schema), &mut properties);
+    add_encoded_arrow_schema_to_metadata(&declared(schema), &mut properties);
     properties
-}
-
-/// The file's dictionaries list their values as they appear, which must not pass for their order.
-fn unordered(schema: &Schema) -> Schema {
-    let fields = schema.fields().iter();
-    let fields = fields.map(|field| field.as_ref().clone().with_dict_is_ordered(false));
-    Schema::new_with_metadata(fields.collect::<Vec<_>>(), schema.metadata().clone())
 }
 
 /// Encodes one column, which has a writer for each of its leaves.
@@ -96,7 +90,7 @@ fn encode(
     pieces: &[ArrayRef],
     writers: Vec<ArrowColumnWriter>,
 ) -> Result<Vec<ArrowColumnChunk>, ArrowError> {
-    let pieces = pieces.iter().map(spell_out).collect::<Result<Vec<_>, _>>()?;
+    let pieces = pieces.iter().map(storable).collect::<Result<Vec<_>, _>>()?;
     // Pages would end where the pieces do, if those were written one by one.
     let column = concatenate(&pieces)?;
     let mut chunks = vec![];

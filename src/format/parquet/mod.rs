@@ -3,6 +3,7 @@
 mod container;
 mod pages;
 mod source;
+mod types;
 
 use container::ParquetContainer;
 use source::ParquetSource;

@@ -7,15 +7,15 @@ use arrow_array::ArrayRef;
 use arrow_schema::SchemaRef;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
-    ParquetRecordBatchReaderBuilder,
+    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
-use parquet::basic::Type;
+use parquet::basic::{Compression, Type};
 use parquet::column::page::{Page, PageReader};
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaDataReader};
 use parquet::file::serialized_reader::SerializedPageReader;
 
 use super::pages::{PageBudget, Pages};
+use super::types::{check_intervals, choose_for_reading, months_of};
 use crate::error::Result;
 use crate::format::columnar::{ColumnDecoder, Slab, Source};
 use crate::format::guard::{Fault, guarded};
@@ -53,6 +53,8 @@ struct OpenGroup {
 /// One column of a row group, which can only be decoded from start to end.
 struct Cursor {
     reader: ParquetRecordBatchReader,
+    /// If it has intervals, their months, which `reader` leaves out.
+    months: Option<ParquetRecordBatchReader>,
     pages: Pages,
     slabs_decoded: usize,
     /// Slabs that were decoded on the way to a later one, until their own worker comes.
@@ -119,7 +121,7 @@ impl ParquetSource {
         }
         Ok(Self {
             file,
-            metadata: ArrowReaderMetadata::try_new(Arc::new(footer), ArrowReaderOptions::new())?,
+            metadata: choose_for_reading(footer).map_err(Fault::unknown_type)?,
             footer_bytes,
             budget: Arc::new(PageBudget::new(memory / 4)),
             pages: vec![],
@@ -140,6 +142,7 @@ impl ParquetSource {
         for (leaf, chunk) in group.columns().iter().enumerate() {
             let root = schema.get_column_root_idx(leaf);
             if let Some(index) = columns.iter().position(|&column| column == root) {
+                check_compression(chunk)?;
                 let bytes = decoded_size(chunk, rows, &self.pages[index])?;
                 row_bytes = row_bytes.saturating_add(bytes / rows as u64);
             }
@@ -149,19 +152,32 @@ impl ParquetSource {
 
         let mut cursors = vec![];
         for (&column, pages) in columns.iter().zip(&self.pages) {
-            let metadata = self.metadata.clone();
-            let reader =
+            let open = |metadata| {
                 ParquetRecordBatchReaderBuilder::new_with_metadata(pages.clone(), metadata)
                     .with_row_groups(vec![self.next_group])
                     .with_projection(ProjectionMask::roots(schema, [column]))
                     .with_batch_size(slab_rows)
-                    .build()?;
+                    .build()
+            };
+            let reader = open(self.metadata.clone())?;
+            let months = months_of(&self.metadata, column)?.map(open).transpose()?;
             let (pages, waiting) = (pages.clone(), HashMap::new());
-            let cursor = Cursor { reader, pages, slabs_decoded: 0, waiting, fault: None };
+            let cursor = Cursor { reader, months, pages, slabs_decoded: 0, waiting, fault: None };
             cursors.push(Arc::new(Mutex::new(cursor)));
         }
         Ok(OpenGroup { cursors, rows_left: rows, row_bytes, slab_rows, next_slab: 0 })
     }
+}
+
+fn check_compression(chunk: &ColumnChunkMetaData) -> Result<(), Fault> {
+    let name = match chunk.compression() {
+        Compression::BROTLI(_) => "Brotli",
+        Compression::LZO => "LZO",
+        _ => return Ok(()),
+    };
+    Err(Fault::Unsupported(format!(
+        "{name} compression is not supported; save the file with Snappy, zstd, LZ4 or gzip"
+    )))
 }
 
 /// Roughly the bytes that the `rows` of a column chunk decode to.
@@ -209,7 +225,16 @@ impl Cursor {
     }
 
     fn decode_next(&mut self) -> Result<ArrayRef, Fault> {
-        let batch = self.reader.next().ok_or_else(|| Fault::damaged("the column ends early"))?;
-        Ok(batch.map_err(|error| self.pages.explain(error))?.column(0).clone())
+        let array = next_array(&mut self.reader, &self.pages)?;
+        if let Some(months) = &mut self.months {
+            check_intervals(&next_array(months, &self.pages)?)?;
+            check_intervals(&array)?;
+        }
+        Ok(array)
     }
+}
+
+fn next_array(reader: &mut ParquetRecordBatchReader, pages: &Pages) -> Result<ArrayRef, Fault> {
+    let batch = reader.next().ok_or_else(|| Fault::damaged("the column ends early"))?;
+    Ok(batch.map_err(|error| pages.explain(error))?.column(0).clone())
 }

@@ -122,9 +122,9 @@ impl Dialect {
         let mut unplaced: Vec<_> = self.kept_names().into_iter().zip(self.kept.clone()).collect();
         let mut ordered = vec![];
         for name in names {
-            let Some(at) = unplaced.iter().position(|(own, _)| same_name(own, name)) else {
-                return;
-            };
+            let exact = unplaced.iter().position(|(own, _)| own == name);
+            let in_any_case = || unplaced.iter().position(|(own, _)| same_name(own, name));
+            let Some(at) = exact.or_else(in_any_case) else { return };
             ordered.push(unplaced.remove(at).1);
         }
         if unplaced.is_empty() {
@@ -171,6 +171,12 @@ impl Dialect {
         let is_position = |&index: &usize| self.columns.contains(&self.kept[index]);
         types.positions.extend((0..self.kept.len()).filter(is_position));
         types
+    }
+
+    /// The names of the columns of N and K, if there is a header.
+    pub fn end_names(&self) -> Option<[Vec<u8>; 2]> {
+        let header = self.header.as_ref()?;
+        Some(self.columns.map(|column| header.get(column).to_vec()))
     }
 
     /// The names of the kept columns, for the output's header.

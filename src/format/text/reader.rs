@@ -74,6 +74,7 @@ impl Reader for TextReader {
             ledger: Ledger::new(dialect.skipped),
             is_blank: self.is_blank,
             promised_rows: dialect.promised_rows,
+            end_names: dialect.end_names(),
             kept_names: dialect.kept_names(),
             kept_types: dialect.kept_types(),
             shadowed_fields: Field::ALL.into_iter().filter(is_shadowed).collect(),

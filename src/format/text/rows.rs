@@ -140,7 +140,10 @@ impl RowParser {
         }
         let line = SplitLine { raw, text: &text, cells: &self.cells };
         let class = classify::among_data(line, &self.dialect);
-        if self.dialect.appends && self.lacks_query(class, is_well_formed) {
+        let positions = positions.map(|positions| self.excuse_nulls(positions));
+        if self.dialect.appends
+            && self.lacks_query(class, matches!(positions, Some([Ok(_), Ok(_)])))
+        {
             self.start_row(batch);
             return batch.push_missing(self.min);
         }
@@ -164,11 +167,20 @@ impl RowParser {
         note_row(batch, batch.notes.lines);
     }
 
+    /// A null is no flaw in a table that is kept whole, though the other end may have one.
+    fn excuse_nulls(&self, mut positions: [Result<u64, Flaw>; 2]) -> [Result<u64, Flaw>; 2] {
+        for (position, column) in positions.iter_mut().zip(self.dialect.columns) {
+            if self.dialect.appends && is_null(self.cells.get(column)) {
+                *position = Ok(self.min);
+            }
+        }
+        positions
+    }
+
     /// Whether the current line is a row of the table whose N or K is null.
-    fn lacks_query(&self, class: Class, is_well_formed: bool) -> bool {
-        let has_null = self.dialect.columns.iter().any(|&column| is_null(self.cells.get(column)));
+    fn lacks_query(&self, class: Class, is_good_but_for_nulls: bool) -> bool {
         match class {
-            Class::Data => is_well_formed && has_null,
+            Class::Data => is_good_but_for_nulls,
             Class::Skipped(LineKind::EmptyRow) => self.cells.len() >= self.dialect.width,
             // That is how a table of one column has a null.
             Class::Skipped(LineKind::Blank) => self.dialect.width == 1,

@@ -137,7 +137,9 @@ fn spell_text(text: &str) -> Vec<u8> {
             other => cell.push(other),
         }
     }
-    if text.contains([',', '"']) { [b"\"", &cell[..], b"\""].concat() } else { cell }
+    // A sheet has no comments.
+    let needs_quotes = text.contains([',', '"']) || text.trim_start().starts_with('#');
+    if needs_quotes { [b"\"", &cell[..], b"\""].concat() } else { cell }
 }
 
 /// Lines that end with their last cell, until it is known how wide the sheet is.
