@@ -214,7 +214,12 @@ impl InputFlags {
 
     /// Reads all the queries at `endpoint` into memory.
     pub fn load(&self, endpoint: &Endpoint, rule: &Rule, run: &RunFlags) -> Result<Vec<Pair<u64>>> {
-        let parts = Parts::list(std::slice::from_ref(endpoint))?;
+        let mut parts = Parts::list(std::slice::from_ref(endpoint))?;
+        // A judge's folder has the answers beside the queries.
+        let is_test = |file: &Endpoint| file.extension().as_deref() == Some("in");
+        if parts.files.iter().any(is_test) {
+            parts.files.retain(|file| file.extension().as_deref() != Some("out"));
+        }
         let reader = self.open(&parts, &self.options(run)?, rule, run)?;
         let mut queries = vec![];
         let report = for_each_query(reader, rule, &run.resources(), |query| queries.push(query))?;

@@ -87,7 +87,7 @@ impl Args {
         if self.count > MAX_TESTS {
             return Err(Error::Usage(format!("with --dir, --count may be at most {MAX_TESTS}")));
         }
-        let queries = generator.distinct_queries(None);
+        let queries = generator.distinct_queries(rule, None);
         if (queries.len() as u64) < self.count {
             return Err(Error::Usage(format!(
                 "this workload gives only {} distinct queries on this board; lower --count",

@@ -96,7 +96,9 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::AppendToTable => "`solve --append` keeps such rows, with empty answers",
         Remedy::WidenOutput => "use --to bin64",
         Remedy::OpenAsTables => "it is for `precompute -o`, `--tables` and `inspect`",
-        Remedy::FoldRoute => "leave `route` out of --fields, and see it with `hideseek query`",
+        Remedy::FoldRoute => {
+            "lower --max, or leave `route` out of --fields and see it with `hideseek query`"
+        }
         Remedy::UseEngine(names) => return format!("use --engine {}", alternatives(names)),
         _ => return remedy.to_string(),
     };

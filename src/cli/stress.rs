@@ -8,7 +8,9 @@ use hideseek::format::{Field, check_gradable};
 use hideseek::internals::Pair;
 use hideseek::io::Endpoint;
 use hideseek::lab::Workload;
-use hideseek::lab::stress::{MAX_SHRINKING_RUNS, Outcome, Program, Smallest, Stress, Tally};
+use hideseek::lab::stress::{
+    Graded, MAX_SHRINKING_RUNS, Outcome, Program, Smallest, Stress, Tally,
+};
 use hideseek::units::parse_count;
 use hideseek::{Error, Result, Rule};
 
@@ -24,7 +26,7 @@ const MAX_GENERATED: u64 = 10_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The queries: a file, or a directory of parts [default: generated]
+    /// The queries: a file, a directory of parts, or a folder of .in tests [default: generated]
     #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::AnyPath)]
     #[arg(conflicts_with_all = ["workload", "distinct", "seed"])]
     queries: Option<Endpoint>,
@@ -82,8 +84,16 @@ impl Args {
         let Some(failure) = tally.failure else { return Ok(true) };
 
         let goal = Goal::Count(MAX_SHRINKING_RUNS, "smaller runs");
-        let smallest = self.run.with_bar(&resources, goal, None, || stress.shrink(failure))?;
-        print(|out| write_failure(out, &smallest))?;
+        let shrink = || stress.shrink(failure.clone());
+        let Smallest { run, is_certain } = self.run.with_bar(&resources, goal, None, shrink)?;
+        // The smaller query may be one that the problem rules out, and fail for that reason alone.
+        let may_differ = self.queries.is_some() || run.outcome != failure.outcome;
+        if may_differ && run.query != failure.query {
+            print(|out| write_failure(out, "smallest of those that failed", &failure))?;
+        }
+        let title =
+            if is_certain { "smallest failing query" } else { "smallest failing query found" };
+        print(|out| write_failure(out, title, &run))?;
         Ok(false)
     }
 
@@ -101,7 +111,7 @@ impl Args {
         if let Some(fixed) = fixed {
             rule.board().check(fixed.position())?;
         }
-        Ok(self.shape.generator(Workload::Edge, count, rule.board())?.distinct_queries(fixed))
+        Ok(self.shape.generator(Workload::Edge, count, rule.board())?.distinct_queries(rule, fixed))
     }
 }
 
@@ -126,9 +136,9 @@ fn write_totals(out: &mut dyn Write, queries: u64, tally: &Tally) -> io::Result<
     }
 }
 
-fn write_failure(out: &mut dyn Write, Smallest { run, is_certain }: &Smallest) -> io::Result<()> {
-    let ([n, k], found) = (run.query, if *is_certain { "" } else { " found" });
-    writeln!(out, "smallest failing query{found}: {n} {k}")?;
+fn write_failure(out: &mut dyn Write, title: &str, run: &Graded) -> io::Result<()> {
+    let [n, k] = run.query;
+    writeln!(out, "{title}: {n} {k}")?;
     writeln!(out, "  expected {}", run.expected)?;
     writeln!(out, "  got      {}", run.got)
 }

@@ -15,12 +15,13 @@ mod survey;
 mod test_folder;
 mod twins;
 mod verify;
+mod walk;
 mod workload;
 
 pub use bench::{Bench, EndToEnd, Subject};
 pub use machine::{Machine, peak_memory};
 pub use measurement::{Footprint, Measurement, Stage};
-pub use survey::{Quantity, Survey, Value};
+pub use survey::{Quantity, Spacing, Survey, Value};
 pub use test_folder::TestFolder;
 pub use twins::agree_on;
 pub use verify::{Mismatch, Totals, Verification};

@@ -18,6 +18,9 @@ const SOURCES_PER_BATCH: usize = 64;
 /// However slow the queries are, each axis gets this many samples.
 const MIN_SAMPLES: u64 = 32;
 
+/// For ways, sources are spread evenly while the last is at most this many times the first.
+const MAX_EVEN_RATIO: u64 = 1000;
+
 /// The half of an answer to look at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
@@ -45,8 +48,20 @@ impl Value {
     }
 }
 
+/// How the sources of a survey are spread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spacing {
+    /// At even distances.
+    Even,
+    /// At even ratios, counted from 1 if the first is 0. The smallest may be repeated.
+    Logarithmic,
+}
+
 /// A value for each of some sources and each of some targets.
 pub struct Survey {
+    quantity: Quantity,
+    /// That of the sources.
+    pub spacing: Spacing,
     /// Ascending.
     pub sources: Vec<u64>,
     /// Ascending.
@@ -58,7 +73,12 @@ pub struct Survey {
 impl Survey {
     /// Spreads up to `most` sources and targets over `sources` and the board. It takes fewer under a
     /// rule whose queries are slow, by an estimate and not by the clock, so that it is reproducible.
-    pub fn plan(solver: &Solver, sources: &Positions, most: Pair<u64>) -> Result<Self> {
+    pub fn plan(
+        solver: &Solver,
+        sources: &Positions,
+        quantity: Quantity,
+        most: Pair<u64>,
+    ) -> Result<Self> {
         let board = solver.rule().board();
         let (rows, columns) = (most[0].min(sources.count()), most[1].min(board.cells()));
         let pilot = Generator::new(Workload::Uniform, PILOT_ROWS, None, 0, board)?;
@@ -74,7 +94,17 @@ impl Survey {
             [rows, limited(queries / rows as f64, columns)]
         };
         let targets = spread(&Positions::from_iter([board.min()..=board.max()]), columns);
-        Ok(Self { sources: spread(sources, rows), targets, values: vec![] })
+        let (spacing, sources) = match sources.ranges() {
+            // Routes tie most where they are long, which is from the few smallest sources.
+            [range]
+                if quantity == Quantity::Ways
+                    && range.end() / range.start().max(&1) > MAX_EVEN_RATIO =>
+            {
+                (Spacing::Logarithmic, spread_by_ratio(*range.start(), *range.end(), rows))
+            }
+            _ => (Spacing::Even, spread(sources, rows)),
+        };
+        Ok(Self { quantity, spacing, sources, targets, values: vec![] })
     }
 
     /// The number of its queries.
@@ -83,8 +113,8 @@ impl Survey {
     }
 
     /// Answers the queries.
-    pub fn fill(&mut self, solver: &Solver, of: Quantity, observer: &dyn Observer) -> Result<()> {
-        let value = |answer: Pair<i64>| match (answer, of) {
+    pub fn fill(&mut self, solver: &Solver, observer: &dyn Observer) -> Result<()> {
+        let value = |answer: Pair<i64>| match (answer, self.quantity) {
             ([-1, _], _) => Value::Unreachable,
             ([_, -1], Quantity::Ways) => Value::Overflow,
             ([number, _], Quantity::Steps) | ([_, number], Quantity::Ways) => {
@@ -121,6 +151,17 @@ fn spread(positions: &Positions, count: u64) -> Vec<u64> {
     chosen
 }
 
+/// `count` positions from `min` to `max`, as [`Spacing::Logarithmic`] says.
+fn spread_by_ratio(min: u64, max: u64, count: u64) -> Vec<u64> {
+    let shift = u64::from(min == 0);
+    let (low, high) = ((min + shift) as f64, (max + shift) as f64);
+    let position = |index: u64| {
+        let shifted = low * (high / low).powf(index as f64 / (count - 1) as f64);
+        (shifted.round() as u64 - shift).clamp(min, max)
+    };
+    (0..count).map(position).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,5 +174,7 @@ mod tests {
         assert_eq!(spread(&positions, 1), [1]);
         let last = (1 << 63) - 1;
         assert_eq!(spread(&Positions::from_iter([0..=last]), 3), [0, last / 2, last]);
+        assert_eq!(spread_by_ratio(0, 9999, 5), [0, 9, 99, 999, 9999]);
+        assert_eq!(spread_by_ratio(5, 5000, 4), [5, 50, 500, 5000]);
     }
 }

@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::open_cells::OpenCells;
 use super::random::{Random, shuffled};
+use super::walk;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::format::{Encoded, Encoder, FixedEnd, Next, Rows, Writer};
-use crate::game::{Board, Pair, Word};
+use crate::game::{Board, Pair, Rule, Word};
 use crate::pipeline::{Resources, RowCounter, Stages, run_ordered};
 use crate::sync::lock;
 use crate::tuning::MAX_CHUNK_ROWS;
@@ -21,6 +22,9 @@ const FEW_SOURCES: u64 = 1000;
 /// each query asked for. A uniform one then has one left with a chance of e^-30.
 const MIN_REPEATS: u64 = 100_000;
 const REPEATS_PER_QUERY: u64 = 30;
+
+/// How many queries of the edge workload are fixed.
+const CORNERS: usize = 9;
 
 /// A shape of batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,12 +112,20 @@ impl Generator {
 
     /// As many queries as it was asked for, with any `fixed` end put in and repeats passed over.
     /// They are fewer if the workload seems to have no more on this board.
-    pub fn distinct_queries(&self, fixed: Option<FixedEnd>) -> Vec<Pair<u64>> {
+    ///
+    /// The edge cases are those of the default moves, and may nearly all have no route under
+    /// another `rule`. There every second one is a walk by its moves.
+    pub fn distinct_queries(&self, rule: &Rule, fixed: Option<FixedEnd>) -> Vec<Pair<u64>> {
+        let has_walks = self.workload == Workload::Edge && rule.moves() != Rule::default().moves();
         let patience = MIN_REPEATS.max(self.count.saturating_mul(REPEATS_PER_QUERY));
         let (mut seen, mut queries, mut repeats) = (FxHashSet::default(), vec![], 0);
-        let mut drawn = self.queries(0..u64::MAX);
-        while (queries.len() as u64) < self.count && repeats < patience {
-            let mut query = drawn.next().expect("the patience ends long before the rows");
+        for (mut query, row) in self.queries(0..u64::MAX).zip(0..) {
+            if queries.len() as u64 == self.count || repeats == patience {
+                break;
+            }
+            if has_walks && row >= CORNERS as u64 && row % 2 == 1 {
+                query = walk::query(rule, &self.cells, fixed, &mut Random::new(self.seed, row));
+            }
             if let Some(fixed) = fixed {
                 fixed.apply(std::slice::from_mut(&mut query));
             }
@@ -160,7 +172,7 @@ impl Generator {
 
 /// The corners come first, so that even a short file has them.
 fn edge_case(row: u64, random: &mut Random, max: u64) -> Pair<u64> {
-    let corners =
+    let corners: [_; CORNERS] =
         [[0, max], [max, 0], [0, 0], [1, 2], [0, 1], [1, 0], [max, max], [1, max], [0, 2]];
     if let Some(&corner) = usize::try_from(row).ok().and_then(|row| corners.get(row)) {
         return corner;

@@ -33,6 +33,8 @@ fn a_picture_names_its_rule_axes_and_scale() {
         ("--sources 1,7,30 --moves -1 --max 50", &["no route", "<image"]),
         ("--sources 0 --field ways --moves +1,+2:2 --max 200", &["2^63 and up", "log scale"]),
         ("--sources 9-11 --max 1e18", &["sampled at 3 sources and", "8e17"]),
+        ("--sources 123456789-123456799 --max 2e8", &["source N, from 123456789", "+2"]),
+        ("--field ways --max 1001", &["source N, log scale"]),
         ("--sources 0 --max 1 --avoid 0", &["no route"]),
     ] {
         sandbox.run(&format!("plot {flags} -o picture.svg")).says(0, &[]);

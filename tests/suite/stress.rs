@@ -65,6 +65,32 @@ fn a_failure_beyond_the_smallest_queries_is_moved_down() {
 }
 
 #[test]
+fn only_bare_integers_are_an_answer() {
+    for script in ["echo '# debug'; solve", "solve | sed 's/$/.0/'", "solve; echo -----"] {
+        let printed = failure_of("--max 0 --timeout 1m", script);
+        assert!(printed.contains("which has more than integers"), "{printed}");
+    }
+}
+
+#[test]
+fn a_rule_with_few_routes_still_gets_queries_that_have_one() {
+    let flags = "--moves 2x,10x+1 --min 1 --max 1e9 --fields steps --count 20 --timeout 1m";
+    let script = "case $k in $n) echo 0;; $((2 * n))) echo 1;; *) echo -1;; esac";
+    let printed = failure_of(flags, script);
+    assert!(printed.contains("smallest failing query: 1 4\n"), "{printed}");
+}
+
+#[test]
+fn a_folder_of_tests_is_run_and_its_own_failure_is_shown() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --count 1 --workload edge --max 9 --dir t").says(0, &[]);
+    let ran = stress(&sandbox, "t --timeout 1m", &["sh", "-c", "read n k; [ $n -lt $k ]"]);
+    let printed = String::from_utf8_lossy(&ran.says(1, &[]).stdout).into_owned();
+    assert!(printed.contains("smallest of those that failed: 0 9\n"), "{printed}");
+    assert!(printed.contains("smallest failing query: 0 0\n"), "{printed}");
+}
+
+#[test]
 fn routes_are_graded() {
     let script = "solve --fields steps,route | sed 's/ 2 / /'";
     let printed = failure_of("--count 9 --max 50 --fields steps,route --timeout 1m", script);

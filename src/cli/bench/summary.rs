@@ -66,6 +66,7 @@ fn write_headline(out: &mut dyn Write, case: &Measurement) -> io::Result<()> {
         None => writeln!(out, "{queries} takes {time}.")?,
     }
     match case.engine {
+        "auto" if case.rows_from_tables > 0 => writeln!(out, "Answers: {}.", answered_by(case)),
         "auto" => writeln!(out, "The engine that auto takes: {}.", answered_by(case)),
         _ => Ok(()),
     }
@@ -73,7 +74,7 @@ fn write_headline(out: &mut dyn Write, case: &Measurement) -> io::Result<()> {
 
 fn write_row(out: &mut dyn Write, cells: [&str; 6]) -> io::Result<()> {
     let [queries, engine, rows, sources, rate, ratio] = cells;
-    writeln!(out, "{queries:<24}{engine:<21}{rows:>6}{sources:>9}{rate:>11}{ratio:>9}")
+    writeln!(out, "{queries:<22}{engine:<23}{rows:>6}{sources:>9}{rate:>11}{ratio:>9}")
 }
 
 fn describe_queries(case: &Measurement, first: &Measurement) -> String {

@@ -22,16 +22,24 @@ pub struct Tick {
 /// the labels count from the first.
 pub fn range_ticks(min: u64, max: u64) -> Vec<Tick> {
     let share = |offset: u64| (offset as f64 + 0.5) / ((max - min) as f64 + 1.0);
-    let values = round_numbers(min, max);
-    if values.iter().all(|&value| label(value).len() <= MAX_LABEL) {
+    if labels_fit(min, max) {
         let tick = |value: u64| Tick { share: share(value - min), label: label(value) };
-        return values.into_iter().map(tick).collect();
+        return round_numbers(min, max).into_iter().map(tick).collect();
     }
     let tick = |offset: u64| Tick {
         share: share(offset),
         label: if offset == 0 { "first".into() } else { format!("+{}", label(offset)) },
     };
     round_numbers(0, max - min).into_iter().map(tick).collect()
+}
+
+/// The title for [`range_ticks`], with the number that its labels count from, if they do.
+pub fn range_title(name: &str, min: u64, max: u64) -> String {
+    if labels_fit(min, max) { name.into() } else { format!("{name}, from {min}") }
+}
+
+fn labels_fit(min: u64, max: u64) -> bool {
+    round_numbers(min, max).into_iter().all(|value| label(value).len() <= MAX_LABEL)
 }
 
 /// The multiples in `min..=max` of 1, 2 or 5 times a power of ten.

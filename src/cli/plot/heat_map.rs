@@ -1,7 +1,7 @@
 //! Sources against targets, with a colour for each value.
 
 use hideseek::Positions;
-use hideseek::lab::{Survey, Value};
+use hideseek::lab::{Spacing, Survey, Value};
 use plotters::style::RGBColor;
 use plotters::style::colors::colormaps::ViridisRGB;
 
@@ -22,7 +22,7 @@ pub fn draw(scene: &mut Scene, survey: &Survey, sources: &Positions, name: &str)
         let row = &survey.values[y * rows / FRAME.height as usize * columns..];
         blend(&row[column_at(x)..column_at(x + 1).max(column_at(x) + 1)], &scale)
     });
-    axis::draw_left(scene, &source_ticks(survey, sources), "source N");
+    draw_sources(scene, survey, sources);
     if survey.values.iter().any(|value| value.number().is_some()) {
         draw_bar(scene, &scale, name);
     }
@@ -30,22 +30,15 @@ pub fn draw(scene: &mut Scene, survey: &Survey, sources: &Positions, name: &str)
     draw_key(scene, has(Value::Unreachable), has(Value::Overflow));
 }
 
-/// The mean colour of the values that share a pixel. That softens the stripes which sampling makes
+/// The colour of the mean of the numbers in a pixel. That softens the stripes which sampling makes
 /// where neighbouring targets differ.
 fn blend(values: &[Value], scale: &Scale) -> RGBColor {
-    let mut sums = [0; 3];
-    for value in values {
-        let RGBColor(red, green, blue) = match *value {
-            Value::Number(number) => colour(scale.share(number)),
-            Value::Unreachable => FAINT,
-            Value::Overflow => OVERFLOW,
-        };
-        for (sum, part) in sums.iter_mut().zip([red, green, blue]) {
-            *sum += usize::from(part);
-        }
+    let numbers = values.iter().filter_map(|value| value.number());
+    match numbers.clone().count() {
+        0 if values.contains(&Value::Overflow) => OVERFLOW,
+        0 => FAINT,
+        count => colour(numbers.map(|number| scale.share(number)).sum::<f64>() / count as f64),
     }
-    let [red, green, blue] = sums.map(|sum| (sum / values.len()) as u8);
-    RGBColor(red, green, blue)
 }
 
 /// Viridis gets lighter all the way, so it survives grey print and colour blindness.
@@ -53,11 +46,25 @@ fn colour(share: f64) -> RGBColor {
     ViridisRGB::get_color(share)
 }
 
-/// A list with gaps has no scale, so some of its rows are named.
-fn source_ticks(survey: &Survey, sources: &Positions) -> Vec<Tick> {
-    if let [range] = sources.ranges() {
-        return axis::range_ticks(*range.start(), *range.end());
+fn draw_sources(scene: &mut Scene, survey: &Survey, sources: &Positions) {
+    let [range] = sources.ranges() else {
+        return axis::draw_left(scene, &listed_ticks(survey), "source N");
+    };
+    let (min, max) = (*range.start(), *range.end());
+    match survey.spacing {
+        Spacing::Even => {
+            let title = axis::range_title("source N", min, max);
+            axis::draw_left(scene, &axis::range_ticks(min, max), &title);
+        }
+        Spacing::Logarithmic => {
+            let scale = Scale::logarithmic(min, max);
+            axis::draw_left(scene, &scale.ticks(), &scale.title("source N"));
+        }
     }
+}
+
+/// A list with gaps has no scale, so some of its rows are named.
+fn listed_ticks(survey: &Survey) -> Vec<Tick> {
     let rows = survey.sources.len();
     let tick = |row: usize| Tick {
         share: (row as f64 + 0.5) / rows as f64,

@@ -63,9 +63,10 @@ impl Args {
         let is_line = sources.count() == 1;
         let per_pixel = if is_line { LINE_TARGETS_PER_PIXEL } else { MAP_TARGETS_PER_PIXEL };
         let targets = per_pixel * FRAME.width as u64;
-        let mut survey = Survey::plan(&solver, &sources, [FRAME.height as u64, targets])?;
+        let mut survey =
+            Survey::plan(&solver, &sources, self.field, [FRAME.height as u64, targets])?;
         self.run.with_bar(&resources, Goal::Count(survey.queries(), "queries"), None, || {
-            survey.fill(&solver, self.field, &resources.progress)
+            survey.fill(&solver, &resources.progress)
         })?;
 
         let mut scene = Scene::default();
@@ -75,7 +76,8 @@ impl Args {
         } else {
             heat_map::draw(&mut scene, &survey, &sources, self.name());
         }
-        axis::draw_bottom(&mut scene, &axis::range_ticks(board.min(), board.max()), "target K");
+        let title = axis::range_title("target K", board.min(), board.max());
+        axis::draw_bottom(&mut scene, &axis::range_ticks(board.min(), board.max()), &title);
         output.write(&render(&scene).cannot("draw", output.name())?)?;
         output.commit()
     }
@@ -101,7 +103,8 @@ impl Args {
         }
         scene.text(caption, (FRAME.left, 57), 18, MUTED, Anchor::Start);
 
-        let (rows, columns) = (survey.sources.len() as u64, survey.targets.len() as u64);
+        let rows = survey.sources.chunk_by(u64::eq).count() as u64;
+        let columns = survey.targets.len() as u64;
         if rows < sources.count() || columns < solver.rule().board().cells() {
             let of_sources = if rows > 1 { format!("{rows} sources and ") } else { String::new() };
             let note = format!("sampled at {of_sources}{columns} targets");

@@ -36,6 +36,11 @@ impl Scale {
         if scale.low < scale.high { scale } else { Self::new(values, 0.0, LINEAR_COLOURS) }
     }
 
+    /// For an axis from `low` to `high`.
+    pub fn logarithmic(low: u64, high: u64) -> Self {
+        Self { low, high, is_cut_below: false, is_cut_above: false, is_logarithmic: true }
+    }
+
     /// Leaves out the `extreme_share` of the numbers at either end.
     fn new(values: &[Value], extreme_share: f64, linear_ratio: u64) -> Self {
         let mut numbers: Vec<u64> = values.iter().filter_map(|value| value.number()).collect();

@@ -85,6 +85,10 @@ impl Question<'_> {
 
     fn grade_output(&self, output: Vec<u8>) -> (Outcome, String) {
         let shown = quote(output.trim_ascii());
+        // Answer files may have comments, headers and `4.0`. A judge accepts none of them.
+        if !output.split(u8::is_ascii_whitespace).all(|word| word.is_empty() || is_integer(word)) {
+            return (Outcome::Wrong, format!("{shown}, which has more than integers"));
+        }
         let Ok(Some(claims)) = self.read_answer(output) else {
             return (Outcome::Wrong, format!("{shown}, which is not one answer"));
         };
@@ -109,6 +113,11 @@ impl Question<'_> {
         reader.next_row(None, &mut surplus)?;
         Ok(surplus.is_empty().then_some(claims))
     }
+}
+
+fn is_integer(word: &[u8]) -> bool {
+    let digits = word.strip_prefix(b"-").unwrap_or(word);
+    !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
 }
 
 /// The last line of `stderr`, to follow the cause of a crash.

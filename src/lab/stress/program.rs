@@ -64,7 +64,11 @@ impl Program {
         let mut stdout = Pipe::new(leader.stdout.take());
         let mut stderr = Pipe::new(leader.stderr.take());
 
+        let mut exit_seen = None;
         let stopped = loop {
+            // If we were suspended, the program may have ended in time unseen. After its exit, the
+            // limit is on whatever it left behind that still prints.
+            let is_late = exit_seen.unwrap_or(started).elapsed() > self.timeout;
             // Asked first, so that nothing it printed before its exit is missed.
             let has_exited = group.has_exited()?;
             let pause = if has_exited { Duration::ZERO } else { QUIET_PAUSE };
@@ -76,7 +80,9 @@ impl Program {
                 break Some(Ending::TooMuchOutput);
             } else if has_exited && !has_read {
                 break None;
-            } else if started.elapsed() > self.timeout {
+            } else if has_exited && exit_seen.is_none() {
+                exit_seen = Some(Instant::now());
+            } else if is_late {
                 break Some(Ending::TimedOut);
             }
         };
