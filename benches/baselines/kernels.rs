@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
+use std::num::NonZero;
 use std::time::Instant;
 
 use bytemuck::cast_slice_mut;
@@ -11,8 +12,8 @@ use hideseek::{Engine, Rule, Solver};
 
 use crate::textbook;
 
-/// One chunk of the pipeline: too many for a branch predictor to learn, and within the L2 cache.
-const QUERIES: u64 = hideseek::internals::MAX_CHUNK_ROWS as u64;
+/// Too many for a branch predictor to learn, as some do with 16,384.
+const QUERIES: u64 = 1 << 18;
 
 /// The moves of BOJ 9019.
 const ROTATING_DIGITS: &str = "2x%10000,(x-1)%10000,x%1000*10+x//1000,x%10*1000+x//10";
@@ -26,9 +27,9 @@ fn sources() -> impl Iterator<Item = u64> {
 pub fn measure() -> BTreeMap<&'static str, f64> {
     let (rule, huge) = (Rule::default(), Rule::parse("+1,-1,*2", 10u64.pow(18)).unwrap());
     let jumps = Rule::parse("+1,-1,+7,-7,*3", 100_000).unwrap();
-    let (direct, small_loop) = queries::<u32>(&rule, Workload::Uniform, Simd::detect(), 40);
-    let (portable, _) = queries::<u32>(&rule, Workload::Uniform, Simd::Portable, 20);
-    let (far, far_loop) = queries::<u64>(&huge, Workload::Far, Simd::detect(), 4);
+    let (direct, small_loop) = queries::<u32>(&rule, Workload::Uniform, Simd::detect(), 8);
+    let (portable, _) = queries::<u32>(&rule, Workload::Uniform, Simd::Portable, 4);
+    let (far, far_loop) = queries::<u64>(&huge, Workload::Far, Simd::detect(), 1);
     let textbook_bfs = per_item(sources().count(), 2, || {
         sources()
             .for_each(|source| drop(black_box(textbook::bfs(source as usize, black_box(100_000)))));
@@ -60,8 +61,12 @@ fn queries<W: Word>(rule: &Rule, workload: Workload, simd: Simd, repeats: usize)
     let generator = Generator::new(workload, QUERIES, None, 1, rule.board()).unwrap();
     let queries: Vec<Pair<W>> = generator.queries(0..QUERIES).collect();
     let (mut ours, mut theirs) = (queries.clone(), queries.clone());
-    let direct =
-        Solver::builder(rule).engine(Engine::Direct).instruction_set(simd).build().unwrap();
+    let direct = Solver::builder(rule)
+        .engine(Engine::Direct)
+        .instruction_set(simd)
+        .threads(NonZero::<usize>::MIN)
+        .build()
+        .unwrap();
     let our_time = per_item(queries.len(), repeats, || {
         let queries = black_box(&queries[..]);
         let solved = match size_of::<W>() {
