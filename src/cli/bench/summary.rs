@@ -19,9 +19,8 @@ pub fn write(out: &mut dyn Write, results: &Results, has_grid: bool) -> io::Resu
     write_row(out, ["queries", "engine", "rows", "sources", "queries/s", "vs copy"])?;
     for case in summary {
         let engine = match case.engine {
-            "auto" => format!("auto: {}", answered_by(case)),
-            _ if case.rows_from_tables > 0 => answered_by(case),
-            forced => forced.into(),
+            forced if forced != "auto" && case.rows_from_tables == 0 => forced.into(),
+            chosen => format!("{chosen}: {}", answered_by(case)),
         };
         write_row(
             out,
