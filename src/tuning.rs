@@ -18,6 +18,8 @@ pub const WALK_SETUP_NS_PER_CELL: f64 = 100.0;
 pub const LEVEL_QUERY_NS: u64 = 3;
 /// `direct`, for each entry of a level table that a query reads.
 pub const LEVEL_ENTRY_NS: u64 = 3;
+/// Likewise in a table with more than two entries in a row, whose loop is not unrolled.
+pub const WIDE_LEVEL_ENTRY_NS: u64 = 8;
 /// `direct`, for each level that the loop for one multiplier climbs.
 pub const CLIMB_NS_PER_LEVEL: u64 = 8;
 /// `direct`, for starting a search.

@@ -10,7 +10,7 @@ use super::walk_source::WalkSource;
 use super::{BLOCK, Leftover, Levels, Scratch};
 use crate::game::{Answer, Counting, Pair, Query};
 use crate::simd::Simd;
-use crate::tuning::{LEVEL_ENTRY_NS, LEVEL_QUERY_NS};
+use crate::tuning::{LEVEL_ENTRY_NS, LEVEL_QUERY_NS, WIDE_LEVEL_ENTRY_NS};
 
 /// What the level of no jumps has made of a query.
 const ANSWERED: u8 = 0;
@@ -64,7 +64,8 @@ impl Block<'_> {
                 2 => self.jump::<A, REVERSED>(walks, table, 2, next_product),
                 width => self.jump::<A, REVERSED>(walks, table, width, next_product),
             }
-            effort += LEVEL_ENTRY_NS * (active * (table.width + 1)) as u64;
+            let entry_ns = if table.width <= 2 { LEVEL_ENTRY_NS } else { WIDE_LEVEL_ENTRY_NS };
+            effort += entry_ns * (active * (table.width + 1)) as u64;
         }
         self.finish::<A>();
         effort
