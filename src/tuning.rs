@@ -67,9 +67,13 @@ pub const SOURCES_PER_TARGET: u64 = 4;
 
 /// A batch of at most this many queries is not sampled: that would cost as much as answering it.
 pub const MAX_UNSAMPLED_ROWS: usize = 8;
-/// The planner tries at most this many queries of a batch, in runs of [`SAMPLE_RUN`].
-pub const MAX_SAMPLE_ROWS: usize = 256;
+/// The planner tries up to this many queries of a batch, in runs of [`SAMPLE_RUN`].
+pub const SAMPLE_ROWS: usize = 256;
 pub const SAMPLE_RUN: usize = 4;
+/// Of a large batch it tries one in this many, since a few costly queries may take most of the time.
+pub const ROWS_PER_SAMPLE_ROW: usize = 1024;
+/// For that it may spend this much more for each row of the batch.
+pub const SAMPLE_NS_PER_ROW: f64 = 0.4;
 
 /// A query may always take this long before a table is built for it instead.
 pub const MIN_QUERY_ALLOWANCE_NS: f64 = 20_000.0;

@@ -8,8 +8,9 @@ use super::{Core, Queries};
 use crate::engine::{Halt, Meter, QueryCost, TableCost};
 use crate::game::{Answer, Direction};
 use crate::tuning::{
-    CHUNK_NS, GROUPING_NS_PER_ROW, MAX_CHUNK_ROWS, MAX_SAMPLE_ROWS, MAX_UNSAMPLED_ROWS,
-    MIN_CHUNK_ROWS, MIN_QUERY_ALLOWANCE_NS, SAMPLE_RUN, SOURCES_PER_TARGET,
+    CHUNK_NS, GROUPING_NS_PER_ROW, MAX_CHUNK_ROWS, MAX_UNSAMPLED_ROWS, MIN_CHUNK_ROWS,
+    MIN_QUERY_ALLOWANCE_NS, ROWS_PER_SAMPLE_ROW, SAMPLE_NS_PER_ROW, SAMPLE_ROWS, SAMPLE_RUN,
+    SOURCES_PER_TARGET,
 };
 
 /// How to answer one batch.
@@ -142,8 +143,11 @@ impl Core {
 
     /// The mean cost of a query, from evenly spaced runs of the batch.
     pub(super) fn sample(&self, engine: &Candidate<QueryCost>, queries: impl Queries) -> f64 {
-        let runs = (queries.count() / MAX_UNSAMPLED_ROWS).min(MAX_SAMPLE_ROWS) / SAMPLE_RUN;
-        let allowance = (self.query_allowance_ns() / 2).min(CHUNK_NS as u64);
+        let rows = queries.count();
+        let sample_rows = SAMPLE_ROWS.max(rows / ROWS_PER_SAMPLE_ROW);
+        let runs = sample_rows.min(rows / MAX_UNSAMPLED_ROWS) / SAMPLE_RUN;
+        let allowance = (self.query_allowance_ns() / 2).min(CHUNK_NS as u64)
+            + (rows as f64 * SAMPLE_NS_PER_ROW) as u64;
         if engine.cost.is_constant || runs == 0 || self.setup_ns(engine) > 2.0 * allowance as f64 {
             return engine.cost.query_ns;
         }
@@ -151,7 +155,7 @@ impl Core {
         let mut meter = Meter::new(self.budget.small_search(), allowance, &());
         let mut tried = 0;
         for run in 0..runs {
-            let first = run * (queries.count() / runs);
+            let first = run * (rows / runs);
             let run: Vec<_> = queries.slice(first..first + SAMPLE_RUN).rows().collect();
             match worker.solve(&run, &mut [Answer::UNREACHABLE; SAMPLE_RUN], &mut meter) {
                 Ok(()) => tried += SAMPLE_RUN,
