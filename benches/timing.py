@@ -41,9 +41,19 @@ def process(command: Command, output: Path | None = None, stdin: Path | None = N
     return run
 
 
+def warm(timer: Timer) -> float:
+    """The second of two runs.
+
+    A virtual machine may hand free memory back to its host within seconds. The first run pays to
+    get it again, by an amount that depends on what ran before.
+    """
+    timer()
+    return timer()
+
+
 def medians(timers: Mapping[str, Timer], rounds: int) -> dict[str, float]:
     """Runs the timers in turn, round after round, so that noise falls on all alike."""
-    samples = [{name: timer() for name, timer in timers.items()} for _ in range(rounds)]
+    samples = [{name: warm(timer) for name, timer in timers.items()} for _ in range(rounds)]
     return {name: statistics.median(sample[name] for sample in samples) for name in timers}
 
 

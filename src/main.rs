@@ -11,6 +11,7 @@ const BAD_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
     cli::signals::install();
+    keep_freed_memory();
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !hideseek::format::panic_is_caught() {
@@ -34,4 +35,11 @@ fn main() -> ExitCode {
             ExitCode::from(if is_usage { BAD_USAGE } else { 1 })
         }
     }
+}
+
+/// glibc keeps freed memory up to twice the largest block that it has seen freed, and gives the rest
+/// back to the system. Without a large one, every page of Parquet would be read into fresh memory.
+fn keep_freed_memory() {
+    const BLOCK_BYTES: usize = 4 << 20;
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(BLOCK_BYTES)));
 }

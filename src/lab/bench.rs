@@ -198,7 +198,8 @@ impl Bench<'_> {
     ) -> Result<(Duration, Stats)> {
         let threads = Resources::new(NonZero::new(threads), self.memory).threads();
         let threads = NonZero::new(threads).unwrap_or(NonZero::<usize>::MIN);
-        let solver = self.settings.clone().engine(engine).threads(threads).build()?;
+        let solver =
+            self.settings.clone().engine(engine).threads(threads).for_one_batch().build()?;
         let start = Instant::now();
         let solved = match size_of::<W>() {
             4 => solver.solve_batch(queries, cast_slice_mut::<_, [i32; 2]>(answers), &()),

@@ -85,6 +85,8 @@ struct Core {
     budget: Budget,
     engines: Engines,
     stored: TableSet,
+    /// Whether a batch leaves its tables in the cache.
+    keeps_tables: bool,
     cache: TableCache,
     /// `None` to use the caller's pool.
     own_pool: Option<Mutex<Option<Arc<ThreadPool>>>>,
@@ -255,7 +257,7 @@ impl Core {
 
     /// Cached tables may take half of that.
     fn cache_bytes(&self) -> u64 {
-        self.spare_bytes() / 2
+        if self.keeps_tables { self.spare_bytes() / 2 } else { 0 }
     }
 
     /// The most that one cached table takes.

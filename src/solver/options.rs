@@ -32,6 +32,7 @@ pub struct SolverBuilder {
     modulus: Option<u64>,
     tables: Vec<Arc<TableFile>>,
     simd: Simd,
+    keeps_tables: bool,
 }
 
 impl SolverBuilder {
@@ -44,6 +45,7 @@ impl SolverBuilder {
             modulus: None,
             tables: vec![],
             simd: Simd::detect(),
+            keeps_tables: true,
         }
     }
 
@@ -93,6 +95,12 @@ impl SolverBuilder {
         Self { tables: vec![], ..self }
     }
 
+    /// For a solver that gets one batch, and so has no use for a cache.
+    #[cfg(feature = "lab")]
+    pub(crate) fn for_one_batch(self) -> Self {
+        Self { keeps_tables: false, ..self }
+    }
+
     /// Makes the solver. No table is built yet.
     ///
     /// # Errors
@@ -114,6 +122,7 @@ impl SolverBuilder {
             setup,
             budget,
             own_pool: self.threads.map(|_| Mutex::new(None)),
+            keeps_tables: self.keeps_tables,
             cache: Default::default(),
             large_work: Mutex::new(()),
             tables_have_failed: Default::default(),

@@ -4,9 +4,6 @@
 
 use crate::game::{Board, Op};
 
-/// A successor that lies beyond every table.
-const NOWHERE: u32 = u32::MAX;
-
 /// A formula that could not be computed, and where.
 #[derive(Clone, Copy, Debug)]
 pub struct Overflow {
@@ -17,7 +14,7 @@ pub struct Overflow {
 /// The neighbours of each cell under some moves.
 #[derive(Debug)]
 pub enum Adjacency {
-    /// One slot for each move of each cell, with a number beyond the table where it does not exist.
+    /// One slot for each move of each cell, with the cell itself where the move does not exist.
     Successors { moves: usize, slots: Vec<u32> },
     /// The cells that lead to cell i are `sources[starts[i]..starts[i + 1]]`.
     Predecessors { starts: Vec<usize>, sources: Vec<u32> },
@@ -30,8 +27,9 @@ impl Adjacency {
     }
 
     pub fn successors(ops: &[Op], board: &Board) -> Result<Self, Overflow> {
-        let mut slots = vec![NOWHERE; board.cells() as usize * ops.len()];
+        let mut slots = vec![0; board.cells() as usize * ops.len()];
         for (position, slots) in (board.min()..).zip(slots.chunks_mut(ops.len())) {
+            slots.fill((position - board.min()) as u32);
             if !board.is_open(position) {
                 continue;
             }
@@ -49,7 +47,7 @@ impl Adjacency {
     pub fn transposed(&self, cells: usize) -> Self {
         let edges = || {
             let edges_from = |from: usize| self.of(from).iter().map(move |&to| (from, to as usize));
-            (0..cells).flat_map(edges_from).filter(move |&(_, to)| to < cells)
+            (0..cells).flat_map(edges_from).filter(|&(from, to)| to != from)
         };
         // First the end of each cell's list; filling it from the back turns that into its start.
         let mut starts = vec![0; cells + 1];

@@ -134,7 +134,9 @@ impl Neighbours for &MoveSet {
         }
         if let Some(listed) = &self.listed {
             for &neighbour in listed.of(cell) {
-                visit(neighbour as usize);
+                if neighbour as usize != cell {
+                    visit(neighbour as usize);
+                }
             }
         }
         // Scaling 0 stays put, which is no move.
@@ -152,7 +154,8 @@ impl Neighbours for &MoveSet {
     }
 }
 
-/// Moves that are all formulas, searched forwards.
+/// Moves that are all formulas, searched forwards. They all have a cost, so a missing one, which
+/// leads to the cell itself, does no harm.
 pub struct Scattered<'a> {
     moves: usize,
     slots: &'a [u32],

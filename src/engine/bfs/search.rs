@@ -157,12 +157,10 @@ impl<'a, C: Cell> Front<'a, C> {
         }
     }
 
-    /// [`Self::arrive`] without a branch, for a neighbour of `from` under moves that are not free. It
-    /// does more work, which pays where formulas scatter the neighbours beyond any predictor.
+    /// [`Self::arrive`] without a branch, for a position on the board. It does more work, which pays
+    /// where formulas scatter the neighbours beyond any predictor.
     #[inline(always)]
-    fn arrive_unpredictably(&mut self, from: usize, position: usize, arrival: C) {
-        // The cell that the move starts from is cheaper, so arriving there changes nothing.
-        let position = select_unpredictable(position < self.cells.len(), position, from);
+    fn arrive_unpredictably(&mut self, position: usize, arrival: C) {
         let (cell, mask) = (self.cells[position], self.packing.ways_mask());
         let cheaper = cell.min(arrival);
         let merged = select_unpredictable(cell ^ arrival <= mask, arrival + (cell & mask), cheaper);
@@ -193,7 +191,7 @@ impl<'a, C: Cell> Front<'a, C> {
                     position,
                     #[inline(always)]
                     |neighbour| match M::IS_SCATTERED && !Self::IS_WIDEST {
-                        true => front.arrive_unpredictably(position, neighbour, arrival),
+                        true => front.arrive_unpredictably(neighbour, arrival),
                         false => front.arrive(neighbour, arrival),
                     },
                 );

@@ -37,6 +37,8 @@ pub struct Slab {
     pub rows: usize,
     /// Roughly their size once decoded.
     pub bytes: u64,
+    /// The column to decode first.
+    pub first_column: usize,
     columns: Vec<Mutex<LazyColumn>>,
 }
 
@@ -55,13 +57,14 @@ pub struct ColumnFault {
 impl Slab {
     pub fn new(rows: usize, bytes: u64, decoders: Vec<ColumnDecoder>) -> Self {
         let lazy = |decoder| Mutex::new(LazyColumn { decoder: Some(decoder), decoded: None });
-        Self { rows, bytes, columns: decoders.into_iter().map(lazy).collect() }
+        Self { rows, bytes, first_column: 0, columns: decoders.into_iter().map(lazy).collect() }
     }
 
     /// The whole of each column.
     pub fn decode(&self) -> Result<Vec<ArrayRef>, ColumnFault> {
         // Rather than wait for a column that another worker is decoding, start on the next.
-        for column in &self.columns {
+        let (last, first) = self.columns.split_at(self.first_column);
+        for column in first.iter().chain(last) {
             if let Ok(mut column) = column.try_lock() {
                 column.decode(self.rows);
             }

@@ -94,7 +94,10 @@ impl Source for ParquetSource {
             let cursor = Arc::clone(cursor);
             decoders.push(Box::new(move || lock(&cursor).decode(slab)));
         }
-        Ok(Some(Slab::new(rows, rows as u64 * group.row_bytes, decoders)))
+        let mut new = Slab::new(rows, rows as u64 * group.row_bytes, decoders);
+        // Workers on neighbouring slabs would otherwise wait for the same page of each column in turn.
+        new.first_column = slab % columns.len();
+        Ok(Some(new))
     }
 
     fn memory_used(&self) -> u64 {
