@@ -23,6 +23,7 @@ pub(super) enum Fault {
     /// With the decoder's reason.
     Damaged(String),
     /// The file may be sound, but has something that cannot be read. With the whole message.
+    #[cfg(feature = "columnar")]
     Unsupported(String),
     /// Something that must be held whole does not fit its share of the memory.
     TooLarge { what: &'static str, needed: u64, available: u64 },
@@ -40,6 +41,7 @@ impl Fault {
     }
 
     /// For a schema that the decoder refuses.
+    #[cfg(feature = "columnar")]
     pub fn unknown_type(reason: impl Display) -> Self {
         Self::Unsupported(format!(
             "a column has a type that cannot be read, or the file is damaged ({}); cast the column \
@@ -60,6 +62,7 @@ impl Fault {
                 "the file is truncated, damaged or not {format} ({reason})"
             ))
             .with_remedy(Remedy::ReplaceFileOrNameFormat),
+            #[cfg(feature = "columnar")]
             Self::Unsupported(problem) => Diagnostic::new(problem),
             &Self::TooLarge { what, needed, available } => Diagnostic::new(format_args!(
                 "{what} expands to {}, and {} leaves it {}",
