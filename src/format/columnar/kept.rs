@@ -19,7 +19,7 @@ use crate::format::kept::KeptCells;
 use crate::format::options::Keep;
 use crate::format::printable::quote;
 use crate::format::spec::QueryOptions;
-use crate::format::text::{Cells, same_name};
+use crate::format::text::{Cells, find_name};
 
 /// Metadata under these prefixes lists the columns, and would hide the new ones from its readers.
 const STALE_METADATA: [&str; 4] = ["org.apache.spark.", "parquet.avro.", "avro.", "writer.model."];
@@ -106,11 +106,7 @@ impl Keeper {
             return Ok(None);
         }
         if let Some(order) = options.kept_order {
-            let rank = |name: &[u8]| {
-                let exact = order.iter().position(|wanted| wanted == name);
-                exact.or_else(|| order.iter().position(|wanted| same_name(wanted, name)))
-            };
-            columns.sort_by_key(|&column| rank(&names[column]));
+            columns.sort_by_key(|&column| find_name(order, &names[column]));
         }
         let mut metadata = projection.schema.metadata().clone();
         metadata.retain(|key, _| {

@@ -1,7 +1,7 @@
 //! What the user may say about a text file, and what is known of it in the end.
 
 use super::cells::Cells;
-use super::names::{Roles, same_name};
+use super::names::{Roles, find_name};
 use super::number::Marks;
 use super::syntax::{Frame, Syntax, can_delimit};
 use crate::error::{Diagnostic, Setting};
@@ -119,13 +119,12 @@ impl Dialect {
 
     /// Puts the kept columns in the order of `names`, if those are their names.
     pub(super) fn order_kept(&mut self, names: &[Vec<u8>]) {
-        let mut unplaced: Vec<_> = self.kept_names().into_iter().zip(self.kept.clone()).collect();
+        let (mut own_names, mut unplaced) = (self.kept_names(), self.kept.clone());
         let mut ordered = vec![];
         for name in names {
-            let exact = unplaced.iter().position(|(own, _)| own == name);
-            let in_any_case = || unplaced.iter().position(|(own, _)| same_name(own, name));
-            let Some(at) = exact.or_else(in_any_case) else { return };
-            ordered.push(unplaced.remove(at).1);
+            let Some(at) = find_name(&own_names, name) else { return };
+            own_names.remove(at);
+            ordered.push(unplaced.remove(at));
         }
         if unplaced.is_empty() {
             self.kept = ordered;

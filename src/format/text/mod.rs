@@ -45,6 +45,8 @@ pub(super) use cells::Cells;
 #[cfg(feature = "columnar")]
 pub(super) use cells::trim;
 use encoder::TextEncoder;
+#[cfg(feature = "columnar")]
+pub(super) use names::find_name;
 pub(super) use names::{Roles, same_name};
 #[cfg(feature = "columnar")]
 pub(super) use number::{Flaw, is_null};

@@ -71,6 +71,12 @@ pub fn same_name(a: &[u8], b: &[u8]) -> bool {
     }
 }
 
+/// The place of `wanted` among `names`: as it is spelled, or else in any case.
+pub fn find_name(names: &[Vec<u8>], wanted: &[u8]) -> Option<usize> {
+    let exact = names.iter().position(|name| name == wanted);
+    exact.or_else(|| names.iter().position(|name| same_name(name, wanted)))
+}
+
 /// How N and K are recognised: as the caller has chosen, or else by the known names.
 #[derive(Clone, Debug, Default)]
 pub struct Roles(pub Option<[Column; 2]>);
