@@ -93,6 +93,12 @@ proptest! {
     }
 
     #[test]
+    fn narrow_fronts_that_run_ahead(rule in rules::walking(), modulus in rules::moduli(), seed: u64) {
+        let case = Case::from_sources(&rule, modulus, rules::positions(rule.board(), seed).take(3));
+        case.assert_agrees(&case.solver(Engine::Bfs, Simd::Portable).unwrap(), Engine::Bfs);
+    }
+
+    #[test]
     fn offsets_and_jumps_near_the_edges(rule in rules::linear(9, 80), modulus in rules::moduli(), seed: u64) {
         assert_linear_rule_is_right(&rule, modulus, seed);
     }

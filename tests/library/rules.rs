@@ -94,6 +94,23 @@ pub fn general(cells: u64) -> impl Strategy<Value = Rule> {
     )
 }
 
+/// Moves of one cost with `+1` or `-1` among them, on a board where a narrow front lasts for thousands
+/// of levels.
+pub fn walking() -> impl Strategy<Value = Rule> {
+    let walks = subsequence(&["+1", "-1"][..], 1..=2);
+    let others = subsequence(&["+2", "-7", "+300", "-900", "*2", "*3", "/2", "/5"][..], 0..=2);
+    let holes = prop_oneof![Just(vec![]), vec(0..12_000u64, 1..3)];
+    let board = (floors(), 3_000..12_000u64, holes).prop_map(|(min, max, holes)| {
+        Board::new(min..=max).unwrap().avoiding(&holes.into_iter().collect())
+    });
+    (walks, others, select(vec![1, 1, 3, 1 << 20, 1 << 45]), board).prop_map(
+        |(walks, others, cost, board)| {
+            let ops: Vec<_> = walks.iter().chain(&others).map(ToString::to_string).collect();
+            with_costs(&ops, &[cost; 4], board).unwrap()
+        },
+    )
+}
+
 /// No modulus half of the time. The others are prime or not, small or as large as can be.
 pub fn moduli() -> impl Strategy<Value = Option<u64>> {
     prop::option::of(select(vec![2, 6, 1_000, 1_000_000_007, 1 << 62, i64::MAX as u64]))

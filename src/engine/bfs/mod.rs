@@ -3,6 +3,7 @@
 mod adjacency;
 mod neighbours;
 mod search;
+mod walkers;
 
 use std::sync::Arc;
 

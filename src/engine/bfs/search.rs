@@ -8,11 +8,12 @@ use std::collections::BinaryHeap;
 use std::hint::select_unpredictable;
 
 use super::neighbours::{ClassicMoves, FewMoves, Graph, MoveSet, Neighbours, Scattered};
+use super::walkers::Walkers;
 use crate::error::Result;
 use crate::game::{Answer, Board, Cell, Counting, Direction, Packed, Packing, Rule};
 
-/// Breadth-first search moves its queue back to the start after this many cells, which leaves the
-/// cache to the table.
+/// Breadth-first search moves its queue back to the start once a level ends beyond this many cells,
+/// which leaves the cache to the table.
 const QUEUE_STRIDE: usize = 2048;
 
 /// The ways of some cell did not fit. In the widest cells that means "2^63 or more"; in narrower
@@ -31,7 +32,7 @@ pub struct Search {
 
 #[derive(Debug)]
 enum Order {
-    Classic,
+    Classic(MoveSet),
     BreadthFirst(MoveSet),
     ByCost(CostOrder),
 }
@@ -42,7 +43,7 @@ impl Search {
         let (setup, rule) = (&graph.setup, &graph.setup.rule);
         let (mut sets, is_forward) = (graph.move_sets(direction)?, direction == Direction::Forward);
         let order = if setup.shape.is_classic() && is_forward {
-            Order::Classic
+            Order::Classic(sets.remove(0))
         } else if rule.uniform_cost().is_some() && !rule.costs_may_overflow() {
             Order::BreadthFirst(sets.remove(0))
         } else {
@@ -83,24 +84,23 @@ impl Search {
 impl Order {
     fn search<C: Cell>(&mut self, front: Front<'_, C>) -> Result<(), Saturated> {
         let moves = match self {
-            Self::Classic => return front.breadth_first(ClassicMoves, 1),
+            Self::Classic(moves) => return front.breadth_first(ClassicMoves, moves),
             Self::ByCost(order) => return order.search(front),
             Self::BreadthFirst(moves) => &*moves,
         };
-        let cost = moves.cost;
         if let Some(scattered) = Scattered::new(moves) {
-            return front.breadth_first(scattered, cost);
+            return front.breadth_first(scattered, moves);
         }
         if moves.listed.is_some() || !moves.divisors.is_empty() {
-            return front.breadth_first(moves, cost);
+            return front.breadth_first(moves, moves);
         }
         match (&moves.offsets[..], &moves.multipliers[..]) {
-            (&[a], &[m]) => front.breadth_first(FewMoves([a], [m]), cost),
-            (&[a, b], &[m]) => front.breadth_first(FewMoves([a, b], [m]), cost),
-            (&[a, b], &[m, n]) => front.breadth_first(FewMoves([a, b], [m, n]), cost),
-            (&[a, b, c], &[m]) => front.breadth_first(FewMoves([a, b, c], [m]), cost),
-            (&[a, b, c, d], &[m]) => front.breadth_first(FewMoves([a, b, c, d], [m]), cost),
-            _ => front.breadth_first(moves, cost),
+            (&[a], &[m]) => front.breadth_first(FewMoves([a], [m]), moves),
+            (&[a, b], &[m]) => front.breadth_first(FewMoves([a, b], [m]), moves),
+            (&[a, b], &[m, n]) => front.breadth_first(FewMoves([a, b], [m, n]), moves),
+            (&[a, b, c], &[m]) => front.breadth_first(FewMoves([a, b, c], [m]), moves),
+            (&[a, b, c, d], &[m]) => front.breadth_first(FewMoves([a, b, c, d], [m]), moves),
+            _ => front.breadth_first(moves, moves),
         }
     }
 }
@@ -135,13 +135,15 @@ impl<'a, C: Cell> Front<'a, C> {
         Self { cells, packing, counting, queue, reached: 1, saturated: false, carries: C::of(0) }
     }
 
-    /// Records routes that end at `position`, if it is on the board and has no cheaper ones.
+    /// Records routes that end at `position`, if it is on the board and has no cheaper ones. Their
+    /// `steps` and `ways` come as the two halves of a cell, so that the test need not wait for the ways.
     #[inline(always)]
-    fn arrive(&mut self, position: usize, arrival: C) {
+    fn arrive(&mut self, position: usize, steps: C, ways: C) {
         let Some(cell) = self.cells.get_mut(position) else { return };
-        if self.packing.is_cheaper(*cell, arrival) {
+        if self.packing.is_cheaper(*cell, steps) {
             return;
         }
+        let arrival = steps | ways;
         if self.packing.is_unreached(*cell) {
             *cell = arrival;
             self.queue[self.reached] = position as u32;
@@ -177,29 +179,37 @@ impl<'a, C: Cell> Front<'a, C> {
         if saturated && !Self::IS_WIDEST { Err(Saturated) } else { Ok(()) }
     }
 
+    /// `neighbours` are `moves` in the form that runs fastest.
     #[inline(never)]
-    fn breadth_first<M: Neighbours>(self, moves: M, cost: u64) -> Result<(), Saturated> {
+    fn breadth_first<M: Neighbours>(self, neighbours: M, moves: &MoveSet) -> Result<(), Saturated> {
         // A copy that nothing points to can live in registers.
-        let (mut front, one_move) = (Front { ..self }, self.packing.pack(cost, 0));
+        let (mut front, packing) = (Front { ..self }, self.packing);
+        let one_move = packing.pack(moves.cost, 0);
         while front.reached > 0 {
+            let mut level = front.cells[front.queue[0] as usize] & !packing.ways_mask();
             let mut next = 0;
-            let pause = front.reached.max(QUEUE_STRIDE);
-            while next < front.reached.min(pause) {
-                let position = front.queue[next] as usize;
-                let arrival = front.cells[position] + one_move;
-                moves.each(
-                    position,
-                    #[inline(always)]
-                    |neighbour| match M::IS_SCATTERED && !Self::IS_WIDEST {
-                        true => front.arrive_unpredictably(neighbour, arrival),
-                        false => front.arrive(neighbour, arrival),
-                    },
-                );
-                next += 1;
+            while next < front.reached.min(QUEUE_STRIDE) {
+                level = level + one_move;
+                let level_end = front.reached;
+                for index in next..level_end {
+                    let position = front.queue[index] as usize;
+                    let ways = front.cells[position] & packing.ways_mask();
+                    neighbours.each(
+                        position,
+                        #[inline(always)]
+                        |neighbour| match M::IS_SCATTERED && !Self::IS_WIDEST {
+                            true => front.arrive_unpredictably(neighbour, level | ways),
+                            false => front.arrive(neighbour, level, ways),
+                        },
+                    );
+                }
+                next = level_end;
             }
             front.check_room()?;
             front.queue.copy_within(next..front.reached, 0);
             front.reached -= next;
+            let queue = &mut front.queue[..front.reached];
+            Walkers { cells: front.cells, packing, moves, queue }.run_ahead();
         }
         Ok(())
     }
@@ -251,11 +261,11 @@ impl CostOrder {
                         next_level = next_level.min(cost);
                         break;
                     }
-                    let arrival = packing.pack(cost, packing.ways(cell));
+                    let (steps, ways) = (packing.pack(cost, 0), cell & packing.ways_mask());
                     (&*moves).each(
                         position,
                         #[inline(always)]
-                        |neighbour| front.arrive(neighbour, arrival),
+                        |neighbour| front.arrive(neighbour, steps, ways),
                     );
                     *cursor += 1;
                 }
@@ -292,11 +302,12 @@ impl FreeMoves {
             listed = front.reached;
             let Some(key) = self.waiting.pop() else { return };
             let position = (key ^ self.flip) as usize;
-            let arrival = front.cells[position];
+            let (cell, mask) = (front.cells[position], front.packing.ways_mask());
+            let (steps, ways) = (cell & !mask, cell & mask);
             (&self.moves).each(
                 position,
                 #[inline(always)]
-                |neighbour| front.arrive(neighbour, arrival),
+                |neighbour| front.arrive(neighbour, steps, ways),
             );
         }
     }
