@@ -33,6 +33,8 @@ pub const EDGE_NS_PER_CELL: u64 = 60;
 pub const MEET_NS_PER_MOVE: u64 = 6;
 /// `meet`, for each distinct cost that it reaches.
 pub const MEET_NS_PER_LEVEL: u64 = 80;
+/// `meet`, for each cell of the board, when it first touches its arrays.
+pub const DENSE_SETUP_NS_PER_CELL: u64 = 20;
 /// `meet`, for a typical query before any has been measured.
 pub const MEET_QUERY_NS: f64 = 30_000.0;
 
@@ -96,13 +98,15 @@ pub const MAX_BITMAP_CELLS_PER_ROW: u64 = 512;
 /// For reading files.
 #[cfg(feature = "files")]
 mod pipeline {
-    /// The first chunk of a stream, while the cost of its rows is unknown.
-    pub const FIRST_CHUNK_ROWS: usize = 16;
     /// Each chunk of a stream may be this many times as large as the one before.
     pub const CHUNK_GROWTH: usize = 4;
     /// A stream is taken to be this many times as long as what has been read. So at most about this
     /// fraction of the tables' time is spent before it turns to them.
-    pub const ROWS_EXPECTED_PER_ROW_SEEN: u64 = 8;
+    pub const ROWS_EXPECTED_PER_ROW_SEEN: f64 = 8.0;
+    /// After this many rows their cost has settled, and the size of a file may say that it is longer.
+    pub const SETTLED_ROWS: u64 = 1 << 16;
+    /// Beside a row that takes this long, collecting it costs nothing.
+    pub const COSTLY_ROW_NS: f64 = 100.0 * super::GROUPING_NS_PER_ROW;
     /// The rows of a chunk from which the number of distinct sources is estimated.
     pub const DISTINCT_SAMPLE_ROWS: usize = 1024;
 
@@ -110,9 +114,12 @@ mod pipeline {
     pub const MIN_CHUNKS_PER_THREAD: usize = 8;
     pub const MIN_WINDOW_CHUNK_ROWS: usize = 64;
 
-    /// The memory of one part of a spill is at least this, and this fraction of the file so far.
+    /// The memory of one part of a spill is at least this, and this fraction of the spill so far.
     pub const SPILL_PART_BYTES: u64 = 32 << 20;
     pub const SPILLED_BYTES_PER_PART_BYTE: u64 = 64;
+    /// One file of a spill holds at least this, and this fraction of the spill so far.
+    pub const SPILL_SEGMENT_BYTES: u64 = 128 << 20;
+    pub const SPILLED_BYTES_PER_SEGMENT_BYTE: u64 = 8;
     /// The most rows of a spill that are looked up at once. More would only miss the cache.
     pub const MAX_MERGED_ROWS: usize = 1 << 21;
 }

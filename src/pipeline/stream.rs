@@ -10,9 +10,9 @@ use crate::error::Result;
 use crate::format::{Batch, Chunk, Next};
 use crate::game::{Pair, Word};
 use crate::observer::NO_OBSERVER;
-use crate::solver::{ChunkSolver, Solver, chunk_rows};
+use crate::solver::{ChunkSolver, Solver, StreamSoFar, chunk_rows};
 use crate::sync::lock;
-use crate::tuning::{CHUNK_GROWTH, MAX_CHUNK_ROWS, ROWS_EXPECTED_PER_ROW_SEEN};
+use crate::tuning::{CHUNK_GROWTH, MAX_CHUNK_ROWS};
 
 /// How far streaming got.
 pub enum Streamed {
@@ -35,6 +35,7 @@ pub fn stream<Q: Word, A: Word>(pass: &Pass<'_>, solver: Option<&Solver>) -> Res
     let stream = Stream::<Q, A> {
         pass,
         solver,
+        file_size: lock(&pass.reader).file_size(),
         chunk_rows: first_chunk_rows.into(),
         rows_read: 0.into(),
         wants_tables: false.into(),
@@ -51,6 +52,7 @@ pub fn stream<Q: Word, A: Word>(pass: &Pass<'_>, solver: Option<&Solver>) -> Res
 struct Stream<'a, 'p, Q, A> {
     pass: &'a Pass<'p>,
     solver: Option<&'a Solver>,
+    file_size: Option<u64>,
     /// The size of the next chunk, which follows the cost of the rows.
     chunk_rows: AtomicUsize,
     rows_read: AtomicU64,
@@ -120,9 +122,9 @@ impl<Q: Word, A> Stream<'_, '_, Q, A> {
         let row_ns = spent_ns as f64 / queries.len().max(1) as f64;
         let grown = CHUNK_GROWTH * self.chunk_rows.load(Relaxed);
         self.chunk_rows.store(chunk_rows(row_ns).min(grown), Relaxed);
-        let expected_rows = self.rows_read.load(Relaxed).saturating_mul(ROWS_EXPECTED_PER_ROW_SEEN);
-        if self.solver.is_some_and(|solver| solver.tables_could_win(queries, row_ns, expected_rows))
-        {
+        let share_read = self.file_size.map(|size| self.pass.input.position() as f64 / size as f64);
+        let so_far = StreamSoFar { rows: self.rows_read.load(Relaxed), share_read, row_ns };
+        if self.solver.is_some_and(|solver| solver.tables_could_win(queries, so_far)) {
             self.wants_tables.store(true, Relaxed);
         }
     }

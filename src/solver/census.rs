@@ -31,25 +31,29 @@ pub struct Bitmap {
 impl PositionSet {
     /// The sources and the targets of queries that lie on `board`.
     pub fn ends_of(queries: impl Queries, board: &Board) -> [Self; 2] {
+        Self::of([0, 1], queries, board)
+    }
+
+    /// One set for each of `ends`: 0 for the sources, and 1 for the targets.
+    pub fn of<const N: usize>(ends: [usize; N], queries: impl Queries, board: &Board) -> [Self; N] {
         let rows = queries.count();
         if board.cells() / MAX_BITMAP_CELLS_PER_ROW > rows as u64 {
-            return [0, 1].map(|end| {
+            return ends.map(|end| {
                 let mut positions: Vec<u64> = queries.rows().map(|query| query[end]).collect();
                 positions.sort_unstable();
                 positions.dedup();
                 Self::Sorted(positions)
             });
         }
-        let empty = || (0..board.cells().div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        let (ends, min): ([Vec<AtomicU64>; 2], _) = ([empty(), empty()], board.min());
+        let empty = |_| (0..board.cells().div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
+        let bitmaps: [Vec<AtomicU64>; N] = ends.map(empty);
         (0..rows.div_ceil(TASK_ROWS)).into_par_iter().for_each(|task| {
-            let [sources, targets] = &ends;
-            for [n, k] in queries.slice(task * TASK_ROWS..rows.min((task + 1) * TASK_ROWS)).rows() {
-                mark(sources, n - min);
-                mark(targets, k - min);
+            let queries = queries.slice(task * TASK_ROWS..rows.min((task + 1) * TASK_ROWS));
+            for (words, end) in bitmaps.iter().zip(ends) {
+                mark(words, queries, end, board.min());
             }
         });
-        ends.map(|words| Self::Bitmap(Bitmap::new(min, words)))
+        bitmaps.map(|words| Self::Bitmap(Bitmap::new(board.min(), words)))
     }
 
     /// The number of members.
@@ -79,12 +83,15 @@ impl PositionSet {
     }
 }
 
-#[inline(always)]
-fn mark(words: &[AtomicU64], cell: u64) {
-    let (word, bit) = (&words[cell as usize / 64], 1 << (cell % 64));
-    // Nearly every bit is set already, and only a write makes the cores contend.
-    if word.load(Relaxed) & bit == 0 {
-        word.fetch_or(bit, Relaxed);
+/// Sets the bits for one end of `queries`, in a bitmap that starts at `min`.
+fn mark(words: &[AtomicU64], queries: impl Queries, end: usize, min: u64) {
+    for [n, k] in queries.rows() {
+        let cell = if end == 0 { n } else { k } - min;
+        let (word, bit) = (&words[cell as usize / 64], 1 << (cell % 64));
+        // Nearly every bit is set already, and only a write makes the cores contend.
+        if word.load(Relaxed) & bit == 0 {
+            word.fetch_or(bit, Relaxed);
+        }
     }
 }
 

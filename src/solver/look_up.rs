@@ -40,10 +40,10 @@ pub struct PrepareContext<'a> {
     pub buffers: &'a BufferPool,
 }
 
-/// The queries of one origin, as one run of slots in each block of the grouping.
-struct Group<'a, W> {
-    origin: u64,
-    runs: Vec<&'a mut [Pair<W>]>,
+/// The queries of one origin, which lie in several runs of slots.
+pub(super) struct Group<'a, W> {
+    pub origin: u64,
+    pub runs: Vec<&'a mut [Pair<W>]>,
 }
 
 /// One grouped batch while its groups are answered.
@@ -63,11 +63,30 @@ impl Core {
         &self,
         plan: &Plan,
         queries: impl Queries,
-        PrepareContext { cache_bytes, observer, buffers }: PrepareContext<'_>,
+        context: PrepareContext<'_>,
     ) -> Result<Prepared<W>> {
         let Some(plan) = &plan.groups else { return Ok(Prepared::UNGROUPED) };
-        let mut grouping =
-            Grouping::new(queries, &plan.origins, plan.direction, self.setup.simd, buffers)?;
+        let mut grouping = Grouping::new(
+            queries,
+            &plan.origins,
+            plan.direction,
+            self.setup.simd,
+            context.buffers,
+        )?;
+        let groups = plan.origins.iter().zip(grouping.groups());
+        let groups = groups.map(|(origin, runs)| Group { origin, runs });
+        let has_gaps = self.answer_groups(plan, groups, context)?;
+        Ok(Prepared { grouping: Some(grouping), has_gaps })
+    }
+
+    /// Overwrites the queries of `groups`, one for each origin of `plan`, by their answers. Returns
+    /// whether it left some [`UNANSWERED`].
+    pub(super) fn answer_groups<'g, W: Word>(
+        &self,
+        plan: &GroupPlan,
+        groups: impl Iterator<Item = Group<'g, W>> + Send,
+        PrepareContext { cache_bytes, observer, .. }: PrepareContext<'_>,
+    ) -> Result<bool> {
         let at_hand = |origin| Some((origin, self.cache.get(plan.direction, origin)?));
         let run = GroupRun {
             core: self,
@@ -77,21 +96,19 @@ impl Core {
             first_table: Mutex::new(plan.origins.iter().next().and_then(at_hand)),
             last_origin: plan.origins.iter().last(),
         };
-        let groups = plan.origins.iter().zip(grouping.groups());
-        let groups = Mutex::new(groups.map(|(origin, runs)| Group { origin, runs }));
+        let groups = Mutex::new(groups);
         let threads = if plan.new_tables > 0 { self.builders() } else { self.budget.threads };
         let threads = threads.min(plan.origins.count().max(1) as usize);
         let outcomes: Vec<Result<bool>> = (0..threads)
             .into_par_iter()
             .with_max_len(1)
-            .map(|_| run.answer_groups(&groups))
+            .map(|_| run.take_groups(&groups))
             .collect();
-        drop(groups);
         let mut has_gaps = false;
         for outcome in outcomes {
             has_gaps |= outcome?;
         }
-        Ok(Prepared { grouping: Some(grouping), has_gaps })
+        Ok(has_gaps)
     }
 
     /// Builds one table on `worker`, which it makes if need be. `None` if the table does not work
@@ -125,7 +142,7 @@ impl Core {
 
 impl GroupRun<'_> {
     /// One thread's loop. Returns whether it left a group unanswered.
-    fn answer_groups<'g, W: Word>(
+    fn take_groups<'g, W: Word>(
         &self,
         groups: &Mutex<impl Iterator<Item = Group<'g, W>>>,
     ) -> Result<bool> {

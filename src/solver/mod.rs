@@ -20,6 +20,8 @@ mod planner;
 mod quick;
 mod routes;
 mod run;
+#[cfg(feature = "files")]
+mod sorted;
 mod stats;
 #[cfg(feature = "files")]
 mod streaming;
@@ -43,6 +45,8 @@ pub use {
     grouping::{Grouping, MAX_GROUPED_ROWS, grouping_bytes_per_row},
     look_up::{PrepareContext, Prepared},
     planner::{Plan, chunk_rows},
+    sorted::SortedRuns,
+    streaming::StreamSoFar,
 };
 
 use crate::engine::{Engine, Setup};

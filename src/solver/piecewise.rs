@@ -3,8 +3,9 @@
 use super::census::PositionSet;
 use super::chunk::ChunkSolver;
 use super::grouping::Grouping;
-use super::look_up::{PrepareContext, Prepared, UNANSWERED};
+use super::look_up::{PrepareContext, Prepared};
 use super::planner::Plan;
+use super::sorted::SortedRuns;
 use super::{Queries, Solver};
 use crate::buffer::{Buffer, BufferPool};
 use crate::error::Result;
@@ -45,7 +46,6 @@ impl Solver {
     }
 
     /// Whether a typical query takes microseconds, and not nanoseconds.
-    #[cfg(feature = "lab")]
     pub(crate) fn has_costly_queries(&self) -> bool {
         let engine = self.0.engines.per_query.as_ref();
         engine.is_some_and(|engine| engine.cost.query_ns > crate::tuning::MIN_QUERY_ALLOWANCE_NS)
@@ -98,9 +98,18 @@ impl Solver {
         buffers: &BufferPool,
     ) -> Result<Grouping<W>> {
         self.0.in_pool(|| {
-            let ends = PositionSet::ends_of(queries, self.rule().board());
-            Grouping::new(queries, &ends[direction.origin()], direction, self.0.setup.simd, buffers)
+            let [origins] = PositionSet::of([direction.origin()], queries, self.rule().board());
+            Grouping::new(queries, &origins, direction, self.0.setup.simd, buffers)
         })?
+    }
+
+    /// Plans `batch`, and overwrites its queries by their look-ups. Returns whether some had no table.
+    pub(crate) fn look_up_sorted<W: Word>(
+        &self,
+        batch: SortedRuns<'_, W>,
+        context: PrepareContext<'_>,
+    ) -> Result<bool> {
+        self.0.in_pool(|| self.0.look_up_sorted(batch, context))?
     }
 }
 
@@ -120,22 +129,7 @@ impl Plan {
     }
 }
 
-/// For keeping a batch on disk between the look-ups in its tables and the rest of its work.
 impl<A: Word> Prepared<A> {
-    /// Copies out what the tables gave for the rows from `first_row` on. Rows that had no table are
-    /// marked so.
-    pub(crate) fn copy_lookups(&self, first_row: usize, lookups: &mut [Pair<A>]) {
-        match &self.grouping {
-            Some(grouping) => grouping.gather(first_row, lookups),
-            None => lookups.fill([UNANSWERED, 0].map(A::narrow)),
-        }
-    }
-
-    /// Whether some rows had no table.
-    pub(crate) fn has_gaps(&self) -> bool {
-        self.has_gaps
-    }
-
     /// The batch whose row i has the look-up `lookups[slot_of_row[i]]`.
     pub(crate) fn from_lookups(
         lookups: Buffer<Pair<A>>,

@@ -61,6 +61,24 @@ fn few_targets_are_spilled_by_target() {
 }
 
 #[test]
+fn each_batch_of_a_spill_has_a_plan_of_its_own() {
+    let sandbox = with_temporary_directory();
+    let (moves, rows) = ("+1,-1,*2,/2", 0..300_000);
+    let low_sources: Vec<_> = rows.clone().map(|row| [row % 500, row * 31 % 2001]).collect();
+    let one_target = rows.clone().map(|row| [1000 + row % 1000, 7]).collect();
+    // No table is worth building for these.
+    let standing_still = rows.map(|row| [1000 + row % 1000; 2]).collect();
+    for (engine, high_sources) in [("bfs", one_target), ("auto", standing_still)] {
+        let queries = [low_sources.clone(), high_sources].concat();
+        sandbox.write("q.csv", to_csv(&queries));
+        let ran = solve(&sandbox, &format!("--moves {moves} --engine {engine}"), "tmp");
+        assert!(ran.text() == answers_csv(&Rule::parse(moves, 2000).unwrap(), &queries));
+        assert_ne!(ran.stat("spilled to disk"), "");
+        assert!(ran.stat("tables built").parse::<u64>().unwrap() < 1000, "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn kept_cells_rejects_and_faults_survive_the_disk() {
     let sandbox = with_temporary_directory();
     let cell = |row: u64| if row % 997 == 5 { "x".into() } else { (row * 31 % 2001).to_string() };

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::{Backend, Cost, Halt, Meter, QueryCost, Remaining, Setup, Stopped, Trace, Worker};
 use crate::error::Result;
 use crate::game::{Answer, Direction, Pair, Query};
-use crate::tuning::{MAX_DENSE_CELLS, MEET_QUERY_NS};
+use crate::tuning::{DENSE_SETUP_NS_PER_CELL, MAX_DENSE_CELLS, MEET_QUERY_NS};
 use labels::Labels;
 use side::{Moves, Side};
 
@@ -50,7 +50,7 @@ impl Backend for Meet {
 
     fn worker(&self) -> Box<dyn Worker> {
         let (forward, backward) = Default::default();
-        Box::new(MeetWorker { shared: self.0.clone(), forward, backward })
+        Box::new(MeetWorker { shared: self.0.clone(), forward, backward, spent_ns: 0 })
     }
 }
 
@@ -59,11 +59,13 @@ struct MeetWorker {
     shared: Arc<Shared>,
     forward: Side,
     backward: Side,
+    /// The effort of all its batches so far.
+    spent_ns: u64,
 }
 
 impl MeetWorker {
     fn search(&mut self, Query { n, k }: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
-        let Self { shared, forward, backward } = self;
+        let Self { shared, forward, backward, .. } = self;
         let (rule, counting) = (&shared.setup.rule, shared.setup.counting);
         meter.start_query();
         forward.start(n);
@@ -100,12 +102,16 @@ impl MeetWorker {
     }
 
     /// Moves the labels into arrays, if the board is small and they take at most half the memory.
+    /// That waits until the searches have cost as much as the first touches of the arrays will.
     fn prefer_arrays(&mut self, meter: &Meter<'_>) {
         let board = self.shared.setup.rule.board();
         let fits =
             board.cells() <= MAX_DENSE_CELLS && 4 * Labels::dense_bytes(board) <= meter.max_bytes();
+        if !fits || self.spent_ns < board.cells() * DENSE_SETUP_NS_PER_CELL {
+            return;
+        }
         for side in [&mut self.forward, &mut self.backward] {
-            if fits && matches!(side.labels, Labels::Sparse(_)) {
+            if matches!(side.labels, Labels::Sparse(_)) {
                 side.labels = Labels::dense(board);
             }
         }
@@ -119,12 +125,14 @@ impl Worker for MeetWorker {
         answers: &mut [Answer],
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
-        if queries.len() > 1 {
-            self.prefer_arrays(meter);
-        }
         for (index, (&[n, k], answer)) in queries.iter().zip(answers).enumerate() {
+            if queries.len() > 1 {
+                self.prefer_arrays(meter);
+            }
+            let spent_before = meter.spent_ns;
             *answer =
                 self.search(Query::new(n, k), meter).map_err(|halt| Stopped { index, halt })?;
+            self.spent_ns += meter.spent_ns - spent_before;
         }
         Ok(())
     }

@@ -2,11 +2,11 @@
 
 use std::marker::PhantomData;
 
-use super::scratch::ScratchFile;
+use super::scratch::Scratch;
 use crate::error::Result;
 use crate::game::{Direction, Pair, Word};
 
-/// Queries in a file, in ascending order of origin.
+/// Queries on disk, in ascending order of origin.
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
     /// In bytes.
@@ -34,7 +34,7 @@ struct Cursor {
 /// Hands the runs out in batches. An origin is split between batches only if one run has more than
 /// its quota of it, and then those batches follow one another.
 pub struct Merge<'a, W> {
-    file: &'a ScratchFile,
+    scratch: &'a Scratch,
     cursors: Vec<Cursor>,
     direction: Direction,
     /// The most rows that one run gives to a batch.
@@ -45,13 +45,13 @@ pub struct Merge<'a, W> {
 impl<'a, W: Word> Merge<'a, W> {
     /// Batches will have at most `max_rows` rows, which must be at least one for each run.
     pub fn new(
-        file: &'a ScratchFile,
+        scratch: &'a Scratch,
         runs: &[Run],
         direction: Direction,
         max_rows: usize,
     ) -> Result<Self> {
         let quota = max_rows / runs.len().max(1);
-        let mut merge = Self { file, cursors: vec![], direction, quota, word: PhantomData };
+        let mut merge = Self { scratch, cursors: vec![], direction, quota, word: PhantomData };
         for &run in runs {
             let cursor = merge.cursor(run)?;
             merge.cursors.push(cursor);
@@ -99,7 +99,7 @@ impl<'a, W: Word> Merge<'a, W> {
             return Ok(u64::MAX);
         }
         let mut query = Pair::<W>::default();
-        self.file.read_at(run.split::<W>(row).1.offset, &mut query)?;
+        self.scratch.read_at(run.split::<W>(row).1.offset, &mut query)?;
         Ok(query[self.direction.origin()].into())
     }
 }

@@ -1,6 +1,6 @@
 //! Builds each table once, for input of which neither the rows nor the tables fit in memory.
 //!
-//! 1. Part by part, the rows are sorted by origin and written to a temporary file.
+//! 1. Part by part, the rows are sorted by origin and written to temporary files.
 //! 2. The sorted parts are merged. Batch by batch, in order of origin, the queries are looked up in
 //!    their tables and overwritten by what they find.
 //! 3. Each part is read back, put in input order again, and delivered.
@@ -16,19 +16,19 @@ use std::marker::PhantomData;
 use super::answering::Answering;
 use super::pass::{Pass, RowProgress};
 use super::window::{Part, Window};
-use crate::buffer::BufferPool;
+use crate::buffer::{Buffer, BufferPool};
 use crate::error::Result;
 use crate::format::Field;
 use crate::game::{Direction, Pair, Word};
-use crate::solver::{PrepareContext, Prepared, Solver, grouping_bytes_per_row};
+use crate::solver::{PrepareContext, Prepared, Solver, SortedRuns, grouping_bytes_per_row};
 use crate::sync::lock;
 use crate::tuning::{
-    MAX_CHUNK_ROWS, MAX_MERGED_ROWS, SPILL_PART_BYTES, SPILLED_BYTES_PER_PART_BYTE,
+    MAX_MERGED_ROWS, SPILL_PART_BYTES, SPILL_SEGMENT_BYTES, SPILLED_BYTES_PER_PART_BYTE,
 };
 use merge::{Merge, Run};
 use overlap::overlap;
 use part::{LoadedPart, PartLayout, SortedPart};
-use scratch::ScratchFile;
+use scratch::Scratch;
 
 /// Two parts are in memory at a time, and at first a window beside them.
 const PARTS_IN_MEMORY: u64 = 4;
@@ -40,7 +40,7 @@ pub struct Spill<'a, 'p, Q, A> {
     direction: Direction,
     /// For all that is in memory at a time.
     memory: u64,
-    file: ScratchFile,
+    scratch: Scratch,
     parts: Vec<PartLayout>,
     runs: Vec<Run>,
     words: PhantomData<(Q, A)>,
@@ -60,9 +60,9 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
         direction: Direction,
         memory: u64,
     ) -> io::Result<Self> {
-        let (file, words) = (ScratchFile::new()?, PhantomData);
-        file.reserve(0, room_for(memory))?;
-        Ok(Self { pass, solver, direction, memory, file, parts: vec![], runs: vec![], words })
+        let (scratch, words) = (Scratch::new(SPILL_SEGMENT_BYTES)?, PhantomData);
+        scratch.reserve(0, room_for(memory))?;
+        Ok(Self { pass, solver, direction, memory, scratch, parts: vec![], runs: vec![], words })
     }
 
     /// Spills `window` and as much of the input after it as the disk has room for. Then answers and
@@ -79,12 +79,12 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
     }
 
     fn write_all(&mut self, first: Window<Q>) -> Result<Option<Unspilled>> {
-        let Self { pass, solver, direction, memory, ref file, .. } = *self;
+        let Self { pass, solver, direction, memory, ref scratch, .. } = *self;
         let (buffers, work_bytes) = (BufferPool::recycling(), grouping_bytes_per_row::<A>());
         let shows_query = |field: &Field| matches!(field, Field::N | Field::K | Field::Route);
         let keeps_queries =
             pass.renderer.encoder.fields().iter().any(shows_query) || !solver.look_ups_suffice();
-        // Small parts sort within the cache. They grow with the file, which keeps them few.
+        // Small parts sort within the cache. They grow with the spill, which keeps them few.
         let part_bytes = |used: u64| {
             (used / SPILLED_BYTES_PER_PART_BYTE).max(SPILL_PART_BYTES).min(memory / PARTS_IN_MEMORY)
         };
@@ -94,7 +94,7 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
             while waiting.len() == 0 {
                 let Some(first_row) = next_row else { return Ok(None) };
                 // Room is secured before rows are read, as there is no memory to hold them otherwise.
-                if let Err(reason) = file.reserve(used, room_for(part_bytes(used))) {
+                if let Err(reason) = scratch.reserve(used, room_for(part_bytes(used))) {
                     unspilled = Some(Unspilled { next_row: first_row, reason });
                     return Ok(None);
                 }
@@ -110,35 +110,44 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
             self.runs.extend(part.runs());
             Ok(Some(part))
         };
-        overlap(pass.resources.threads(), sort_next, |part| part.write(file))?;
+        overlap(pass.resources.threads(), sort_next, |part| part.write(scratch))?;
         Ok(unspilled)
     }
 
     /// Overwrites each sorted query by its look-up. Returns whether some had no table.
     fn look_up_all(&self, progress: &RowProgress<'_>) -> Result<bool> {
-        let (solver, file, buffers) = (self.solver, &self.file, BufferPool::recycling());
-        // One batch is read and grouped while the one before is written.
-        let row_bytes = size_of::<Pair<A>>() as u64 + 2 * grouping_bytes_per_row::<A>();
+        let (solver, scratch, buffers) = (self.solver, &self.scratch, BufferPool::recycling());
+        // One batch is looked up, and at worst grouped anew, while the one before is written.
+        let row_bytes = 2 * size_of::<Pair<A>>() as u64 + grouping_bytes_per_row::<A>();
         let max_rows =
             ((self.memory / row_bytes) as usize).min(MAX_MERGED_ROWS).max(self.runs.len());
-        let mut merge = Merge::<A>::new(file, &self.runs, self.direction, max_rows)?;
-        let (mut queries, mut has_gaps) = (buffers.take::<Pair<A>>(max_rows)?, false);
+        let mut merge = Merge::<A>::new(scratch, &self.runs, self.direction, max_rows)?;
+        let mut has_gaps = false;
         let look_up_next = || {
-            let (runs, mut rows) = (merge.next_batch()?, 0);
+            let runs = merge.next_batch()?;
             if runs.is_empty() {
                 return Ok(None);
             }
+            let (mut slots, mut rows) = (buffers.take::<Pair<A>>(max_rows)?, 0);
             for run in &runs {
-                file.read_at(run.offset, &mut queries[rows..][..run.rows])?;
+                scratch.read_at(run.offset, &mut slots[rows..][..run.rows])?;
                 rows += run.rows;
             }
+            let run_rows = runs.iter().map(|run| run.rows).collect();
+            let batch =
+                SortedRuns { slots: &mut slots[..rows], run_rows, direction: self.direction };
             let context = PrepareContext { cache_bytes: 0, observer: progress, buffers: &buffers };
-            let prepared =
-                solver.prepare::<A>(&solver.plan(&queries[..rows])?, &queries[..rows], context)?;
-            has_gaps |= prepared.has_gaps();
-            Ok(Some((runs, prepared)))
+            has_gaps |= solver.look_up_sorted(batch, context)?;
+            Ok(Some((runs, slots)))
         };
-        let write = |(runs, prepared): (Vec<Run>, _)| write_lookups(file, &runs, &prepared);
+        let write = |(runs, lookups): (Vec<Run>, Buffer<Pair<A>>)| {
+            let mut rows = 0;
+            for run in runs {
+                scratch.write_at(run.offset, &lookups[rows..][..run.rows])?;
+                rows += run.rows;
+            }
+            Ok(())
+        };
         overlap(self.pass.resources.threads(), look_up_next, write)?;
         Ok(has_gaps)
     }
@@ -146,7 +155,7 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
     fn deliver_all(&self, has_gaps: bool, progress: &RowProgress<'_>) -> Result<()> {
         let Self { pass, solver, .. } = *self;
         let (mut parts, buffers) = (self.parts.iter(), BufferPool::recycling());
-        let load_next = || parts.next().map(|part| part.load(&self.file, &buffers)).transpose();
+        let load_next = || parts.next().map(|part| part.load(&self.scratch, &buffers)).transpose();
         let deliver = |LoadedPart::<Q, A> { queries, lookups, slot_of_row, chunks }| {
             let prepared = Prepared::from_lookups(lookups, slot_of_row, has_gaps);
             Answering { pass, solver, observer: progress, queries: &queries, prepared: &prepared }
@@ -159,19 +168,4 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
 /// The disk space for rows that were allowed `memory` bytes, which they may exceed by a few chunks.
 fn room_for(memory: u64) -> u64 {
     memory + memory / 2
-}
-
-/// Writes the look-ups of a batch over its `runs`, in pieces that stay in the cache.
-fn write_lookups<A: Word>(file: &ScratchFile, runs: &[Run], prepared: &Prepared<A>) -> Result<()> {
-    let (mut lookups, mut first_row) = (vec![Pair::default(); MAX_CHUNK_ROWS], 0);
-    for mut run in runs.iter().copied() {
-        while run.rows > 0 {
-            let piece;
-            (piece, run) = run.split::<A>(run.rows.min(MAX_CHUNK_ROWS));
-            prepared.copy_lookups(first_row, &mut lookups[..piece.rows]);
-            file.write_at(piece.offset, &lookups[..piece.rows])?;
-            first_row += piece.rows;
-        }
-    }
-    Ok(())
 }

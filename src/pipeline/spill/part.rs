@@ -4,7 +4,7 @@
 use std::io;
 
 use super::merge::Run;
-use super::scratch::ScratchFile;
+use super::scratch::Scratch;
 use crate::buffer::{Buffer, BufferPool};
 use crate::error::{IoContext, Result};
 use crate::format::Notes;
@@ -12,7 +12,7 @@ use crate::game::{Pair, Word};
 use crate::pipeline::window::{HeldChunk, Part};
 use crate::solver::Grouping;
 
-/// Where the four pieces of a part lie in the file.
+/// Where the four pieces of a part lie on disk.
 #[derive(Clone, Copy)]
 pub struct PartLayout {
     pub rows: usize,
@@ -68,13 +68,13 @@ impl<Q: Word, A: Word> SortedPart<Q, A> {
         })
     }
 
-    pub fn write(self, file: &ScratchFile) -> Result<()> {
+    pub fn write(self, scratch: &Scratch) -> Result<()> {
         if self.layout.has_queries() {
-            file.write_at(self.layout.queries_at, self.part.queries())?;
+            scratch.write_at(self.layout.queries_at, self.part.queries())?;
         }
-        file.write_at(self.layout.sorted_at, &self.sorted.slots)?;
-        file.write_at(self.layout.slot_of_row_at, &self.sorted.slot_of_row)?;
-        file.write_at(self.layout.chunks_at, &self.chunks)
+        scratch.write_at(self.layout.sorted_at, &self.sorted.slots)?;
+        scratch.write_at(self.layout.slot_of_row_at, &self.sorted.slot_of_row)?;
+        scratch.write_at(self.layout.chunks_at, &self.chunks)
     }
 }
 
@@ -83,13 +83,14 @@ impl PartLayout {
         self.queries_at < self.sorted_at
     }
 
+    /// Reads it, and gives back its room and that of the parts before it.
     pub fn load<Q: Word, A: Word>(
         self,
-        file: &ScratchFile,
+        scratch: &Scratch,
         buffers: &BufferPool,
     ) -> Result<LoadedPart<Q, A>> {
         let mut chunks = vec![0; (self.end - self.chunks_at) as usize];
-        file.read_at(self.chunks_at, &mut chunks)?;
+        scratch.read_at(self.chunks_at, &mut chunks)?;
         let mut part = LoadedPart {
             queries: buffers.take(self.rows)?,
             lookups: buffers.take(self.rows)?,
@@ -97,10 +98,11 @@ impl PartLayout {
             chunks: decode_chunks(&chunks).cannot("decode", "rows")?,
         };
         if self.has_queries() {
-            file.read_at(self.queries_at, &mut part.queries)?;
+            scratch.read_at(self.queries_at, &mut part.queries)?;
         }
-        file.read_at(self.sorted_at, &mut part.lookups)?;
-        file.read_at(self.slot_of_row_at, &mut part.slot_of_row)?;
+        scratch.read_at(self.sorted_at, &mut part.lookups)?;
+        scratch.read_at(self.slot_of_row_at, &mut part.slot_of_row)?;
+        scratch.release_before(self.end);
         Ok(part)
     }
 }

@@ -1,26 +1,53 @@
-//! A temporary file that several threads read and write at any offset.
+//! Temporary disk space that several threads read and write at any offset.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
+use std::sync::{Arc, Mutex};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use crate::error::{IoContext, Result};
+use crate::sync::lock;
+use crate::tuning::SPILLED_BYTES_PER_SEGMENT_BYTE;
 
 const NAME: &str = "a temporary file";
 
-/// It has no name, so nothing is left behind however the process ends.
-pub struct ScratchFile(File);
+/// One range of offsets, kept in several files so that its start can be given back before its end.
+/// They have no names, so nothing is left behind however the process ends.
+pub struct Scratch {
+    /// By the offset at which each begins.
+    segments: Mutex<BTreeMap<u64, Arc<File>>>,
+    min_segment_bytes: u64,
+}
 
-impl ScratchFile {
+/// An offset, as a place in one file.
+struct Place {
+    file: Arc<File>,
+    offset: u64,
+}
+
+impl Scratch {
     /// Creates it in the system's temporary directory.
-    pub fn new() -> io::Result<Self> {
-        tempfile::tempfile().map(Self)
+    pub fn new(min_segment_bytes: u64) -> io::Result<Self> {
+        let first = Arc::new(tempfile::tempfile()?);
+        Ok(Self { segments: Mutex::new([(0, first)].into()), min_segment_bytes })
     }
 
-    /// Makes sure that the disk has room for it to grow from `used` bytes by `more`.
+    /// Makes sure that the disk has room for it to grow from `used` bytes by `more`. No later read or
+    /// write may reach across `used`.
     pub fn reserve(&self, used: u64, more: u64) -> io::Result<()> {
-        match fs4::fs_std::FileExt::allocate(&self.0, used + more) {
+        let mut end = self.locate(used);
+        // Segments grow with the whole, which keeps the open files few.
+        let is_full =
+            end.offset >= self.min_segment_bytes.max(used / SPILLED_BYTES_PER_SEGMENT_BYTE);
+        // If no more files can be opened, the last one simply grows.
+        if is_full && let Ok(next) = tempfile::tempfile() {
+            end.file.set_len(end.offset)?;
+            lock(&self.segments).insert(used, Arc::new(next));
+            end = self.locate(used);
+        }
+        match fs4::fs_std::FileExt::allocate(&*end.file, end.offset + more) {
             Err(error) if error.kind() == io::ErrorKind::Unsupported => {
                 let has_room = fs4::available_space(std::env::temp_dir())? >= more;
                 if has_room { Ok(()) } else { Err(io::ErrorKind::StorageFull.into()) }
@@ -30,11 +57,26 @@ impl ScratchFile {
     }
 
     pub fn write_at<T: Pod>(&self, offset: u64, items: &[T]) -> Result<()> {
-        self.0.write_all_at(cast_slice(items), offset).cannot("write", NAME)
+        let Place { file, offset } = self.locate(offset);
+        file.write_all_at(cast_slice(items), offset).cannot("write", NAME)
     }
 
     pub fn read_at<T: Pod>(&self, offset: u64, items: &mut [T]) -> Result<()> {
-        self.0.read_exact_at(cast_slice_mut(items), offset).cannot("read", NAME)
+        let Place { file, offset } = self.locate(offset);
+        file.read_exact_at(cast_slice_mut(items), offset).cannot("read", NAME)
+    }
+
+    /// Gives back the segments that end by `offset`. Nothing before it may be used again.
+    pub fn release_before(&self, offset: u64) {
+        let first_kept = offset - self.locate(offset).offset;
+        lock(&self.segments).retain(|&start, _| start >= first_kept);
+    }
+
+    fn locate(&self, offset: u64) -> Place {
+        let segments = lock(&self.segments);
+        let (start, file) =
+            segments.range(..=offset).next_back().expect("it has not been released");
+        Place { file: file.clone(), offset: offset - start }
     }
 }
 
@@ -67,3 +109,36 @@ trait FileExt: std::os::windows::fs::FileExt {
 
 #[cfg(windows)]
 impl FileExt for File {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PIECE_BYTES: u64 = 100;
+
+    fn piece(number: u64) -> [u8; PIECE_BYTES as usize] {
+        std::array::from_fn(|index| (number as usize * 7 + index) as u8)
+    }
+
+    fn bytes_on_disk(scratch: &Scratch) -> u64 {
+        lock(&scratch.segments).values().map(|file| file.metadata().unwrap().len()).sum()
+    }
+
+    #[test]
+    fn pieces_come_back_whole_while_the_room_behind_them_is_released() {
+        let (scratch, pieces) = (Scratch::new(3 * PIECE_BYTES).unwrap(), 1000);
+        for number in 0..pieces {
+            scratch.reserve(number * PIECE_BYTES, 2 * PIECE_BYTES).unwrap();
+            scratch.write_at(number * PIECE_BYTES, &piece(number)).unwrap();
+        }
+        assert!((10..50).contains(&lock(&scratch.segments).len()));
+        let total = pieces * PIECE_BYTES;
+        for number in 0..pieces {
+            let (offset, mut read) = (number * PIECE_BYTES, [0; PIECE_BYTES as usize]);
+            scratch.read_at(offset, &mut read).unwrap();
+            assert_eq!(read, piece(number));
+            scratch.release_before(offset + PIECE_BYTES);
+            assert!(bytes_on_disk(&scratch) <= total - offset + total / 7);
+        }
+    }
+}
