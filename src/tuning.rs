@@ -100,7 +100,7 @@ pub const MAX_BITMAP_CELLS_PER_ROW: u64 = 512;
 mod pipeline {
     /// Each chunk of a stream may be this many times as large as the one before.
     pub const CHUNK_GROWTH: usize = 4;
-    /// A stream is taken to be this many times as long as what has been read. So at most about this
+    /// This many rows are expected to follow for each that has been read. So at most about this
     /// fraction of the tables' time is spent before it turns to them.
     pub const ROWS_EXPECTED_PER_ROW_SEEN: f64 = 8.0;
     /// After this many rows their cost has settled, and the size of a file may say that it is longer.
@@ -117,7 +117,7 @@ mod pipeline {
     /// The memory of one part of a spill is at least this, and this fraction of the spill so far.
     pub const SPILL_PART_BYTES: u64 = 32 << 20;
     pub const SPILLED_BYTES_PER_PART_BYTE: u64 = 64;
-    /// One file of a spill holds at least this, and this fraction of the spill so far.
+    /// One file of a spill holds at least this or half the memory, and this fraction of the spill so far.
     pub const SPILL_SEGMENT_BYTES: u64 = 128 << 20;
     pub const SPILLED_BYTES_PER_SEGMENT_BYTE: u64 = 8;
     /// The most rows of a spill that are looked up at once. More would only miss the cache.

@@ -40,7 +40,11 @@ impl Core {
             let runs = rests.iter_mut().filter_map(|rest| take_origin(rest, origin, direction));
             Group { origin, runs: runs.collect() }
         };
-        self.answer_groups(groups, groups.origins.iter().map(next_group), context)
+        let has_gaps =
+            self.answer_groups(groups, groups.origins.iter().map(next_group), context)?;
+        // A query that was left over would be taken for its own answer.
+        assert!(rests.iter().all(|rest| rest.is_empty()), "the runs are sorted by origin");
+        Ok(has_gaps)
     }
 }
 

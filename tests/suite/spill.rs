@@ -107,13 +107,27 @@ fn without_room_on_disk_the_windows_are_answered_one_by_one() {
     let ran = solve(&sandbox, "--engine bfs", "missing");
     assert!(ran.says(0, &["warning", "TMPDIR", "more --memory"]).text() == expected);
 
-    // The room runs out after some windows have been spilled.
+    // The room runs out after some windows have been spilled: one file is full, and no other is opened.
     #[cfg(target_os = "linux")]
     {
-        let script =
-            "ulimit -f 6000; hideseek solve q.csv --max 2000 --memory 12M --engine bfs --stats";
+        let script = "ulimit -f 6000; ulimit -n 12
+            hideseek solve q.csv --max 2000 --memory 12M --engine bfs --stats";
         assert!(sandbox.shell(script).says(0, &["TMPDIR", "spilled to disk"]).text() == expected);
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_spill_leaves_file_descriptors_for_the_input() {
+    let sandbox = Sandbox::new();
+    let queries = generated(Workload::Grouped, 900_000, Some(500), 2000);
+    std::fs::create_dir(sandbox.path("parts")).unwrap();
+    for (number, part) in queries.chunks(100_000).enumerate() {
+        sandbox.write(&format!("parts/{number}.csv"), to_csv(part));
+    }
+    let expected = answers_csv(&Rule::parse("+1,-1,*2", 2000).unwrap(), &queries);
+    let script = "ulimit -n 10; hideseek solve parts --max 2000 --memory 12M --engine bfs --stats";
+    assert!(sandbox.shell(script).says(0, &["spilled to disk"]).text() == expected);
 }
 
 #[test]

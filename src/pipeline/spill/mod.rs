@@ -60,7 +60,7 @@ impl<'a, 'p, Q: Word, A: Word> Spill<'a, 'p, Q, A> {
         direction: Direction,
         memory: u64,
     ) -> io::Result<Self> {
-        let (scratch, words) = (Scratch::new(SPILL_SEGMENT_BYTES)?, PhantomData);
+        let (scratch, words) = (Scratch::new(SPILL_SEGMENT_BYTES.min(memory / 2))?, PhantomData);
         scratch.reserve(0, room_for(memory))?;
         Ok(Self { pass, solver, direction, memory, scratch, parts: vec![], runs: vec![], words })
     }

@@ -13,6 +13,9 @@ use crate::tuning::SPILLED_BYTES_PER_SEGMENT_BYTE;
 
 const NAME: &str = "a temporary file";
 
+/// A further segment leaves this many file descriptors, since more input files may have to be opened.
+const SPARE_DESCRIPTORS: usize = 8;
+
 /// One range of offsets, kept in several files so that its start can be given back before its end.
 /// They have no names, so nothing is left behind however the process ends.
 pub struct Scratch {
@@ -21,8 +24,8 @@ pub struct Scratch {
     min_segment_bytes: u64,
 }
 
-/// An offset, as a place in one file.
-struct Place {
+/// Where an offset of the whole lies.
+struct FileOffset {
     file: Arc<File>,
     offset: u64,
 }
@@ -41,8 +44,8 @@ impl Scratch {
         // Segments grow with the whole, which keeps the open files few.
         let is_full =
             end.offset >= self.min_segment_bytes.max(used / SPILLED_BYTES_PER_SEGMENT_BYTE);
-        // If no more files can be opened, the last one simply grows.
-        if is_full && let Ok(next) = tempfile::tempfile() {
+        // If no descriptor can be spared, the last segment simply grows.
+        if is_full && let Ok(next) = further_segment() {
             end.file.set_len(end.offset)?;
             lock(&self.segments).insert(used, Arc::new(next));
             end = self.locate(used);
@@ -57,12 +60,12 @@ impl Scratch {
     }
 
     pub fn write_at<T: Pod>(&self, offset: u64, items: &[T]) -> Result<()> {
-        let Place { file, offset } = self.locate(offset);
+        let FileOffset { file, offset } = self.locate(offset);
         file.write_all_at(cast_slice(items), offset).cannot("write", NAME)
     }
 
     pub fn read_at<T: Pod>(&self, offset: u64, items: &mut [T]) -> Result<()> {
-        let Place { file, offset } = self.locate(offset);
+        let FileOffset { file, offset } = self.locate(offset);
         file.read_exact_at(cast_slice_mut(items), offset).cannot("read", NAME)
     }
 
@@ -72,12 +75,20 @@ impl Scratch {
         lock(&self.segments).retain(|&start, _| start >= first_kept);
     }
 
-    fn locate(&self, offset: u64) -> Place {
+    fn locate(&self, offset: u64) -> FileOffset {
         let segments = lock(&self.segments);
         let (start, file) =
             segments.range(..=offset).next_back().expect("it has not been released");
-        Place { file: file.clone(), offset: offset - start }
+        FileOffset { file: file.clone(), offset: offset - start }
     }
+}
+
+fn further_segment() -> io::Result<File> {
+    let (file, mut spares) = (tempfile::tempfile()?, vec![]);
+    while spares.len() < SPARE_DESCRIPTORS {
+        spares.push(file.try_clone()?);
+    }
+    Ok(file)
 }
 
 #[cfg(unix)]
