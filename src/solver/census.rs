@@ -34,7 +34,7 @@ impl PositionSet {
         Self::of([0, 1], queries, board)
     }
 
-    /// One set for each of `ends`: 0 for the sources, and 1 for the targets.
+    /// One set for each of `ends`, which are indices into `[n, k]`.
     pub fn of<const N: usize>(ends: [usize; N], queries: impl Queries, board: &Board) -> [Self; N] {
         let rows = queries.count();
         if board.cells() / MAX_BITMAP_CELLS_PER_ROW > rows as u64 {
@@ -86,7 +86,8 @@ impl PositionSet {
 /// Sets the bits for one end of `queries`, in a bitmap that starts at `min`.
 fn mark(words: &[AtomicU64], queries: impl Queries, end: usize, min: u64) {
     for [n, k] in queries.rows() {
-        let cell = if end == 0 { n } else { k } - min;
+        let position = if end == 0 { n } else { k };
+        let cell = position - min;
         let (word, bit) = (&words[cell as usize / 64], 1 << (cell % 64));
         // Nearly every bit is set already, and only a write makes the cores contend.
         if word.load(Relaxed) & bit == 0 {

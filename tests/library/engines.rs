@@ -1,5 +1,7 @@
 //! Every engine, instruction set, direction and thread count against the naive judge.
 
+use std::collections::BTreeSet;
+
 use hideseek::internals::Simd;
 use hideseek::{Engine, Error, Query, Rule, Solver, Table};
 use proptest::prelude::*;
@@ -75,6 +77,16 @@ fn assert_linear_rule_is_right(rule: &Rule, modulus: Option<u64>, seed: u64) {
     }
 }
 
+/// Asks for one cell from each source of `case`. Given four sources, `bfs` searches backwards.
+fn assert_one_target_is_right(case: &Case, cell: u64) {
+    let cells = case.rule.board().cells() as usize;
+    let rows = || (cell as usize..case.queries.len()).step_by(cells);
+    let solver = case.solver(Engine::Bfs, Simd::Portable).unwrap();
+    let answers = solve(&solver, &rows().map(|row| case.queries[row]).collect::<Vec<_>>());
+    assert!(answers.into_iter().eq(rows().map(|row| case.expected[row])));
+    assert_eq!(solver.stats().tables_backward, u64::from(rows().count() >= 4));
+}
+
 proptest! {
     #![proptest_config(seeded(400))]
 
@@ -82,20 +94,15 @@ proptest! {
     fn any_moves_on_any_small_board(rule in rules::general(50), modulus in rules::moduli()) {
         let case = Case::from_sources(&rule, modulus, rule.board().min()..=rule.max());
         case.assert_served_by(GENERAL);
-
-        // With one target, `bfs` searches backwards.
-        let cells = rule.board().cells() as usize;
-        let rows = || (cells / 2..case.queries.len()).step_by(cells);
-        let solver = case.solver(Engine::Bfs, Simd::Portable).unwrap();
-        let answers = solve(&solver, &rows().map(|row| case.queries[row]).collect::<Vec<_>>());
-        prop_assert!(answers.into_iter().eq(rows().map(|row| case.expected[row])));
-        prop_assert_eq!(solver.stats().tables_backward, u64::from(cells >= 4));
+        assert_one_target_is_right(&case, rule.board().cells() / 2);
     }
 
     #[test]
     fn narrow_fronts_that_run_ahead(rule in rules::walking(), modulus in rules::moduli(), seed: u64) {
-        let case = Case::from_sources(&rule, modulus, rules::positions(rule.board(), seed).take(3));
+        let sources: BTreeSet<_> = rules::positions(rule.board(), seed).take(6).collect();
+        let case = Case::from_sources(&rule, modulus, sources);
         case.assert_agrees(&case.solver(Engine::Bfs, Simd::Portable).unwrap(), Engine::Bfs);
+        assert_one_target_is_right(&case, seed % rule.board().cells());
     }
 
     #[test]

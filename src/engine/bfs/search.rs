@@ -186,10 +186,11 @@ impl<'a, C: Cell> Front<'a, C> {
         let (mut front, packing) = (Front { ..self }, self.packing);
         let one_move = packing.pack(moves.cost, 0);
         while front.reached > 0 {
-            let mut level = front.cells[front.queue[0] as usize] & !packing.ways_mask();
+            let mut steps = front.cells[front.queue[0] as usize] & !packing.ways_mask();
             let mut next = 0;
+            // One level a turn, until it is time to move the queue back.
             while next < front.reached.min(QUEUE_STRIDE) {
-                level = level + one_move;
+                steps = steps + one_move;
                 let level_end = front.reached;
                 for index in next..level_end {
                     let position = front.queue[index] as usize;
@@ -198,8 +199,8 @@ impl<'a, C: Cell> Front<'a, C> {
                         position,
                         #[inline(always)]
                         |neighbour| match M::IS_SCATTERED && !Self::IS_WIDEST {
-                            true => front.arrive_unpredictably(neighbour, level | ways),
-                            false => front.arrive(neighbour, level, ways),
+                            true => front.arrive_unpredictably(neighbour, steps | ways),
+                            false => front.arrive(neighbour, steps, ways),
                         },
                     );
                 }

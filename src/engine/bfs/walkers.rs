@@ -1,9 +1,9 @@
 //! Takes a breadth-first search through many levels at once, while its front is only a few cells.
 //!
 //! A *walker* is a queued cell from which `+1` or `-1` leads on over unreached cells, while every
-//! other move leads off the board or to a reached cell. If all queued cells are walkers, and far
-//! enough apart, each level only moves them on by one. Checking and filling a whole stretch of that
-//! takes a few vector loops.
+//! other move leads off the board, to a reached cell or back onto its trail. If all queued cells are
+//! walkers, and far enough apart, each level only moves them on by one. Checking and filling a whole
+//! stretch of that takes a few vector loops.
 
 use std::ops::Range;
 
@@ -15,6 +15,10 @@ const MAX_WALKERS: usize = 4;
 
 /// The levels that are taken at once.
 const STRETCH: usize = 256;
+
+/// The moves `+1` and `-1`, as [`MoveSet::offsets`] holds them.
+const UP: usize = 1;
+const DOWN: usize = -1_isize as usize;
 
 /// A breadth-first search between two levels.
 pub struct Walkers<'a, C> {
@@ -29,14 +33,14 @@ pub struct Walkers<'a, C> {
 #[derive(Clone, Copy)]
 struct Stretch {
     start: usize,
-    /// +1 or -1, as in [`MoveSet::offsets`].
+    /// [`UP`] or [`DOWN`].
     step: usize,
 }
 
 impl Stretch {
     /// The cells that lie these numbers of steps from the start, unless some are below the board.
     fn cells(self, steps: Range<usize>) -> Option<Range<usize>> {
-        if self.step == 1 {
+        if self.step == UP {
             return Some(self.start + steps.start..self.start + steps.end);
         }
         Some((self.start + 1).checked_sub(steps.end)?..self.start + 1 - steps.start)
@@ -63,7 +67,7 @@ impl<C: Cell> Walkers<'_, C> {
         for &start in &*self.queue {
             let start = start as usize;
             let may_meet = stretches.iter().any(|other| other.start.abs_diff(start) <= 2 * STRETCH);
-            let both_ways = [1, usize::MAX].map(|step| Stretch { start, step });
+            let both_ways = [UP, DOWN].map(|step| Stretch { start, step });
             match both_ways.into_iter().find(|&stretch| self.is_clear(stretch)) {
                 Some(stretch) if !may_meet => stretches.push(stretch),
                 _ => return false,
@@ -86,17 +90,14 @@ impl<C: Cell> Walkers<'_, C> {
         // Every move keeps the order of cells, so the ends of the stretch bound where it leads.
         let (low, high) = (left.start, left.end - 1);
         for &offset in offsets.iter().filter(|&&offset| offset != stretch.step) {
-            let goes_up = offset as isize > 0;
-            if goes_up == (stretch.step == 1) {
-                return false;
-            }
-            // Within the stretch, a move back only finds the walker's own trail.
+            // Only the landings outside `left` matter. A move back finds the walker's trail inside it,
+            // and a move ahead that lands inside also lands on the last cell entered, which fails.
             let shifted = |cell: usize| cell.saturating_add_signed(offset as isize);
-            let behind = match goes_up {
+            let outside = match offset as isize > 0 {
                 true => shifted(low).max(high + 1)..shifted(high + 1),
                 false => shifted(low)..shifted(high + 1).min(low),
             };
-            if !self.are_reached(behind) {
+            if !self.are_reached(outside) {
                 return false;
             }
         }
@@ -123,7 +124,7 @@ impl<C: Cell> Walkers<'_, C> {
         let (start, cost) = (self.cells[stretch.start], self.moves.cost);
         let one_move = self.packing.pack(cost, 0);
         // Both loops run upwards, to be vectorised.
-        if stretch.step == 1 {
+        if stretch.step == UP {
             let mut below = start;
             for cell in &mut self.cells[entered] {
                 below = below + one_move;
@@ -158,7 +159,7 @@ mod tests {
     fn run_ahead(mut queue: [u32; 2], between: Range<usize>) -> [u32; 2] {
         let (packing, mut cells) = (Packing::<u32>::new(12), vec![u32::UNREACHED; 2000]);
         cells[between].fill(packing.pack(0, 1));
-        let moves = &MoveSet { cost: 1, offsets: vec![1, usize::MAX], ..MoveSet::default() };
+        let moves = &MoveSet { cost: 1, offsets: vec![UP, DOWN], ..MoveSet::default() };
         Walkers { cells: &mut cells, packing, moves, queue: &mut queue }.run_ahead();
         for cell in queue {
             assert_eq!(packing.ways(cells[cell as usize]), 1);

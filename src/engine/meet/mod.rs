@@ -130,9 +130,9 @@ impl Worker for MeetWorker {
                 self.prefer_arrays(meter);
             }
             let spent_before = meter.spent_ns;
-            *answer =
-                self.search(Query::new(n, k), meter).map_err(|halt| Stopped { index, halt })?;
+            let found = self.search(Query::new(n, k), meter);
             self.spent_ns += meter.spent_ns - spent_before;
+            *answer = found.map_err(|halt| Stopped { index, halt })?;
         }
         Ok(())
     }
