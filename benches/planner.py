@@ -25,8 +25,10 @@ SOURCES = [1, 10, 100, 1_000, 10_000, 100_001]
 ROWS = [1, 1_000, 100_000, 10_000_000]
 
 # Rounds stop once a cell has taken this long, but there are at least five of short runs.
-SECONDS_PER_CELL = 1
+SECONDS_PER_CELL = 4
 LONG_RUN_SECONDS = 3
+# One stopped run may be a stall of the machine, and to drop the best engine would flatter auto.
+STOPS_TO_DROP_ENGINE = 3
 
 
 def seconds(command: Command, limit: float) -> float:
@@ -52,7 +54,7 @@ def cell(solve: Command, engines: list[str]) -> tuple[float, str]:
         samples["auto"].append(auto)
         for engine in engines:
             # An engine that takes twice auto's time is not the best, and might take an hour.
-            if math.inf not in samples[engine]:
+            if samples[engine].count(math.inf) < STOPS_TO_DROP_ENGINE:
                 samples[engine].append(seconds([*solve, f"--engine={engine}"], 2 * auto + 0.1))
         enough = len(samples["auto"]) >= 5 or auto > LONG_RUN_SECONDS
         if enough and time.perf_counter() > deadline:
