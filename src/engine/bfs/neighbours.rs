@@ -156,6 +156,7 @@ impl Neighbours for &MoveSet {
 
 /// Moves that are all formulas, searched forwards. They all have a cost, so a missing one, which
 /// leads to the cell itself, does no harm.
+#[derive(Clone, Copy)]
 pub struct Scattered<'a> {
     moves: usize,
     slots: &'a [u32],
@@ -168,6 +169,11 @@ impl<'a> Scattered<'a> {
             !(set.offsets.is_empty() && set.multipliers.is_empty() && set.divisors.is_empty());
         (!has_others).then_some(Self { moves: *moves, slots })
     }
+
+    /// The same as rows of a known length, for which the loop unrolls. `None` if it is another.
+    pub fn rows<const MOVES: usize>(self) -> Option<&'a [[u32; MOVES]]> {
+        (self.moves == MOVES).then(|| self.slots.as_chunks().0)
+    }
 }
 
 impl Neighbours for Scattered<'_> {
@@ -176,6 +182,17 @@ impl Neighbours for Scattered<'_> {
     #[inline(always)]
     fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
         for &neighbour in &self.slots[cell * self.moves..][..self.moves] {
+            visit(neighbour as usize);
+        }
+    }
+}
+
+impl<const MOVES: usize> Neighbours for &[[u32; MOVES]] {
+    const IS_SCATTERED: bool = true;
+
+    #[inline(always)]
+    fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
+        for neighbour in self[cell] {
             visit(neighbour as usize);
         }
     }

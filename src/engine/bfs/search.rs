@@ -89,7 +89,12 @@ impl Order {
             Self::BreadthFirst(moves) => &*moves,
         };
         if let Some(scattered) = Scattered::new(moves) {
-            return front.breadth_first(scattered, moves);
+            return match (scattered.rows::<2>(), scattered.rows::<3>(), scattered.rows::<4>()) {
+                (Some(rows), _, _) => front.breadth_first(rows, moves),
+                (_, Some(rows), _) => front.breadth_first(rows, moves),
+                (_, _, Some(rows)) => front.breadth_first(rows, moves),
+                _ => front.breadth_first(scattered, moves),
+            };
         }
         if moves.listed.is_some() || !moves.divisors.is_empty() {
             return front.breadth_first(moves, moves);
