@@ -31,6 +31,8 @@ pub const EDGE_NS_PER_CELL: u64 = 60;
 
 /// `meet`, for each move of each cell that it leaves.
 pub const MEET_NS_PER_MOVE: u64 = 6;
+/// Likewise where it searches breadth-first.
+pub const MEET_NS_PER_BREADTH_FIRST_MOVE: u64 = 4;
 /// `meet`, for each distinct cost that it reaches.
 pub const MEET_NS_PER_LEVEL: u64 = 80;
 /// `meet`, for each cell of the board, when it first touches its arrays.
@@ -60,6 +62,8 @@ pub const MAX_LEVEL_WIDTH: usize = 48;
 /// `meet` keeps its labels in arrays, not hash maps, on boards of up to this many cells. Beyond
 /// that, the arrays miss the cache more often than the maps do.
 pub const MAX_DENSE_CELLS: u64 = 1 << 18;
+/// Likewise where it searches breadth-first, in an eighth of the bytes.
+pub const MAX_BREADTH_FIRST_CELLS: u64 = 1 << 24;
 
 /// Sorting a row into its group, looking it up in a table and fetching the answer back.
 pub const GROUPING_NS_PER_ROW: f64 = 20.0;

@@ -98,6 +98,20 @@ proptest! {
     }
 
     #[test]
+    fn meet_answers_a_batch_as_it_does_one_query(
+        rule in rules::general(600),
+        modulus in rules::moduli(),
+        seed: u64,
+    ) {
+        let case = Case::from_sources(&rule, modulus, rules::positions(rule.board(), seed).take(2));
+        let solver = case.solver(Engine::Meet, Simd::Portable).unwrap();
+        case.assert_agrees(&solver, Engine::Meet);
+        for (query, &expected) in case.queries.iter().zip(&case.expected).step_by(37) {
+            prop_assert_eq!(solve(&solver, &[*query]), [expected]);
+        }
+    }
+
+    #[test]
     fn narrow_fronts_that_run_ahead(rule in rules::walking(), modulus in rules::moduli(), seed: u64) {
         let sources: BTreeSet<_> = rules::positions(rule.board(), seed).take(6).collect();
         let case = Case::from_sources(&rule, modulus, sources);
@@ -187,5 +201,24 @@ fn engines_refuse_what_their_proofs_do_not_cover() {
     ] {
         let refusal = Solver::with_engine(&rule.parse().unwrap(), engine, 1 << 28);
         assert!(matches!(refusal, Err(Error::Usage(_))), "{engine}, {rule}");
+    }
+}
+
+#[test]
+fn meet_stays_exact_as_the_ways_outgrow_its_slots() {
+    let offsets = "+10,+11,+12,+13,+14,+15,+16,+17,+18,+19";
+    // Each block of 32 cells leads to the next: by turns they spread out, and gather in one cell.
+    let gathering = "x+32 if x//32%2==0,x+33 if x//32%2==0,x+34 if x//32%2==0,x+35 if x//32%2==0,\
+        x+36 if x//32%2==0,x+37 if x//32%2==0,x//32*32+32 if x//32%2==1";
+    for moves in [offsets, gathering] {
+        let rule = Rule::parse(moves, 2000).unwrap();
+        for modulus in [None, Some(1_000_000_007)] {
+            let case = Case::from_sources(&rule, modulus, [1]);
+            assert!(case.expected.iter().any(|[_, ways]| *ways > 1 << 29));
+            for (queries, expected) in case.queries.chunks(8).zip(case.expected.chunks(8)) {
+                let solver = case.solver(Engine::Meet, Simd::Portable).unwrap();
+                assert_eq!(solve(&solver, queries), expected, "{moves}");
+            }
+        }
     }
 }

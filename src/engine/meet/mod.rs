@@ -4,7 +4,9 @@
 //! cost, each shortest route has exactly one first cell that the forward side has not settled. Both
 //! sides know their ways to that cell, so the count is the sum of the products over such cells.
 
+mod breadth_first;
 mod labels;
+mod moves;
 mod side;
 
 use std::sync::Arc;
@@ -15,8 +17,10 @@ use super::{Backend, Cost, Halt, Meter, QueryCost, Remaining, Setup, Stopped, Tr
 use crate::error::Result;
 use crate::game::{Answer, Direction, Pair, Query};
 use crate::tuning::{DENSE_SETUP_NS_PER_CELL, MAX_DENSE_CELLS, MEET_QUERY_NS};
+use breadth_first::BreadthFirst;
 use labels::Labels;
-use side::{Moves, Side};
+use moves::Moves;
+use side::Side;
 
 #[derive(Debug)]
 pub struct Meet(Arc<Shared>);
@@ -49,8 +53,14 @@ impl Backend for Meet {
     }
 
     fn worker(&self) -> Box<dyn Worker> {
-        let (forward, backward) = Default::default();
-        Box::new(MeetWorker { shared: self.0.clone(), forward, backward, spent_ns: 0 })
+        Box::new(MeetWorker {
+            shared: self.0.clone(),
+            forward: Side::default(),
+            backward: Side::default(),
+            spent_ns: 0,
+            tries_breadth_first: BreadthFirst::serves(&self.0.setup.rule),
+            breadth_first: None,
+        })
     }
 }
 
@@ -59,8 +69,10 @@ struct MeetWorker {
     shared: Arc<Shared>,
     forward: Side,
     backward: Side,
-    /// The effort of all its batches so far.
+    /// The effort of those two sides over all batches so far.
     spent_ns: u64,
+    tries_breadth_first: bool,
+    breadth_first: Option<BreadthFirst>,
 }
 
 impl MeetWorker {
@@ -101,6 +113,38 @@ impl MeetWorker {
         Ok(answer)
     }
 
+    /// Answers one of several queries, for which it pays to set up arrays.
+    fn search_in_batch(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
+        if let Some(answer) = self.search_breadth_first(query, meter)? {
+            return Ok(answer);
+        }
+        self.prefer_arrays(meter);
+        let spent_before = meter.spent_ns;
+        let found = self.search(query, meter);
+        self.spent_ns += meter.spent_ns - spent_before;
+        found
+    }
+
+    /// `None` leaves the query to the general search.
+    fn search_breadth_first(
+        &mut self,
+        query: Query,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Answer>, Halt> {
+        let Shared { setup, forward, backward } = &*self.shared;
+        if self.tries_breadth_first && self.breadth_first.is_none() {
+            self.breadth_first = BreadthFirst::new(setup.rule.board(), meter.max_bytes());
+        }
+        let Some(breadth_first) = &mut self.breadth_first else { return Ok(None) };
+        meter.start_query();
+        let answer = breadth_first.search(query, forward, backward.as_ref(), meter)?;
+        if answer.is_none() {
+            // Where one query has so many ways, most do.
+            (self.tries_breadth_first, self.breadth_first) = (false, None);
+        }
+        Ok(answer.map(|answer| setup.counting.reduce(answer)))
+    }
+
     /// Moves the labels into arrays, if the board is small and they take at most half the memory.
     /// That waits until the searches have cost as much as the first touches of the arrays will.
     fn prefer_arrays(&mut self, meter: &Meter<'_>) {
@@ -126,12 +170,10 @@ impl Worker for MeetWorker {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
         for (index, (&[n, k], answer)) in queries.iter().zip(answers).enumerate() {
-            if queries.len() > 1 {
-                self.prefer_arrays(meter);
-            }
-            let spent_before = meter.spent_ns;
-            let found = self.search(Query::new(n, k), meter);
-            self.spent_ns += meter.spent_ns - spent_before;
+            let found = match queries.len() {
+                1 => self.search(Query::new(n, k), meter),
+                _ => self.search_in_batch(Query::new(n, k), meter),
+            };
             *answer = found.map_err(|halt| Stopped { index, halt })?;
         }
         Ok(())
@@ -159,7 +201,7 @@ impl Worker for MeetWorker {
     }
 
     fn shrink(&mut self) {
-        (self.forward, self.backward) = Default::default();
+        (self.forward, self.backward, self.breadth_first) = Default::default();
     }
 }
 

@@ -1,53 +1,13 @@
 //! One half of a search from both ends: Dijkstra's search with counting, a whole cost at a time.
 
 use std::collections::{BTreeMap, BinaryHeap};
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::labels::{BYTES_PER_LABEL, Labels};
-use crate::engine::{Halt, Meter, Setup};
-use crate::game::{Answer, Board, Counting, Direction, Move, Op};
+use super::moves::{Moves, RUN, Routes};
+use crate::engine::{Halt, Meter};
+use crate::game::{Answer, Op};
 use crate::tuning::{MEET_NS_PER_LEVEL, MEET_NS_PER_MOVE};
-
-/// Cells are expanded in runs of this many, between checks of the meter.
-const RUN: usize = 64;
-
-/// The moves of one direction.
-#[derive(Debug)]
-pub struct Moves {
-    board: Board,
-    counting: Counting,
-    /// By their cost.
-    paid: BTreeMap<u64, Vec<Op>>,
-    free: Vec<Op>,
-    /// Turns positions into keys of a max-heap such that cells upstream of free moves come first.
-    flip: u64,
-}
-
-impl Moves {
-    /// `None` for going backwards, if some move cannot be undone.
-    pub fn new(setup: &Setup, direction: Direction) -> Option<Self> {
-        let is_forward = direction == Direction::Forward;
-        let mut paid = BTreeMap::<u64, Vec<Op>>::new();
-        for &Move { op, cost } in setup.rule.moves() {
-            paid.entry(cost).or_default().push(if is_forward { op } else { op.inverse()? });
-        }
-        Some(Self {
-            board: setup.rule.board().clone(),
-            counting: setup.counting,
-            free: paid.remove(&0).unwrap_or_default(),
-            paid,
-            flip: if setup.rule.free_moves_go_down() == is_forward { 0 } else { u64::MAX },
-        })
-    }
-}
-
-/// The cheapest routes to a cell.
-#[derive(Clone, Copy, Debug, Default)]
-struct Routes {
-    cell: u64,
-    ways: u64,
-}
 
 #[derive(Debug, Default)]
 pub struct Side {
@@ -176,16 +136,12 @@ impl Side {
         departures.clear();
         departures
             .extend(settled[run].iter().map(|&cell| Routes { cell, ways: labels.get(cell).ways }));
-        arrivals.resize(arrivals.len().max(departures.len() * ops.len()), Routes::default());
-        let mut count = 0;
-        for &op in ops {
-            count += apply(op, departures, &mut arrivals[count..], &moves.board)?;
-        }
+        let arrivals = moves.arrivals(ops, departures, arrivals)?;
         // No predictor could guess which cells get cheaper, so each is written and only those are kept.
         let known = reached.len();
-        reached.resize(known + count, 0);
+        reached.resize(known + arrivals.len(), 0);
         let (cheaper, mut kept) = (&mut reached[known..], 0);
-        for &Routes { cell, ways } in &arrivals[..count] {
+        for &Routes { cell, ways } in arrivals {
             let old =
                 labels.update(cell, |old| moves.counting.merge(old, Answer { steps: cost, ways }));
             cheaper[kept] = cell;
@@ -201,59 +157,4 @@ impl Side {
         let joins = cells.iter().map(|&cell| self.labels.get(cell).plus(cost).steps);
         joins.min().unwrap_or(Answer::NO_ROUTE)
     }
-}
-
-/// Fills `arrivals` with where `op` leads from `departures`, and returns how many there are.
-fn apply(
-    op: Op,
-    departures: &[Routes],
-    arrivals: &mut [Routes],
-    board: &Board,
-) -> Result<usize, Halt> {
-    /// Beyond every board.
-    const NOWHERE: u64 = u64::MAX;
-    let mut failure = None;
-    let count = match op {
-        Op::Add(amount) => land(departures, arrivals, board, |cell| cell.saturating_add(amount)),
-        Op::Subtract(amount) => {
-            land(departures, arrivals, board, |cell| cell.checked_sub(amount).unwrap_or(NOWHERE))
-        }
-        Op::Multiply(factor) => {
-            land(departures, arrivals, board, |cell| cell.saturating_mul(factor))
-        }
-        Op::Divide(factor) if factor.is_power_of_two() => {
-            land(departures, arrivals, board, |cell| {
-                select_unpredictable(cell & (factor - 1) == 0, cell >> factor.ilog2(), NOWHERE)
-            })
-        }
-        Op::Divide(factor) => land(departures, arrivals, board, |cell| {
-            select_unpredictable(cell % factor == 0, cell / factor, NOWHERE)
-        }),
-        Op::Formula(_) => land(departures, arrivals, board, |cell| match op.try_apply(cell) {
-            Ok(next) => next.unwrap_or(NOWHERE),
-            Err(error) => {
-                failure.get_or_insert(error);
-                NOWHERE
-            }
-        }),
-    };
-    failure.map_or(Ok(count), |error| Err(error.into()))
-}
-
-/// Keeps the moves that go somewhere on the board.
-#[inline(always)]
-fn land(
-    departures: &[Routes],
-    arrivals: &mut [Routes],
-    board: &Board,
-    mut next_of: impl FnMut(u64) -> u64,
-) -> usize {
-    let (has_holes, mut count) = (!board.avoided().is_empty(), 0);
-    for &Routes { cell, ways } in departures {
-        let next = next_of(cell);
-        let is_hole = has_holes && board.avoided().contains(next);
-        arrivals[count] = Routes { cell: next, ways };
-        count += usize::from(board.contains(next) & (next != cell) & !is_hole);
-    }
-    count
 }

@@ -1,0 +1,161 @@
+//! The search from both ends where all moves have one cost, on a board that fits in an array.
+//!
+//! The first level that touches the other side ends the search, so no cell ever belongs to both
+//! sides or changes its cost. One 32-bit slot for each cell then serves both: it holds the ways,
+//! and above them which side has the cell. That is small enough to stay in the cache.
+
+use std::hint::select_unpredictable;
+
+use super::labels::BYTES_PER_LABEL;
+use super::moves::{Moves, RUN, Routes};
+use crate::engine::{Halt, Meter};
+use crate::game::{Answer, Board, Query, Rule};
+use crate::tuning::{MAX_BREADTH_FIRST_CELLS, MEET_NS_PER_BREADTH_FIRST_MOVE, MEET_NS_PER_LEVEL};
+
+/// A slot is 0 while its cell is unreached, and has no side while its level is being counted.
+const FORWARD: u32 = 1 << 31;
+const BACKWARD: u32 = 1 << 30;
+const MAX_WAYS: u32 = BACKWARD - 1;
+
+#[derive(Debug)]
+pub struct BreadthFirst {
+    slots: Vec<u32>,
+    /// The index of every slot that is not 0, level after level.
+    reached: Vec<u32>,
+    forward: Front,
+    backward: Front,
+    arrivals: Vec<Routes>,
+}
+
+/// One side of the search.
+#[derive(Debug, Default)]
+struct Front {
+    /// [`FORWARD`] or [`BACKWARD`].
+    side: u32,
+    /// The newest level.
+    level: Vec<Routes>,
+    /// The most ways among those cells.
+    most_ways: u32,
+    cells_reached: usize,
+}
+
+impl BreadthFirst {
+    pub fn serves(rule: &Rule) -> bool {
+        let has_one_cost = rule.uniform_cost().is_some() && !rule.costs_may_overflow();
+        has_one_cost && rule.board().cells() <= MAX_BREADTH_FIRST_CELLS
+    }
+
+    /// `None` if the slots would take more than half of `max_bytes`.
+    pub fn new(board: &Board, max_bytes: u64) -> Option<Self> {
+        let cells = board.cells() as usize;
+        (2 * (cells * size_of::<u32>()) as u64 <= max_bytes).then(|| Self {
+            slots: vec![0; cells],
+            reached: vec![],
+            forward: Front { side: FORWARD, ..Front::default() },
+            backward: Front { side: BACKWARD, ..Front::default() },
+            arrivals: vec![],
+        })
+    }
+
+    /// The answer, with its ways not yet reduced by any modulus. `None` if they outgrow the slots.
+    pub fn search(
+        &mut self,
+        Query { n, k }: Query,
+        forward: &Moves,
+        backward: Option<&Moves>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Answer>, Halt> {
+        let (board, min) = (&forward.board, forward.board.min());
+        if !(board.is_open(n) && board.is_open(k)) {
+            return Ok(Some(Answer::UNREACHABLE));
+        }
+        if n == k {
+            return Ok(Some(Answer::STAY));
+        }
+        for index in self.reached.drain(..) {
+            self.slots[index as usize] = 0;
+        }
+        for (front, origin) in [(&mut self.forward, n), (&mut self.backward, k)] {
+            let index = (origin - min) as u32;
+            self.slots[index as usize] = 1;
+            self.reached.push(index);
+            front.cells_reached = 0;
+            front.advance(&[index], &mut self.slots, min);
+        }
+        let mut steps = 0;
+        loop {
+            let (front, moves) = match backward {
+                Some(moves) if self.backward.cells_reached < self.forward.cells_reached => {
+                    (&mut self.backward, moves)
+                }
+                _ => (&mut self.forward, forward),
+            };
+            let (&cost, ops) = moves.paid.first_key_value().expect("a rule has moves");
+            // No move leads to one cell from two, unless it cannot be undone.
+            let most_arrivals = ops.len() * if backward.is_some() { 1 } else { front.level.len() };
+            if u64::from(front.most_ways).saturating_mul(most_arrivals as u64) > MAX_WAYS.into() {
+                return Ok(None);
+            }
+            let (known, mut joined) = (self.reached.len(), 0);
+            for run in front.level.chunks(RUN) {
+                let arrivals = moves.arrivals(ops, run, &mut self.arrivals)?;
+                joined += arrive(arrivals, front.side, &mut self.slots, &mut self.reached, min);
+                let ns = MEET_NS_PER_BREADTH_FIRST_MOVE * (run.len() * ops.len()) as u64;
+                // The lists take under half of that, which leaves the rest to the slots.
+                meter.charge(ns, BYTES_PER_LABEL * self.reached.len() as u64)?;
+            }
+            steps += cost;
+            if joined > 0 {
+                return Ok((joined < 1 << 63).then_some(Answer { steps, ways: joined as u64 }));
+            }
+            if self.reached.len() == known {
+                return Ok(Some(Answer::UNREACHABLE));
+            }
+            front.advance(&self.reached[known..], &mut self.slots, min);
+            meter.charge(MEET_NS_PER_LEVEL, 0)?;
+        }
+    }
+}
+
+impl Front {
+    /// Takes the cells at `indices`, whose ways are complete, as its newest level.
+    fn advance(&mut self, indices: &[u32], slots: &mut [u32], min: u64) {
+        self.level.resize(indices.len(), Routes::default());
+        let (side, mut most_ways) = (self.side, 0);
+        for (routes, &index) in self.level.iter_mut().zip(indices) {
+            let ways = slots[index as usize];
+            slots[index as usize] = side | ways;
+            most_ways = most_ways.max(ways);
+            *routes = Routes { cell: min + u64::from(index), ways: ways.into() };
+        }
+        self.most_ways = most_ways;
+        self.cells_reached += indices.len();
+    }
+}
+
+/// Adds `arrivals` to the level that `side` is counting, and lists its new cells in `reached`.
+/// Returns the number of routes that they complete by landing on the other side.
+fn arrive(
+    arrivals: &[Routes],
+    side: u32,
+    slots: &mut [u32],
+    reached: &mut Vec<u32>,
+    min: u64,
+) -> u128 {
+    let (known, other_side) = (reached.len(), (FORWARD | BACKWARD) ^ side);
+    // No predictor could guess which cells are new, so each is written and only those are kept.
+    reached.resize(known + arrivals.len(), 0);
+    let (new, mut kept, mut joined) = (&mut reached[known..], 0, 0);
+    for &Routes { cell, ways } in arrivals {
+        let index = (cell - min) as usize;
+        let slot = slots[index];
+        slots[index] = slot + select_unpredictable(slot <= MAX_WAYS, ways as u32, 0);
+        new[kept] = index as u32;
+        kept += usize::from(slot == 0);
+        if slot & other_side != 0 {
+            joined += u128::from(ways * u64::from(slot & MAX_WAYS));
+        }
+    }
+    reached.truncate(known + kept);
+    joined
+}

@@ -1,0 +1,130 @@
+//! Applies the moves of one direction to many cells at a time.
+
+use std::collections::BTreeMap;
+use std::hint::select_unpredictable;
+
+use crate::engine::{Halt, Setup};
+use crate::game::{Board, Counting, Direction, Move, Op};
+
+/// Cells are expanded in runs of this many, between checks of the meter.
+pub const RUN: usize = 64;
+
+/// The moves of one direction.
+#[derive(Debug)]
+pub struct Moves {
+    pub board: Board,
+    pub counting: Counting,
+    /// By their cost.
+    pub paid: BTreeMap<u64, Vec<Op>>,
+    pub free: Vec<Op>,
+    /// Turns positions into keys of a max-heap such that cells upstream of free moves come first.
+    pub flip: u64,
+}
+
+impl Moves {
+    /// `None` for going backwards, if some move cannot be undone.
+    pub fn new(setup: &Setup, direction: Direction) -> Option<Self> {
+        let is_forward = direction == Direction::Forward;
+        let mut paid = BTreeMap::<u64, Vec<Op>>::new();
+        for &Move { op, cost } in setup.rule.moves() {
+            paid.entry(cost).or_default().push(if is_forward { op } else { op.inverse()? });
+        }
+        Some(Self {
+            board: setup.rule.board().clone(),
+            counting: setup.counting,
+            free: paid.remove(&0).unwrap_or_default(),
+            paid,
+            flip: if setup.rule.free_moves_go_down() == is_forward { 0 } else { u64::MAX },
+        })
+    }
+
+    /// Where `ops` lead from `departures`, written into `buffer`.
+    #[inline]
+    pub fn arrivals<'a>(
+        &self,
+        ops: &[Op],
+        departures: &[Routes],
+        buffer: &'a mut Vec<Routes>,
+    ) -> Result<&'a [Routes], Halt> {
+        buffer.resize(buffer.len().max(departures.len() * ops.len()), Routes::default());
+        let mut count = 0;
+        for &op in ops {
+            count += apply(op, departures, &mut buffer[count..], &self.board)?;
+        }
+        if !self.board.avoided().is_empty() {
+            count = drop_avoided(&mut buffer[..count], &self.board);
+        }
+        Ok(&buffer[..count])
+    }
+}
+
+/// The cheapest routes to a cell.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Routes {
+    pub cell: u64,
+    pub ways: u64,
+}
+
+/// Fills `arrivals` with where `op` leads from `departures`, and returns how many there are.
+fn apply(
+    op: Op,
+    departures: &[Routes],
+    arrivals: &mut [Routes],
+    board: &Board,
+) -> Result<usize, Halt> {
+    /// Beyond every board.
+    const NOWHERE: u64 = u64::MAX;
+    let mut failure = None;
+    let count = match op {
+        Op::Add(amount) => land(departures, arrivals, board, |cell| cell.saturating_add(amount)),
+        Op::Subtract(amount) => {
+            land(departures, arrivals, board, |cell| cell.checked_sub(amount).unwrap_or(NOWHERE))
+        }
+        Op::Multiply(factor) => {
+            land(departures, arrivals, board, |cell| cell.saturating_mul(factor))
+        }
+        Op::Divide(factor) if factor.is_power_of_two() => {
+            land(departures, arrivals, board, |cell| {
+                select_unpredictable(cell & (factor - 1) == 0, cell >> factor.ilog2(), NOWHERE)
+            })
+        }
+        Op::Divide(factor) => land(departures, arrivals, board, |cell| {
+            select_unpredictable(cell % factor == 0, cell / factor, NOWHERE)
+        }),
+        Op::Formula(_) => land(departures, arrivals, board, |cell| match op.try_apply(cell) {
+            Ok(next) => next.unwrap_or(NOWHERE),
+            Err(error) => {
+                failure.get_or_insert(error);
+                NOWHERE
+            }
+        }),
+    };
+    failure.map_or(Ok(count), |error| Err(error.into()))
+}
+
+/// Keeps the moves that go somewhere on the board, without a branch: no predictor could guess which.
+#[inline(always)]
+fn land(
+    departures: &[Routes],
+    arrivals: &mut [Routes],
+    board: &Board,
+    mut next_of: impl FnMut(u64) -> u64,
+) -> usize {
+    let mut count = 0;
+    for &Routes { cell, ways } in departures {
+        let next = next_of(cell);
+        arrivals[count] = Routes { cell: next, ways };
+        count += usize::from(board.contains(next) & (next != cell));
+    }
+    count
+}
+
+/// Moves the arrivals that are not at avoided cells to the start, and returns how many there are.
+fn drop_avoided(arrivals: &mut [Routes], board: &Board) -> usize {
+    let mut count = 0;
+    for index in 0..arrivals.len() {
+        arrivals[count] = arrivals[index];
+        count += usize::from(!board.avoided().contains(arrivals[index].cell));
+    }
+    count
+}
