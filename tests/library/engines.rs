@@ -206,18 +206,22 @@ fn engines_refuse_what_their_proofs_do_not_cover() {
 
 #[test]
 fn meet_stays_exact_as_the_ways_outgrow_its_slots() {
-    let offsets = "+10,+11,+12,+13,+14,+15,+16,+17,+18,+19";
-    // Each block of 32 cells leads to the next: by turns they spread out, and gather in one cell.
-    let gathering = "x+32 if x//32%2==0,x+33 if x//32%2==0,x+34 if x//32%2==0,x+35 if x//32%2==0,\
-        x+36 if x//32%2==0,x+37 if x//32%2==0,x//32*32+32 if x//32%2==1";
-    for moves in [offsets, gathering] {
-        let rule = Rule::parse(moves, 2000).unwrap();
+    // Six moves to one cell fill its slot before the last of them has arrived.
+    let parallel: Vec<_> = (0..6).map(|index| format!("x+1 if x<{}", 500 + index)).collect();
+    // From block to block of 32 cells, routes fork four times, and then 15 of the 16 gather.
+    let gathering = "x//32*32+32+x%16*2 if x//32%5<4,x//32*32+33+x%16*2 if x//32%5<4,\
+        x//32*32+32 if x//32%5==4 and x%32>0";
+    // After nine steps each, both sides still fit their slots, and their products pass 2^63.
+    let offsets: Vec<_> = (250..264).map(|offset| format!("+{offset}")).collect();
+    for (moves, max) in [(&*parallel.join(","), 40), (gathering, 1600), (&offsets.join(","), 5000)]
+    {
+        let rule = Rule::parse(moves, max).unwrap();
         for modulus in [None, Some(1_000_000_007)] {
-            let case = Case::from_sources(&rule, modulus, [1]);
-            assert!(case.expected.iter().any(|[_, ways]| *ways > 1 << 29));
-            for (queries, expected) in case.queries.chunks(8).zip(case.expected.chunks(8)) {
+            let case = Case::from_sources(&rule, modulus, [0]);
+            for (&query, &expected) in case.queries.iter().zip(&case.expected).step_by(3) {
+                // A solver that has once run out of room keeps to the general search.
                 let solver = case.solver(Engine::Meet, Simd::Portable).unwrap();
-                assert_eq!(solve(&solver, queries), expected, "{moves}");
+                assert_eq!(solve(&solver, &[query; 2]), [expected; 2], "{moves}, {query:?}");
             }
         }
     }

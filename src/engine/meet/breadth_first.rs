@@ -57,7 +57,7 @@ impl BreadthFirst {
         })
     }
 
-    /// The answer, with its ways not yet reduced by any modulus. `None` if they outgrow the slots.
+    /// The answer with its exact ways, whatever the modulus. `None` if they outgrow the slots.
     pub fn search(
         &mut self,
         Query { n, k }: Query,

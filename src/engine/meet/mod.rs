@@ -142,7 +142,7 @@ impl MeetWorker {
             // Where one query has so many ways, most do.
             (self.tries_breadth_first, self.breadth_first) = (false, None);
         }
-        Ok(answer.map(|answer| setup.counting.reduce(answer)))
+        Ok(answer)
     }
 
     /// Moves the labels into arrays, if the board is small and they take at most half the memory.
