@@ -62,7 +62,8 @@ pub const MAX_LEVEL_WIDTH: usize = 48;
 /// `meet` keeps its labels in arrays, not hash maps, on boards of up to this many cells. Beyond
 /// that, the arrays miss the cache more often than the maps do.
 pub const MAX_DENSE_CELLS: u64 = 1 << 18;
-/// Likewise where it searches breadth-first, in an eighth of the bytes.
+/// `meet` searches breadth-first in one array on boards of up to this many cells, memory allowing.
+/// It is the largest size at which that was measured to beat the hash maps.
 pub const MAX_BREADTH_FIRST_CELLS: u64 = 1 << 24;
 
 /// Sorting a row into its group, looking it up in a table and fetching the answer back.

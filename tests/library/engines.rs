@@ -107,6 +107,8 @@ proptest! {
         let solver = case.solver(Engine::Meet, Simd::Portable).unwrap();
         case.assert_agrees(&solver, Engine::Meet);
         for (query, &expected) in case.queries.iter().zip(&case.expected).step_by(37) {
+            // A new solver's lone query takes the general search.
+            let solver = case.solver(Engine::Meet, Simd::Portable).unwrap();
             prop_assert_eq!(solve(&solver, &[*query]), [expected]);
         }
     }

@@ -2,11 +2,10 @@
 //!
 //! The first level that touches the other side ends the search, so no cell ever belongs to both
 //! sides or changes its cost. One 32-bit slot for each cell then serves both: it holds the ways,
-//! and above them which side has the cell. That is small enough to stay in the cache.
+//! and above them which side has the cell. That is an eighth of the general search's arrays.
 
 use std::hint::select_unpredictable;
 
-use super::labels::BYTES_PER_LABEL;
 use super::moves::{Moves, RUN, Routes};
 use crate::engine::{Halt, Meter};
 use crate::game::{Answer, Board, Query, Rule};
@@ -84,6 +83,8 @@ impl BreadthFirst {
         }
         let mut steps = 0;
         loop {
+            let in_levels = self.forward.level.capacity() + self.backward.level.capacity();
+            let held_bytes = size_of_val(&self.slots[..]) + size_of::<Routes>() * in_levels;
             let (front, moves) = match backward {
                 Some(moves) if self.backward.cells_reached < self.forward.cells_reached => {
                     (&mut self.backward, moves)
@@ -101,8 +102,9 @@ impl BreadthFirst {
                 let arrivals = moves.arrivals(ops, run, &mut self.arrivals)?;
                 joined += arrive(arrivals, front.side, &mut self.slots, &mut self.reached, min);
                 let ns = MEET_NS_PER_BREADTH_FIRST_MOVE * (run.len() * ops.len()) as u64;
-                // The lists take under half of that, which leaves the rest to the slots.
-                meter.charge(ns, BYTES_PER_LABEL * self.reached.len() as u64)?;
+                let indices = size_of::<u32>() * self.reached.capacity();
+                let next_level = size_of::<Routes>() * (self.reached.len() - known);
+                meter.charge(ns, (held_bytes + indices + next_level) as u64)?;
             }
             steps += cost;
             if joined > 0 {

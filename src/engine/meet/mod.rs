@@ -57,6 +57,7 @@ impl Backend for Meet {
             shared: self.0.clone(),
             forward: Side::default(),
             backward: Side::default(),
+            has_searched: false,
             spent_ns: 0,
             tries_breadth_first: BreadthFirst::serves(&self.0.setup.rule),
             breadth_first: None,
@@ -69,7 +70,9 @@ struct MeetWorker {
     shared: Arc<Shared>,
     forward: Side,
     backward: Side,
-    /// The effort of those two sides over all batches so far.
+    /// Since it was made or shrunk.
+    has_searched: bool,
+    /// The effort of the general search that has yet to pay for arrays.
     spent_ns: u64,
     tries_breadth_first: bool,
     breadth_first: Option<BreadthFirst>,
@@ -169,10 +172,14 @@ impl Worker for MeetWorker {
         answers: &mut [Answer],
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
+        // A batch can come one row at a time, so only a first call may be for a lone query.
+        let is_batch = self.has_searched || queries.len() > 1;
+        self.has_searched = true;
         for (index, (&[n, k], answer)) in queries.iter().zip(answers).enumerate() {
-            let found = match queries.len() {
-                1 => self.search(Query::new(n, k), meter),
-                _ => self.search_in_batch(Query::new(n, k), meter),
+            let found = if is_batch {
+                self.search_in_batch(Query::new(n, k), meter)
+            } else {
+                self.search(Query::new(n, k), meter)
             };
             *answer = found.map_err(|halt| Stopped { index, halt })?;
         }
@@ -185,6 +192,7 @@ impl Worker for MeetWorker {
         let answer = self.search(query, meter)?;
         let rule = &self.shared.setup.rule;
         let behind = std::mem::take(&mut self.backward).labels;
+        self.spent_ns = 0;
         let mut remaining = Met { ahead: FxHashMap::default(), behind };
         for &cell in self.forward.settled.iter().rev() {
             let spent = self.forward.labels.get(cell).steps;
@@ -202,6 +210,7 @@ impl Worker for MeetWorker {
 
     fn shrink(&mut self) {
         (self.forward, self.backward, self.breadth_first) = Default::default();
+        self.has_searched = false;
     }
 }
 
