@@ -172,7 +172,7 @@ impl<'a> Scattered<'a> {
 
     /// The same as rows of a known length, for which the loop unrolls. `None` if it is another.
     pub fn rows<const MOVES: usize>(self) -> Option<&'a [[u32; MOVES]]> {
-        (self.moves == MOVES).then(|| self.slots.as_chunks().0)
+        (self.moves == MOVES).then_some(self.slots.as_chunks().0)
     }
 }
 
