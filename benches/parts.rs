@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::time::Duration;
 
 use criterion::{BatchSize, Criterion, Throughput};
-use hideseek::format::{
+use hideseek::formats::{
     Batch, Chunk, Encoded, Field, Format, QueryReader, ReadOptions, Rows, WriteOptions,
 };
 use hideseek::internals::{MAX_CHUNK_ROWS, Pair, Simd, Word};

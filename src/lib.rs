@@ -36,11 +36,11 @@ pub mod lab;
 
 #[cfg(feature = "files")]
 #[doc(hidden)]
-pub mod pipeline;
+pub mod job;
 
 #[cfg(feature = "files")]
 #[doc(hidden)]
-pub mod format;
+pub mod formats;
 
 #[cfg(feature = "files")]
 #[doc(hidden)]

@@ -14,7 +14,7 @@ fn main() -> ExitCode {
     keep_freed_memory();
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !hideseek::format::panic_is_caught() {
+        if !hideseek::formats::panic_is_caught() {
             print_panic(panic);
         }
     }));

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::slice;
 
-use hideseek::format::{Field, Format, open_answers};
+use hideseek::formats::{Field, Format, open_answers};
 use hideseek::io::{Endpoint, IoContext, Parts};
-use hideseek::pipeline::{Grade, check};
+use hideseek::job::{Grade, check};
 use hideseek::{Error, Result};
 
 use super::flags::{InputFlags, RunFlags, endpoint_parser};

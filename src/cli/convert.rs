@@ -1,7 +1,7 @@
 //! `hideseek convert`
 
 use hideseek::Result;
-use hideseek::format::Format;
+use hideseek::formats::Format;
 
 use super::flags::OutputFlags;
 use super::rows::RowFlags;

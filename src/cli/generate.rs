@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hideseek::format::{Field, WriteOptions};
+use hideseek::formats::{Field, WriteOptions};
 use hideseek::io::refuse_overlap;
 use hideseek::lab::{Generator, TestFolder, Workload};
 use hideseek::units::parse_count;

@@ -1,8 +1,8 @@
 //! `hideseek precompute`
 
-use hideseek::format::Format;
+use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
-use hideseek::pipeline::{Export, Precompute, sources_of, sources_to_npy};
+use hideseek::job::{Export, Precompute, sources_of, sources_to_npy};
 use hideseek::units::Bytes;
 use hideseek::{Engine, Error, Result, Rule};
 

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::error::{ContextKind, ContextValue};
-use hideseek::format::printable;
+use hideseek::formats::printable;
 use hideseek::io::{BlockingWriter, IoContext};
 use hideseek::{Error, Result};
 

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use hideseek::pipeline::Progress;
+use hideseek::job::Progress;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use super::print::metric;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hideseek::io::{Endpoint, IoContext};
-use hideseek::pipeline::Resources;
+use hideseek::job::Resources;
 use hideseek::units::parse_count;
 use hideseek::{
     Board, Engine, Error, Move, Positions, Result, Rule, Solver, SolverBuilder, TableFile,

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use hideseek::format::{Field, Format, LineKind, WriteOptions};
+use hideseek::formats::{Field, Format, LineKind, WriteOptions};
+use hideseek::job::{Report, Resources};
 use hideseek::lab::{Machine, peak_memory};
-use hideseek::pipeline::{Report, Resources};
 use hideseek::units::Bytes;
 use hideseek::{Error, Result, Stats};
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use hideseek::format::{Field, check_gradable};
+use hideseek::formats::{Field, check_gradable};
 use hideseek::internals::Pair;
 use hideseek::io::Endpoint;
 use hideseek::lab::Workload;

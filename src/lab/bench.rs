@@ -12,10 +12,10 @@ use super::sample::Sampler;
 use super::{Footprint, Generator, Measurement, Stage, Workload};
 use crate::engine::Engine;
 use crate::error::{Error, IoContext, Result};
-use crate::format::{Encoded, Format, Rows, WriteOptions};
+use crate::formats::{Encoded, Format, Rows, WriteOptions};
 use crate::game::{Pair, Rule, Word};
 use crate::io::Temporary;
-use crate::pipeline::Resources;
+use crate::job::Resources;
 use crate::solver::{SolverBuilder, Stats};
 
 /// Unless told otherwise, grouped workloads grow their sources with their rows, at this ratio.

@@ -3,7 +3,7 @@
 use std::io::{self, Cursor, Read};
 
 use crate::error::{Diagnostic, Result};
-use crate::format::{
+use crate::formats::{
     Batch, Chunk, ChunkSize, Encoded, FixedEnd, Format, Keep, LineKind, Next, Notes, QueryReader,
     ReadOptions, Rows, TextOptions, Warning, WriteOptions,
 };

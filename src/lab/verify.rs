@@ -8,10 +8,10 @@ use super::reference::{self, PlainSearch};
 use super::{Generator, Workload};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::format::Next;
+use crate::formats::Next;
 use crate::game::{Answer, Pair, Positions, Query, Word};
+use crate::job::{Resources, RowCounter, Stages, run_ordered};
 use crate::observer::Observer;
-use crate::pipeline::{Resources, RowCounter, Stages, run_ordered};
 use crate::solver::{Solver, SolverBuilder};
 use crate::sync::lock;
 

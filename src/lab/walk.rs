@@ -2,7 +2,7 @@
 
 use super::open_cells::OpenCells;
 use super::random::Random;
-use crate::format::FixedEnd;
+use crate::formats::FixedEnd;
 use crate::game::{Op, Pair, Rule};
 
 const MAX_MOVES: u64 = 64;

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use hideseek::format::{
+use hideseek::formats::{
     Batch, Chunk, Encoded, Field, Format, Keep, Notes, QueryReader, ReadOptions, Rows, WriteOptions,
 };
 use hideseek::internals::{Pair, Word};

@@ -7,7 +7,7 @@ use arrow_array::types::Int8Type;
 use arrow_array::*;
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions};
-use hideseek::format::{Batch, Chunk, Format, Keep, Next, QueryReader, ReadOptions};
+use hideseek::formats::{Batch, Chunk, Format, Keep, Next, QueryReader, ReadOptions};
 use hideseek::io::Input;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;

@@ -6,7 +6,7 @@ use crate::support::in_repository;
 
 /// Each may use those after it.
 const LAYERS: [&str; 16] = [
-    "lab", "pipeline", "format", "io", "solver", "store", "engine", "game", "buffer", "error",
+    "lab", "job", "formats", "io", "solver", "store", "engine", "game", "buffer", "error",
     "mapping", "observer", "simd", "sync", "tuning", "units",
 ];
 

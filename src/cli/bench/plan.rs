@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use hideseek::internals::Pair;
+use hideseek::job::Resources;
 use hideseek::lab::{Bench, EndToEnd, Footprint, Measurement, Stage, Subject, Workload};
-use hideseek::pipeline::Resources;
 use hideseek::{Engine, Observer, Result, Rule, SolverBuilder};
 
 use super::Args;

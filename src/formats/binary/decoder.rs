@@ -1,0 +1,180 @@
+//! Turns binary records into queries.
+
+use std::ops::RangeInclusive;
+
+use super::element::{BadFloat, Kind};
+use super::records::{ColumnView, RecordChunk, RecordReader};
+use crate::error::{Diagnostic, Remedy};
+use crate::formats::batch::Batch;
+use crate::formats::fixed::FixedEnd;
+use crate::formats::spec::QueryOptions;
+use crate::game::{Pair, Word};
+use crate::simd::Simd;
+
+/// Turns the chunks of one reader into queries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct QueryDecoder {
+    n: ColumnView,
+    k: ColumnView,
+    /// Where N and K are in the table, from 0.
+    columns: [usize; 2],
+    min: u64,
+    max: u64,
+    skips_bad_rows: bool,
+    /// The role of the first column: 0 for N, or 1 if only K is read.
+    first_role: usize,
+}
+
+impl QueryDecoder {
+    /// For a reader of these `columns`.
+    pub fn new(reader: &RecordReader, columns: [usize; 2], options: &QueryOptions<'_>) -> Self {
+        Self {
+            n: reader.columns()[0],
+            k: reader.columns()[1],
+            columns,
+            min: *options.board.start(),
+            max: *options.board.end(),
+            skips_bad_rows: options.read.skips_bad_rows,
+            first_role: options.read.fixed.map_or(0, FixedEnd::role_read),
+        }
+    }
+
+    /// Fills an empty batch, by the fast path if there is one and it accepts the chunk.
+    pub fn decode<W: Word>(&self, fast: Option<Simd>, chunk: &RecordChunk, batch: &mut Batch<W>) {
+        if !fast.is_some_and(|simd| self.decode_clean(simd, chunk, batch)) {
+            self.decode_each(chunk, batch);
+        }
+    }
+
+    /// The fast path. If N and K differ in type, or any value is bad, this leaves `batch` empty and
+    /// returns false.
+    fn decode_clean<W: Word>(&self, simd: Simd, chunk: &RecordChunk, batch: &mut Batch<W>) -> bool {
+        let element = self.n.element;
+        if element != self.k.element {
+            return false;
+        }
+        let copier = Copier { simd, n: self.n, k: self.k, chunk, queries: &mut batch.queries };
+        let largest = match (element.kind, element.size, element.big_endian) {
+            (Kind::Float, 4, false) => copier.run(|bytes| whole(f32::from_le_bytes(bytes).into())),
+            (Kind::Float, 8, false) => copier.run(|bytes| whole(f64::from_le_bytes(bytes))),
+            (Kind::Float, ..) => return false,
+            (_, 1, _) => copier.run(|[byte]| u32::from(byte)),
+            (_, 2, false) => copier.run(|bytes| u32::from(u16::from_le_bytes(bytes))),
+            (_, 2, true) => copier.run(|bytes| u32::from(u16::from_be_bytes(bytes))),
+            (_, 4, false) => copier.run(u32::from_le_bytes),
+            (_, 4, true) => copier.run(u32::from_be_bytes),
+            (_, _, false) => copier.run(u64::from_le_bytes),
+            (_, _, true) => copier.run(u64::from_be_bytes),
+        };
+        // Read without a sign, a negative value is larger than the largest of its type.
+        let is_clean = largest <= self.max.min(element.max_value())
+            && (self.min == 0
+                || batch.queries.as_flattened().iter().all(|&x| x.into() >= self.min));
+        batch.notes.lines = if is_clean { batch.queries.len() as u64 } else { 0 };
+        batch.queries.truncate(batch.notes.lines as usize);
+        is_clean
+    }
+
+    /// Decodes any chunk, one record at a time.
+    fn decode_each<W: Word>(&self, chunk: &RecordChunk, batch: &mut Batch<W>) {
+        let board = self.board();
+        for row in 0..chunk.rows() {
+            match (self.n.get(chunk, row), self.k.get(chunk, row)) {
+                (Ok(n), Ok(k)) if board.contains(&n) && board.contains(&k) => {
+                    batch.notes.start_queries_at(batch.queries.len());
+                    batch.queries.push([W::narrow(n as u64), W::narrow(k as u64)]);
+                }
+                (n, k) => {
+                    let is_n_good = n.is_ok_and(|n| board.contains(&n));
+                    let reason = if is_n_good {
+                        self.explain(1, k)
+                    } else {
+                        self.explain(self.first_role, n)
+                    };
+                    let text = format!("{},{}", show(n), show(k));
+                    batch.refuse(reason, text.as_bytes(), self.skips_bad_rows);
+                    if !self.skips_bad_rows {
+                        return;
+                    }
+                }
+            }
+            batch.notes.lines += 1;
+        }
+    }
+
+    fn board(&self) -> RangeInclusive<i128> {
+        self.min.into()..=self.max.into()
+    }
+
+    /// Why `value` is no position. `role` is 0 for N and 1 for K.
+    fn explain(&self, role: usize, value: Result<i128, BadFloat>) -> Diagnostic {
+        let (problem, remedy) = match value {
+            Err(float) => (float.reason(), None),
+            Ok(value @ ..0) => (format!("{value} is negative; positions start at 0"), None),
+            Ok(value) => {
+                let is_low = value < self.min.into();
+                let remedy = if is_low { Remedy::LowerMin } else { Remedy::RaiseMaxOrNameFormat };
+                (format!("{value} is off the board {:?}", self.board()), Some(remedy))
+            }
+        };
+        Diagnostic::new(format_args!("column {}: {problem}", ["N", "K"][role]))
+            .with_cell(self.columns[role], show(value))
+            .with_remedy(remedy)
+    }
+}
+
+/// Copies N and K of one type from a chunk into an empty list of queries.
+struct Copier<'a, W> {
+    simd: Simd,
+    n: ColumnView,
+    k: ColumnView,
+    chunk: &'a RecordChunk,
+    queries: &'a mut Vec<Pair<W>>,
+}
+
+impl<W: Word> Copier<'_, W> {
+    /// Returns the largest value. Pairs and separate columns have loops of their own, whose fixed
+    /// strides let the compiler vectorise them.
+    fn run<T: Word, const SIZE: usize>(self, read: impl Fn([u8; SIZE]) -> T) -> u64 {
+        let Self { simd, n, k, chunk, queries } = self;
+        let (n_bytes, k_bytes) = (n.bytes(chunk), k.bytes(chunk));
+        simd.run(
+            #[inline(always)]
+            move || {
+                let mut largest = T::default();
+                let mut convert = |bytes: &[u8; SIZE]| {
+                    let value = read(*bytes);
+                    largest = largest.max(value);
+                    W::narrow(value.into())
+                };
+                if (n.offset, k.offset, n.stride) == (0, SIZE, 2 * SIZE) {
+                    let values = n_bytes.as_chunks().0;
+                    queries.resize(values.len() / 2, Pair::default());
+                    for (position, bytes) in queries.as_flattened_mut().iter_mut().zip(values) {
+                        *position = convert(bytes);
+                    }
+                } else if n.stride == SIZE {
+                    let pairs = n_bytes.as_chunks().0.iter().zip(k_bytes.as_chunks().0);
+                    queries.extend(pairs.map(|(n, k)| [convert(n), convert(k)]));
+                } else {
+                    for record in n_bytes.chunks_exact(n.stride) {
+                        let value_at = |offset: usize| &record[offset..].as_chunks().0[0];
+                        queries.push([convert(value_at(n.offset)), convert(value_at(k.offset))]);
+                    }
+                }
+                largest.into()
+            },
+        )
+    }
+}
+
+/// `value` if it is a whole number and not negative, or else one that is above every float's limit.
+#[inline(always)]
+fn whole(value: f64) -> u64 {
+    let integer = value as i64;
+    if integer as f64 == value { integer as u64 } else { u64::MAX }
+}
+
+fn show(value: Result<i128, BadFloat>) -> String {
+    value.map_or_else(|float| float.to_string(), |integer| integer.to_string())
+}

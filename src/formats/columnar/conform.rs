@@ -1,0 +1,140 @@
+//! Brings the kept cells of any input to the types of a typed output.
+
+use std::sync::Arc;
+
+use arrow_array::builder::{Float64Builder, Int64Builder, StringBuilder};
+use arrow_array::{Array, ArrayRef, new_null_array};
+use arrow_schema::{DataType, Field, Fields};
+
+use super::arrays::cast_exactly;
+use super::types::mean_the_same;
+use crate::error::{Error, Result};
+use crate::formats::kept::KeptTypes;
+use crate::formats::options::WriteOptions;
+use crate::formats::printable::quote;
+use crate::formats::text::{Marks, is_null, trim};
+use crate::formats::writer::Rows;
+
+/// The kept columns of the output. Text has no types, and guessing would turn the id `007` into 7,
+/// so its columns are strings, except for N and K.
+pub fn kept_fields(options: &WriteOptions) -> Fields {
+    if let Some(schema) = &options.kept_types.schema {
+        return schema.fields().clone();
+    }
+    let unnamed_columns = options.kept_names.iter().filter(|name| name.is_empty()).count();
+    let mut fields = vec![];
+    for (column, name) in options.kept_names.iter().enumerate() {
+        let name = if name.is_empty() && unnamed_columns > 1 {
+            format!("column{}", column + 1)
+        } else {
+            String::from_utf8_lossy(name).into()
+        };
+        let is_position = options.kept_types.positions.contains(&column);
+        let data_type = if is_position { DataType::Int64 } else { DataType::Utf8 };
+        fields.push(Field::new(name, data_type, true));
+    }
+    fields.into()
+}
+
+/// The kept cells of `rows`, as columns of these `fields`.
+pub fn kept_columns<Q, A>(
+    rows: &Rows<'_, Q, A>,
+    fields: &Fields,
+    types: &KeptTypes,
+) -> Result<Vec<ArrayRef>> {
+    let mut columns = vec![];
+    for (column, field) in fields.iter().enumerate() {
+        let converted = match &rows.kept.columns {
+            Some(kept) => {
+                let values = kept.rows.column(column).slice(rows.range.start, rows.range.len());
+                convert(&values, kept.rows.schema_ref().field(column), field)
+            }
+            None => {
+                let cells =
+                    rows.range.clone().map(|row| rows.kept.get(row * fields.len() + column));
+                if types.positions.contains(&column) && field.data_type() == &DataType::Int64 {
+                    parse_positions(cells, types.marks)
+                } else if field.data_type() == &DataType::Float64 {
+                    parse_floats(cells)
+                } else {
+                    parse_text(cells, field)
+                }
+            }
+        };
+        columns.push(converted.map_err(|problem| {
+            Error::data(rows.file, format!("column {}: {problem}", quote(field.name().as_bytes())))
+        })?);
+    }
+    Ok(columns)
+}
+
+/// A later part may have another type than the first, if no value changes by it.
+fn convert(array: &ArrayRef, own: &Field, first: &Field) -> Result<ArrayRef, String> {
+    let (is_alike, data_type) = (mean_the_same(own, first), first.data_type());
+    if is_alike && array.data_type() == data_type {
+        return Ok(array.clone());
+    }
+    if array.logical_null_count() == array.len() {
+        return Ok(new_null_array(data_type, array.len()));
+    }
+    if array.data_type() == data_type {
+        return Err("its categories or units are not those of the first part; give the parts the \
+                    same types, or solve each by itself"
+            .into());
+    }
+    let converted = if is_alike { cast_exactly(array, data_type) } else { None };
+    converted.ok_or_else(|| other_type(array.data_type(), data_type))
+}
+
+fn other_type(own: impl std::fmt::Display, first: &DataType) -> String {
+    format!(
+        "its {own} values do not fit {first}, the type in the first part; give the parts the same \
+         types, or solve each by itself"
+    )
+}
+
+fn parse_positions<'a>(
+    cells: impl Iterator<Item = &'a [u8]>,
+    marks: Marks,
+) -> Result<ArrayRef, String> {
+    let mut positions = Int64Builder::new();
+    for cell in cells.map(trim) {
+        match marks.parse(cell).ok().and_then(|position| i64::try_from(position).ok()) {
+            Some(position) => positions.append_value(position),
+            None if is_null(cell) => positions.append_null(),
+            None => return Err(format!("{} is no position; correct it", quote(cell))),
+        }
+    }
+    Ok(Arc::new(positions.finish()))
+}
+
+/// A float has many spellings, so only an integer must come back as it was written.
+fn parse_floats<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<ArrayRef, String> {
+    let mut floats = Float64Builder::new();
+    for cell in cells {
+        let text = String::from_utf8_lossy(trim(cell));
+        let is_exact = |&float: &f64| text.parse::<i128>().ok().is_none_or(|x| x == float as i128);
+        match text.parse().ok().filter(is_exact) {
+            Some(float) => floats.append_value(float),
+            None if text.is_empty() => floats.append_null(),
+            None => return Err(other_type("text", &DataType::Float64)),
+        }
+    }
+    Ok(Arc::new(floats.finish()))
+}
+
+/// An empty cell becomes a null.
+fn parse_text<'a>(
+    cells: impl Iterator<Item = &'a [u8]>,
+    field: &Field,
+) -> Result<ArrayRef, String> {
+    let mut strings = StringBuilder::new();
+    for cell in cells {
+        let not_utf8 = |_| format!("{} is not UTF-8; save the file in that encoding", quote(cell));
+        strings.append_option(
+            Some(str::from_utf8(cell).map_err(not_utf8)?).filter(|text| !text.is_empty()),
+        );
+    }
+    let strings: ArrayRef = Arc::new(strings.finish());
+    convert(&strings, &Field::new("", DataType::Utf8, true), field)
+}

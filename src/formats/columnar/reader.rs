@@ -1,0 +1,294 @@
+//! Reads queries from typed columns.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::ArrayRef;
+
+use super::kept::Keeper;
+use super::pandas;
+use super::source::{Projection, Slab, Source};
+use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
+use crate::error::{Diagnostic, Error, Location, Remedy, Result};
+use crate::formats::batch::Batch;
+use crate::formats::field::Field;
+use crate::formats::guard::{Fault, guarded};
+use crate::formats::kept::KeptTypes;
+use crate::formats::options::TextOptions;
+use crate::formats::printable::excerpt;
+use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
+use crate::formats::spec::QueryOptions;
+use crate::formats::text::{Cells, Marks, Roles};
+use crate::game::{Pair, Word};
+use crate::io::Input;
+
+/// Wide rows make shorter chunks, of about this size.
+const MAX_CHUNK_BYTES: u64 = 1 << 20;
+
+struct ColumnarReader<S> {
+    input: Input,
+    source: S,
+    decoder: Arc<QueryDecoder>,
+    /// The rest of the current slab.
+    unread: Option<SlabRows>,
+    rows_read: u64,
+}
+
+struct SlabRows {
+    slab: Arc<Slab>,
+    range: Range<usize>,
+}
+
+struct ColumnarChunk {
+    rows: Option<SlabRows>,
+    decoder: Arc<QueryDecoder>,
+}
+
+/// Turns the chunks of one reader into queries.
+struct QueryDecoder {
+    projection: Projection,
+    /// Where N and K are in a slab.
+    ends: [usize; 2],
+    keeper: Option<Keeper>,
+    appends: bool,
+    marks: Marks,
+    min: u64,
+    max: u64,
+    skips_bad_rows: bool,
+    has_fast_path: bool,
+}
+
+/// N and K are the columns chosen, or else are found as in text.
+pub fn open_queries<S: Source>(
+    mut input: Input,
+    options: &QueryOptions<'_>,
+) -> Result<Box<dyn Reader>> {
+    let TextOptions { delimiter, header, .. } = options.read.text;
+    if delimiter.is_some() || header.is_some() {
+        let problem = format!("{} is {}", input.name(), S::NAME);
+        return Err(Error::setting(problem, Remedy::DropTextSettings));
+    }
+    let source = S::open(&mut input, options.read.memory)?;
+    let decoder = QueryDecoder::new(Projection::new(&source), options)
+        .map_err(|diagnostic| Error::in_file(input.name(), None, diagnostic))?;
+    let decoder = Arc::new(decoder);
+    let mut reader = ColumnarReader { input, source, decoder, unread: None, rows_read: 0 };
+    reader.unread = reader.take_unread()?;
+    if let Some(first) = &reader.unread {
+        // This shows how much memory the file takes. The slab keeps any fault for its first chunk.
+        first.slab.decode().ok();
+    }
+    Ok(Box::new(reader))
+}
+
+impl<S: Source> ColumnarReader<S> {
+    /// The rest of the current slab, or else the next one that has rows.
+    fn take_unread(&mut self) -> Result<Option<SlabRows>> {
+        while self.unread.is_none() {
+            let columns = &self.decoder.projection.columns;
+            let next = guarded(|| self.source.next_slab(&mut self.input, columns));
+            let next = next.map_err(|fault| {
+                let location = Location::Record(self.rows_read + 1);
+                Error::in_file(self.input.name(), Some(location), fault.diagnostic(S::NAME))
+            })?;
+            let Some(slab) = next else { break };
+            if slab.rows > 0 {
+                self.unread = Some(SlabRows { range: 0..slab.rows, slab: Arc::new(slab) });
+            }
+        }
+        Ok(self.unread.take())
+    }
+}
+
+impl<S: Source> Reader for ColumnarReader<S> {
+    fn input(&self) -> &Input {
+        &self.input
+    }
+
+    fn schema(&self) -> Schema {
+        let QueryDecoder { projection, ends, keeper, .. } = &*self.decoder;
+        let mut schema = Schema::of_records(self.input.name());
+        let name = |end: usize| projection.schema.field(projection.columns[end]).name();
+        schema.end_names = Some(ends.map(|end| name(end).as_bytes().to_vec()));
+        for (column, field) in projection.schema.fields().iter().enumerate() {
+            if ends.iter().all(|&end| projection.columns[end] != column) {
+                schema.shadowed_fields.extend(field.name().parse::<Field>());
+            }
+        }
+        if let Some(keeper) = keeper {
+            let fields = keeper.schema.fields().iter();
+            schema.kept_names = fields.map(|field| field.name().as_bytes().to_vec()).collect();
+            schema.kept_types =
+                KeptTypes { schema: Some(keeper.schema.clone()), ..KeptTypes::default() };
+        }
+        schema
+    }
+
+    fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {
+        let decoder = self.decoder.clone();
+        let chunk = chunk.reuse(|_| false, || ColumnarChunk { rows: None, decoder });
+        let Some(SlabRows { slab, range }) = self.take_unread()? else { return Ok(Next::End) };
+        let row_bytes = (slab.bytes / slab.rows as u64).max(1);
+        let count = size.rows.min((MAX_CHUNK_BYTES / row_bytes) as usize).clamp(1, range.len());
+        let end = range.start + count;
+        if end < range.end {
+            self.unread = Some(SlabRows { slab: slab.clone(), range: end..range.end });
+        }
+        chunk.rows = Some(SlabRows { slab, range: range.start..end });
+        self.rows_read += count as u64;
+        // Short slabs do not show that the file is small, unless they are all that has come.
+        Ok(Next::of(self.rows_read as usize, size.rows))
+    }
+
+    fn memory_used(&self) -> u64 {
+        self.source.memory_used()
+    }
+}
+
+impl Decode for ColumnarChunk {
+    fn decode(&mut self, batch: AnyBatch<'_>) {
+        let Some(rows) = &self.rows else { return };
+        match batch {
+            AnyBatch::Narrow(batch) => self.decoder.decode(rows, batch),
+            AnyBatch::Wide(batch) => self.decoder.decode(rows, batch),
+        }
+    }
+}
+
+impl QueryDecoder {
+    fn new(mut projection: Projection, options: &QueryOptions<'_>) -> Result<Self, Diagnostic> {
+        let mut names = projection.names();
+        // A pandas index holds N or K only if its name says so, or the caller does.
+        let index_start = names.len() - pandas::index_columns(&projection.schema);
+        let named = Roles::default().candidates(&Cells::from_names(&names[index_start..]));
+        if options.read.text.columns.is_none() && named.iter().all(Vec::is_empty) {
+            names.truncate(index_start);
+        }
+        if names.len() < 2 && options.read.fixed.is_none() {
+            return Err(Diagnostic::new(
+                "the table has no two columns for N and K; save both in it",
+            ));
+        }
+        let columns = options.read.find_columns(Some(&Cells::from_names(&names)), names.len())?;
+        let ends = columns.map(|column| projection.add(column));
+        for (end, column) in ends.into_iter().zip(columns) {
+            let data_type = projection.schema.field(column).data_type();
+            if !holds_numbers(data_type) {
+                let data_type = excerpt(data_type.to_string().as_bytes());
+                let problem = format!("its type is {data_type}, which holds no positions");
+                let diagnostic = Diagnostic::new(problem).with_remedy(Remedy::ChooseColumns);
+                return Err(projection.in_column(end, diagnostic));
+            }
+        }
+        Ok(Self {
+            keeper: Keeper::new(&mut projection, columns, options)?,
+            appends: options.read.appends(),
+            projection,
+            ends,
+            marks: Marks { decimal: options.read.text.decimal, comma_file: false },
+            min: *options.board.start(),
+            max: *options.board.end(),
+            skips_bad_rows: options.read.skips_bad_rows,
+            has_fast_path: options.read.fast.is_some(),
+        })
+    }
+
+    fn decode<Q: Word>(&self, rows: &SlabRows, batch: &mut Batch<Q>) {
+        let arrays = match rows.slab.decode() {
+            Ok(arrays) => arrays,
+            Err(fault) => return batch.refuse(self.projection.explain(fault), b"", false),
+        };
+        let (start, count) = (rows.range.start, rows.range.len());
+        let ends = self.ends.map(|end| arrays[end].slice(start, count));
+        if !(self.has_fast_path && self.decode_clean(&ends, batch)) {
+            self.decode_each(&ends, batch);
+        }
+        let Some(keeper) = &self.keeper else { return };
+        let columns: Vec<_> = arrays.iter().map(|array| array.slice(start, count)).collect();
+        let good_rows = (0..batch.queries.len()).map(|index| batch.notes.line_of(index) as u32);
+        let good_rows = good_rows.collect();
+        if let Err(fault) = guarded(|| keeper.keep(&columns, good_rows, &mut batch.notes.kept)) {
+            let reason = match fault {
+                Fault::Damaged(reason) => {
+                    Diagnostic::new(format_args!("a column cannot be copied ({reason})"))
+                }
+                other => other.diagnostic(self.projection.format),
+            };
+            batch.clear();
+            batch.refuse(reason, b"", false);
+        }
+    }
+
+    /// The fast path. Unless it accepts every row, it leaves `batch` empty and returns false.
+    fn decode_clean<Q: Word>(&self, [n, k]: &[ArrayRef; 2], batch: &mut Batch<Q>) -> bool {
+        let (queries, board) = (&mut batch.queries, [self.min, self.max]);
+        queries.resize(n.len(), Pair::default());
+        let is_clean = copy_clean(n, queries, 0, board) && copy_clean(k, queries, 1, board);
+        if !is_clean {
+            queries.clear();
+        }
+        batch.notes.lines = queries.len() as u64;
+        is_clean
+    }
+
+    /// Decodes any columns, one row at a time.
+    fn decode_each<Q: Word>(&self, ends: &[ArrayRef; 2], batch: &mut Batch<Q>) {
+        let readers = ends.each_ref().map(|array| values(array, self.marks));
+        let board = i128::from(self.min)..=i128::from(self.max);
+        let is_position = |value: Result<i128, _>| value.is_ok_and(|value| board.contains(&value));
+        let is_null = |value| self.appends && value == Err(NotWhole::Missing);
+        let is_allowed = |value| is_position(value) || is_null(value);
+        for row in 0..ends[0].len() {
+            match readers.each_ref().map(|read| read(row)) {
+                [Ok(n), Ok(k)] if board.contains(&n) && board.contains(&k) => {
+                    batch.notes.start_queries_at(batch.queries.len());
+                    batch.queries.push([Q::narrow(n as u64), Q::narrow(k as u64)]);
+                }
+                [n, k] if is_allowed(n) && is_allowed(k) => {
+                    batch.notes.start_queries_at(batch.queries.len());
+                    batch.push_missing(self.min);
+                }
+                pair => {
+                    let cells = ends.each_ref().map(|array| show(array, row));
+                    let side = usize::from(is_allowed(pair[0]));
+                    let reason = self.explain(side, pair[side], &cells[side]);
+                    batch.refuse(reason, cells.join(",").as_bytes(), self.skips_bad_rows);
+                    if !self.skips_bad_rows {
+                        return;
+                    }
+                }
+            }
+            batch.notes.lines += 1;
+        }
+    }
+
+    /// Why `value`, which shows as `cell`, is no position. `side` is 0 for N and 1 for K.
+    fn explain(&self, side: usize, value: Result<i128, NotWhole>, cell: &str) -> Diagnostic {
+        let off_board = format!("`{cell}` is off the board {}..={}", self.min, self.max);
+        let (problem, remedy) = match value {
+            Ok(..0) => (format!("`{cell}` is negative; positions start at 0"), None),
+            Ok(value) if value < self.min.into() => (off_board, Some(Remedy::LowerMin)),
+            Ok(_) | Err(NotWhole::Huge) => (off_board, Some(Remedy::RaiseMax)),
+            Err(NotWhole::Missing) => {
+                ("the value is null or empty".into(), Some(Remedy::AppendToTable))
+            }
+            Err(NotWhole::NotANumber) => (format!("`{cell}` is not a number; correct it"), None),
+            Err(NotWhole::Fraction) => {
+                (format!("`{cell}` is not a whole number; correct it"), None)
+            }
+            Err(NotWhole::Rounded) => {
+                let problem = format!(
+                    "`{cell}` is too large to be exact in its float type, so it may have been \
+                     rounded; save the column as integers"
+                );
+                (problem, None)
+            }
+            Err(NotWhole::Ambiguous) => {
+                (format!("`{cell}` can be read in two ways"), Some(Remedy::NameDecimalMark))
+            }
+        };
+        let mut diagnostic = Diagnostic::new(problem).with_remedy(remedy);
+        diagnostic.value = Some(cell.into());
+        self.projection.in_column(self.ends[side], diagnostic)
+    }
+}

@@ -1,0 +1,214 @@
+//! What the user may say about a text file, and what is known of it in the end.
+
+use super::cells::Cells;
+use super::names::{Roles, find_name};
+use super::number::Marks;
+use super::syntax::{Frame, Syntax, can_delimit};
+use crate::error::{Diagnostic, Setting};
+use crate::formats::fixed::FixedEnd;
+use crate::formats::kept::KeptTypes;
+use crate::formats::ledger::{LineCounts, LineKind, Warning};
+use crate::formats::options::{Column, Keep, TextOptions};
+
+/// How many cells beyond the last one in use are looked at, to tell what a line is.
+const SPARE_CELLS: usize = 256;
+
+/// How the rows of one file are to be read.
+#[derive(Debug)]
+pub struct Dialect {
+    pub(super) syntax: Syntax,
+    pub(super) marks: Marks,
+    /// Whether a header or a row has shown the columns.
+    pub(super) has_columns: bool,
+    /// The cells of each row.
+    pub(super) width: usize,
+    /// Where N and K are, from 0.
+    pub(super) columns: [usize; 2],
+    /// The role of the first of them: 0 for N, or 1 if only K is read.
+    pub(super) first_role: usize,
+    /// How to know a header in mid-file; `None` if the user says that there is none.
+    pub(super) roles: Option<Roles>,
+    /// The names, each at the place of its column in the rows.
+    pub(super) header: Option<Cells>,
+    /// Whether rows start with a cell that the header line has no name for.
+    pub(super) has_row_names: bool,
+    /// Whether the first rows have one cell more than the header, for no known reason.
+    pub(super) is_header_short: bool,
+    /// Whether the first rows end in empty cells that the header lacks.
+    pub(super) allows_trailing_separators: bool,
+    pub(super) has_rulers: bool,
+    /// The lines above the data, which may come again where files were joined.
+    pub(super) preamble: Vec<(Vec<u8>, LineKind)>,
+    /// How many lines are above the data.
+    pub(super) skipped: LineCounts,
+    pub(super) kept: Vec<usize>,
+    /// Whether the whole table is kept, with the rows that have no N or no K.
+    pub(super) appends: bool,
+    /// Whether the last byte before the data was a CR whose LF may be yet to come.
+    pub(super) after_cr: bool,
+    /// The number of the first line after the header, from 1.
+    pub first_line: u64,
+    /// What a count line said.
+    pub promised_rows: Option<u64>,
+    /// What detection had to assume.
+    pub warnings: Vec<Warning>,
+}
+
+impl Dialect {
+    /// For rows of `width` cells from `first_line` on, with N and K first and nothing special.
+    pub(super) fn new(syntax: Syntax, width: usize, first_line: u64, after_cr: bool) -> Self {
+        Self {
+            syntax,
+            marks: Marks { decimal: None, comma_file: syntax.delimiter == b',' },
+            has_columns: false,
+            width,
+            columns: [0, 1],
+            first_role: 0,
+            roles: None,
+            header: None,
+            has_row_names: false,
+            is_header_short: false,
+            allows_trailing_separators: false,
+            has_rulers: false,
+            preamble: vec![],
+            skipped: LineCounts::default(),
+            kept: vec![],
+            appends: false,
+            after_cr,
+            first_line,
+            promised_rows: None,
+            warnings: vec![],
+        }
+    }
+
+    /// Adds an unnamed column at the front.
+    pub(super) fn add_row_names(&mut self) {
+        self.has_row_names = true;
+        self.width += 1;
+        if let Some(header) = &mut self.header {
+            header.prepend_empty();
+        }
+    }
+
+    /// Finds the columns to `keep`, or says which is missing. A whole table is left to
+    /// [`Self::keep_table`].
+    pub(super) fn keep(&mut self, keep: Option<&Keep>) -> Result<(), Diagnostic> {
+        let find = |column: &Column| column.find(self.header.as_ref(), self.width, Setting::Keep);
+        self.kept = match keep {
+            None | Some(Keep::Table) => vec![],
+            Some(Keep::All) => self.other_columns().collect(),
+            Some(Keep::Columns(kept)) => kept.iter().map(find).collect::<Result<_, _>>()?,
+        };
+        Ok(())
+    }
+
+    /// Keeps every column and every row.
+    pub(super) fn keep_table(&mut self) {
+        self.kept = (0..self.width).collect();
+        self.appends = true;
+    }
+
+    /// Notes that the rows hold only the end that is not `fixed`.
+    pub(super) fn read_one_end(&mut self, fixed: FixedEnd) {
+        self.first_role = fixed.role_read();
+        if !self.has_columns {
+            (self.width, self.columns) = (1, [0, 0]);
+            self.kept.truncate(1);
+        }
+    }
+
+    /// Puts the kept columns in the order of `names`, if those are their names.
+    pub(super) fn order_kept(&mut self, names: &[Vec<u8>]) {
+        let (mut own_names, mut unplaced) = (self.kept_names(), self.kept.clone());
+        let mut ordered = vec![];
+        for name in names {
+            let Some(at) = find_name(&own_names, name) else { return };
+            own_names.remove(at);
+            ordered.push(unplaced.remove(at));
+        }
+        if unplaced.is_empty() {
+            self.kept = ordered;
+        }
+    }
+
+    /// The columns besides N and K.
+    pub(super) fn other_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.width).filter(|column| !self.columns.contains(column))
+    }
+
+    /// Room for the cells of any line, in memory that does not grow with its width.
+    pub(super) fn cell_buffer(&self) -> Cells {
+        let last_used = self.columns.iter().chain(&self.kept).max();
+        Cells::with_limit(last_used.map_or(0, |last| last + 1) + SPARE_CELLS)
+    }
+
+    /// Whether `cells` are as many as a row has, apart from harmless empty ones at the end.
+    pub(super) fn has_width_of_row(&self, cells: &Cells) -> bool {
+        if cells.len() <= self.width || cells.filled_len() > self.width {
+            return cells.len() == self.width;
+        }
+        // In `5,1,000,` an unquoted separator may have pushed an empty note out of the row.
+        let last = self.width - 1;
+        let may_be_thousands = self.marks.comma_file && matches!(cells.get(last), [b'0', _, _]);
+        self.allows_trailing_separators || self.columns.contains(&last) && !may_be_thousands
+    }
+
+    /// A cell as it is copied: untouched, but for the padding that a program has printed round it.
+    pub(super) fn kept_cell<'a>(&self, cells: &'a Cells, column: usize) -> &'a [u8] {
+        if self.pads_cells() { cells.get(column) } else { cells.untrimmed(column) }
+    }
+
+    /// Whether the white space round a cell was printed by a program, and is no part of it.
+    pub(super) fn pads_cells(&self) -> bool {
+        let is_drawn = self.has_rulers && self.syntax.delimiter == b'|';
+        is_drawn || matches!(self.syntax.frame, Frame::Bars | Frame::Box | Frame::Brackets)
+    }
+
+    /// What is known of the kept columns besides their names.
+    pub fn kept_types(&self) -> KeptTypes {
+        let mut types = KeptTypes { marks: self.marks, ..KeptTypes::default() };
+        let is_position = |&index: &usize| self.columns.contains(&self.kept[index]);
+        types.positions.extend((0..self.kept.len()).filter(is_position));
+        types
+    }
+
+    /// The names of the columns of N and K, if there is a header.
+    pub fn end_names(&self) -> Option<[Vec<u8>; 2]> {
+        let header = self.header.as_ref()?;
+        Some(self.columns.map(|column| header.get(column).to_vec()))
+    }
+
+    /// The names of the kept columns, for the output's header.
+    pub fn kept_names(&self) -> Vec<Vec<u8>> {
+        let name = |&column: &usize| match &self.header {
+            Some(header) => header.get(column).to_vec(),
+            None if self.appends && column == self.columns[0] => {
+                [b"n", b"k"][self.first_role].to_vec()
+            }
+            None if self.appends && column == self.columns[1] => b"k".to_vec(),
+            None => format!("column{}", column + 1).into_bytes(),
+        };
+        self.kept.iter().map(name).collect()
+    }
+
+    /// Whether a column besides N and K has this name, and so might be kept under it.
+    pub fn has_other_column(&self, name: &str) -> bool {
+        let Some(header) = &self.header else { return false };
+        self.other_columns().any(|column| header.get(column).eq_ignore_ascii_case(name.as_bytes()))
+    }
+}
+
+impl TextOptions {
+    /// Parses a separator as the user names it.
+    pub fn parse_delimiter(text: &str) -> Result<u8, String> {
+        match text.as_bytes() {
+            b"tab" | b"\\t" => Ok(b'\t'),
+            b"space" => Ok(b' '),
+            &[byte] if can_delimit(byte) => Ok(byte),
+            _ => Err(
+                "give `tab`, `space`, or one character that is no part of a number, like ; or |"
+                    .into(),
+            ),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Writes rows as text.
+
+use std::ops::Range;
+
+use super::number::is_plain_number;
+use crate::error::Result;
+use crate::formats::blocks;
+use crate::formats::encoded::{Encoded, Spelled};
+use crate::formats::field::Field;
+use crate::formats::options::WriteOptions;
+use crate::formats::writer::{AnyRows, Encoder, Rows};
+use crate::game::Word;
+use crate::simd::Simd;
+
+pub struct TextEncoder {
+    separator: u8,
+    header: Header,
+    options: WriteOptions,
+    simd: Simd,
+}
+
+#[derive(PartialEq, Eq)]
+enum Header {
+    None,
+    Names,
+    CountLine,
+}
+
+impl TextEncoder {
+    /// A row on each line, under the names of the columns.
+    pub fn table(separator: u8, options: &WriteOptions) -> Self {
+        let header = if options.header { Header::Names } else { Header::None };
+        Self { separator, header, options: options.clone(), simd: Simd::detect() }
+    }
+
+    /// A query on each line, perhaps under their count, or each field of an answer on its own line.
+    pub fn judge(options: &WriteOptions) -> Self {
+        let separator = if options.is_queries { b' ' } else { b'\n' };
+        let header =
+            if options.is_queries && options.header { Header::CountLine } else { Header::None };
+        Self { header, ..Self::table(separator, options) }
+    }
+
+    fn encode<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) {
+        let fields = &self.options.fields;
+        if !self.options.kept_names.is_empty() {
+            self.encode_with_kept(rows, out);
+        } else if rows.missing.is_empty() && blocks::suit(rows, fields) {
+            let mut spelled = Spelled::new(fields.len(), self.separator);
+            blocks::for_each_block(rows, fields, |values| {
+                out.numbers(values, &mut spelled, self.simd)
+            });
+        } else {
+            rows.range.clone().for_each(|index| self.encode_row(rows, index, out));
+        }
+    }
+
+    /// Takes the runs of rows that have a query and plain cells by the fast path.
+    fn encode_with_kept<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) {
+        let kept_columns = self.options.kept_names.len();
+        let (mut start, mut missing) = (rows.range.start, rows.missing);
+        while start < rows.range.end {
+            let next_special = rows.kept.next_special(start * kept_columns) / kept_columns;
+            let next_missing = missing.first().map_or(rows.range.end, |&index| index as usize);
+            let stop = next_special.min(next_missing);
+            self.encode_plain_rows(rows, start..stop, out);
+            if stop < rows.range.end {
+                self.encode_row(rows, stop, out);
+            }
+            missing = missing.strip_prefix(&[stop as u32]).unwrap_or(missing);
+            start = stop + 1;
+        }
+    }
+
+    /// Copies all the kept cells of each row at once.
+    fn encode_plain_rows<Q: Word, A: Word>(
+        &self,
+        rows: &Rows<'_, Q, A>,
+        run: Range<usize>,
+        out: &mut Encoded,
+    ) {
+        let (fields, separator) = (&self.options.fields[..], self.separator);
+        let kept_columns = self.options.kept_names.len();
+        for index in run {
+            let (text, length) = rows.kept.joined(index * kept_columns..(index + 1) * kept_columns);
+            let copy = out.extend_from_start(text, length);
+            if separator != b',' {
+                copy.iter_mut().filter(|byte| **byte == b',').for_each(|byte| *byte = separator);
+            }
+            if fields == Field::BOTH {
+                let [n, k] = rows.queries[index];
+                out.number(n.signed(), separator);
+                out.number(k.signed(), separator);
+            } else if fields != Field::ANSWER {
+                self.encode_fields(rows, index, false, out);
+                continue;
+            }
+            let [steps, ways] = rows.answers[index];
+            out.number(steps.signed(), separator);
+            out.number(ways.signed(), b'\n');
+        }
+    }
+
+    /// The plain way, which serves any row.
+    fn encode_row<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, index: usize, out: &mut Encoded) {
+        let kept_columns = self.options.kept_names.len();
+        for cell in index * kept_columns..(index + 1) * kept_columns {
+            self.cell(rows.kept.get(cell), self.separator, out);
+        }
+        let is_missing = rows.missing.binary_search(&(index as u32)).is_ok();
+        self.encode_fields(rows, index, is_missing, out);
+    }
+
+    #[inline(always)]
+    fn encode_fields<Q: Word, A: Word>(
+        &self,
+        rows: &Rows<'_, Q, A>,
+        index: usize,
+        is_missing: bool,
+        out: &mut Encoded,
+    ) {
+        let fields = &self.options.fields;
+        for (column, &field) in fields.iter().enumerate() {
+            let end = if column + 1 == fields.len() { b'\n' } else { self.separator };
+            match field {
+                Field::N | Field::K | Field::Steps | Field::Ways if is_missing => {
+                    out.extend(&[end])
+                }
+                Field::Route => {
+                    out.extend(rows.routes[index].as_bytes());
+                    out.extend(&[end]);
+                }
+                Field::File => self.cell(rows.file.as_bytes(), end, out),
+                _ => out.number(rows.value(index, field), end),
+            }
+        }
+    }
+
+    /// Appends a text cell, in quotes if it needs them, and then `end`.
+    fn cell(&self, cell: &[u8], end: u8, out: &mut Encoded) {
+        let quoted =
+            cell.iter().any(|&byte| byte == self.separator || matches!(byte, b'"' | b'\n' | b'\r'));
+        let quote: &[u8] = if quoted { b"\"" } else { b"" };
+        out.extend(quote);
+        if !self.options.verbatim && is_formula(cell) {
+            out.extend(b"'");
+            out.formulas += 1;
+        }
+        for part in cell.split_inclusive(|&byte| byte == b'"') {
+            out.extend(part);
+            out.extend(if part.ends_with(b"\"") { b"\"" } else { b"" });
+        }
+        out.extend(quote);
+        out.extend(&[end]);
+    }
+}
+
+impl Encoder for TextEncoder {
+    fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()> {
+        match rows {
+            AnyRows::Narrow(rows) => self.encode(&rows, out),
+            AnyRows::Mixed(rows) => self.encode(&rows, out),
+            AnyRows::Wide(rows) => self.encode(&rows, out),
+        }
+        Ok(())
+    }
+
+    fn fields(&self) -> &[Field] {
+        &self.options.fields
+    }
+
+    fn header(&self, rows: u64) -> Encoded {
+        let mut out = Encoded::default();
+        match self.header {
+            Header::None => {}
+            Header::CountLine => out.number(rows as i64, b'\n'),
+            Header::Names => {
+                for name in &self.options.kept_names {
+                    self.cell(name, self.separator, &mut out);
+                }
+                let names: Vec<_> =
+                    self.options.field_names().into_iter().map(String::into_bytes).collect();
+                out.extend(&names.join(&self.separator));
+                out.extend(b"\n");
+            }
+        }
+        out
+    }
+
+    fn counts_rows(&self) -> bool {
+        self.header == Header::CountLine
+    }
+}
+
+/// Whether a spreadsheet would run `cell` rather than show it. `-5` is only a number.
+fn is_formula(cell: &[u8]) -> bool {
+    let starts_so = matches!(cell.first(), Some(b'\t' | b'\r'))
+        || matches!(cell.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
+    starts_so && !is_plain_number(cell)
+}

@@ -1,0 +1,278 @@
+//! From a guessed header to a dialect: fits the header to the first rows, finds the columns, and
+//! accounts for every line above the data.
+
+use super::cells::Cells;
+use super::classify::{self, Class, SplitLine};
+use super::dialect::Dialect;
+use super::header::Header;
+use super::messages::Problem;
+use super::names::Roles;
+use super::number::is_number;
+use super::patterns::{is_ellipsis, is_type_row};
+use super::preamble::{Line, Lines, MAX_TITLES, Position, Split};
+use super::record::is_prose;
+use super::row_names::{self, Evidence, Sample};
+use super::syntax::{Frame, Syntax};
+use crate::error::{Diagnostic, Result};
+use crate::formats::ledger::{LineKind, Warning};
+use crate::formats::options::Keep;
+
+/// What the first lines suggest.
+pub struct Layout {
+    pub syntax: Syntax,
+    /// The cells of the header, or else of the first row.
+    pub width: usize,
+    pub header: Option<Header>,
+    /// Where the header has the columns that matter, if they are not to be found by their roles.
+    pub columns: Option<[usize; 2]>,
+    /// The line that showed the width; `None` if the input has neither header nor rows.
+    pub shown_on: Option<u64>,
+    /// The `sep=` line.
+    pub declaration: Option<Line>,
+    /// A first line with only a number.
+    pub count_line: Option<Line>,
+    pub warning: Option<Warning>,
+}
+
+impl Layout {
+    pub fn empty(syntax: Syntax) -> Self {
+        Self {
+            syntax,
+            width: 0,
+            header: None,
+            columns: None,
+            shown_on: None,
+            declaration: None,
+            count_line: None,
+            warning: None,
+        }
+    }
+
+    pub fn with_header(syntax: Syntax, header: Header) -> Self {
+        let (width, shown_on) = (header.names.len(), Some(header.line.number));
+        Self { width, shown_on, header: Some(header), ..Self::empty(syntax) }
+    }
+
+    pub fn under(line: Line, Split { syntax, cells }: Split) -> Self {
+        Self::with_header(syntax, Header { line, names: cells })
+    }
+
+    /// Settles the dialect, and takes the lines above the data from the input.
+    pub fn into_dialect(
+        mut self,
+        mut lines: Lines<'_>,
+        roles: &Roles,
+        keep: Option<&Keep>,
+    ) -> Result<Dialect> {
+        let start = self.find_start(&mut lines)?;
+        let mut dialect = Dialect::new(self.syntax, self.width, start.line, start.after_cr);
+        dialect.warnings.extend(self.warning.take());
+        dialect.header = self.header.as_ref().map(|header| header.names.clone());
+        dialect.has_columns = self.shown_on.is_some();
+        if let Some(shown_on) = self.shown_on {
+            let samples = self.sample_rows(&mut lines, start)?;
+            self.find_columns(&mut dialect, &samples, roles)
+                .and_then(|()| dialect.keep(keep))
+                .map_err(|problem| lines.error(shown_on, Problem::Columns(problem)))?;
+        }
+        dialect.width = dialect.width.max(dialect.columns[0].max(dialect.columns[1]) + 1);
+        if keep == Some(&Keep::Table) {
+            dialect.keep_table();
+        }
+        // A lone number above a true header is a title, such as a year.
+        if self.header.as_ref().is_none_or(|header| header.line.is_comment()) {
+            dialect.promised_rows = self.count_line.as_ref().and_then(Line::lone_number);
+        }
+        self.account_for_preamble(&mut lines, start, &mut dialect)?;
+        lines.consume_to(start);
+        Ok(dialect)
+    }
+
+    fn header_lines(&self) -> impl Iterator<Item = &Line> {
+        let header = self.header.iter().map(|header| &header.line);
+        header.chain(&self.declaration).chain(&self.count_line)
+    }
+
+    /// Where the data starts: below the header, and any rulers and column types under that.
+    fn find_start(&mut self, lines: &mut Lines<'_>) -> Result<Position> {
+        let mut start = self.header_lines().map(|line| line.end).max().unwrap_or(Position::START);
+        lines.position = start;
+        let is_drawn = self.syntax.is_printed() || self.syntax.delimiter == b'|';
+        while let Some(line) = lines.look_ahead()? {
+            match line.appearance {
+                Some(LineKind::Blank) => continue,
+                Some(LineKind::Comment) if is_prose(&line.text) => continue,
+                Some(LineKind::Ruler) => self.strip_bars(),
+                None if is_drawn && is_type_row(&line.split(self.syntax).cells) => {}
+                None if self.is_index_name(&line) => {}
+                _ => break,
+            }
+            start = line.end;
+        }
+        Ok(start)
+    }
+
+    /// Whether `line` is the name of the index, which pandas prints under the header and pads to its
+    /// length.
+    fn is_index_name(&self, line: &Line) -> bool {
+        let Some(Header { line: header, .. }) = &self.header else { return false };
+        let cells = line.split(self.syntax).cells;
+        self.syntax == Syntax::plain(b' ')
+            && header.text.starts_with(b" ")
+            && (line.number, line.text.len()) == (header.number + 1, header.text.len())
+            && cells.len() == 1
+            && line.text[0].is_ascii_alphabetic()
+    }
+
+    /// Above a ruler, the outer bars of the header are a frame, and not empty cells.
+    fn strip_bars(&mut self) {
+        if let Some(header) = &mut self.header
+            && self.syntax == Syntax::plain(b'|')
+            && Frame::of(&header.line.text) == Frame::Bars
+        {
+            self.syntax.frame = Frame::Bars;
+            header.names = self.syntax.split(&header.line.text);
+            self.width = header.names.len();
+        }
+    }
+
+    /// The first two rows if the first has an unexpected width, and otherwise none.
+    fn sample_rows(&self, lines: &mut Lines<'_>, start: Position) -> Result<Vec<Sample>> {
+        lines.position = start;
+        let mut samples = vec![];
+        while samples.len() < 2 {
+            let Some(line) = lines.look_ahead()? else { break };
+            let cells = self.syntax.split(&line.text);
+            let has_id = line.is_comment() && !is_prose(&line.text) && cells.count(is_number) >= 2;
+            if line.appearance.is_some() && !has_id || is_ellipsis(&cells) {
+                continue;
+            }
+            // A pipe must not wait for a second row without need.
+            if samples.is_empty() && cells.len() == self.width {
+                break;
+            }
+            samples.push(Sample { line, cells });
+        }
+        Ok(samples)
+    }
+
+    /// Places N and K, and explains why the `samples` differ in width from the header, if it can.
+    fn find_columns(
+        &self,
+        dialect: &mut Dialect,
+        samples: &[Sample],
+        roles: &Roles,
+    ) -> Result<(), Diagnostic> {
+        let width = self.width;
+        let all = |test: &dyn Fn(&Cells) -> bool| {
+            !samples.is_empty() && samples.iter().all(|sample| test(&sample.cells))
+        };
+        let is_one_short = self.header.is_some() && all(&|cells| cells.len() == width + 1);
+        let has_trailing_separators =
+            all(&|cells| cells.len() > width && cells.filled_len() <= width);
+        if is_one_short && !has_trailing_separators && roles.numbered().is_some() {
+            return self.number_columns_in_rows(dialect, roles);
+        }
+        dialect.columns = match self.columns {
+            Some(columns) => columns,
+            None => roles.resolve(dialect.header.as_ref(), width)?,
+        };
+
+        if has_trailing_separators {
+            dialect.allows_trailing_separators = true;
+        } else if is_one_short && let Some(header) = &self.header {
+            let evidence = row_names::evidence(header, samples, dialect.columns);
+            if evidence == Evidence::Likely {
+                dialect.warnings.push(Warning::RowNumbers { line: header.line.number });
+            }
+            if evidence == Evidence::None {
+                if self.columns.is_none() && !roles.are_named_in(&header.names) {
+                    // Nothing shows that the line is a header at all.
+                    roles.resolve(None, width + 1)?;
+                }
+                dialect.is_header_short = true;
+            } else {
+                dialect.add_row_names();
+                dialect.columns = dialect.columns.map(|column| column + 1);
+            }
+        } else if let Some(header) = &self.header {
+            // The header has trailing separators, and the rows have none.
+            let named = header.names.filled_len();
+            if all(&|cells| cells.len() == named) && dialect.columns.iter().all(|&at| at < named) {
+                dialect.width = named;
+            }
+        }
+        Ok(())
+    }
+
+    /// Columns given by number count the cells of the rows, when the header has one too few.
+    fn number_columns_in_rows(
+        &self,
+        dialect: &mut Dialect,
+        roles: &Roles,
+    ) -> Result<(), Diagnostic> {
+        dialect.columns = roles.resolve(None, self.width + 1)?;
+        let named = Roles::default().resolve(dialect.header.as_ref(), self.width);
+        if dialect.columns.contains(&0) {
+            dialect.warnings.push(Warning::FirstCellUnnamed);
+        }
+        if named == Ok(dialect.columns) {
+            dialect.width += 1;
+        } else {
+            dialect.add_row_names();
+        }
+        Ok(())
+    }
+
+    /// Classifies and counts the lines before `start`, and refuses a row among them.
+    fn account_for_preamble(
+        &self,
+        lines: &mut Lines<'_>,
+        start: Position,
+        dialect: &mut Dialect,
+    ) -> Result<()> {
+        lines.position = Position::START;
+        let header_line = self.header.as_ref().map_or(0, |header| header.line.number);
+        while lines.position.line < start.line {
+            let Some(line) = lines.next()? else { break };
+            let kind = if self.header_lines().any(|known| known.number == line.number) {
+                LineKind::Header
+            } else {
+                match self.classify(&line, dialect) {
+                    Class::Skipped(LineKind::Title) if line.number > header_line => {
+                        LineKind::Header
+                    }
+                    Class::Skipped(kind) => kind,
+                    Class::DoubtfulTitle => {
+                        if dialect.warnings.len() < MAX_TITLES {
+                            dialect.warnings.push(Warning::doubtful_title(line.number, &line.text));
+                        }
+                        LineKind::Title
+                    }
+                    _ => return Err(lines.error(line.number, Problem::RowAboveHeader(&line.text))),
+                }
+            };
+            dialect.skipped[kind as usize] += 1;
+            dialect.has_rulers |= kind == LineKind::Ruler;
+            // Further down, the number of a count line would be a damaged row.
+            let is_count =
+                self.count_line.as_ref().is_some_and(|count| count.number == line.number);
+            let may_repeat = match kind {
+                LineKind::Title | LineKind::Header => !is_count,
+                LineKind::Ruler => line.text.windows(3).any(|run| run == b"---"),
+                _ => false,
+            };
+            if may_repeat && dialect.preamble.len() < 2 * MAX_TITLES {
+                dialect.preamble.push((line.text, kind));
+            }
+        }
+        Ok(())
+    }
+
+    fn classify(&self, line: &Line, dialect: &Dialect) -> Class {
+        let text = self.syntax.frame.strip(&line.text);
+        let mut cells = dialect.cell_buffer();
+        cells.split(&text, self.syntax.delimiter);
+        classify::above_data(SplitLine { raw: &line.text, text: &text, cells: &cells }, dialect)
+    }
+}

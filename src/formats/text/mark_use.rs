@@ -1,0 +1,43 @@
+//! What numbers show of the meaning of `.` and `,` in their file.
+
+use crate::formats::ledger::MarkUse;
+
+/// A set of [`MarkUse`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MarkUses(u8);
+
+impl From<MarkUse> for MarkUses {
+    fn from(usage: MarkUse) -> Self {
+        Self(1 << usage as u8)
+    }
+}
+
+impl MarkUses {
+    pub fn includes(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    /// Returns whether `usage` is new.
+    pub fn insert(&mut self, usage: MarkUse) -> bool {
+        let is_new = !self.includes(usage.into());
+        self.0 |= Self::from(usage).0;
+        is_new
+    }
+}
+
+/// The uses in a number, given its whole part if that has `groups`, and the rest.
+#[inline]
+pub fn mark_uses(groups: &[u8], mark_and_fraction: &[u8]) -> MarkUses {
+    let mut uses = match mark_and_fraction {
+        // pandas writes `5.0` in any locale, and the fast path reads it without noting it.
+        [] | b".0" => MarkUses::default(),
+        [b'.', ..] => MarkUse::DecimalPoint.into(),
+        _ => MarkUse::DecimalComma.into(),
+    };
+    match groups.iter().find(|byte| !byte.is_ascii_digit()) {
+        Some(b'.') => uses.insert(MarkUse::GroupingPoint),
+        Some(b',') => uses.insert(MarkUse::GroupingComma),
+        _ => false,
+    };
+    uses
+}

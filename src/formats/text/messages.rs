@@ -1,0 +1,181 @@
+//! The wording of errors about text.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::number::{Flaw, is_null};
+use crate::error::{Diagnostic, Error, Location, Remedy};
+use crate::formats::field::Field;
+use crate::formats::printable::{excerpt, quote};
+
+/// Why a line cannot be read. Byte strings are the line, unless they are named otherwise.
+#[derive(Clone, Debug)]
+pub enum Problem<'a> {
+    NotText,
+    NoRows {
+        max_titles: usize,
+    },
+    LongPreamble,
+    UnclosedQuote,
+    LongQuote,
+    LongRow,
+    /// N, K or a kept column cannot be found, as the names module explains.
+    Columns(Diagnostic),
+    RowAboveHeader(&'a [u8]),
+    NoCount(&'a [u8]),
+    OtherHeader(&'a [u8]),
+    Omission(&'a [u8]),
+    BadQuotes(&'a [u8]),
+    BadTotal(&'a [u8]),
+    Width {
+        line: &'a [u8],
+        cells: usize,
+        width: usize,
+    },
+    ShortHeader {
+        line: &'a [u8],
+        cells: usize,
+    },
+    Cell {
+        column: usize,
+        role: &'static str,
+        cell: &'a [u8],
+        flaw: Flaw,
+        min: u64,
+        max: u64,
+    },
+    MissingField(Field),
+    /// The most positions that a route may have.
+    LongRoute(usize),
+    NoAnswerFields(&'a [u8]),
+    AmbiguousMark {
+        cell: &'a [u8],
+    },
+}
+
+impl Problem<'_> {
+    /// The error that ends the reading of `file`.
+    pub fn at(&self, file: &str, line: u64) -> Error {
+        Error::in_file(file, Some(Location::Line(line)), self.diagnostic())
+    }
+
+    /// The problem as data.
+    pub fn diagnostic(&self) -> Diagnostic {
+        let diagnostic = Diagnostic::new(self).with_remedy(self.remedy());
+        match *self {
+            Self::Cell { column, cell, .. } => diagnostic.with_cell(column, excerpt(cell)),
+            _ => diagnostic,
+        }
+    }
+
+    fn remedy(&self) -> Option<Remedy> {
+        match self {
+            Self::NotText => Some(Remedy::NameRawFormat),
+            Self::LongRow => Some(Remedy::NameFormatUnlessText),
+            Self::Columns(diagnostic) => diagnostic.remedy.clone(),
+            Self::ShortHeader { .. } => Some(Remedy::QuoteOrChooseColumns),
+            Self::Cell { cell, .. } if is_null(cell) => Some(Remedy::AppendToTable),
+            Self::Cell { flaw: Flaw::TooSmall, .. } => Some(Remedy::LowerMin),
+            Self::Cell { flaw: Flaw::TooLarge, .. } => Some(Remedy::RaiseMax),
+            Self::Cell { flaw: Flaw::Ambiguous, .. } | Self::AmbiguousMark { .. } => {
+                Some(Remedy::NameDecimalMark)
+            }
+            Self::MissingField(_) => Some(Remedy::ChangeFields),
+            _ => None,
+        }
+    }
+}
+
+impl Display for Problem<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NotText => out.write_str("this is not text in UTF-8 or UTF-16"),
+            Self::NoRows { max_titles } => write!(
+                out,
+                "expected rows of two numbers, N and K, after at most {max_titles} titles, and found none"
+            ),
+            Self::LongPreamble => {
+                out.write_str("no query in the first 4 MiB; remove what precedes them")
+            }
+            Self::UnclosedQuote => {
+                out.write_str("a quote is opened and never closed; close or remove it")
+            }
+            Self::LongQuote => out.write_str(
+                "a quote is still open after 1 MiB, the limit for a row; close or remove it",
+            ),
+            Self::LongRow => out.write_str("the row is longer than the limit of 1 MiB"),
+            Self::Columns(ref diagnostic) => out.write_str(&diagnostic.problem),
+            Self::RowAboveHeader(line) => {
+                write!(
+                    out,
+                    "{} is a row above the header; move it below, or remove it",
+                    quote(line)
+                )
+            }
+            Self::NoCount(line) => {
+                write!(out, "expected the number of queries, and found {}", quote(line))
+            }
+            Self::OtherHeader(line) => write!(
+                out,
+                "{} is a different header, so the columns may have moved; solve each part by itself",
+                quote(line)
+            ),
+            Self::Omission(line) => write!(
+                out,
+                "{} stands for rows that a truncated print left out; save the whole table, as CSV for example",
+                quote(line.trim_ascii())
+            ),
+            Self::BadQuotes(line) => write!(
+                out,
+                "{} has text after a closing quote, or no closing quote; write a quote in a cell as \"\"",
+                quote(line)
+            ),
+            Self::BadTotal(line) => {
+                write!(
+                    out,
+                    "{} is labelled as a total, and is no valid query; remove it",
+                    quote(line)
+                )
+            }
+            Self::Width { line, cells, width } => write!(
+                out,
+                "{} has {cells} cell{}, not {width}; correct it, quote any cell that holds the \
+                 separator, or make it a comment with `# `",
+                quote(line),
+                if cells == 1 { "" } else { "s" },
+            ),
+            Self::ShortHeader { line, cells } => write!(
+                out,
+                "{} has {cells} cells, not {} as the header has",
+                quote(line),
+                cells - 1
+            ),
+            Self::Cell { column, role, cell, flaw, min, max } => {
+                write!(out, "column {} ({role}): ", column + 1)?;
+                let value = quote(cell);
+                match flaw {
+                    Flaw::Empty => out.write_str("the cell is empty; fill it in"),
+                    Flaw::NotANumber => write!(out, "{value} is not a number; correct it"),
+                    Flaw::Negative => write!(out, "{value} is negative; positions start at 0"),
+                    Flaw::Fraction => write!(out, "{value} is not a whole number; correct it"),
+                    Flaw::TooSmall | Flaw::TooLarge => {
+                        write!(out, "{value} is off the board {min}..={max}")
+                    }
+                    Flaw::Ambiguous => Self::AmbiguousMark { cell }.fmt(out),
+                }
+            }
+            Self::MissingField(field) => write!(out, "the header has no column `{}`", field.name()),
+            Self::LongRoute(limit) => write!(
+                out,
+                "a route of over {limit} positions cannot be graded; leave that query out"
+            ),
+            Self::NoAnswerFields(line) => write!(
+                out,
+                "the header {} has neither steps nor ways; rename those columns",
+                quote(line)
+            ),
+            Self::AmbiguousMark { cell } => {
+                write!(out, "in {} the mark may be decimal or separate thousands", quote(cell))
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The first lines of a text file, read without taking them from the input.
+
+use super::cells::Cells;
+use super::classify;
+use super::messages::Problem;
+use super::record::{Ending, Record, is_comment, uncomment};
+use super::syntax::{Syntax, can_delimit, likely_delimiters};
+use crate::error::{Error, Result};
+use crate::formats::ledger::LineKind;
+use crate::io::Input;
+
+/// The input holds what detection has read, so that gives up after this much.
+const MAX_PREAMBLE_BYTES: usize = 4 << 20;
+
+/// After this many lines that are neither data nor comments, the first row must be among them.
+pub const MAX_TITLES: usize = 100;
+
+/// The start of a line in the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    offset: usize,
+    /// From 1.
+    pub line: u64,
+    /// Whether the byte before is a CR, whose LF may be yet to come.
+    pub after_cr: bool,
+}
+
+impl Position {
+    pub const START: Self = Self { offset: 0, line: 1, after_cr: false };
+}
+
+/// A line as one syntax splits it.
+#[derive(Clone, Debug)]
+pub struct Split {
+    pub syntax: Syntax,
+    pub cells: Cells,
+}
+
+/// One record.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub text: Vec<u8>,
+    pub number: u64,
+    pub end: Position,
+    /// What it seems to be, unless it is a title, a header or a row.
+    pub appearance: Option<LineKind>,
+    chosen_delimiter: Option<u8>,
+}
+
+impl Line {
+    pub fn is_comment(&self) -> bool {
+        is_comment(&self.text)
+    }
+
+    pub fn split(&self, syntax: Syntax) -> Split {
+        Split { syntax, cells: syntax.split(&self.text) }
+    }
+
+    /// Each way to split it, most likely first; never none.
+    pub fn splits(&self) -> impl Iterator<Item = Split> {
+        self.syntaxes().map(|syntax| self.split(syntax))
+    }
+
+    /// Each way to split it as a header, which NumPy writes behind a `#`.
+    pub fn header_splits(&self) -> impl Iterator<Item = Split> {
+        self.syntaxes().map(|syntax| Split { syntax, cells: syntax.split(uncomment(&self.text)) })
+    }
+
+    fn syntaxes(&self) -> impl Iterator<Item = Syntax> {
+        Syntax::candidates(&self.text, self.chosen_delimiter).into_iter()
+    }
+
+    /// The number, if the line has nothing else.
+    pub fn lone_number(&self) -> Option<u64> {
+        str::from_utf8(self.text.trim_ascii()).ok()?.parse().ok()
+    }
+
+    /// The separator, if this is Excel's `sep=;` line. That may be quoted or padded with empty cells.
+    pub fn declared_delimiter(&self) -> Option<u8> {
+        let (key, rest) =
+            self.text.strip_prefix(b"\"").unwrap_or(&self.text).split_at_checked(4)?;
+        let (&delimiter, padding) = rest.split_first()?;
+        let is_padded = padding.iter().all(|byte| [delimiter, b'"', b' '].contains(byte));
+        (key.eq_ignore_ascii_case(b"sep=") && can_delimit(delimiter) && is_padded)
+            .then_some(delimiter)
+    }
+}
+
+/// A cursor over the first lines.
+pub struct Lines<'a> {
+    input: &'a mut Input,
+    /// The separator, once it is certain.
+    pub delimiter: Option<u8>,
+    /// Where the next line starts. Set it to read lines again.
+    pub position: Position,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: &'a mut Input, delimiter: Option<u8>) -> Self {
+        Self { input, delimiter, position: Position::START }
+    }
+
+    pub fn error(&self, line: u64, problem: Problem<'_>) -> Error {
+        problem.at(self.input.name(), line)
+    }
+
+    /// The next line, or `None` at the end.
+    pub fn next(&mut self) -> Result<Option<Line>> {
+        let Position { mut offset, line: number, after_cr } = self.position;
+        if offset > MAX_PREAMBLE_BYTES {
+            return Err(self.error(number, Problem::LongPreamble));
+        }
+        if after_cr && self.input.peek(offset + 1)?.get(offset) == Some(&b'\n') {
+            offset += 1;
+        }
+        let mut wanted = offset + 1;
+        loop {
+            let at_hand = self.input.peek(wanted)?;
+            let (has_ended, rest) = (at_hand.len() < wanted, &at_hand[offset..]);
+            if rest.is_empty() {
+                return Ok(None);
+            }
+            let first_line = Record::first(rest, b'\n').text;
+            let record = match likely_delimiters(first_line, self.delimiter)[0] {
+                // Among spaces, a quote is more likely a title's than the start of a long cell.
+                b' ' => Record::first(rest, b'\n'),
+                delimiter => Record::first(rest, delimiter),
+            };
+            if matches!(record.ending, Ending::Text { .. }) && !has_ended {
+                wanted = at_hand.len() + 1;
+                continue;
+            }
+            if let Some(fault) = record.ending.fault() {
+                let problem = if first_line.contains(&0) { Problem::NotText } else { fault };
+                return Err(self.error(number, problem));
+            }
+            self.position = Position {
+                offset: offset + record.size,
+                line: number + record.lines,
+                after_cr: rest[record.size - 1] == b'\r',
+            };
+            return Ok(Some(Line {
+                text: record.text.to_vec(),
+                number,
+                end: self.position,
+                appearance: classify::by_appearance(record.text, self.delimiter),
+                chosen_delimiter: self.delimiter,
+            }));
+        }
+    }
+
+    /// As [`Self::next`], but ends at a line that cannot be read, which the row parser will report.
+    pub fn look_ahead(&mut self) -> Result<Option<Line>> {
+        match self.next() {
+            Err(Error::Data { .. }) => Ok(None),
+            other => other,
+        }
+    }
+
+    /// Takes everything before `position` from the input.
+    pub fn consume_to(self, position: Position) {
+        self.input.skip(position.offset);
+    }
+}

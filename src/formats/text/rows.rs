@@ -1,0 +1,272 @@
+//! Parses the rows of a chunk: by a fast path where one accepts them, else by the general path.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use memchr::memrchr2;
+
+use super::cells::Cells;
+use super::classify::{self, Class, SplitLine};
+use super::dialect::Dialect;
+use super::mark_use::MarkUses;
+use super::messages::Problem;
+use super::number::{Flaw, is_null};
+use super::patterns::{footer_count, is_total_label};
+use super::record::Record;
+use super::words::WordParser;
+use crate::formats::batch::Batch;
+use crate::formats::ledger::{EmptyRun, LastRow, LineKind, MarkExample, MarkUse};
+use crate::game::Word;
+use crate::simd::Simd;
+
+/// One thread's parser.
+pub struct RowParser {
+    dialect: Arc<Dialect>,
+    min: u64,
+    max: u64,
+    skips_bad_rows: bool,
+    fast: Option<WordParser>,
+    cells: Cells,
+    /// The uses of marks that the current chunk has an example of.
+    noted_marks: MarkUses,
+    /// Whether the fast path has met a position below the board in the current chunk.
+    has_low_position: bool,
+}
+
+impl RowParser {
+    /// Without `fast`, every row takes the general path. If it `skips_bad_rows`, they are rejects.
+    pub fn new(
+        dialect: Arc<Dialect>,
+        board: RangeInclusive<u64>,
+        skips_bad_rows: bool,
+        fast: Option<Simd>,
+    ) -> Self {
+        let (min, max) = board.into_inner();
+        let fast = fast.and_then(|simd| WordParser::new(&dialect, max, simd));
+        let (cells, noted_marks) = (dialect.cell_buffer(), MarkUses::default());
+        Self {
+            dialect,
+            min,
+            max,
+            skips_bad_rows,
+            fast,
+            cells,
+            noted_marks,
+            has_low_position: false,
+        }
+    }
+
+    /// Whether it was made for this very `dialect`.
+    pub fn is_for(&self, dialect: &Arc<Dialect>) -> bool {
+        Arc::ptr_eq(&self.dialect, dialect)
+    }
+
+    /// Adds the rows of the chunk `text` to `batch`, up to the first fault.
+    pub fn parse<W: Word>(&mut self, mut text: &[u8], batch: &mut Batch<W>) {
+        self.noted_marks = MarkUses::default();
+        self.has_low_position = false;
+        // The text that starts with the last query, and its line.
+        let mut last_query = None;
+        while !text.is_empty() && batch.notes.fault.is_none() {
+            let rest = self.parse_fast(text, batch);
+            if rest.len() < text.len() {
+                last_query =
+                    Some((last_line(&text[..text.len() - rest.len()]), batch.notes.lines - 1));
+            }
+            if rest.is_empty() {
+                break;
+            }
+            let (record, queries) =
+                (Record::first(rest, self.dialect.syntax.delimiter), batch.queries.len());
+            self.parse_record(&record, batch);
+            if batch.queries.len() > queries {
+                last_query = Some((rest, batch.notes.lines));
+            }
+            batch.notes.lines += record.lines;
+            text = &rest[record.size..];
+        }
+        // Only the label of the last row matters, so no other is looked at.
+        if let (Some(row), Some((text, line))) = (&mut batch.notes.text.last_row, last_query) {
+            row.is_total = row.line == line && self.is_total(text);
+        }
+    }
+
+    /// Returns the text after the rows that a fast path accepts.
+    fn parse_fast<'a, W: Word>(&mut self, text: &'a [u8], batch: &mut Batch<W>) -> &'a [u8] {
+        let Some(fast) = self.fast.as_mut().filter(|_| !self.has_low_position) else { return text };
+        fast.noted_marks = self.noted_marks;
+        let before = batch.queries.len();
+        let rest = fast.parse(text, &mut batch.queries, &mut batch.notes.kept);
+        // The fast paths know only the top of the board. Trying them again after each low position
+        // would take quadratic time, so the general path gets the rest of the chunk.
+        if self.min > 0
+            && batch.queries[before..].as_flattened().iter().any(|&x| x.into() < self.min)
+        {
+            self.has_low_position = true;
+            batch.queries.truncate(before);
+            batch.notes.kept.truncate(before * self.dialect.kept.len());
+            return text;
+        }
+        if batch.queries.len() > before {
+            batch.notes.start_queries_at(before);
+            batch.notes.lines += (batch.queries.len() - before) as u64;
+            note_row(batch, batch.notes.lines - 1);
+        }
+        rest
+    }
+
+    fn parse_record<W: Word>(&mut self, record: &Record<'_>, batch: &mut Batch<W>) {
+        if let Some(fault) = record.ending.fault() {
+            return batch.refuse(fault.diagnostic(), b"", false);
+        }
+        for row in self.dialect.syntax.frame.rows(record.text) {
+            if batch.notes.fault.is_none() {
+                self.parse_row(row, batch);
+            }
+        }
+    }
+
+    fn parse_row<W: Word>(&mut self, raw: &[u8], batch: &mut Batch<W>) {
+        let syntax = self.dialect.syntax;
+        let text = syntax.frame.strip(raw);
+        self.cells.split(&text, syntax.delimiter);
+        let is_well_formed =
+            self.dialect.has_width_of_row(&self.cells) && !self.cells.has_bad_quotes();
+        let positions =
+            is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, batch)));
+        if let Some([Ok(n), Ok(k)]) = positions {
+            self.start_row(batch);
+            return batch.queries.push([n, k].map(W::narrow));
+        }
+        let line = SplitLine { raw, text: &text, cells: &self.cells };
+        let class = classify::among_data(line, &self.dialect);
+        let positions = positions.map(|positions| self.excuse_nulls(positions));
+        if self.dialect.appends
+            && self.lacks_query(class, matches!(positions, Some([Ok(_), Ok(_)])))
+        {
+            self.start_row(batch);
+            return batch.push_missing(self.min);
+        }
+        let (problem, is_fatal) = match class {
+            Class::Skipped(kind) => return note_skipped(batch, kind, &text),
+            Class::OtherHeader => (Problem::OtherHeader(raw), true),
+            // In a saved file the dots were typed, and stand for one row like any other placeholder.
+            Class::Omission => (Problem::Omission(raw), syntax.is_printed()),
+            Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
+        };
+        batch.refuse(problem.diagnostic(), raw, self.skips_bad_rows && !is_fatal);
+        note_row(batch, batch.notes.lines);
+    }
+
+    /// Notes the current row and its kept cells, for the query that is added next.
+    fn start_row<W>(&self, batch: &mut Batch<W>) {
+        batch.notes.start_queries_at(batch.queries.len());
+        for &column in &self.dialect.kept {
+            batch.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
+        }
+        note_row(batch, batch.notes.lines);
+    }
+
+    /// A null is no flaw in a table that is kept whole, though the other end may have one.
+    fn excuse_nulls(&self, mut positions: [Result<u64, Flaw>; 2]) -> [Result<u64, Flaw>; 2] {
+        for (position, column) in positions.iter_mut().zip(self.dialect.columns) {
+            if self.dialect.appends && is_null(self.cells.get(column)) {
+                *position = Ok(self.min);
+            }
+        }
+        positions
+    }
+
+    /// Whether the current line is a row of the table whose N or K is null.
+    fn lacks_query(&self, class: Class, is_good_but_for_nulls: bool) -> bool {
+        match class {
+            Class::Data => is_good_but_for_nulls,
+            Class::Skipped(LineKind::EmptyRow) => self.cells.len() >= self.dialect.width,
+            // That is how a table of one column has a null.
+            Class::Skipped(LineKind::Blank) => self.dialect.width == 1,
+            _ => false,
+        }
+    }
+
+    /// Reads N or K from the current row, and notes how it uses marks.
+    fn position<W>(&mut self, column: usize, batch: &mut Batch<W>) -> Result<u64, Flaw> {
+        let cell = self.cells.get(column);
+        let (value, uses) = self.dialect.marks.read(cell);
+        if !self.noted_marks.includes(uses) {
+            for usage in MarkUse::ALL {
+                if uses.includes(usage.into()) && self.noted_marks.insert(usage) {
+                    let (after, line) = (batch.queries.len(), batch.notes.lines);
+                    let example = MarkExample { after, line, usage, cell: cell.to_vec() };
+                    batch.notes.text.mark_examples.push(example);
+                }
+            }
+        }
+        match value? {
+            value if value < self.min => Err(Flaw::TooSmall),
+            value if value > self.max => Err(Flaw::TooLarge),
+            value => Ok(value),
+        }
+    }
+
+    /// Whether the row that `text` starts with has the label of a total.
+    fn is_total(&mut self, text: &[u8]) -> bool {
+        let syntax = self.dialect.syntax;
+        let line = Record::first(text, syntax.delimiter).text;
+        let row = syntax.frame.rows(line).last().unwrap_or(line);
+        self.cells.split(&syntax.frame.strip(row), syntax.delimiter);
+        self.cells.iter().any(is_total_label)
+    }
+
+    /// Why the current row is bad. It has `positions` if its quotes and width are right.
+    fn explain<'a>(
+        &'a self,
+        line: &'a [u8],
+        positions: Option<[Result<u64, Flaw>; 2]>,
+    ) -> Problem<'a> {
+        let bad_cell = |role: usize, flaw: Flaw| {
+            let column = self.dialect.columns[role];
+            let (role, cell) = (["N", "K"][role], self.cells.get(column));
+            Problem::Cell { column, role, cell, flaw, min: self.min, max: self.max }
+        };
+        let (cells, width) = (self.cells.len(), self.dialect.width);
+        match positions {
+            _ if self.cells.has_bad_quotes() => Problem::BadQuotes(line),
+            _ if is_total_label(self.cells.get(0)) => Problem::BadTotal(line),
+            Some([Err(flaw), _]) => bad_cell(self.dialect.first_role, flaw),
+            Some([_, Err(flaw)]) => bad_cell(1, flaw),
+            _ if self.dialect.is_header_short && cells == width + 1 => {
+                Problem::ShortHeader { line, cells }
+            }
+            _ => Problem::Width { line, cells, width },
+        }
+    }
+}
+
+fn note_row<W>(batch: &mut Batch<W>, line: u64) {
+    batch.notes.text.last_row = Some(LastRow { line, is_total: false });
+    batch.notes.text.ends_with_empty_run = false;
+}
+
+fn note_skipped<W>(batch: &mut Batch<W>, kind: LineKind, text: &[u8]) {
+    let (after, line, notes) = (batch.queries.len(), batch.notes.lines, &mut batch.notes.text);
+    notes.skipped[kind as usize] += 1;
+    match kind {
+        LineKind::EmptyRow => match notes.empty_runs.last_mut() {
+            Some(run) if notes.ends_with_empty_run => run.count += 1,
+            _ => {
+                notes.empty_runs.push(EmptyRun { after, line, count: 1 });
+                notes.ends_with_empty_run = true;
+            }
+        },
+        LineKind::Footer => {
+            notes.footer_rows = notes.footer_rows.saturating_add(footer_count(text).unwrap_or(0));
+        }
+        _ => {}
+    }
+}
+
+/// The last of some whole lines, none of which is blank.
+fn last_line(lines: &[u8]) -> &[u8] {
+    let content = lines.trim_ascii_end();
+    &lines[memrchr2(b'\n', b'\r', content).map_or(0, |end| end + 1)..]
+}

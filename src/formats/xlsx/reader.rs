@@ -1,0 +1,86 @@
+//! Hands a sheet to the readers of text, and puts what they report back in the sheet's terms.
+
+use super::{sheet, stand_ins};
+use crate::error::{Error, Remedy, Result};
+use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth};
+use crate::formats::field::Field;
+use crate::formats::options::{ReadOptions, TextOptions};
+use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
+use crate::formats::spec::QueryOptions;
+use crate::formats::text::CSV;
+use crate::io::Input;
+
+struct SheetReader(Box<dyn Reader>);
+
+#[derive(Default)]
+struct SheetChunk(Chunk);
+
+struct SheetAnswers(Box<dyn AnswerReader>);
+
+pub fn open_queries(input: Input, options: &QueryOptions<'_>) -> Result<Box<dyn Reader>> {
+    if options.read.text.delimiter.is_some() {
+        return Err(Error::setting(format!("{} is xlsx", input.name()), Remedy::DropTextSettings));
+    }
+    let csv = sheet::to_csv(input, options.read.sheet.as_deref(), options.read.memory)?;
+    let read = ReadOptions { text: with_commas(&options.read.text), ..options.read.clone() };
+    let options = QueryOptions { read: &read, board: options.board.clone(), ..*options };
+    Ok(Box::new(SheetReader((CSV.open_queries)(csv, &options)?)))
+}
+
+pub fn open_answers(input: Input, options: &AnswerOptions<'_>) -> Result<Box<dyn AnswerReader>> {
+    let csv = sheet::to_csv(input, None, options.memory)?;
+    let options = AnswerOptions { text: &with_commas(options.text), ..*options };
+    Ok(Box::new(SheetAnswers((CSV.open_answers)(csv, &options)?)))
+}
+
+fn with_commas(options: &TextOptions) -> TextOptions {
+    TextOptions { delimiter: Some(b','), ..options.clone() }
+}
+
+impl Reader for SheetReader {
+    fn input(&self) -> &Input {
+        self.0.input()
+    }
+
+    fn schema(&self) -> Schema {
+        let schema = self.0.schema();
+        let kept_names = schema.kept_names.iter().map(|name| stand_ins::restore_cell(name));
+        Schema { kept_names: kept_names.collect(), ..schema }
+    }
+
+    fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {
+        self.0.read(size, &mut chunk.reuse(|_| true, SheetChunk::default).0)
+    }
+}
+
+impl Decode for SheetChunk {
+    fn decode(&mut self, batch: AnyBatch<'_>) {
+        let notes = match batch {
+            AnyBatch::Narrow(batch) => {
+                self.0.decode(batch);
+                &mut batch.notes
+            }
+            AnyBatch::Wide(batch) => {
+                self.0.decode(batch);
+                &mut batch.notes
+            }
+        };
+        stand_ins::restore(notes);
+    }
+}
+
+impl AnswerReader for SheetAnswers {
+    fn fields(&self) -> &[Field] {
+        self.0.fields()
+    }
+
+    fn next_row(&mut self, truth: Option<&Truth>, claims: &mut Vec<Claim>) -> Result<()> {
+        self.0.next_row(truth, claims)?;
+        for claim in claims {
+            if let Claim::Other(text) = claim {
+                *text = stand_ins::restore_message(text);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,210 @@
+//! Writes one sheet of a workbook to a temporary file, as CSV.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+
+use super::{NAME, archive, stand_ins};
+use crate::error::{Error, IoContext, Remedy, Result, Setting};
+use crate::formats::flat::SPOOL;
+use crate::formats::guard::{Fault, guarded};
+use crate::formats::printable::quote;
+use crate::io::{Input, RandomAccess};
+
+/// From here on, several integers round to the same float.
+const FIRST_INEXACT: f64 = (1u64 << 53) as f64;
+
+type Workbook = Xlsx<BufReader<RandomAccess>>;
+
+/// Puts the CSV of the sheet `chosen`, or else of the first that has cells, in the place of `input`.
+pub fn to_csv(mut input: Input, chosen: Option<&str>, memory: u64) -> Result<Input> {
+    let file = RandomAccess::new(&mut input)?;
+    let in_file = |fault: Fault| fault.in_file(input.name(), NAME);
+    let opened = guarded(|| {
+        archive::check_sizes(&file, memory)?;
+        Ok(Workbook::new(BufReader::new(file.at(0)))?)
+    });
+    let mut workbook = opened.map_err(in_file)?;
+    let mut lines = Lines::new(memory).cannot("create", SPOOL)?;
+    for name in candidates(&workbook, chosen, input.name())? {
+        let written = guarded(|| copy_cells(&mut workbook, &name, &mut lines));
+        written.map_err(in_file)?.cannot("write", SPOOL)?;
+        if lines.width > 0 {
+            break;
+        }
+    }
+    let csv = lines.pad().cannot("write", SPOOL)?;
+    input.decode(|_| Ok(Box::new(csv)))
+}
+
+/// The sheets to try. One that is hidden is read only if it is `chosen`.
+fn candidates(workbook: &Workbook, chosen: Option<&str>, file: &str) -> Result<Vec<String>> {
+    let sheets =
+        workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let Some(chosen) = chosen else {
+        let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible);
+        return Ok(visible.map(|sheet| sheet.name.clone()).collect());
+    };
+    // Excel allows no two names that differ only in case.
+    let is_chosen = |name: &&String| name.to_lowercase() == chosen.to_lowercase();
+    let names: Vec<_> = sheets.map(|sheet| sheet.name.clone()).collect();
+    if let Some(name) = names.iter().find(is_chosen) {
+        return Ok(vec![name.clone()]);
+    }
+    let problem = format!(
+        "{} is {}, but the sheets are {}",
+        Setting::Sheet.noun(),
+        quote(chosen.as_bytes()),
+        names.iter().map(|name| quote(name.as_bytes())).collect::<Vec<_>>().join(", ")
+    );
+    Err(Error::data_with(file, problem, Remedy::Correct(Setting::Sheet)))
+}
+
+/// The inner error is that of the temporary file.
+fn copy_cells(
+    workbook: &mut Workbook,
+    sheet: &str,
+    lines: &mut Lines,
+) -> Result<io::Result<()>, Fault> {
+    let mut cells = workbook.worksheet_cells_reader(sheet)?;
+    while let Some(cell) = cells.next_cell_with_formula()? {
+        let text = match (cell.value, cell.formula) {
+            // Nothing has computed it yet. As an empty cell, its row could be passed over.
+            (DataRef::Empty, Some(formula)) => spell_text(&format!("={formula}")),
+            (value, _) => spell(value),
+        };
+        if !text.is_empty() {
+            let (row, column) = (cell.pos.0 as usize, cell.pos.1 as usize);
+            lines.check_position(row, column)?;
+            if let Err(error) = lines.push(row, column, &text) {
+                return Ok(Err(error));
+            }
+        }
+    }
+    Ok(Ok(()))
+}
+
+fn spell(value: DataRef<'_>) -> Vec<u8> {
+    match value {
+        DataRef::Empty => vec![],
+        DataRef::Int(integer) => integer.to_string().into(),
+        DataRef::Float(number) => spell_number(number),
+        DataRef::SharedString(text) => spell_text(text),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            spell_text(&text)
+        }
+        DataRef::Bool(is_true) => if is_true { "TRUE" } else { "FALSE" }.into(),
+        DataRef::DateTime(time) => spell_time(time).into(),
+        DataRef::Error(error) => spell_text(&error.to_string()),
+    }
+}
+
+fn spell_number(number: f64) -> Vec<u8> {
+    let text =
+        if number.abs() < FIRST_INEXACT { number.to_string() } else { format!("{number:e}") };
+    let text = if text.contains('.') { text } else { text.replace('e', ".0e") };
+    text.bytes().map(|byte| if byte == b'.' { stand_ins::POINT } else { byte }).collect()
+}
+
+fn spell_time(time: ExcelDateTime) -> String {
+    let (year, month, day, hour, minute, second, millisecond) = time.to_ymd_hms_milli();
+    let fraction = if millisecond == 0 { String::new() } else { format!(".{millisecond:03}") };
+    if time.is_duration() || time.as_f64() < 1.0 {
+        let total = (time.as_f64().abs() * 86_400_000.0).round() as u64 / 1000;
+        let sign = if time.as_f64() < 0.0 { "-" } else { "" };
+        return format!(
+            "{sign}{:02}:{:02}:{:02}{fraction}",
+            total / 3600,
+            total / 60 % 60,
+            total % 60
+        );
+    }
+    let date = format!("{year:04}-{month:02}-{day:02}");
+    if time.as_f64().fract() == 0.0 {
+        return date;
+    }
+    format!("{date} {hour:02}:{minute:02}:{second:02}{fraction}")
+}
+
+fn spell_text(text: &str) -> Vec<u8> {
+    let mut cell = vec![];
+    for byte in text.bytes() {
+        match byte {
+            b'\n' => cell.push(stand_ins::LINE_FEED),
+            b'\r' => cell.push(stand_ins::CARRIAGE_RETURN),
+            b'"' => cell.extend(b"\"\""),
+            other => cell.push(other),
+        }
+    }
+    // A sheet has no comments.
+    let needs_quotes = text.contains([',', '"']) || text.trim_start().starts_with('#');
+    if needs_quotes { [b"\"", &cell[..], b"\""].concat() } else { cell }
+}
+
+/// Lines that end with their last cell, until it is known how wide the sheet is.
+struct Lines {
+    file: BufWriter<File>,
+    /// The cells of each line so far.
+    lengths: Vec<u32>,
+    width: usize,
+    /// Limits the commas, which one stray cell far from the others can multiply.
+    max_bytes: u64,
+}
+
+impl Lines {
+    fn new(max_bytes: u64) -> io::Result<Self> {
+        Ok(Self {
+            file: BufWriter::new(tempfile::tempfile()?),
+            lengths: vec![],
+            width: 0,
+            max_bytes,
+        })
+    }
+
+    /// Fails unless a cell here follows the last, and leaves the sheet a size that can be read.
+    fn check_position(&self, row: usize, column: usize) -> Result<(), Fault> {
+        let last_length = self.lengths.last().map_or(0, |&length| length as usize);
+        if (row + 1, column) < (self.lengths.len(), last_length) {
+            return Err(Fault::damaged("its cells are out of order"));
+        }
+        let row_bytes = (self.width.max(column + 1) + size_of::<u32>()) as u64;
+        let bytes = row_bytes.saturating_mul(row as u64 + 1);
+        Fault::check_size("the sheet, with its empty cells,", bytes, self.max_bytes)
+    }
+
+    fn push(&mut self, row: usize, column: usize, cell: &[u8]) -> io::Result<()> {
+        while self.lengths.len() <= row {
+            if !self.lengths.is_empty() {
+                self.file.write_all(b"\n")?;
+            }
+            self.lengths.push(0);
+        }
+        write_commas(column + 1 - self.lengths[row].max(1) as usize, &mut self.file)?;
+        self.lengths[row] = column as u32 + 1;
+        self.width = self.width.max(column + 1);
+        self.file.write_all(cell)
+    }
+
+    /// A file of the lines, all of one width but the blank ones at the top.
+    fn pad(self) -> io::Result<File> {
+        let mut ragged = self.file.into_inner()?;
+        ragged.rewind()?;
+        let (mut padded, mut has_begun) = (BufWriter::new(tempfile::tempfile()?), false);
+        for (line, length) in BufReader::new(ragged).split(b'\n').zip(self.lengths) {
+            padded.write_all(&line?)?;
+            has_begun |= length > 0;
+            if has_begun {
+                write_commas(self.width - length.max(1) as usize, &mut padded)?;
+            }
+            padded.write_all(b"\n")?;
+        }
+        let mut padded = padded.into_inner()?;
+        padded.rewind()?;
+        Ok(padded)
+    }
+}
+
+fn write_commas(count: usize, file: &mut impl Write) -> io::Result<()> {
+    (0..count).try_for_each(|_| file.write_all(b","))
+}

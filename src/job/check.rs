@@ -1,0 +1,98 @@
+//! Grades another program's answers against ours.
+
+use super::grading::{Attempt, Verdict, show};
+use super::job::Job;
+use super::resources::Resources;
+use crate::error::Result;
+use crate::formats::{AnswerReader, QueryReader, Row, RowConsumer, Warning};
+use crate::solver::Solver;
+
+/// The totals of a check.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Grade {
+    /// The rows of the query file.
+    pub queries: u64,
+    /// Those whose answer differs from ours, or is incomplete.
+    pub wrong: u64,
+    /// Those that the answers end before.
+    pub missing: u64,
+    /// Answers after that of the last query.
+    pub surplus: u64,
+    /// Answers that are right but for a count of 2^63 or more, where ours is too large to compare.
+    pub unverified: u64,
+    /// What in the queries may have been meant otherwise than it was read.
+    pub warnings: Vec<Warning>,
+}
+
+impl Grade {
+    /// Whether there was exactly one answer to each query, and none was wrong.
+    pub fn is_pass(&self) -> bool {
+        self.wrong + self.missing + self.surplus == 0
+    }
+}
+
+/// Holds `answers` against the true answers to `queries`. `report` hears one line for each wrong
+/// answer, and one for the first that is missing or surplus.
+pub fn check(
+    queries: QueryReader,
+    answers: &mut dyn AnswerReader,
+    solver: &Solver,
+    resources: &Resources,
+    mut report: impl FnMut(String) -> Result<()> + Send,
+) -> Result<Grade> {
+    let (mut claims, mut grade) = (vec![], Grade::default());
+    let mut grader = RowConsumer::new(|rows: &[Row]| {
+        for truth in rows.iter().map(Row::values) {
+            answers.next_row(Some(&truth), &mut claims)?;
+            grade.queries += 1;
+            let attempt = Attempt {
+                rule: solver.rule(),
+                fields: answers.fields(),
+                claims: &claims,
+                truth: &truth,
+            };
+            let verdict = attempt.verdict();
+            match verdict {
+                Verdict::Right => {}
+                Verdict::Unverified => grade.unverified += 1,
+                Verdict::Wrong => grade.wrong += 1,
+                Verdict::Missing => grade.missing += 1,
+            }
+            if verdict == Verdict::Wrong || verdict == Verdict::Missing && grade.missing == 1 {
+                report(describe(grade.queries, &attempt))?;
+            }
+        }
+        Ok(())
+    });
+    let job = Job { rule: solver.rule(), solver: Some(solver), resources };
+    grade.warnings = job.run(queries, &mut grader, None)?.warnings();
+    loop {
+        answers.next_row(None, &mut claims)?;
+        if claims.is_empty() {
+            return Ok(grade);
+        }
+        grade.surplus += 1;
+        if grade.surplus == 1 {
+            report(format!(
+                "after the last query: expected nothing, got {}",
+                show(answers.fields(), &claims)
+            ))?;
+        }
+    }
+}
+
+/// The line that reports a wrong or missing answer to the query of this `number`.
+fn describe(number: u64, attempt: &Attempt<'_>) -> String {
+    let [_, n, k, ..] = attempt.truth;
+    let expected = attempt.expected();
+    let mut faults = vec![];
+    match attempt.verdict_on_numbers() {
+        Verdict::Missing => {
+            faults.push(format!("expected {expected}, got nothing: the answers end here"));
+        }
+        Verdict::Wrong => faults.push(format!("expected {expected}, got {}", attempt.got())),
+        Verdict::Right | Verdict::Unverified => {}
+    }
+    faults.extend(attempt.route_fault().map(|fault| fault.to_string()));
+    format!("query {number} ({n} {k}): {}", faults.join("; "))
+}

@@ -1,0 +1,80 @@
+//! The field `route`: the first shortest route of each query, as text.
+
+use super::resources::Resources;
+use crate::error::{Error, Failure, Remedy, Result};
+use crate::formats::Notes;
+use crate::game::{Board, Pair, Query, Word};
+use crate::solver::Solver;
+
+/// Any route of the default board fits, and so does its row in the limit for a row that is read.
+const MAX_ROUTE_BYTES: u64 = 1_000_000;
+
+/// The routes of all the chunks in flight take at most this fraction of the memory.
+const MEMORY_FRACTION: u64 = 8;
+
+/// The positions of the first shortest route between spaces, or nothing if there is no route.
+pub fn route_text(solver: &Solver, query: Query) -> Result<String> {
+    let Some(route) = solver.routes(query)?.next() else { return Ok(String::new()) };
+    let (mut text, mut digits) = (String::new(), itoa::Buffer::new());
+    for position in route.positions() {
+        if !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(digits.format(position));
+        if text.len() as u64 > MAX_ROUTE_BYTES {
+            let moves: u64 = route.legs().iter().map(|leg| leg.times).sum();
+            let problem = format!(
+                "the route from {} to {} has {moves} moves, and takes more than the limit of \
+                 {MAX_ROUTE_BYTES} characters",
+                query.n, query.k
+            );
+            return Err(Error::setting(problem, Remedy::FoldRoute));
+        }
+    }
+    Ok(text)
+}
+
+/// The routes of one chunk.
+#[derive(Default)]
+pub struct ChunkRoutes {
+    /// One for each query; empty for those that failed.
+    pub texts: Vec<String>,
+    /// The queries that have an answer, but no route to print.
+    pub failures: Vec<Failure>,
+}
+
+impl ChunkRoutes {
+    /// Leaves out the stand-ins of `notes`, and the queries that are `unanswered`.
+    pub fn new<Q: Word>(
+        solver: &Solver,
+        queries: &[Pair<Q>],
+        unanswered: &[Failure],
+        notes: &Notes,
+    ) -> Self {
+        let mut routes = Self { texts: vec![String::new(); queries.len()], failures: vec![] };
+        for (index, &[n, k]) in queries.iter().enumerate() {
+            if notes.is_missing(index) || unanswered.iter().any(|failure| failure.index == index) {
+                continue;
+            }
+            match route_text(solver, Query::new(n.into(), k.into())) {
+                Ok(text) => routes.texts[index] = text,
+                Err(error) => routes.failures.push(Failure { index, error }),
+            }
+        }
+        routes
+    }
+}
+
+/// The memory that is set aside for routes.
+pub fn route_memory(resources: &Resources) -> u64 {
+    resources.working_memory() / MEMORY_FRACTION
+}
+
+/// The most rows in a chunk, if every one might have the longest route that `board` allows.
+pub fn max_chunk_rows(board: &Board, resources: &Resources) -> usize {
+    let position_bytes = board.max().to_string().len() as u64 + 1;
+    let longest = board.cells().saturating_mul(position_bytes).min(MAX_ROUTE_BYTES);
+    // A route is held twice: by itself, and among the encoded rows.
+    let rows = route_memory(resources) / resources.threads() as u64 / (2 * longest);
+    rows.max(1) as usize
+}
