@@ -111,7 +111,7 @@ mod pipeline {
     /// After this many rows their cost has settled, and the size of a file may say that it is longer.
     pub const SETTLED_ROWS: u64 = 1 << 16;
     /// Beside a row that takes this long, collecting it costs nothing.
-    pub const COSTLY_ROW_NS: f64 = 100.0 * super::GROUPING_NS_PER_ROW;
+    pub const COSTLY_ROW_NS: f64 = 100.0 * crate::tuning::GROUPING_NS_PER_ROW;
     /// The rows of a chunk from which the number of distinct sources is estimated.
     pub const DISTINCT_SAMPLE_ROWS: usize = 1024;
 

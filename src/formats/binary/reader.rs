@@ -73,7 +73,7 @@ pub fn refuse_text_settings(
 
 impl BinaryReader {
     /// For an `input` just past its header, with N and K in these `columns`.
-    pub(in crate::format) fn new(
+    pub(in crate::formats) fn new(
         mut input: Input,
         layout: &Layout,
         columns: [usize; 2],

@@ -21,7 +21,7 @@ pub enum Warning {
 }
 
 impl Warning {
-    pub(in crate::format) fn doubtful_title(line: u64, text: &[u8]) -> Self {
+    pub(in crate::formats) fn doubtful_title(line: u64, text: &[u8]) -> Self {
         Self::DoubtfulTitle { line, quoted: quote(text) }
     }
 

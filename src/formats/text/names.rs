@@ -23,7 +23,7 @@ impl Column {
     }
 
     /// The one place of this column among `width`, or what is wrong with the `setting` that names it.
-    pub(in crate::format) fn find(
+    pub(in crate::formats) fn find(
         &self,
         header: Option<&Cells>,
         width: usize,

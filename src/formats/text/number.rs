@@ -103,7 +103,7 @@ impl Marks {
     }
 
     /// As [`Self::parse`], for a number that may be negative.
-    pub(in crate::format) fn parse_signed(self, cell: &[u8]) -> Result<i128, Flaw> {
+    pub(in crate::formats) fn parse_signed(self, cell: &[u8]) -> Result<i128, Flaw> {
         match self.parse(cell) {
             Err(Flaw::Negative) => {
                 let signed = with_ascii_digits(undecorate(cell));
