@@ -5,12 +5,11 @@ use std::io::Cursor;
 use std::time::Duration;
 
 use criterion::{BatchSize, Criterion, Throughput};
-use hideseek::formats::{
-    Batch, Chunk, Encoded, Field, Format, QueryReader, ReadOptions, Rows, WriteOptions,
-};
+use hideseek::formats::{Chunk, Encoded, Format, QueryReader, Rows};
 use hideseek::internals::{MAX_CHUNK_ROWS, Pair, Simd, Word};
 use hideseek::io::Input;
 use hideseek::lab::{Generator, Workload};
+use hideseek::rows::{Batch, Field, ReadOptions, WriteOptions};
 use hideseek::{Board, Engine, Query, Rule, Solver};
 
 const HUGE: u64 = 1_000_000_000_000_000_000;

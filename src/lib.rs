@@ -44,6 +44,10 @@ pub mod formats;
 
 #[cfg(feature = "files")]
 #[doc(hidden)]
+pub mod rows;
+
+#[cfg(feature = "files")]
+#[doc(hidden)]
 pub mod io;
 
 mod solver;

@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::slice;
 
-use hideseek::formats::{Field, Format, open_answers};
+use hideseek::formats::{Format, open_answers};
 use hideseek::io::{Endpoint, IoContext, Parts};
 use hideseek::job::{Grade, check};
+use hideseek::rows::Field;
 use hideseek::{Error, Result};
 
 use super::flags::{InputFlags, RunFlags, endpoint_parser};

@@ -5,13 +5,12 @@ use std::fmt::Display;
 use std::num::NonZero;
 
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
-use hideseek::formats::{
-    Column, FixedEnd, Format, QueryReader, ReadOptions, TextOptions, Warning, WriteOptions,
-};
+use hideseek::formats::{Format, QueryReader};
 use hideseek::internals::Pair;
 use hideseek::io::{Endpoint, Output, Parts};
 use hideseek::job::{Resources, for_each_query};
 use hideseek::lab::{Generator, Workload};
+use hideseek::rows::{Column, FixedEnd, ReadOptions, TextOptions, Warning, WriteOptions};
 use hideseek::units::{parse_count, parse_size};
 use hideseek::{Board, Error, Result, Rule};
 

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use hideseek::formats::{Field, WriteOptions};
 use hideseek::io::refuse_overlap;
 use hideseek::lab::{Generator, TestFolder, Workload};
+use hideseek::rows::{Field, WriteOptions};
 use hideseek::units::parse_count;
 use hideseek::{Error, Result, Rule};
 

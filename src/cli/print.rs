@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::error::{ContextKind, ContextValue};
-use hideseek::formats::printable;
 use hideseek::io::{BlockingWriter, IoContext};
+use hideseek::rows::printable;
 use hideseek::{Error, Result};
 
 /// A buffered stdout that waits for a slow reader, even if it is non-blocking.

@@ -1,8 +1,9 @@
 //! What `solve` and `convert` share: one pass from a query file to an output, row by row.
 
-use hideseek::formats::{Format, Keep, ReadOptions, WriteOptions};
+use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
 use hideseek::job::{Job, RejectLog, Report, Resources};
+use hideseek::rows::{Keep, ReadOptions, WriteOptions};
 use hideseek::{Error, Result, Rule, Solver};
 
 use super::flags::{InputFlags, OutputFlags, RunFlags, endpoint_parser};

@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
-use hideseek::formats::{Field, Format, LineKind, WriteOptions};
+use hideseek::formats::Format;
 use hideseek::job::{Report, Resources};
 use hideseek::lab::{Machine, peak_memory};
+use hideseek::rows::{Field, LineKind, WriteOptions};
 use hideseek::units::Bytes;
 use hideseek::{Error, Result, Stats};
 

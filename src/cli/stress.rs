@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use hideseek::formats::{Field, check_gradable};
+use hideseek::formats::check_gradable;
 use hideseek::internals::Pair;
 use hideseek::io::Endpoint;
 use hideseek::lab::Workload;
 use hideseek::lab::stress::{
     Graded, MAX_SHRINKING_RUNS, Outcome, Program, Smallest, Stress, Tally,
 };
+use hideseek::rows::Field;
 use hideseek::units::parse_count;
 use hideseek::{Error, Result, Rule};
 

@@ -3,9 +3,9 @@
 use bytemuck::cast_slice;
 
 use super::encoded::BLOCK;
-use super::field::Field;
 use super::writer::Rows;
 use crate::game::{Pair, Word};
+use crate::rows::Field;
 
 /// Between rejects, runs of rows can be too short to be worth setting up for.
 const MIN_ROWS: usize = 64;

@@ -4,16 +4,13 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
-use super::fixed::FixedEnd;
-use super::options::ReadOptions;
-use super::printable::quote;
 use super::reader::{Reader, Schema};
 use super::sniff;
 use super::spec::QueryOptions;
 use super::table::Format;
-use super::text::same_name;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::io::{Endpoint, Input};
+use crate::rows::{FixedEnd, ReadOptions, quote, same_name};
 use crate::sync::lock;
 
 /// The schemas of the parts after the first: added as they are opened, and taken as their rows are

@@ -3,10 +3,8 @@
 
 use std::fmt;
 
-use super::field::Field;
-use super::options::{ReadOptions, TextOptions};
-use super::printable::quote;
 use crate::error::Result;
+use crate::rows::{Field, ReadOptions, TextOptions, quote};
 
 /// One value of an answer file.
 #[derive(Clone, Debug, PartialEq, Eq)]

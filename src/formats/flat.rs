@@ -6,10 +6,10 @@ use std::io::{Read, Seek, Write};
 use std::sync::Arc;
 
 use super::encoded::Encoded;
-use super::options::WriteOptions;
 use super::writer::{Encoder, Writer};
 use crate::error::{IoContext, Result};
 use crate::io::Output;
+use crate::rows::WriteOptions;
 
 /// What messages call the file in which rows wait.
 pub const SPOOL: &str = "a temporary file (set TMPDIR to move it)";

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 
-use super::printable::printable;
 use crate::error::{Diagnostic, Error, Remedy, Setting};
+use crate::rows::printable;
 use crate::units::Bytes;
 
 thread_local! {

@@ -2,7 +2,7 @@
 //!
 //! | | In order | On any thread |
 //! | --- | --- | --- |
-//! | Queries in | a [`Reader`] cuts the input into chunks | each [`Chunk`] decodes itself into a [`Batch`] |
+//! | Queries in | a [`Reader`] cuts the input into chunks | each [`Chunk`] decodes itself into a [`Batch`](crate::rows::Batch) |
 //! | Rows out | a [`Writer`] takes the encoded chunks | its [`Encoder`] encodes [`Rows`] |
 //!
 //! A format is a folder that implements these traits and describes itself in a `Spec`, and one line
@@ -31,37 +31,23 @@ mod typed;
 mod xlsx;
 
 // What formats are made of.
-mod batch;
 mod blocks;
 mod claims;
 mod encoded;
-mod field;
-mod fixed;
 mod flat;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 mod guard;
-mod kept;
-mod ledger;
-mod options;
-mod printable;
 mod reader;
 mod spec;
 mod writer;
 
-pub use batch::{BadRow, Batch, Notes};
 pub use chain::LaterSchemas;
 pub use claims::{AnswerReader, Claim, Truth};
 pub use encoded::Encoded;
-pub use field::Field;
-pub use fixed::FixedEnd;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 pub use guard::panic_is_caught;
-pub use kept::KeptTypes;
-pub use ledger::{Ledger, LineKind, Warning};
 pub use open::QueryReader;
 pub use open_answers::{check_gradable, open_answers, open_printed_answers};
-pub use options::{Column, Keep, ReadOptions, TextOptions, WriteOptions};
-pub use printable::{printable, quote};
 pub use reader::{Chunk, ChunkSize, Next, Reader, Schema};
 pub use table::Format;
 pub use typed::{Row, RowConsumer};

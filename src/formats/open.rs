@@ -4,14 +4,13 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::batch::Origin;
 use super::chain::{Chain, LaterSchemas};
-use super::options::ReadOptions;
 use super::reader::{Chunk, ChunkSize, Next, Reader, Schema};
 use super::sniff;
 use super::table::Format;
 use crate::error::Result;
 use crate::io::{Endpoint, Input, InputHandle, Parts};
+use crate::rows::{InputPart, ReadOptions};
 
 /// A chunk of text has this many bytes for each row asked for.
 const TEXT_BYTES_PER_ROW: usize = 8;
@@ -22,7 +21,7 @@ pub struct QueryReader {
     /// The part before, whose last chunks may still be in use.
     previous: Option<Box<dyn Reader>>,
     chain: Chain,
-    origin: Origin,
+    origin: InputPart,
     file_size: Option<u64>,
     has_several_parts: bool,
     handle: Arc<InputHandle>,
@@ -85,7 +84,7 @@ impl QueryReader {
             reader,
             previous: None,
             chain,
-            origin: Origin { part: 0, file: schema.name.clone() },
+            origin: InputPart { part: 0, file: schema.name.clone() },
             handle,
             later_schemas: LaterSchemas::default(),
             max_chunk_rows: usize::MAX,
@@ -169,7 +168,7 @@ impl QueryReader {
         self.check_unchanged()?;
         let mut schema = next.schema();
         schema.name_file_in_warnings();
-        self.origin = Origin { part: self.origin.part + 1, file: schema.name.clone() };
+        self.origin = InputPart { part: self.origin.part + 1, file: schema.name.clone() };
         self.later_schemas.push(schema);
         self.handle.follow(next.input().handle());
         self.previous = Some(std::mem::replace(&mut self.reader, next));

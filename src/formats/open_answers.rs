@@ -3,13 +3,12 @@
 use std::io::Cursor;
 
 use super::claims::{AnswerOptions, AnswerReader};
-use super::field::Field;
-use super::options::ReadOptions;
 use super::reader::Schema;
 use super::sniff;
 use super::table::Format;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::io::{Endpoint, Input};
+use crate::rows::{Field, ReadOptions};
 
 /// Opens `endpoint`, which answers `queries`. Unless given, the `fields` are what its header or
 /// shape shows. Of the options to `read`, the decimal mark, the separator and the memory apply.

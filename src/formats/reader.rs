@@ -2,14 +2,10 @@
 
 use std::any::Any;
 
-use super::batch::{Batch, Notes, Origin};
-use super::field::Field;
-use super::fixed::FixedEnd;
-use super::kept::KeptTypes;
-use super::ledger::{Ledger, Warning};
 use crate::error::{Diagnostic, Error, Location, Result};
 use crate::game::Word;
 use crate::io::Input;
+use crate::rows::{Batch, Field, FixedEnd, InputPart, KeptTypes, Notes, Tally, Warning};
 
 /// The serial half of reading one format. It should do as little as it can.
 pub trait Reader: Send {
@@ -44,7 +40,7 @@ pub(super) enum AnyBatch<'a> {
 #[derive(Default)]
 pub struct Chunk {
     rows: Option<Box<dyn Decode>>,
-    pub(super) origin: Origin,
+    pub(super) origin: InputPart,
     pub(super) fixed: Option<FixedEnd>,
 }
 
@@ -131,7 +127,7 @@ pub struct Schema {
     /// The number of the line, or record, at which the first chunk starts.
     pub first_line: u64,
     /// The account of the lines before that.
-    pub ledger: Ledger,
+    pub tally: Tally,
     /// Whether it has neither header nor rows, and so no columns that could differ from another's.
     pub is_blank: bool,
     /// What a count line said.
@@ -155,7 +151,7 @@ impl Schema {
             name: name.into(),
             location: Location::Record,
             first_line: 1,
-            ledger: Ledger::default(),
+            tally: Tally::default(),
             is_blank: false,
             promised_rows: None,
             end_names: None,
@@ -172,15 +168,15 @@ impl Schema {
         self.warnings = warnings.into_iter().map(|warning| warning.in_file(&self.name)).collect();
     }
 
-    /// Adds a chunk that starts at `line` to `ledger`, or fails with the first fault in it.
-    pub fn account_for(&self, notes: &Notes, line: u64, ledger: &mut Ledger) -> Result<()> {
-        let conflict = ledger.find_conflict(&notes.text, line);
+    /// Adds a chunk that starts at `line` to `tally`, or fails with the first fault in it.
+    pub fn account_for(&self, notes: &Notes, line: u64, tally: &mut Tally) -> Result<()> {
+        let conflict = tally.find_conflict(&notes.text, line);
         let conflict = conflict.iter().map(|conflict| (conflict.line, &conflict.reason));
         let fault = notes.fault.iter().map(|fault| (fault.line, &fault.reason));
         if let Some((offset, reason)) = fault.chain(conflict).min_by_key(|(line, _)| *line) {
             return Err(self.bad_row(line + offset, reason.clone()));
         }
-        ledger.add(&notes.text, line);
+        tally.add(&notes.text, line);
         Ok(())
     }
 

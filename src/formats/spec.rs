@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::claims::{AnswerOptions, AnswerReader};
-use super::options::{ReadOptions, WriteOptions};
 use super::reader::Reader;
 use super::writer::{Encoder, Writer};
 use crate::error::Result;
 use crate::io::{Input, Output};
+use crate::rows::{ReadOptions, WriteOptions};
 
 /// All that the rest of the program knows of a format.
 pub(super) struct Spec {

@@ -4,8 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::field::Field;
-use super::options::WriteOptions;
 use super::spec::{Signature, Spec};
 use super::writer::{Encoder, Writer};
 #[cfg(feature = "xlsx")]
@@ -15,6 +13,7 @@ use super::{arrow, parquet};
 use super::{binary, npy, text};
 use crate::error::{Error, Remedy, Result};
 use crate::io::{Endpoint, Output};
+use crate::rows::{Field, WriteOptions};
 
 macro_rules! formats {
     ($($(#[doc = $doc:literal])* $variant:ident $(if $feature:literal)? => $spec:path,)*) => {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::encoded::Encoded;
-use super::field::Field;
 use super::writer::{AnyRows, Encoder, Rows, Writer};
 use crate::error::Result;
 use crate::game::{Pair, Word};
+use crate::rows::Field;
 
 /// One row, with its values as the formats show them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use bytemuck::cast_slice;
 
 use super::encoded::Encoded;
-use super::field::Field;
-use super::kept::KeptCells;
 use crate::error::Result;
 use crate::game::{Pair, Word};
+use crate::rows::{Field, KeptCells};
 
 /// The serial half of writing.
 pub trait Writer: Send {

@@ -1,7 +1,8 @@
 //! Follows the chunks through the parts of an input: their lines, their counts and their warnings.
 
 use crate::error::Result;
-use crate::formats::{LaterSchemas, Ledger, LineKind, Notes, QueryReader, Schema, Warning};
+use crate::formats::{LaterSchemas, QueryReader, Schema};
+use crate::rows::{LineKind, Notes, Tally, Warning};
 
 /// What the parts that have ended add up to, besides their rows.
 #[derive(Clone, Debug, Default)]
@@ -13,7 +14,7 @@ pub struct Remarks {
 /// The account of the part whose chunks are arriving.
 pub struct Accounts {
     pub schema: Schema,
-    pub ledger: Ledger,
+    pub tally: Tally,
     /// The line at which the next chunk starts.
     pub line: u64,
     /// Whether there are several parts, so that a remark must say which it is about.
@@ -29,7 +30,7 @@ impl Accounts {
     pub fn new(reader: &QueryReader) -> Self {
         let schema = reader.schema.clone();
         Self {
-            ledger: schema.ledger.clone(),
+            tally: schema.tally.clone(),
             line: schema.first_line,
             schema,
             names_files: reader.has_several_parts(),
@@ -52,7 +53,7 @@ impl Accounts {
     /// Adds a chunk, or fails if it ended in a fault.
     pub fn add(&mut self, notes: &Notes) -> Result<()> {
         self.turn_to(notes)?;
-        self.schema.account_for(notes, self.line, &mut self.ledger)?;
+        self.schema.account_for(notes, self.line, &mut self.tally)?;
         self.line += notes.lines;
         self.rows += notes.data_rows;
         Ok(())
@@ -70,7 +71,7 @@ impl Accounts {
     fn start_part(&mut self, mut schema: Schema) -> Result<()> {
         self.end_part()?;
         self.remarks.warnings.append(&mut schema.warnings);
-        self.ledger = schema.ledger.clone();
+        self.tally = schema.tally.clone();
         self.line = schema.first_line;
         self.schema = schema;
         self.part += 1;
@@ -81,9 +82,9 @@ impl Accounts {
     fn end_part(&mut self) -> Result<()> {
         self.schema.check_count(self.rows)?;
         for kind in LineKind::ALL {
-            self.remarks.skipped[kind as usize] += self.ledger.skipped(kind);
+            self.remarks.skipped[kind as usize] += self.tally.skipped(kind);
         }
-        for warning in self.ledger.warnings(self.rows) {
+        for warning in self.tally.warnings(self.rows) {
             let warning =
                 if self.names_files { warning.in_file(&self.schema.name) } else { warning };
             self.remarks.warnings.push(warning);

@@ -4,7 +4,8 @@ use super::grading::{Attempt, Verdict, show};
 use super::job::Job;
 use super::resources::Resources;
 use crate::error::Result;
-use crate::formats::{AnswerReader, QueryReader, Row, RowConsumer, Warning};
+use crate::formats::{AnswerReader, QueryReader, Row, RowConsumer};
+use crate::rows::Warning;
 use crate::solver::Solver;
 
 /// The totals of a check.

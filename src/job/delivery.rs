@@ -4,8 +4,9 @@
 use super::accounts::{Accounts, Remarks};
 use super::render::Rendered;
 use crate::error::{Diagnostic, Result};
-use crate::formats::{BadRow, LineKind, Notes, QueryReader, Warning, Writer};
+use crate::formats::{QueryReader, Writer};
 use crate::io::Output;
+use crate::rows::{BadRow, LineKind, Notes, Warning};
 
 /// What a job did.
 #[derive(Clone, Debug, Default)]
@@ -90,7 +91,7 @@ impl<'a> Delivery<'a> {
         self.accounts.turn_to(notes)?;
         let mut rejects = &notes.rejects[..];
         // Only now can it be seen that a number contradicts one in an earlier chunk.
-        if let Some(conflict) = self.accounts.ledger.find_conflict(&notes.text, self.accounts.line)
+        if let Some(conflict) = self.accounts.tally.find_conflict(&notes.text, self.accounts.line)
             && rendered.cut_at_example(conflict.index)
         {
             rejects = &rejects[..rejects.partition_point(|bad| bad.line < conflict.line)];

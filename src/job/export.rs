@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::formats::{Encoded, Encoder, Format, Rows, WriteOptions, Writer, npy};
+use crate::formats::{Encoded, Encoder, Format, Rows, Writer, npy};
 use crate::game::{Pair, Positions, Rule, Word};
+use crate::rows::WriteOptions;
 use crate::simd::Simd;
 use crate::solver::Table;
 use crate::store::{self, CellLayout, Entry, Index};

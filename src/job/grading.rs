@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::formats::{Claim, Field, Truth};
+use crate::formats::{Claim, Truth};
 use crate::game::Rule;
+use crate::rows::Field;
 
 /// What a program said of one query.
 pub struct Attempt<'a> {

@@ -12,8 +12,9 @@ use super::route_text::{max_chunk_rows, route_memory};
 use super::stream::{Streamed, stream};
 use super::windowed::Windowed;
 use crate::error::Result;
-use crate::formats::{Field, QueryReader, Row, RowConsumer, Writer};
+use crate::formats::{QueryReader, Row, RowConsumer, Writer};
 use crate::game::{Pair, Positions, Rule, Word};
+use crate::rows::Field;
 use crate::solver::Solver;
 use crate::sync::lock;
 

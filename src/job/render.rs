@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use super::route_text::ChunkRoutes;
 use crate::error::{Diagnostic, Error, Failure};
-use crate::formats::{BadRow, Encoded, Encoder, Notes, Rows};
+use crate::formats::{Encoded, Encoder, Rows};
 use crate::game::{Pair, Word};
+use crate::rows::{BadRow, Notes};
 use crate::solver::Solver;
 
 /// The queries of one chunk, and what became of them.

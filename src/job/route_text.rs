@@ -2,8 +2,8 @@
 
 use super::resources::Resources;
 use crate::error::{Error, Failure, Remedy, Result};
-use crate::formats::Notes;
 use crate::game::{Board, Pair, Query, Word};
+use crate::rows::Notes;
 use crate::solver::Solver;
 
 /// Any route of the default board fits, and so does its row in the limit for a row that is read.

@@ -12,10 +12,11 @@ use super::sample::Sampler;
 use super::{Footprint, Generator, Measurement, Stage, Workload};
 use crate::engine::Engine;
 use crate::error::{Error, IoContext, Result};
-use crate::formats::{Encoded, Format, Rows, WriteOptions};
+use crate::formats::{Encoded, Format, Rows};
 use crate::game::{Pair, Rule, Word};
 use crate::io::Temporary;
 use crate::job::Resources;
+use crate::rows::WriteOptions;
 use crate::solver::{SolverBuilder, Stats};
 
 /// Unless told otherwise, grouped workloads grow their sources with their rows, at this ratio.

@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
-use crate::formats::{Encoded, Field, Format, Rows, WriteOptions};
+use crate::formats::{Encoded, Format, Rows};
 use crate::game::{Pair, Query};
 use crate::io::SignalGuard;
 use crate::job::route_text;
 use crate::observer::Observer;
+use crate::rows::{Field, WriteOptions};
 use crate::solver::Solver;
 
 /// Writes one query and its answer for each test.

@@ -3,12 +3,12 @@
 use std::io::{self, Cursor, Read};
 
 use crate::error::{Diagnostic, Result};
-use crate::formats::{
-    Batch, Chunk, ChunkSize, Encoded, FixedEnd, Format, Keep, LineKind, Next, Notes, QueryReader,
-    ReadOptions, Rows, TextOptions, Warning, WriteOptions,
-};
+use crate::formats::{Chunk, ChunkSize, Encoded, Format, Next, QueryReader, Rows};
 use crate::game::{Pair, Rule};
 use crate::io::Input;
+use crate::rows::{
+    Batch, FixedEnd, Keep, LineKind, Notes, ReadOptions, TextOptions, Warning, WriteOptions,
+};
 use crate::simd::Simd;
 
 /// What a file turned out to hold, with every line counted from its start.
@@ -69,7 +69,7 @@ pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
 fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) -> Result<()> {
     let (mut chunk, mut batch, mut line) =
         (Chunk::default(), Batch::default(), reader.schema.first_line);
-    let (mut ledger, mut rows) = (reader.schema.ledger.clone(), 0);
+    let (mut tally, mut rows) = (reader.schema.tally.clone(), 0);
     let size = ChunkSize { rows: chunk_bytes.div_ceil(8), bytes: chunk_bytes };
     let encoder = Format::Csv.encoder(&WriteOptions {
         kept_names: reader.schema.kept_names.clone(),
@@ -79,7 +79,7 @@ fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) 
         chunk.decode(&mut batch);
         rows += batch.rows();
         // As in delivery, nothing counts from a conflict on.
-        let conflict = ledger.find_conflict(&batch.notes.text, line);
+        let conflict = tally.find_conflict(&batch.notes.text, line);
         let (good, end_line) = conflict.map_or((batch.queries.len(), u64::MAX), |conflict| {
             (batch.notes.text.mark_examples[conflict.index].after, conflict.line)
         });
@@ -97,13 +97,13 @@ fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) 
         for bad in batch.notes.rejects.iter().filter(|bad| bad.line < end_line) {
             content.rejects.push((before + bad.after, line + bad.line, bad.reason.clone()));
         }
-        reader.schema.account_for(&batch.notes, line, &mut ledger)?;
+        reader.schema.account_for(&batch.notes, line, &mut tally)?;
         line += batch.notes.lines;
     }
     let data_rows = (content.queries.len() + content.rejects.len()) as u64;
     content.rows = rows;
-    content.skipped = LineKind::ALL.map(|kind| ledger.skipped(kind)).to_vec();
-    content.warnings = ledger.warnings(data_rows);
+    content.skipped = LineKind::ALL.map(|kind| tally.skipped(kind)).to_vec();
+    content.warnings = tally.warnings(data_rows);
     reader.schema.check_count(data_rows)
 }
 

@@ -2,8 +2,8 @@
 
 use super::open_cells::OpenCells;
 use super::random::Random;
-use crate::formats::FixedEnd;
 use crate::game::{Op, Pair, Rule};
+use crate::rows::FixedEnd;
 
 const MAX_MOVES: u64 = 64;
 

@@ -9,9 +9,10 @@ use super::open_cells::OpenCells;
 use super::random::{Random, shuffled};
 use super::walk;
 use crate::error::{Error, Remedy, Result, Setting};
-use crate::formats::{Encoded, Encoder, FixedEnd, Next, Rows, Writer};
+use crate::formats::{Encoded, Encoder, Next, Rows, Writer};
 use crate::game::{Board, Pair, Rule, Word};
 use crate::job::{Resources, RowCounter, Stages, run_ordered};
+use crate::rows::FixedEnd;
 use crate::sync::lock;
 use crate::tuning::MAX_CHUNK_ROWS;
 

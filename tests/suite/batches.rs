@@ -3,11 +3,10 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use hideseek::formats::{
-    Batch, Chunk, Encoded, Field, Format, Keep, Notes, QueryReader, ReadOptions, Rows, WriteOptions,
-};
+use hideseek::formats::{Chunk, Encoded, Format, QueryReader, Rows};
 use hideseek::internals::{Pair, Word};
 use hideseek::io::Input;
+use hideseek::rows::{Batch, Field, Keep, Notes, ReadOptions, WriteOptions};
 use hideseek::{Error, Location, Remedy, Rule};
 
 use crate::support::in_repository;

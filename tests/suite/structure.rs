@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::support::in_repository;
 
 /// Each may use those after it.
-const LAYERS: [&str; 16] = [
-    "lab", "job", "formats", "io", "solver", "store", "engine", "game", "buffer", "error",
+const LAYERS: [&str; 17] = [
+    "lab", "job", "formats", "rows", "io", "solver", "store", "engine", "game", "buffer", "error",
     "mapping", "observer", "simd", "sync", "tuning", "units",
 ];
 

@@ -5,8 +5,8 @@ use super::layout::Layout;
 use super::records::{RecordChunk, RecordReader};
 use crate::error::Result;
 use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth};
-use crate::formats::field::Field;
 use crate::io::Input;
+use crate::rows::Field;
 
 const ROWS_PER_CHUNK: usize = 4096;
 

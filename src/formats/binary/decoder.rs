@@ -5,10 +5,9 @@ use std::ops::RangeInclusive;
 use super::element::{BadFloat, Kind};
 use super::records::{ColumnView, RecordChunk, RecordReader};
 use crate::error::{Diagnostic, Remedy};
-use crate::formats::batch::Batch;
-use crate::formats::fixed::FixedEnd;
 use crate::formats::spec::QueryOptions;
 use crate::game::{Pair, Word};
+use crate::rows::{Batch, FixedEnd};
 use crate::simd::Simd;
 
 /// Turns the chunks of one reader into queries.

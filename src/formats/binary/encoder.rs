@@ -3,10 +3,9 @@
 use crate::error::{Diagnostic, Error, Remedy, Result};
 use crate::formats::blocks::{self, for_each_block};
 use crate::formats::encoded::Encoded;
-use crate::formats::field::Field;
-use crate::formats::options::WriteOptions;
 use crate::formats::writer::{AnyRows, Encoder, Rows};
 use crate::game::Word;
+use crate::rows::{Field, WriteOptions};
 use crate::simd::Simd;
 
 /// The type in which every field is written.

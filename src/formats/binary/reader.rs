@@ -5,10 +5,10 @@ use super::element::{Element, Kind};
 use super::layout::Layout;
 use super::records::{RecordChunk, RecordReader};
 use crate::error::{Error, Remedy, Result};
-use crate::formats::options::{ReadOptions, TextOptions};
 use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
 use crate::formats::spec::QueryOptions;
 use crate::io::Input;
+use crate::rows::{ReadOptions, TextOptions};
 use crate::simd::Simd;
 
 /// How many of the first records must have a zero K before a `.bin` is taken for 64-bit.

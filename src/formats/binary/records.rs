@@ -3,8 +3,8 @@
 use super::element::{BadFloat, Element};
 use super::layout::{Columns, Layout, NamedField};
 use crate::error::{Error, Remedy, Result};
-use crate::formats::printable::quote;
 use crate::io::{Block, Input};
+use crate::rows::quote;
 
 /// The same as for a row of text.
 const MAX_RECORD_SIZE: usize = 1 << 20;

@@ -9,11 +9,9 @@ use super::source::{Projection, Source};
 use super::values::{NotWhole, holds_numbers, show, values};
 use crate::error::{Diagnostic, Error, Location, Remedy, Result};
 use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth, find_columns};
-use crate::formats::field::Field;
 use crate::formats::guard::guarded;
-use crate::formats::printable::quote;
-use crate::formats::text::Marks;
 use crate::io::Input;
+use crate::rows::{Field, Marks, quote};
 
 const ROWS_PER_CHUNK: usize = 4096;
 

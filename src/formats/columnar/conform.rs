@@ -9,11 +9,8 @@ use arrow_schema::{DataType, Field, Fields};
 use super::arrays::cast_exactly;
 use super::types::mean_the_same;
 use crate::error::{Error, Result};
-use crate::formats::kept::KeptTypes;
-use crate::formats::options::WriteOptions;
-use crate::formats::printable::quote;
-use crate::formats::text::{Marks, is_null, trim};
 use crate::formats::writer::Rows;
+use crate::rows::{KeptTypes, Marks, WriteOptions, is_null, quote, trim};
 
 /// The kept columns of the output. Text has no types, and guessing would turn the id `007` into 7,
 /// so its columns are strings, except for N and K.

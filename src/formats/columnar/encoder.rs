@@ -13,11 +13,9 @@ use super::conform::{kept_columns, kept_fields};
 use super::kept::row_sizes;
 use crate::error::{Error, Result};
 use crate::formats::encoded::Encoded;
-use crate::formats::field::Field;
-use crate::formats::kept::KeptTypes;
-use crate::formats::options::WriteOptions;
 use crate::formats::writer::{AnyRows, Encoder, Rows};
 use crate::game::Word;
+use crate::rows::{Field, KeptTypes, WriteOptions};
 use crate::sync::lock;
 
 /// An encoder that has no writer.

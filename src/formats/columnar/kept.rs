@@ -4,68 +4,19 @@ use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_ipc::reader::StreamReader;
-use arrow_ipc::writer::StreamWriter;
-use arrow_schema::{ArrowError, Schema, SchemaRef};
+use arrow_schema::{Schema, SchemaRef};
 use arrow_select::take::take;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::arrays::{add_row_sizes, concatenate, in_utc, spell_out};
 use super::pandas;
 use super::source::Projection;
 use crate::error::{Diagnostic, Setting};
 use crate::formats::guard::Fault;
-use crate::formats::kept::KeptCells;
-use crate::formats::options::Keep;
-use crate::formats::printable::quote;
 use crate::formats::spec::QueryOptions;
-use crate::formats::text::{Cells, find_name};
+use crate::rows::{Keep, KeptCells, TypedRows, find_name, quote};
 
 /// Metadata under these prefixes lists the columns, and would hide the new ones from its readers.
 const STALE_METADATA: [&str; 4] = ["org.apache.spark.", "parquet.avro.", "avro.", "writer.model."];
-
-/// The kept columns of one chunk, with a row for each query.
-#[derive(Clone, Debug, PartialEq)]
-pub struct KeptColumns {
-    pub(super) rows: RecordBatch,
-    /// The bytes of each row.
-    pub(super) sizes: Vec<u64>,
-}
-
-// Arrays compare their floats bit by bit.
-impl Eq for KeptColumns {}
-
-impl KeptColumns {
-    fn new(rows: RecordBatch) -> Self {
-        Self { sizes: row_sizes(rows.columns()), rows }
-    }
-
-    /// Roughly the memory held. A dictionary may be shared, but then only counts too much.
-    pub fn bytes(&self) -> usize {
-        self.rows.get_array_memory_size() + size_of_val(&self.sizes[..])
-    }
-
-    fn to_stream(&self) -> Result<Vec<u8>, ArrowError> {
-        let mut writer = StreamWriter::try_new(vec![], &self.rows.schema())?;
-        writer.write(&self.rows)?;
-        writer.into_inner()
-    }
-}
-
-impl Serialize for KeptColumns {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.to_stream().map_err(ser::Error::custom)?)
-    }
-}
-
-impl<'de> Deserialize<'de> for KeptColumns {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stream = <&[u8]>::deserialize(deserializer)?;
-        let rows = StreamReader::try_new(stream, None).map_err(de::Error::custom)?.next();
-        let rows = rows.ok_or_else(|| de::Error::custom("the kept columns are missing"))?;
-        rows.map(Self::new).map_err(de::Error::custom)
-    }
-}
 
 /// The bytes of each row of `columns`, of which there is at least one.
 pub fn row_sizes(columns: &[ArrayRef]) -> Vec<u64> {
@@ -92,14 +43,14 @@ impl Keeper {
         options: &QueryOptions<'_>,
     ) -> Result<Option<Self>, Diagnostic> {
         let names = projection.names();
-        let (header, all) = (Cells::from_names(&names), 0..names.len());
+        let all = 0..names.len();
         let mut columns: Vec<usize> = match &options.read.keep {
             None => vec![],
             Some(Keep::Table) => all.collect(),
             Some(Keep::All) => all.filter(|column| !ends.contains(column)).collect(),
             Some(Keep::Columns(chosen)) => chosen
                 .iter()
-                .map(|column| column.find(Some(&header), names.len(), Setting::Keep))
+                .map(|column| column.find(Some(&names), names.len(), Setting::Keep))
                 .collect::<Result<_, _>>()?,
         };
         if columns.is_empty() {
@@ -153,7 +104,7 @@ impl Keeper {
         // A slice would hold on to the whole slab.
         let copies = columns.into_iter().map(|column| concatenate(&[column]));
         let rows = RecordBatch::try_new(self.schema.clone(), copies.collect::<Result<_, _>>()?)?;
-        kept.columns = Some(KeptColumns { rows, sizes });
+        kept.columns = Some(TypedRows { rows, sizes });
         Ok(())
     }
 

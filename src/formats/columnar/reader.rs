@@ -10,17 +10,12 @@ use super::pandas;
 use super::source::{Projection, Slab, Source};
 use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
 use crate::error::{Diagnostic, Error, Location, Remedy, Result};
-use crate::formats::batch::Batch;
-use crate::formats::field::Field;
 use crate::formats::guard::{Fault, guarded};
-use crate::formats::kept::KeptTypes;
-use crate::formats::options::TextOptions;
-use crate::formats::printable::excerpt;
 use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
 use crate::formats::spec::QueryOptions;
-use crate::formats::text::{Cells, Marks, Roles};
 use crate::game::{Pair, Word};
 use crate::io::Input;
+use crate::rows::{Batch, Field, KeptTypes, Marks, Roles, TextOptions, excerpt};
 
 /// Wide rows make shorter chunks, of about this size.
 const MAX_CHUNK_BYTES: u64 = 1 << 20;
@@ -160,7 +155,7 @@ impl QueryDecoder {
         let mut names = projection.names();
         // A pandas index holds N or K only if its name says so, or the caller does.
         let index_start = names.len() - pandas::index_columns(&projection.schema);
-        let named = Roles::default().candidates(&Cells::from_names(&names[index_start..]));
+        let named = Roles::default().candidates(&names[index_start..].to_vec());
         if options.read.text.columns.is_none() && named.iter().all(Vec::is_empty) {
             names.truncate(index_start);
         }
@@ -169,7 +164,7 @@ impl QueryDecoder {
                 "the table has no two columns for N and K; save both in it",
             ));
         }
-        let columns = options.read.find_columns(Some(&Cells::from_names(&names)), names.len())?;
+        let columns = options.read.find_columns(Some(&names), names.len())?;
         let ends = columns.map(|column| projection.add(column));
         for (end, column) in ends.into_iter().zip(columns) {
             let data_type = projection.schema.field(column).data_type();

@@ -7,8 +7,8 @@ use arrow_schema::SchemaRef;
 
 use crate::error::{Diagnostic, Result};
 use crate::formats::guard::{Fault, guarded};
-use crate::formats::printable::quote;
 use crate::io::Input;
+use crate::rows::quote;
 use crate::sync::lock;
 
 /// An open file of one columnar format.

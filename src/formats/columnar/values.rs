@@ -8,9 +8,8 @@ use arrow_cast::display::array_value_to_string;
 use arrow_schema::DataType;
 
 use crate::formats::binary::{Element, Kind};
-use crate::formats::printable::excerpt;
-use crate::formats::text::{Flaw, Marks, is_null, trim};
 use crate::game::{Pair, Word};
+use crate::rows::{Flaw, Marks, excerpt, is_null, trim};
 
 /// Why a cell holds no whole number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,11 +11,9 @@ use super::encoder::{ColumnarEncoder, Piece};
 use super::groups::{Group, Grouper, MAX_GROUP_BYTES, MAX_GROUP_ROWS};
 use crate::error::{Error, Result};
 use crate::formats::encoded::Encoded;
-use crate::formats::field::Field;
-use crate::formats::options::WriteOptions;
-use crate::formats::printable::quote;
 use crate::formats::writer::{Encoder, Writer};
 use crate::io::Output;
+use crate::rows::{Field, WriteOptions, quote};
 
 /// The groups that may be with the workers while the next is gathered.
 const MAX_PENDING_GROUPS: usize = 2;

@@ -5,8 +5,8 @@ mod avx2;
 
 use std::any::Any;
 
-use super::kept::SHORT_TEXT;
 use crate::game::Word;
+use crate::rows::SHORT_TEXT;
 use crate::simd::Simd;
 
 /// Numbers that are spelled together, while they are in the L1 cache.

@@ -4,9 +4,8 @@ use super::header::header;
 use crate::error::Result;
 use crate::formats::binary::{BinaryEncoder, Integer};
 use crate::formats::encoded::Encoded;
-use crate::formats::field::Field;
-use crate::formats::options::WriteOptions;
 use crate::formats::writer::{AnyRows, Encoder};
+use crate::rows::{Field, WriteOptions};
 
 pub struct NpyEncoder {
     values: BinaryEncoder,

@@ -4,8 +4,8 @@ use super::dtype::{Dtype, DtypeError};
 use super::literal::{Literal, tuple};
 use crate::error::{Error, Remedy, Result};
 use crate::formats::binary::{Columns, Layout};
-use crate::formats::printable::quote;
 use crate::io::Input;
+use crate::rows::quote;
 
 /// The first bytes of every `.npy` file.
 pub const MAGIC: &[u8] = b"\x93NUMPY";

@@ -7,7 +7,6 @@ use crate::formats::binary::{ArrayAnswers, BinaryReader, refuse_text_settings};
 use crate::formats::claims::{AnswerOptions, AnswerReader, find_columns};
 use crate::formats::reader::Reader;
 use crate::formats::spec::QueryOptions;
-use crate::formats::text::Cells;
 use crate::io::Input;
 
 /// N and K are the columns chosen, or else are found as in text.
@@ -19,7 +18,7 @@ pub fn open_queries(mut input: Input, options: &QueryOptions<'_>) -> Result<Box<
         Error::data_with(input.name(), problem, Remedy::ReshapeOrChooseColumns)
     };
     let layout = header.layout().ok_or_else(wrong_shape)?;
-    let names = layout.names().as_deref().map(Cells::from_names);
+    let names = layout.names();
     let (chosen, width) = (&options.read.text.columns, layout.width());
     let needs_two = options.read.fixed.is_none();
     if needs_two && names.is_none() && width != 2 && (chosen.is_none() || width < 2) {

@@ -4,21 +4,16 @@ use std::ops::Range;
 
 use super::cells::Cells;
 use super::classify::{self, Class, SplitLine};
-use super::decoration::undecorate;
 use super::dialect::Dialect;
 use super::header::Header;
 use super::layout::Layout;
 use super::messages::Problem;
-use super::names::Roles;
-use super::number::is_number;
 use super::preamble::{Line, Lines, MAX_TITLES, Split};
 use super::record_reader::RecordReader;
 use super::syntax::Syntax;
 use crate::error::Result;
-use crate::formats::field::Field;
-use crate::formats::ledger::LineKind;
-use crate::formats::options::TextOptions;
 use crate::io::Input;
+use crate::rows::{Field, LineKind, Roles, TextOptions, is_number, undecorate};
 
 /// The fields that a header can name, in the order of their numbers.
 const NAMED: [Field; 6] = [Field::Row, Field::N, Field::K, Field::Steps, Field::Ways, Field::Route];

@@ -9,16 +9,12 @@ use std::collections::VecDeque;
 use super::answer_table::AnswerTable;
 use super::classify;
 use super::messages::Problem;
-use super::number::{Flaw, Marks, is_number, looks_like_value};
 use super::record_reader::{RecordReader, separates_words};
 use super::syntax::{Frame, Syntax};
 use crate::error::{Error, Result};
 use crate::formats::claims::{AnswerOptions, Claim, Truth};
-use crate::formats::field::Field;
-use crate::formats::ledger::LineKind;
-use crate::formats::options::TextOptions;
-use crate::formats::printable::quote;
 use crate::io::Input;
+use crate::rows::{Field, Flaw, LineKind, Marks, TextOptions, is_number, looks_like_value, quote};
 
 /// A route is held whole while it is graded.
 const MAX_ROUTE_POSITIONS: usize = 1 << 21;

@@ -3,8 +3,8 @@
 use super::answer_values::ValueReader;
 use crate::error::Result;
 use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth};
-use crate::formats::field::Field;
 use crate::io::Input;
+use crate::rows::Field;
 
 struct TextAnswers {
     values: ValueReader,

@@ -4,9 +4,7 @@
 //! quotes nor runs of spaces, and takes eight bytes for each of a million empty cells.
 
 use super::record::{is_padding, quoted_length};
-
-/// No-break and ideographic spaces.
-const WIDE_SPACES: [&str; 2] = ["\u{a0}", "\u{3000}"];
+use crate::rows::{Names, trim};
 
 /// The cells of a record, without their quotes. Reuse it to keep its buffers.
 #[derive(Clone, Debug)]
@@ -38,17 +36,6 @@ impl Cells {
     pub fn of(text: &[u8], delimiter: u8) -> Self {
         let mut cells = Self::with_limit(usize::MAX);
         cells.split(text, delimiter);
-        cells
-    }
-
-    /// These cells, as they are.
-    pub fn from_names(names: &[Vec<u8>]) -> Self {
-        let mut cells = Self::with_limit(usize::MAX);
-        for name in names {
-            let start = cells.bytes.len();
-            cells.bytes.extend_from_slice(name);
-            cells.end_cell(start);
-        }
         cells
     }
 
@@ -129,11 +116,6 @@ impl Cells {
         self.len
     }
 
-    /// The number of cells that can be read.
-    pub fn stored_len(&self) -> usize {
-        self.len.min(self.max_stored)
-    }
-
     /// The number of cells without the empty ones at the end.
     pub fn filled_len(&self) -> usize {
         self.filled_len
@@ -167,23 +149,18 @@ impl Cells {
     }
 }
 
-fn skip_padding(text: &[u8], delimiter: u8) -> &[u8] {
-    &text[text.iter().take_while(|&&byte| is_padding(byte, delimiter)).count()..]
+impl Names for Cells {
+    fn width(&self) -> usize {
+        self.len.min(self.max_stored)
+    }
+
+    fn name(&self, column: usize) -> &[u8] {
+        self.get(column)
+    }
 }
 
-/// A cell without the white space round it.
-pub fn trim(mut cell: &[u8]) -> &[u8] {
-    loop {
-        cell = cell.trim_ascii();
-        if cell.first().is_none_or(u8::is_ascii) && cell.last().is_none_or(u8::is_ascii) {
-            return cell;
-        }
-        let strip = |space: &[u8]| cell.strip_prefix(space).or_else(|| cell.strip_suffix(space));
-        match WIDE_SPACES.into_iter().map(str::as_bytes).find_map(strip) {
-            Some(shorter) => cell = shorter,
-            None => return cell,
-        }
-    }
+fn skip_padding(text: &[u8], delimiter: u8) -> &[u8] {
+    &text[text.iter().take_while(|&&byte| is_padding(byte, delimiter)).count()..]
 }
 
 #[cfg(test)]

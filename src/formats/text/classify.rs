@@ -12,12 +12,10 @@
 
 use super::cells::Cells;
 use super::dialect::Dialect;
-use super::names::{Roles, same_name};
-use super::number::{is_decorated_number, is_number, looks_like_value};
 use super::patterns::{self, Ruler};
 use super::record::{is_comment, is_prose, uncomment};
 use super::syntax::{DELIMITERS, Frame};
-use crate::formats::ledger::LineKind;
+use crate::rows::{LineKind, Roles, is_decorated_number, is_number, looks_like_value, same_name};
 
 /// What a line is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,17 +8,16 @@ use super::dialect::Dialect;
 use super::header::{Header, HeaderRules};
 use super::layout::Layout;
 use super::messages::Problem;
-use super::names::Roles;
-use super::number::{is_decorated_number, is_number, looks_like_value};
 use super::one_column;
 use super::patterns::{is_pandas_header, is_type_row};
 use super::preamble::{Line, Lines, MAX_TITLES, Split};
 use super::record::is_prose;
 use super::syntax::{Frame, Syntax};
 use crate::error::Result;
-use crate::formats::ledger::{LineKind, Warning};
-use crate::formats::options::{Column, ReadOptions};
 use crate::io::Input;
+use crate::rows::{
+    Column, LineKind, ReadOptions, Roles, Warning, is_decorated_number, is_number, looks_like_value,
+};
 
 /// How many of the comments above the data are remembered, as one may be the header.
 const MAX_COMMENTS: usize = 100;

@@ -1,14 +1,12 @@
 //! What the user may say about a text file, and what is known of it in the end.
 
 use super::cells::Cells;
-use super::names::{Roles, find_name};
-use super::number::Marks;
 use super::syntax::{Frame, Syntax, can_delimit};
 use crate::error::{Diagnostic, Setting};
-use crate::formats::fixed::FixedEnd;
-use crate::formats::kept::KeptTypes;
-use crate::formats::ledger::{LineCounts, LineKind, Warning};
-use crate::formats::options::{Column, Keep, TextOptions};
+use crate::rows::{
+    Column, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions, Warning,
+    find_name,
+};
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
 const SPARE_CELLS: usize = 256;

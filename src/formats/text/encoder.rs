@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use super::number::is_plain_number;
 use crate::error::Result;
 use crate::formats::blocks;
 use crate::formats::encoded::{Encoded, Spelled};
-use crate::formats::field::Field;
-use crate::formats::options::WriteOptions;
 use crate::formats::writer::{AnyRows, Encoder, Rows};
 use crate::game::Word;
+use crate::rows::{Field, WriteOptions, is_plain_number};
 use crate::simd::Simd;
 
 pub struct TextEncoder {

@@ -5,10 +5,9 @@
 
 use super::cells::Cells;
 use super::classify::resembles_row;
-use super::names::Roles;
-use super::number::looks_like_value;
 use super::preamble::{Line, Split};
 use super::syntax::Syntax;
+use crate::rows::{Roles, looks_like_value};
 
 /// Split at spaces, a line with one of these is a sentence, whatever names it has.
 const PROSE_WORDS: [&str; 8] = ["and", "or", "the", "of", "in", "is", "vs", "then"];

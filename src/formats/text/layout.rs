@@ -6,16 +6,13 @@ use super::classify::{self, Class, SplitLine};
 use super::dialect::Dialect;
 use super::header::Header;
 use super::messages::Problem;
-use super::names::Roles;
-use super::number::is_number;
 use super::patterns::{is_ellipsis, is_type_row};
 use super::preamble::{Line, Lines, MAX_TITLES, Position, Split};
 use super::record::is_prose;
 use super::row_names::{self, Evidence, Sample};
 use super::syntax::{Frame, Syntax};
 use crate::error::{Diagnostic, Result};
-use crate::formats::ledger::{LineKind, Warning};
-use crate::formats::options::Keep;
+use crate::rows::{Keep, LineKind, Roles, Warning, is_number};
 
 /// What the first lines suggest.
 pub struct Layout {
@@ -188,7 +185,7 @@ impl Layout {
             if evidence == Evidence::None {
                 if self.columns.is_none() && !roles.are_named_in(&header.names) {
                     // Nothing shows that the line is a header at all.
-                    roles.resolve(None, width + 1)?;
+                    roles.resolve(None::<&Cells>, width + 1)?;
                 }
                 dialect.is_header_short = true;
             } else {
@@ -211,7 +208,7 @@ impl Layout {
         dialect: &mut Dialect,
         roles: &Roles,
     ) -> Result<(), Diagnostic> {
-        dialect.columns = roles.resolve(None, self.width + 1)?;
+        dialect.columns = roles.resolve(None::<&Cells>, self.width + 1)?;
         let named = Roles::default().resolve(dialect.header.as_ref(), self.width);
         if dialect.columns.contains(&0) {
             dialect.warnings.push(Warning::FirstCellUnnamed);

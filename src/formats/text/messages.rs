@@ -2,10 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::number::{Flaw, is_null};
 use crate::error::{Diagnostic, Error, Location, Remedy};
-use crate::formats::field::Field;
-use crate::formats::printable::{excerpt, quote};
+use crate::rows::{Field, Flaw, excerpt, is_null, quote};
 
 /// Why a line cannot be read. Byte strings are the line, unless they are named otherwise.
 #[derive(Clone, Debug)]

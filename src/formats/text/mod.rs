@@ -6,7 +6,7 @@
 //! 3. A `RowParser` on each thread takes each row by the quickest path that accepts it: vectors for
 //!    two plain columns, machine words for other simple rows, and the general path for anything. A
 //!    fast path never refuses a row; it only hands it down.
-//! 4. The [`Ledger`](super::Ledger) takes the chunks' notes in order, and finds what no chunk shows by itself.
+//! 4. The [`Tally`](crate::rows::Tally) takes the chunks' notes in order, and finds what no chunk shows by itself.
 //!
 //! Only the module `classify` decides that a line is not data.
 
@@ -18,16 +18,12 @@ mod avx2;
 mod cells;
 mod chunker;
 mod classify;
-mod decoration;
 mod detect;
 mod dialect;
 mod encoder;
 mod header;
 mod layout;
-mod mark_use;
 mod messages;
-mod names;
-mod number;
 mod one_column;
 mod patterns;
 mod preamble;
@@ -41,16 +37,7 @@ mod words;
 
 use std::sync::Arc;
 
-pub(super) use cells::Cells;
-#[cfg(feature = "columnar")]
-pub(super) use cells::trim;
 use encoder::TextEncoder;
-#[cfg(feature = "columnar")]
-pub(super) use names::find_name;
-pub(super) use names::{Roles, same_name};
-#[cfg(feature = "columnar")]
-pub(super) use number::{Flaw, is_null};
-pub use number::{Marks, is_number, is_plain_number};
 
 use super::flat;
 use super::spec::{Signature, Spec};

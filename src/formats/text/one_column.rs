@@ -1,11 +1,9 @@
 //! What detection needs to know beforehand of text that holds only one end of each query.
 
 use super::messages::Problem;
-use super::number::is_number;
 use super::preamble::{Line, Lines, MAX_TITLES, Position};
 use crate::error::Result;
-use crate::formats::fixed::FixedEnd;
-use crate::formats::options::Column;
+use crate::rows::{Column, FixedEnd, is_number};
 
 /// The column that a header names for the end that is read, if there is one. Leaves `lines` at
 /// their start.

@@ -1,7 +1,7 @@
 //! What programs print besides rows, recognised by its text alone.
 
 use super::cells::Cells;
-use super::decoration::undecorate;
+use crate::rows::undecorate;
 
 const TOTAL_LABELS: [&str; 12] = [
     "total",

@@ -6,8 +6,8 @@ use super::messages::Problem;
 use super::record::{Ending, Record, is_comment, uncomment};
 use super::syntax::{Syntax, can_delimit, likely_delimiters};
 use crate::error::{Error, Result};
-use crate::formats::ledger::LineKind;
 use crate::io::Input;
+use crate::rows::LineKind;
 
 /// The input holds what detection has read, so that gives up after this much.
 const MAX_PREAMBLE_BYTES: usize = 4 << 20;

@@ -8,11 +8,10 @@ use super::detect::detect;
 use super::dialect::Dialect;
 use super::rows::RowParser;
 use crate::error::{Location, Result};
-use crate::formats::field::Field;
-use crate::formats::ledger::Ledger;
 use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
 use crate::formats::spec::QueryOptions;
 use crate::io::{Block, Input};
+use crate::rows::{Field, Tally};
 use crate::simd::Simd;
 
 struct TextReader {
@@ -71,7 +70,7 @@ impl Reader for TextReader {
             name: self.input.name().into(),
             location: Location::Line,
             first_line: dialect.first_line,
-            ledger: Ledger::new(dialect.skipped),
+            tally: Tally::new(dialect.skipped),
             is_blank: self.is_blank,
             promised_rows: dialect.promised_rows,
             end_names: dialect.end_names(),

@@ -5,8 +5,8 @@
 
 use super::cells::Cells;
 use super::header::Header;
-use super::number::{is_number, looks_like_value};
 use super::preamble::Line;
+use crate::rows::{is_number, looks_like_value};
 
 /// A row from the top of the data.
 pub struct Sample {

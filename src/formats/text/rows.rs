@@ -8,15 +8,14 @@ use memchr::memrchr2;
 use super::cells::Cells;
 use super::classify::{self, Class, SplitLine};
 use super::dialect::Dialect;
-use super::mark_use::MarkUses;
 use super::messages::Problem;
-use super::number::{Flaw, is_null};
 use super::patterns::{footer_count, is_total_label};
 use super::record::Record;
 use super::words::WordParser;
-use crate::formats::batch::Batch;
-use crate::formats::ledger::{EmptyRun, LastRow, LineKind, MarkExample, MarkUse};
 use crate::game::Word;
+use crate::rows::{
+    Batch, EmptyRun, Flaw, LastRow, LineKind, MarkExample, MarkUse, MarkUses, is_null,
+};
 use crate::simd::Simd;
 
 /// One thread's parser.

@@ -1,12 +1,10 @@
 //! The fast path for one-line rows of any layout, eight bytes at a time.
 
 use super::dialect::Dialect;
-use super::mark_use::MarkUses;
-use super::number::Marks;
 use super::record::{BOM, MAX_ROW_BYTES};
 use super::syntax::{Frame, Syntax};
-use crate::formats::kept::{KeptCells, starts_plainly};
 use crate::game::{Pair, Word};
+use crate::rows::{KeptCells, MarkUses, Marks, starts_plainly};
 use crate::simd::Simd;
 
 /// Rows taken one by one before the vector path, which has just stopped, is tried again.

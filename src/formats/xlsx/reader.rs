@@ -3,12 +3,11 @@
 use super::{sheet, stand_ins};
 use crate::error::{Error, Remedy, Result};
 use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth};
-use crate::formats::field::Field;
-use crate::formats::options::{ReadOptions, TextOptions};
 use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
 use crate::formats::spec::QueryOptions;
 use crate::formats::text::CSV;
 use crate::io::Input;
+use crate::rows::{Field, ReadOptions, TextOptions};
 
 struct SheetReader(Box<dyn Reader>);
 

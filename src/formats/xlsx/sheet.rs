@@ -9,8 +9,8 @@ use super::{NAME, archive, stand_ins};
 use crate::error::{Error, IoContext, Remedy, Result, Setting};
 use crate::formats::flat::SPOOL;
 use crate::formats::guard::{Fault, guarded};
-use crate::formats::printable::quote;
 use crate::io::{Input, RandomAccess};
+use crate::rows::quote;
 
 /// From here on, several integers round to the same float.
 const FIRST_INEXACT: f64 = (1u64 << 53) as f64;

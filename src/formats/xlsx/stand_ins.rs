@@ -1,8 +1,7 @@
 //! Bytes that no UTF-8 text has, which carry through CSV what it cannot say.
 
 use crate::error::Diagnostic;
-use crate::formats::batch::{BadRow, Notes};
-use crate::formats::kept::KeptCells;
+use crate::rows::{BadRow, KeptCells, Notes};
 
 /// For line breaks in a cell, which would shift the line numbers.
 pub const LINE_FEED: u8 = 0xfd;

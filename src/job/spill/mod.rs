@@ -18,8 +18,8 @@ use super::pass::{Pass, RowProgress};
 use super::window::{Part, Window};
 use crate::buffer::{Buffer, BufferPool};
 use crate::error::Result;
-use crate::formats::Field;
 use crate::game::{Direction, Pair, Word};
+use crate::rows::Field;
 use crate::solver::{PrepareContext, Prepared, Solver, SortedRuns, grouping_bytes_per_row};
 use crate::sync::lock;
 use crate::tuning::{

@@ -7,9 +7,9 @@ use super::merge::Run;
 use super::scratch::Scratch;
 use crate::buffer::{Buffer, BufferPool};
 use crate::error::{IoContext, Result};
-use crate::formats::Notes;
 use crate::game::{Pair, Word};
 use crate::job::window::{HeldChunk, Part};
+use crate::rows::Notes;
 use crate::solver::Grouping;
 
 /// Where the four pieces of a part lie on disk.

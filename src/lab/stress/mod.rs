@@ -13,11 +13,11 @@ pub use program::Program;
 pub use shrink::{MAX_SHRINKING_RUNS, Smallest};
 
 use crate::error::{Error, IoContext, Result};
-use crate::formats::{Field, FixedEnd};
 use crate::game::{Pair, Query};
 use crate::io::SignalGuard;
 use crate::job::route_text;
 use crate::observer::Observer;
+use crate::rows::{Field, FixedEnd};
 use crate::solver::Solver;
 use crate::sync::lock;
 use outcome::Question;

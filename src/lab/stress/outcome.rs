@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use super::program::{Ending, MAX_OUTPUT_BYTES, Run};
 use crate::error::Result;
-use crate::formats::{Claim, Field, Truth, open_printed_answers, printable, quote};
+use crate::formats::{Claim, Truth, open_printed_answers};
 use crate::game::{Pair, Rule};
 use crate::job::{Attempt, Verdict};
+use crate::rows::{Field, printable, quote};
 
 /// The most that is shown of a crashed program's last words.
 const MAX_SHOWN_BYTES: usize = 200;

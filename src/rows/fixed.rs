@@ -2,8 +2,7 @@
 //!
 //! A reader takes the one column for both N and K. The fixed end is put in afterwards.
 
-use super::options::Column;
-use super::text::{Cells, Roles};
+use super::names::{Column, Names, Roles};
 use crate::error::{Diagnostic, Remedy};
 use crate::game::{Pair, Word};
 
@@ -24,7 +23,7 @@ impl FixedEnd {
     }
 
     /// The end that the input holds: 0 for N and 1 for K.
-    pub(super) fn role_read(self) -> usize {
+    pub(crate) fn role_read(self) -> usize {
         usize::from(matches!(self, Self::Source(_)))
     }
 
@@ -38,10 +37,10 @@ impl FixedEnd {
 
     /// The place of the column to read: the `chosen` one, or the only one, or the only one with a
     /// name for the other end.
-    pub(super) fn find_column(
+    pub(crate) fn find_column(
         self,
         chosen: Option<&[Column; 2]>,
-        header: Option<&Cells>,
+        header: Option<&impl Names>,
         width: usize,
     ) -> Result<usize, Diagnostic> {
         if let Some(chosen) = chosen {
@@ -55,7 +54,7 @@ impl FixedEnd {
     }
 
     /// The one column with a name for the end that is read, unless another names the fixed end.
-    pub(super) fn named_column(self, names: &Cells) -> Option<usize> {
+    pub(crate) fn named_column(self, names: &impl Names) -> Option<usize> {
         let candidates = Roles::default().candidates(names);
         match (&candidates[self.role_read()][..], &candidates[1 - self.role_read()][..]) {
             (&[column], []) => Some(column),
@@ -63,7 +62,7 @@ impl FixedEnd {
         }
     }
 
-    pub(super) fn too_many_columns(self, width: usize) -> Diagnostic {
+    pub(crate) fn too_many_columns(self, width: usize) -> Diagnostic {
         let role = ["N", "K"][self.role_read()];
         Diagnostic::new(format!("expected one column, of {role}, but there are {width}"))
             .with_remedy(Remedy::ChooseOneColumn)

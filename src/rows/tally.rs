@@ -3,16 +3,12 @@
 //! Chunks are parsed in parallel, and each notes only what it sees. Whatever depends on earlier or
 //! later rows is decided here, in input order, so it cannot depend on where the chunks were cut.
 
-mod line_kind;
-mod mark_use;
-mod warning;
-
-pub use line_kind::LineKind;
-pub use mark_use::MarkUse;
 use serde::{Deserialize, Serialize};
-pub use warning::Warning;
 
+use super::line_kind::LineKind;
+use super::mark_use::MarkUse;
 use super::printable::quote;
+use super::warning::Warning;
 use crate::error::{Diagnostic, Remedy};
 
 /// A count for each [`LineKind`].
@@ -34,34 +30,34 @@ pub struct EmptyRun {
 pub struct MarkExample {
     /// How many of the chunk's queries come before its row.
     pub after: usize,
-    pub(super) line: u64,
-    pub(super) usage: MarkUse,
-    pub(super) cell: Vec<u8>,
+    pub(crate) line: u64,
+    pub(crate) usage: MarkUse,
+    pub(crate) cell: Vec<u8>,
 }
 
 /// A data row, good or bad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LastRow {
-    pub(super) line: u64,
-    pub(super) is_total: bool,
+    pub(crate) line: u64,
+    pub(crate) is_total: bool,
 }
 
 /// What a chunk of text holds besides its rows. Lines count from 0 at its start.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ChunkNotes {
+pub struct TextNotes {
     /// In input order.
     pub empty_runs: Vec<EmptyRun>,
     /// In input order.
     pub mark_examples: Vec<MarkExample>,
-    pub(super) skipped: LineCounts,
+    pub(crate) skipped: LineCounts,
     /// Whether the last of `empty_runs` comes after `last_row`.
-    pub(super) ends_with_empty_run: bool,
-    pub(super) last_row: Option<LastRow>,
+    pub(crate) ends_with_empty_run: bool,
+    pub(crate) last_row: Option<LastRow>,
     /// The sum of the counts that footers give.
-    pub(super) footer_rows: u64,
+    pub(crate) footer_rows: u64,
 }
 
-impl ChunkNotes {
+impl TextNotes {
     /// The rows that have a number but no content.
     pub fn empty_rows(&self) -> u64 {
         self.skipped[LineKind::EmptyRow as usize]
@@ -76,7 +72,7 @@ impl ChunkNotes {
 
 /// A number that contradicts an earlier one.
 pub struct Conflict {
-    /// Its place among the chunk's [`ChunkNotes::mark_examples`].
+    /// Its place among the chunk's [`TextNotes::mark_examples`].
     pub index: usize,
     /// Its line within the chunk.
     pub line: u64,
@@ -86,7 +82,7 @@ pub struct Conflict {
 
 /// What the chunks so far add up to. Lines count from 1 at the start of the file.
 #[derive(Clone, Debug, Default)]
-pub struct Ledger {
+pub struct Tally {
     skipped: LineCounts,
     mark_examples: Vec<MarkExample>,
     first_empty_line: Option<u64>,
@@ -96,14 +92,14 @@ pub struct Ledger {
     footer_rows: u64,
 }
 
-impl Ledger {
+impl Tally {
     /// Starts with the lines above the data.
     pub fn new(skipped: LineCounts) -> Self {
         Self { skipped, ..Self::default() }
     }
 
     /// The first conflict in the next chunk, which starts at `first_line`.
-    pub fn find_conflict(&self, chunk: &ChunkNotes, first_line: u64) -> Option<Conflict> {
+    pub fn find_conflict(&self, chunk: &TextNotes, first_line: u64) -> Option<Conflict> {
         for (index, example) in chunk.mark_examples.iter().enumerate() {
             let in_file = self.mark_examples.iter().map(|earlier| (earlier, earlier.line));
             let in_chunk = chunk.mark_examples[..index].iter();
@@ -125,7 +121,7 @@ impl Ledger {
     }
 
     /// Adds the next chunk, which starts at `first_line`.
-    pub fn add(&mut self, chunk: &ChunkNotes, first_line: u64) {
+    pub fn add(&mut self, chunk: &TextNotes, first_line: u64) {
         for (total, count) in self.skipped.iter_mut().zip(chunk.skipped) {
             *total += count;
         }

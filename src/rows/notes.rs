@@ -5,8 +5,8 @@ use std::io::{self, Read, Write};
 use serde::{Deserialize, Serialize};
 
 use super::kept::KeptCells;
-use super::ledger::ChunkNotes;
 use super::printable::printable;
+use super::tally::TextNotes;
 use crate::error::Diagnostic;
 use crate::game::{Pair, Word};
 
@@ -24,7 +24,7 @@ pub struct Batch<Q> {
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notes {
     /// Where the chunk was read.
-    pub origin: Origin,
+    pub origin: InputPart,
     /// Its good and bad rows.
     pub data_rows: u64,
     /// The lines in the chunk; for binary input, its records.
@@ -39,14 +39,14 @@ pub struct Notes {
     /// place among the others, and is written with empty or null answers.
     pub missing: Vec<u32>,
     /// The lines of text that are no rows, and what else only the whole file can settle.
-    pub text: ChunkNotes,
+    pub text: TextNotes,
     /// Ascending. A clean chunk has none.
     line_jumps: Vec<LineJump>,
 }
 
 /// One of the files of an input.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Origin {
+pub struct InputPart {
     /// How many were read before it.
     pub part: usize,
     /// Its name, as given.
@@ -75,7 +75,7 @@ impl Notes {
 
     /// Says that the query of this `index` is on the current line. Queries that follow it line by
     /// line need no call.
-    pub(super) fn start_queries_at(&mut self, index: usize) {
+    pub(crate) fn start_queries_at(&mut self, index: usize) {
         if self.line_jumps.last().copied().unwrap_or_default().line_of(index) != self.lines {
             self.line_jumps.push(LineJump { index: index as u32, line: self.lines as u32 });
         }
@@ -140,7 +140,7 @@ impl<Q> Batch<Q> {
         (self.queries.len() + self.notes.rejects.len()) as u64 + self.notes.text.empty_rows()
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.queries.clear();
         let mut kept = std::mem::take(&mut self.notes.kept);
         kept.clear();
@@ -148,7 +148,7 @@ impl<Q> Batch<Q> {
     }
 
     /// Records a bad row at the current line: as a reject if `is_skipped`, else as the fault.
-    pub(super) fn refuse(&mut self, reason: Diagnostic, text: &[u8], is_skipped: bool) {
+    pub(crate) fn refuse(&mut self, reason: Diagnostic, text: &[u8], is_skipped: bool) {
         let (after, line) = (self.queries.len(), self.notes.lines);
         let row = BadRow { after, line, reason, text: printable(text) };
         if is_skipped { self.notes.rejects.push(row) } else { self.notes.fault = Some(row) }
@@ -157,13 +157,13 @@ impl<Q> Batch<Q> {
 
 impl<Q: Word> Batch<Q> {
     /// Adds a row that has no N or no K. `on_board` is any position of the board.
-    pub(super) fn push_missing(&mut self, on_board: u64) {
+    pub(crate) fn push_missing(&mut self, on_board: u64) {
         self.notes.missing.push(self.queries.len() as u32);
         self.queries.push([Q::narrow(on_board); 2]);
     }
 
     /// Makes each stand-in repeat a true query, if there is one, so that it needs no table of its own.
-    pub(super) fn settle_stand_ins(&mut self) {
+    pub(crate) fn settle_stand_ins(&mut self) {
         let missing = self.notes.missing.iter().map(|&index| index as usize);
         let leading = missing.clone().enumerate().take_while(|(rank, index)| rank == index).count();
         let Some(&first_query) = self.queries.get(leading) else { return };

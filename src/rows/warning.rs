@@ -1,7 +1,7 @@
 //! What a reader had to assume.
 
+use super::printable::quote;
 use crate::error::{Diagnostic, Remedy};
-use crate::formats::printable::quote;
 
 /// Something that was read in the likeliest way, but may have been meant otherwise.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum Warning {
 }
 
 impl Warning {
-    pub(in crate::formats) fn doubtful_title(line: u64, text: &[u8]) -> Self {
+    pub(crate) fn doubtful_title(line: u64, text: &[u8]) -> Self {
         Self::DoubtfulTitle { line, quoted: quote(text) }
     }
 

@@ -20,7 +20,7 @@ pub fn printable(bytes: &[u8]) -> String {
 }
 
 /// `bytes` printable, and cut short if long.
-pub(super) fn excerpt(bytes: &[u8]) -> String {
+pub(crate) fn excerpt(bytes: &[u8]) -> String {
     const MAX_BYTES: usize = 60;
     let dots = if bytes.len() > MAX_BYTES { "..." } else { "" };
     printable(&bytes[..bytes.len().min(MAX_BYTES)]) + dots

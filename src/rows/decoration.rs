@@ -10,6 +10,24 @@ const WRAPPERS: [(&str, &str); 7] =
 /// The zeros of the full-width, Arabic, Persian and Devanagari digits.
 const ZEROS: [char; 4] = ['０', '\u{660}', '\u{6f0}', '\u{966}'];
 
+/// No-break and ideographic spaces.
+const WIDE_SPACES: [&str; 2] = ["\u{a0}", "\u{3000}"];
+
+/// A cell without the white space round it.
+pub fn trim(mut cell: &[u8]) -> &[u8] {
+    loop {
+        cell = cell.trim_ascii();
+        if cell.first().is_none_or(u8::is_ascii) && cell.last().is_none_or(u8::is_ascii) {
+            return cell;
+        }
+        let strip = |space: &[u8]| cell.strip_prefix(space).or_else(|| cell.strip_suffix(space));
+        match WIDE_SPACES.into_iter().map(str::as_bytes).find_map(strip) {
+            Some(shorter) => cell = shorter,
+            None => return cell,
+        }
+    }
+}
+
 /// `cell` without one of the [`WRAPPERS`], or NumPy's `np.int64(...)`.
 pub fn undecorate(cell: &[u8]) -> &[u8] {
     if cell.starts_with(b"np.")

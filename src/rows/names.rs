@@ -1,16 +1,66 @@
 //! Finds columns by their names.
 
-use super::cells::Cells;
-use super::decoration::undecorate;
+use std::fmt;
+use std::str::FromStr;
+
+use super::decoration::{trim, undecorate};
+use super::printable::quote;
 use crate::error::{Diagnostic, Remedy, Setting};
-use crate::formats::options::Column;
-use crate::formats::printable::quote;
 
 const KNOWN_NAMES: [&[&str]; 2] = [
     &["n", "source", "src", "start", "from"],
     &["k", "target", "dst", "destination", "end", "goal", "to"],
 ];
 const ROLE_NAMES: [&str; 2] = ["N", "K"];
+
+/// The names of a table's columns, however its format holds them.
+pub trait Names {
+    /// The number of columns.
+    fn width(&self) -> usize;
+
+    /// The name of a column, without the white space round it. Empty if there is no such column.
+    fn name(&self, column: usize) -> &[u8];
+}
+
+impl Names for Vec<Vec<u8>> {
+    fn width(&self) -> usize {
+        self.len()
+    }
+
+    fn name(&self, column: usize) -> &[u8] {
+        self.get(column).map_or(&[], |name| trim(name))
+    }
+}
+
+/// A column as the user names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// By its header, in any case.
+    Name(String),
+    /// By its place, from 0.
+    Index(usize),
+}
+
+impl FromStr for Column {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().parse::<usize>() {
+            Ok(0) => Err("columns are numbered from 1".into()),
+            Ok(number) => Ok(Self::Index(number - 1)),
+            Err(_) => Ok(Self::Name(text.trim().into())),
+        }
+    }
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => formatter.write_str(&quote(name.as_bytes())),
+            Self::Index(index) => write!(formatter, "{}", index + 1),
+        }
+    }
+}
 
 impl Column {
     fn is_at(&self, index: usize, name: &[u8]) -> bool {
@@ -23,14 +73,14 @@ impl Column {
     }
 
     /// The one place of this column among `width`, or what is wrong with the `setting` that names it.
-    pub(in crate::formats) fn find(
+    pub(crate) fn find(
         &self,
-        header: Option<&Cells>,
+        header: Option<&impl Names>,
         width: usize,
         setting: Setting,
     ) -> Result<usize, Diagnostic> {
         let is_at = |&index: &usize| match header {
-            Some(header) => self.is_at(index, header.get(index)),
+            Some(header) => self.is_at(index, header.name(index)),
             None => *self == Self::Index(index),
         };
         let noun = setting.noun();
@@ -47,16 +97,17 @@ fn is_known_name(role: usize, name: &[u8]) -> bool {
     KNOWN_NAMES[role].iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
-fn has_unnamed_index(header: &Cells) -> bool {
-    header.iter().map(<[u8]>::is_empty).eq([true, false, false])
+fn has_unnamed_index(header: &impl Names) -> bool {
+    (0..header.width()).all(|column| header.name(column).is_empty() != matches!(column, 1 | 2))
+        && header.width() >= 3
 }
 
-fn describe(header: Option<&Cells>, width: usize) -> String {
+fn describe(header: Option<&impl Names>, width: usize) -> String {
     match header {
         Some(header) => {
             // More than a message can show.
             const MAX_NAMES: usize = 100;
-            let names: Vec<_> = (0..width.min(MAX_NAMES)).map(|index| header.get(index)).collect();
+            let names: Vec<_> = (0..width.min(MAX_NAMES)).map(|index| header.name(index)).collect();
             format!("the {width} columns are {}", quote(&names.join(&b',')))
         }
         None => format!("there are {width} columns and no header"),
@@ -83,10 +134,10 @@ pub struct Roles(pub Option<[Column; 2]>);
 
 impl Roles {
     /// The columns of `names` that could be N, and those that could be K.
-    pub fn candidates(&self, names: &Cells) -> [Vec<usize>; 2] {
+    pub fn candidates(&self, names: &impl Names) -> [Vec<usize>; 2] {
         let mut candidates = [vec![], vec![]];
-        for index in 0..names.stored_len() {
-            let name = names.get(index);
+        for index in 0..names.width() {
+            let name = names.name(index);
             for (role, columns) in candidates.iter_mut().enumerate() {
                 let fits = match &self.0 {
                     Some(chosen) => chosen[role].is_at(index, name),
@@ -109,13 +160,17 @@ impl Roles {
     }
 
     /// Whether these cells name both N and K, which makes them a header.
-    pub fn are_named_in(&self, cells: &Cells) -> bool {
+    pub fn are_named_in(&self, cells: &impl Names) -> bool {
         self.numbered().is_none()
             && self.candidates(cells).iter().all(|columns| !columns.is_empty())
     }
 
     /// The places of N and K, or why that would be a guess.
-    pub fn resolve(&self, header: Option<&Cells>, width: usize) -> Result<[usize; 2], Diagnostic> {
+    pub fn resolve(
+        &self,
+        header: Option<&impl Names>,
+        width: usize,
+    ) -> Result<[usize; 2], Diagnostic> {
         let refuse = |problem: &str, remedy| Err(Diagnostic::new(problem).with_remedy(remedy));
         if let Some([n, k]) = &self.0 {
             return Ok([

@@ -1,13 +1,11 @@
 //! What the caller may say about reading and writing, whatever the format.
 
-use std::fmt;
 use std::str::FromStr;
 
 use super::field::Field;
 use super::fixed::FixedEnd;
 use super::kept::KeptTypes;
-use super::printable::quote;
-use super::text::{Cells, Roles};
+use super::names::{Column, Names, Roles};
 use crate::error::Diagnostic;
 use crate::game::Rule;
 use crate::simd::Simd;
@@ -64,9 +62,9 @@ impl ReadOptions {
     }
 
     /// The places of N and K in a table whose columns are known, or why that would be a guess.
-    pub(super) fn find_columns(
+    pub(crate) fn find_columns(
         &self,
-        header: Option<&Cells>,
+        header: Option<&impl Names>,
         width: usize,
     ) -> Result<[usize; 2], Diagnostic> {
         match self.fixed {
@@ -87,36 +85,6 @@ pub struct TextOptions {
     pub decimal: Option<u8>,
     /// Whether there is a header.
     pub header: Option<bool>,
-}
-
-/// A column as the user names it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Column {
-    /// By its header, in any case.
-    Name(String),
-    /// By its place, from 0.
-    Index(usize),
-}
-
-impl FromStr for Column {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.trim().parse::<usize>() {
-            Ok(0) => Err("columns are numbered from 1".into()),
-            Ok(number) => Ok(Self::Index(number - 1)),
-            Err(_) => Ok(Self::Name(text.trim().into())),
-        }
-    }
-}
-
-impl fmt::Display for Column {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Name(name) => formatter.write_str(&quote(name.as_bytes())),
-            Self::Index(index) => write!(formatter, "{}", index + 1),
-        }
-    }
 }
 
 /// Which input columns are copied to the output.

@@ -90,7 +90,7 @@ impl Marks {
     }
 
     /// As [`Self::parse`], with the meanings that had to be inferred for the cell's marks.
-    pub(super) fn read(self, cell: &[u8]) -> (Result<u64, Flaw>, MarkUses) {
+    pub(crate) fn read(self, cell: &[u8]) -> (Result<u64, Flaw>, MarkUses) {
         match self.read_plain(cell) {
             (Err(Flaw::NotANumber), _) => {
                 match self.read_plain(&with_ascii_digits(undecorate(cell))) {
@@ -103,7 +103,7 @@ impl Marks {
     }
 
     /// As [`Self::parse`], for a number that may be negative.
-    pub(in crate::formats) fn parse_signed(self, cell: &[u8]) -> Result<i128, Flaw> {
+    pub(crate) fn parse_signed(self, cell: &[u8]) -> Result<i128, Flaw> {
         match self.parse(cell) {
             Err(Flaw::Negative) => {
                 let signed = with_ascii_digits(undecorate(cell));
@@ -116,7 +116,7 @@ impl Marks {
 
     /// As [`Self::read`], for ASCII digits with no wrapper.
     #[inline]
-    pub(super) fn read_plain(self, cell: &[u8]) -> (Result<u64, Flaw>, MarkUses) {
+    pub(crate) fn read_plain(self, cell: &[u8]) -> (Result<u64, Flaw>, MarkUses) {
         let mut uses = MarkUses::default();
         (self.evaluate(cell, &mut uses), uses)
     }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::number::Marks;
 #[cfg(feature = "columnar")]
-use super::columnar::KeptColumns;
-use super::text::Marks;
+use super::typed::TypedRows;
 
 /// What an output with typed columns must know of the kept ones.
 #[derive(Clone, Debug, Default)]
@@ -21,7 +21,7 @@ pub struct KeptTypes {
 }
 
 /// Copying this many bytes takes one instruction, so shorter text is copied with what follows it.
-pub(super) const SHORT_TEXT: usize = 32;
+pub(crate) const SHORT_TEXT: usize = 32;
 
 /// Cells end to end, the same number for each row. A comma follows each, so that a run of plain
 /// cells is CSV as it stands.
@@ -34,11 +34,11 @@ pub struct KeptCells {
     special: Vec<u32>,
     /// Takes the place of the cells between an input and an output that both have types.
     #[cfg(feature = "columnar")]
-    pub(super) columns: Option<KeptColumns>,
+    pub(crate) columns: Option<TypedRows>,
 }
 
 impl KeptCells {
-    pub(super) const EMPTY: Self = Self {
+    pub(crate) const EMPTY: Self = Self {
         bytes: vec![],
         ends: vec![],
         special: vec![],
@@ -46,7 +46,7 @@ impl KeptCells {
         columns: None,
     };
 
-    pub(super) fn push(&mut self, cell: &[u8]) {
+    pub(crate) fn push(&mut self, cell: &[u8]) {
         if !is_plain(cell) {
             self.special.push(self.ends.len() as u32);
         }
@@ -55,14 +55,14 @@ impl KeptCells {
 
     /// As [`Self::push`], for the first `length` bytes of `text`, which are known to be plain.
     #[inline(always)]
-    pub(super) fn push_plain(&mut self, text: &[u8], length: usize) {
+    pub(crate) fn push_plain(&mut self, text: &[u8], length: usize) {
         self.end_cell_at(length);
         self.push_row(text, length);
     }
 
     /// Adds the first `length` bytes of `text`, which are plain cells between commas.
     #[inline(always)]
-    pub(super) fn push_row(&mut self, text: &[u8], length: usize) {
+    pub(crate) fn push_row(&mut self, text: &[u8], length: usize) {
         match text.first_chunk::<SHORT_TEXT>() {
             Some(short) if length < SHORT_TEXT => {
                 let end = self.bytes.len() + length;
@@ -79,42 +79,42 @@ impl KeptCells {
 
     /// Says that a plain cell ends `length` bytes into a row that [`Self::push_row`] is yet to add.
     #[inline(always)]
-    pub(super) fn end_cell_at(&mut self, length: usize) {
+    pub(crate) fn end_cell_at(&mut self, length: usize) {
         self.ends.push((self.bytes.len() + length + 1) as u32);
     }
 
     /// Drops everything, keeping the memory of the cells.
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.truncate(0);
         #[cfg(feature = "columnar")]
         self.columns.take();
     }
 
     /// The number of cells.
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
 
     /// Drops all but the first `len` cells, keeping the memory.
-    pub(super) fn truncate(&mut self, len: usize) {
+    pub(crate) fn truncate(&mut self, len: usize) {
         self.bytes.truncate(self.start(len));
         self.ends.truncate(len);
         self.special.truncate(self.special.partition_point(|&index| (index as usize) < len));
     }
 
-    pub(super) fn get(&self, index: usize) -> &[u8] {
+    pub(crate) fn get(&self, index: usize) -> &[u8] {
         &self.bytes[self.start(index)..self.ends[index] as usize - 1]
     }
 
     /// The first cell from `index` on that is not plain, or else the number of cells.
-    pub(super) fn next_special(&self, index: usize) -> usize {
+    pub(crate) fn next_special(&self, index: usize) -> usize {
         let earlier = self.special.partition_point(|&special| (special as usize) < index);
         self.special.get(earlier).map_or(self.len(), |&special| special as usize)
     }
 
     /// Text that starts with `cells` and their commas, and the length of those.
     #[inline(always)]
-    pub(super) fn joined(&self, cells: Range<usize>) -> (&[u8], usize) {
+    pub(crate) fn joined(&self, cells: Range<usize>) -> (&[u8], usize) {
         let start = self.start(cells.start);
         (&self.bytes[start..], self.start(cells.end) - start)
     }
@@ -124,7 +124,7 @@ impl KeptCells {
         index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         #[cfg(feature = "columnar")]
         if let Some(columns) = &self.columns {
             return columns.bytes();
@@ -141,6 +141,6 @@ fn is_plain(cell: &[u8]) -> bool {
 
 /// Whether a cell that starts with `byte` may be plain.
 #[inline(always)]
-pub(super) fn starts_plainly(byte: u8) -> bool {
+pub(crate) fn starts_plainly(byte: u8) -> bool {
     !matches!(byte, b' ' | b'"' | b'=' | b'+' | b'-' | b'@')
 }

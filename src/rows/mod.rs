@@ -1,0 +1,41 @@
+//! What all file formats share: the fields of a row, the options, how N and K are found among the
+//! columns, how numbers are spelled, and what is noted about rows besides their queries.
+//!
+//! Nothing here knows a format.
+
+mod decoration;
+mod field;
+mod fixed;
+mod kept;
+mod line_kind;
+mod mark_use;
+mod names;
+mod notes;
+mod number;
+mod options;
+mod printable;
+mod tally;
+#[cfg(feature = "columnar")]
+mod typed;
+mod warning;
+
+pub(crate) use decoration::{trim, undecorate};
+pub use field::Field;
+pub use fixed::FixedEnd;
+pub use kept::{KeptCells, KeptTypes};
+pub(crate) use kept::{SHORT_TEXT, starts_plainly};
+pub use line_kind::LineKind;
+pub(crate) use mark_use::{MarkUse, MarkUses};
+pub use names::Column;
+pub(crate) use names::{Names, Roles, find_name, same_name};
+pub use notes::{BadRow, Batch, InputPart, Notes};
+pub use number::{Flaw, Marks, is_number, is_plain_number};
+pub(crate) use number::{is_decorated_number, is_null, looks_like_value};
+pub use options::{Keep, ReadOptions, TextOptions, WriteOptions};
+pub(crate) use printable::excerpt;
+pub use printable::{printable, quote};
+pub use tally::Tally;
+pub(crate) use tally::{EmptyRun, LastRow, LineCounts, MarkExample};
+#[cfg(feature = "columnar")]
+pub(crate) use typed::TypedRows;
+pub use warning::Warning;
