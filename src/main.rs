@@ -12,12 +12,8 @@ const BAD_USAGE: u8 = 2;
 fn main() -> ExitCode {
     cli::signals::install();
     keep_freed_memory();
-    let print_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if !hideseek::formats::panic_is_caught() {
-            print_panic(panic);
-        }
-    }));
+    #[cfg(any(feature = "columnar", feature = "xlsx"))]
+    silence_caught_panics();
     let command = match cli::Command::try_parse() {
         Ok(command) => command,
         Err(message) => {
@@ -35,6 +31,17 @@ fn main() -> ExitCode {
             ExitCode::from(if is_usage { BAD_USAGE } else { 1 })
         }
     }
+}
+
+/// A decoder that panics on a damaged file is reported as an error of that file.
+#[cfg(any(feature = "columnar", feature = "xlsx"))]
+fn silence_caught_panics() {
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !hideseek::formats::panic_is_caught() {
+            print_panic(panic);
+        }
+    }));
 }
 
 /// glibc keeps freed memory up to twice the largest block that it has seen freed, and gives the rest

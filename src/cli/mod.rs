@@ -5,9 +5,11 @@ mod check;
 mod completions;
 mod convert;
 mod flags;
+#[cfg(feature = "plot")]
 mod font;
 mod generate;
 mod inspect;
+#[cfg(feature = "plot")]
 mod plot;
 mod precompute;
 mod print;
@@ -57,9 +59,17 @@ pub enum Command {
     Stress(stress::Args),
 
     /// Draw the steps or the ways, from every source to every target
+    #[cfg(feature = "plot")]
     #[command(after_help = "Examples:\n  hideseek plot -o steps.png\n  \
         hideseek plot --sources 5 --field ways -o ways.svg")]
     Plot(plot::Args),
+
+    /// Not in this build
+    #[cfg(not(feature = "plot"))]
+    Plot {
+        #[arg(allow_hyphen_values = true, hide = true)]
+        ignored: Vec<std::ffi::OsString>,
+    },
 
     /// Write whole lookup tables
     #[command(
@@ -103,7 +113,12 @@ impl Command {
             Self::Verify(args) => return args.run().map(verdict),
             #[cfg(unix)]
             Self::Stress(args) => return args.run().map(verdict),
+            #[cfg(feature = "plot")]
             Self::Plot(args) => args.run(),
+            #[cfg(not(feature = "plot"))]
+            Self::Plot { .. } => {
+                Err(hideseek::Error::Usage(hideseek::formats::lacks_feature("plot", "plot")))
+            }
             Self::Solve(args) => args.run(),
             Self::Query(args) => args.run(),
             Self::Precompute(args) => args.run(),

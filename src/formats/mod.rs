@@ -49,6 +49,6 @@ pub use guard::panic_is_caught;
 pub use open::QueryReader;
 pub use open_answers::{check_gradable, open_answers, open_printed_answers};
 pub use reader::{Chunk, ChunkSize, Next, Reader, Schema};
-pub use table::Format;
+pub use table::{Format, lacks_feature};
 pub use typed::{Row, RowConsumer};
 pub use writer::{Encoder, Rows, Writer};

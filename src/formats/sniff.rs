@@ -6,11 +6,12 @@ use super::utf16;
 use crate::error::{Error, Result};
 use crate::io::{Compression, Endpoint, Input};
 
-const FOREIGN_MAGICS: [(&[u8], &str); 8] = [
+const FOREIGN_MAGICS: [(&[u8], &str); 9] = [
     (b"PAR1\x15", "Parquet"),
     (b"PK\x03\x04", "A zip archive (xlsx, ods or npz)"),
     (b"\xd0\xcf\x11\xe0", "Excel (xls)"),
     (b"ARROW1\0", "Arrow"),
+    (b"\xff\xff\xff\xff", "Arrow"),
     (b"BZh91AY", "bzip2"),
     (b"\xfd7zXZ", "xz"),
     (b"\xff\xfe\0\0", "UTF-32 text"),

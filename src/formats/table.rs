@@ -67,7 +67,7 @@ const FOREIGN: [(&str, &[&str]); 10] = [
     ("Excel (xlsx)", &["xlsx", "xlsm"]),
     ("Binary Excel (xls, xlsb)", &["xlsb", "xls"]),
     ("OpenDocument", &["ods"]),
-    ("Arrow", &["arrow", "feather"]),
+    ("Arrow", &["arrow", "arrows", "feather"]),
     ("JSON", &["json", "jsonl", "ndjson"]),
     ("npz", &["npz"]),
     ("zip", &["zip"]),
@@ -169,7 +169,21 @@ fn foreign_name(word: &str) -> Option<&'static str> {
     FOREIGN.iter().find(|(_, words)| words.contains(&word)).map(|(name, _)| *name)
 }
 
+/// The message for `what`, which needs a Cargo `feature` that is off.
+pub fn lacks_feature(what: &str, feature: &str) -> String {
+    format!(
+        "{what} is not in this build of hideseek, which lacks the feature `{feature}`; build it with \
+         the default features"
+    )
+}
+
 pub(super) fn unsupported(name: &str) -> String {
+    if !cfg!(feature = "columnar") && matches!(name, "Parquet" | "Arrow") {
+        return lacks_feature(name, "columnar");
+    }
+    if !cfg!(feature = "xlsx") && name.contains("(xlsx") {
+        return lacks_feature("Excel (xlsx)", "xlsx");
+    }
     format!("{name} is not supported; use {}, plain or as .gz or .zst", list(Format::ALL.iter()))
 }
 

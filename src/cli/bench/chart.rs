@@ -2,11 +2,13 @@
 
 use std::io;
 
+use hideseek::io::{IoContext, Output};
 use hideseek::lab::{Measurement, Stage};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::Results;
+use super::table::decades;
 use crate::cli::font::{self, NAME as FONT};
 use crate::cli::print::{counted, metric};
 
@@ -22,14 +24,12 @@ const STAGES: [(Stage, f64, RGBColor, &str); 4] = [
     (Stage::File, 3.0, RGBColor(204, 121, 167), "whole run, your file"),
 ];
 
-/// The powers of ten on either side of all the rates.
-pub fn decades(cases: &[Measurement]) -> (f64, f64) {
-    let logs = || cases.iter().map(|case| case.queries_per_second.max(1.0).log10());
-    let (low, high) = (logs().fold(f64::MAX, f64::min), logs().fold(0.0, f64::max));
-    (10f64.powf((low - 0.1).floor()), 10f64.powf((high + 0.1).ceil()))
+pub fn write(results: &Results, mut output: Output) -> hideseek::Result<Output> {
+    output.write(draw(results).cannot("draw", output.name())?.as_bytes())?;
+    Ok(output)
 }
 
-pub fn draw(results: &Results) -> io::Result<String> {
+fn draw(results: &Results) -> io::Result<String> {
     font::register();
     let mut svg = String::new();
     draw_into(&mut svg, results).map_err(|error| io::Error::other(error.to_string()))?;

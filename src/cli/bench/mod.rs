@@ -1,5 +1,6 @@
 //! `hideseek bench`
 
+#[cfg(feature = "plot")]
 mod chart;
 mod plan;
 mod summary;
@@ -83,7 +84,10 @@ impl Args {
             ));
         }
         refuse_overlap(self.solving.files().iter().chain(&input), &self.svg)?;
-        let mut chart = self.svg.as_ref().map(Output::create).transpose()?;
+        if self.svg.is_some() && !cfg!(feature = "plot") {
+            return Err(Error::Usage(hideseek::formats::lacks_feature("--svg", "plot")));
+        }
+        let chart = self.svg.as_ref().map(Output::create).transpose()?;
         let queries = input.map(|input| self.from.load(&input, &rule, &self.run)).transpose()?;
         if queries.as_ref().is_some_and(Vec::is_empty) {
             self.run.warn("the file has no queries, so only the start of a process is timed");
@@ -109,9 +113,8 @@ impl Args {
             })
         })?;
 
-        if let Some(output) = &mut chart {
-            output.write(chart::draw(&results).cannot("draw", output.name())?.as_bytes())?;
-        }
+        #[cfg(feature = "plot")]
+        let chart = chart.map(|output| chart::write(&results, output)).transpose()?;
         Output::commit_all(chart)?;
         to_stdout(|out| {
             if self.json {

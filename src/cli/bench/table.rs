@@ -59,7 +59,7 @@ pub fn write(out: &mut dyn Write, cases: &[Measurement]) -> io::Result<()> {
         columns = &columns[..columns.len() - 1];
     }
     let bar_width = room.saturating_sub(width_of(columns)).min(MAX_BAR);
-    let (low, high) = super::chart::decades(cases);
+    let (low, high) = decades(cases);
     for group in
         cases.chunk_by(|a, b| (a.workload, a.engine, a.rows) == (b.workload, b.engine, b.rows))
     {
@@ -95,4 +95,11 @@ fn heading(case: &Measurement) -> String {
 fn bar(share: f64, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * (8 * width) as f64) as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// The powers of ten on either side of all the rates.
+pub fn decades(cases: &[Measurement]) -> (f64, f64) {
+    let logs = || cases.iter().map(|case| case.queries_per_second.max(1.0).log10());
+    let (low, high) = (logs().fold(f64::MAX, f64::min), logs().fold(0.0, f64::max));
+    (10f64.powf((low - 0.1).floor()), 10f64.powf((high + 0.1).ceil()))
 }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use hideseek::rows::{Marks};
+use hideseek::rows::Marks;
 use hideseek::units::{parse_count, parse_size};
 
 libfuzzer_sys::fuzz_target!(|cell: &[u8]| {
