@@ -6,6 +6,9 @@
 //! They leave out what may change: the wording of errors, requests that were refused and may come
 //! to be answered, the choice of engine, timings, and the layout of `bench`'s text.
 
+mod api;
+#[cfg(all(feature = "cli", unix))]
+mod cli;
 #[cfg(feature = "cli")]
 mod command;
 mod library;
