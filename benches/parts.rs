@@ -4,12 +4,12 @@ use std::hint::black_box;
 use std::io::Cursor;
 use std::time::Duration;
 
-use criterion::{BatchSize, Criterion, Throughput};
-use hideseek::formats::{Chunk, Encoded, Format, QueryReader, Rows};
-use hideseek::internals::{MAX_CHUNK_ROWS, Pair, Simd, Word};
+use criterion::{Criterion, Throughput};
+use hideseek::formats::{Encoded, Format, QueryReader, RawChunk, Rows};
+use hideseek::internals::{Chunk, MAX_CHUNK_ROWS, Pair, Pairs, Simd, Width, Word};
 use hideseek::io::Input;
 use hideseek::lab::{Generator, Workload};
-use hideseek::rows::{Batch, Field, ReadOptions, WriteOptions};
+use hideseek::rows::{Field, Notes, ReadOptions, WriteOptions};
 use hideseek::{Board, Engine, Query, Rule, Solver};
 
 const HUGE: u64 = 1_000_000_000_000_000_000;
@@ -117,12 +117,13 @@ fn parsing(criterion: &mut Criterion) {
         let options = ReadOptions { fast: path, ..ReadOptions::default() };
         let input = Input::from_reader(name, Cursor::new(text));
         let mut reader = QueryReader::from_input(input, None, &options, 0..=100_000).unwrap();
-        let (mut chunk, mut batch) = (Chunk::default(), Batch::<u32>::default());
-        reader.read(MAX_CHUNK_ROWS, &mut chunk).unwrap();
-        chunk.decode(&mut batch);
-        assert_eq!(batch.queries, queries);
-        group.throughput(Throughput::Elements(batch.rows()));
-        group.bench_function(name, |bencher| bencher.iter(|| chunk.decode(&mut batch)));
+        let (mut raw, mut notes) = (RawChunk::default(), Notes::default());
+        let mut chunk = Chunk::new(Width::Narrow);
+        reader.read(MAX_CHUNK_ROWS, &mut raw).unwrap();
+        raw.decode(&mut chunk, &mut notes);
+        assert_eq!(chunk, Chunk::Narrow(Pairs { queries: queries.clone(), answers: vec![] }));
+        group.throughput(Throughput::Elements(notes.data_rows));
+        group.bench_function(name, |bencher| bencher.iter(|| raw.decode(&mut chunk, &mut notes)));
     }
 }
 
@@ -133,26 +134,22 @@ fn formatting(criterion: &mut Criterion) {
     let mut answers = queries.clone();
     let slots = bytemuck::cast_slice_mut::<_, [i32; 2]>(&mut answers);
     Solver::new(&rule).unwrap().solve_batch(&queries[..], slots, &()).unwrap();
+    let chunk = Chunk::Narrow(Pairs { queries, answers });
     for (name, format, fields) in [
-        ("csv", Format::Csv, Field::BOTH),
-        ("csv with row", Format::Csv, &Field::ALL),
-        ("judge", Format::Judge, Field::ANSWER),
-        ("bin64", Format::Bin64, Field::ANSWER),
+        ("csv", Format::CSV, Field::BOTH),
+        ("csv with row", Format::CSV, &Field::ALL),
+        ("judge", Format::JUDGE, Field::ANSWER),
+        ("bin64", Format::BIN64, Field::ANSWER),
     ] {
         let (encoder, mut out) =
             (format.encoder(&WriteOptions::answers(fields, &rule, false)), Encoded::default());
-        group.throughput(Throughput::Elements(queries.len() as u64)).bench_function(
+        group.throughput(Throughput::Elements(chunk.rows() as u64)).bench_function(
             name,
             |bencher| {
-                let encode = |rows| {
+                bencher.iter(|| {
                     out.clear();
-                    encoder.encode(rows, &mut out)
-                };
-                bencher.iter_batched(
-                    || Rows::plain(0, &queries, &answers),
-                    encode,
-                    BatchSize::SmallInput,
-                );
+                    encoder.encode(&Rows::plain(0, &chunk), &mut out)
+                });
             },
         );
     }

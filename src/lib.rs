@@ -83,7 +83,7 @@ pub use store::TableFile;
 /// What the tests, the benchmarks and the fuzzers need of the private modules.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::game::{Pair, Word};
+    pub use crate::game::{Chunk, Pair, Pairs, Width, Word};
     pub use crate::simd::Simd;
     pub use crate::tuning::MAX_CHUNK_ROWS;
 }

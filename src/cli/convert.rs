@@ -23,7 +23,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let (rule, to) = (self.rule.rule()?, &self.to);
         let from = &self.rows.from;
-        let counts_only_input = from.fixed_end().is_some() && to.format()? != Format::Judge;
+        let counts_only_input = from.fixed_end().is_some() && to.format()? != Format::JUDGE;
         let options = to.query_options(&rule, from.count_line && !counts_only_input)?;
         let parts = self.rows.parts()?;
         self.rows.refuse_conflicts(&parts, to, &self.rule.files())?;

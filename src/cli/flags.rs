@@ -252,7 +252,7 @@ impl OutputFlags {
     /// For the commands that write queries, with or without a `count_line`.
     pub fn query_options(&self, rule: &Rule, count_line: bool) -> Result<WriteOptions> {
         let header = match self.format()? {
-            Format::Judge => count_line,
+            format if format == Format::JUDGE => count_line,
             _ if count_line => return Err(Error::Usage("--count-line needs --to judge".into())),
             _ => !self.omit_header,
         };

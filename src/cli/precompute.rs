@@ -52,7 +52,7 @@ impl Args {
         let (rule, resources) = (self.rule.rule()?, self.run.resources());
         let export = self.export(&rule)?;
         let labels = match export {
-            Export::Rows(Format::Npy, _) => Some(self.sources_file()?),
+            Export::Rows(format, _) if format == Format::NPY => Some(self.sources_file()?),
             _ => None,
         };
         let mut inputs = self.rule.files();

@@ -2,18 +2,19 @@
 //!
 //! | | In order | On any thread |
 //! | --- | --- | --- |
-//! | Queries in | a [`Reader`] cuts the input into chunks | each [`Chunk`] decodes itself into a [`Batch`](crate::rows::Batch) |
-//! | Rows out | a [`Writer`] takes the encoded chunks | its [`Encoder`] encodes [`Rows`] |
+//! | Queries in | a `Reader` cuts the input into [`RawChunk`]s | the `Decoder` of each finds its queries |
+//! | Rows out | a [`Writer`] takes the [`Encoded`] chunks | its [`Encoder`] encodes [`Rows`] |
 //!
-//! A format is a folder that implements these traits and describes itself in a `Spec`, and one line
-//! in the module `table`.
+//! A format is a module that implements these traits and defines its [`Format`], and one line in
+//! [`Format::ALL`].
 
 // Opening a file of any format.
-mod chain;
-mod open;
+mod format;
 mod open_answers;
+mod parts;
+mod query_reader;
+mod registry;
 mod sniff;
-mod table;
 mod utf16;
 
 // The formats.
@@ -25,30 +26,30 @@ mod columnar;
 pub mod npy;
 #[cfg(feature = "columnar")]
 mod parquet;
-pub mod text;
-mod typed;
+mod text;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
 // What formats are made of.
 mod blocks;
 mod claims;
+mod consumer;
 mod encoded;
 mod flat;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 mod guard;
 mod reader;
-mod spec;
 mod writer;
 
-pub use chain::LaterSchemas;
 pub use claims::{AnswerReader, Claim, Truth};
+pub use consumer::{Row, RowConsumer};
 pub use encoded::Encoded;
+pub use format::Format;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 pub use guard::panic_is_caught;
-pub use open::QueryReader;
 pub use open_answers::{check_gradable, open_answers, open_printed_answers};
-pub use reader::{Chunk, ChunkSize, Next, Reader, Schema};
-pub use table::{Format, lacks_feature};
-pub use typed::{Row, RowConsumer};
+pub use parts::LaterSchemas;
+pub use query_reader::QueryReader;
+pub use reader::{ChunkSize, Next, RawChunk};
+pub use registry::lacks_feature;
 pub use writer::{Encoder, Rows, Writer};

@@ -3,12 +3,11 @@
 use std::io::Cursor;
 
 use super::claims::{AnswerOptions, AnswerReader};
-use super::reader::Schema;
+use super::format::Format;
 use super::sniff;
-use super::table::Format;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::io::{Endpoint, Input};
-use crate::rows::{Field, ReadOptions};
+use crate::rows::{Field, ReadOptions, Schema};
 
 /// Opens `endpoint`, which answers `queries`. Unless given, the `fields` are what its header or
 /// shape shows. Of the options to `read`, the decimal mark, the separator and the memory apply.
@@ -25,7 +24,7 @@ pub fn open_answers(
         return Err(bad_fields(format!("{format} holds no routes; leave `route` out of {FIELDS}")));
     }
     let options = AnswerOptions::new(fields, read, &queries.shadowed_fields);
-    let reader = (format.spec().open_answers)(input, &options)?;
+    let reader = (format.open_answers)(input, &options)?;
     check_gradable(reader.fields())?;
     Ok(reader)
 }
@@ -34,7 +33,7 @@ pub fn open_answers(
 pub fn open_printed_answers(text: Vec<u8>, fields: &[Field]) -> Result<Box<dyn AnswerReader>> {
     let input = Input::from_reader("the output", Cursor::new(text));
     let read = ReadOptions::default();
-    (Format::Judge.spec().open_answers)(input, &AnswerOptions::new(Some(fields), &read, &[]))
+    (Format::JUDGE.open_answers)(input, &AnswerOptions::new(Some(fields), &read, &[]))
 }
 
 /// Fails unless answers with these `fields` can be right or wrong.

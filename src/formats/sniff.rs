@@ -1,7 +1,7 @@
 //! Finds out what an input is, and takes off its compression and text encoding.
 
-use super::spec::Signature;
-use super::table::{Format, holds_tables, unsupported};
+use super::format::{Format, Signature};
+use super::registry::{holds_tables, unsupported};
 use super::utf16;
 use crate::error::{Error, Result};
 use crate::io::{Compression, Endpoint, Input};
@@ -31,16 +31,16 @@ pub fn unwrap(
     named: Option<Format>,
     named_compression: Option<Compression>,
 ) -> Result<(Input, Format)> {
-    if let Some(raw) = named.filter(|format| format.spec().signature == Signature::None) {
+    if let Some(raw) = named.filter(|format| format.signature == Signature::None) {
         return Ok((decompress(input, named_compression)?, raw));
     }
     let compression = find_compression(&mut input, named_compression)?;
     let mut input = decompress(input, compression)?;
-    if let Some(format) = named.filter(|format| format.spec().signature != Signature::Text) {
+    if let Some(format) = named.filter(|format| format.signature != Signature::Text) {
         return Ok((input, format));
     }
     for &format in Format::ALL {
-        if let Signature::Magic(magic) = format.spec().signature
+        if let Signature::Magic(magic) = format.signature
             && input.starts_with(magic)?
         {
             return Ok((input, format));
@@ -52,7 +52,7 @@ pub fn unwrap(
     if input.starts_with(b"\x89HST")? {
         return Err(holds_tables(input.name()));
     }
-    Ok((utf16::to_utf8(input)?, named.unwrap_or(Format::Csv)))
+    Ok((utf16::to_utf8(input)?, named.unwrap_or(Format::CSV)))
 }
 
 fn decompress(input: Input, compression: Option<Compression>) -> Result<Input> {

@@ -3,6 +3,7 @@
 mod answer;
 mod board;
 mod cells;
+pub mod chunk;
 mod counting;
 mod formula;
 mod moves;
@@ -16,6 +17,8 @@ pub use answer::Answer;
 pub use board::Board;
 pub(crate) use cells::with_cells;
 pub use cells::{Cell, CellWidth, Cells, Packed, Packing};
+pub(crate) use chunk::with_pairs;
+pub use chunk::{Chunk, Pairs, Width};
 pub use counting::Counting;
 pub use formula::Formula;
 pub use moves::{Heading, Move, Op};

@@ -19,6 +19,12 @@ pub trait Word: Position + Pod + Ord + Default + Debug + Into<u64> {
         [Self::narrow(first), Self::narrow(second)]
     }
 
+    /// Widens both positions of a query.
+    #[inline(always)]
+    fn widen_pair([first, second]: Pair<Self>) -> Pair<u64> {
+        [first.into(), second.into()]
+    }
+
     /// The value as the output formats show it, with all ones as -1.
     fn signed(self) -> i64;
 }

@@ -1,8 +1,8 @@
 //! Follows the chunks through the parts of an input: their lines, their counts and their warnings.
 
 use crate::error::Result;
-use crate::formats::{LaterSchemas, QueryReader, Schema};
-use crate::rows::{LineKind, Notes, Tally, Warning};
+use crate::formats::{LaterSchemas, QueryReader};
+use crate::rows::{LineKind, Notes, Schema, Tally, Warning};
 
 /// What the parts that have ended add up to, besides their rows.
 #[derive(Clone, Debug, Default)]
@@ -43,7 +43,7 @@ impl Accounts {
 
     /// Moves on to the part that a chunk is from. Fails if one before it has a wrong count line.
     pub fn turn_to(&mut self, notes: &Notes) -> Result<()> {
-        while self.part < notes.origin.part {
+        while self.part < notes.part.index {
             let next = self.later.pop().expect("a part is opened before it is read");
             self.start_part(next)?;
         }

@@ -67,8 +67,11 @@ impl<'a, Q: Word, A: Word> Stages for AnsweringStages<'a, '_, Q, A> {
         let queries = &queries[start..][..chunk.range.len()];
         answers.resize(queries.len(), Pair::default());
         solver.solve(prepared, start, queries, answers)?;
-        let answered =
-            Answered { first_row: chunk.first_row, queries, answers, failures: &solver.failures };
+        let answered = Answered {
+            first_row: chunk.first_row,
+            chunk: &super::pass::to_chunk(queries, answers),
+            failures: &solver.failures,
+        };
         pass.renderer.render(&answered, &mut chunk.notes, rendered);
         Ok(())
     }

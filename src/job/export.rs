@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::formats::{Encoded, Encoder, Format, Rows, Writer, npy};
-use crate::game::{Pair, Positions, Rule, Word};
+use crate::game::{Chunk, Pairs, Positions, Rule, Width, Word, with_pairs};
 use crate::rows::WriteOptions;
 use crate::simd::Simd;
 use crate::solver::Table;
@@ -24,25 +24,38 @@ pub enum Export {
     TableFile,
     /// One row for each source and target, in a format of answers.
     Rows(Format, Arc<dyn Encoder>),
+    /// The same in a format with typed columns, whose encoder comes with its [`Writer`].
+    Typed {
+        /// The format.
+        format: Format,
+        /// The size of a row before the writer packs it.
+        row_bytes: u64,
+    },
 }
 
 impl Export {
     /// Tables as the answers that `solve` would write, except that `npy` has one axis more.
     pub fn rows(format: Format, rule: &Rule) -> Self {
+        if format.has_typed_columns() {
+            let value_bytes = if rule.has_narrow_answers() { 4 } else { 8 };
+            let row_bytes = value_bytes * format.default_fields().len() as u64;
+            return Self::Typed { format, row_bytes };
+        }
         Self::Rows(format, format.encoder(&write_options(format, rule)))
     }
 
     /// If only a [`Writer`] can make bytes of the rows, the size of each until then.
     pub(super) fn unpacked_row_bytes(&self) -> Option<u64> {
-        let Self::Rows(_, encoder) = self else { return None };
-        encoder.unpacked_row_bytes()
+        let &Self::Typed { row_bytes, .. } = self else { return None };
+        Some(row_bytes)
     }
 
     pub(super) fn header(&self, rule: &Rule, tables: u64) -> Vec<u8> {
         match self {
             Self::TableFile => store::header(rule, tables),
-            Self::Rows(Format::Npy, _) => npy::array_header(
-                &write_options(Format::Npy, rule),
+            Self::Typed { .. } => vec![],
+            &Self::Rows(format, _) if format == Format::NPY => npy::array_header(
+                &write_options(Format::NPY, rule),
                 &[tables, rule.board().cells(), 2],
             ),
             Self::Rows(_, encoder) => encoder.header(0).as_bytes().to_vec(),
@@ -111,7 +124,7 @@ impl<'a> TableEncoder<'a> {
     ) -> Result<Entry> {
         self.for_each_stretch(table, |encoded| match encoded.export {
             Export::TableFile => write(&encoded.packed),
-            Export::Rows(..) => write(encoded.rows.as_bytes()),
+            _ => write(encoded.rows.as_bytes()),
         })?;
         let checksum = std::mem::take(&mut self.checksum).finalize();
         Ok(Entry { source: table.source(), offset, checksum, layout: self.layout })
@@ -140,10 +153,8 @@ impl<'a> TableEncoder<'a> {
     fn encode(&mut self, table: &Table, first: usize) -> Result<()> {
         let cells = first..(first + STRETCH).min(table.rule().board().cells() as usize);
         match self.export {
-            Export::Rows(_, encoder) if table.rule().has_narrow_answers() => {
-                self.encode_rows::<u32>(table, &**encoder, cells)
-            }
-            Export::Rows(_, encoder) => self.encode_rows::<u64>(table, &**encoder, cells),
+            Export::Rows(_, encoder) => self.encode_rows(table, &**encoder, cells),
+            Export::Typed { .. } => unreachable!("the encoder of its writer is used"),
             Export::TableFile => {
                 self.simd.run(
                     #[inline(always)]
@@ -155,14 +166,15 @@ impl<'a> TableEncoder<'a> {
         }
     }
 
-    fn encode_rows<W: Word>(
+    fn encode_rows(
         &mut self,
         table: &Table,
         encoder: &dyn Encoder,
         cells: Range<usize>,
     ) -> Result<()> {
         let (min, may_overflow) = (table.rule().board().min(), !table.rule().shape().is_classic());
-        let (mut queries, mut answers) = (Vec::<Pair<W>>::new(), vec![]);
+        let is_narrow = table.rule().has_narrow_answers();
+        let mut chunk = Chunk::new(if is_narrow { Width::Narrow } else { Width::Wide });
         self.rows.clear();
         for start in cells.clone().step_by(RUN) {
             let targets = min + start as u64..min + cells.end.min(start + RUN) as u64;
@@ -171,12 +183,17 @@ impl<'a> TableEncoder<'a> {
                     self.ways_overflowed |= table.get(k)?.ways().is_none();
                 }
             }
-            queries.clear();
-            queries.extend(targets.map(|k| [table.source(), k].map(W::narrow)));
-            queries.clone_into(&mut answers);
-            table.look_up(&mut answers);
-            encoder.encode(Rows::plain(start as u64, &queries, &answers), &mut self.rows)?;
+            with_pairs!(&mut chunk, pairs => look_up(table, targets, pairs));
+            encoder.encode(&Rows::plain(start as u64, &chunk), &mut self.rows)?;
         }
         Ok(())
     }
+}
+
+/// Fills `pairs` with the query and the answer of each of `targets`.
+fn look_up<W: Word>(table: &Table, targets: Range<u64>, pairs: &mut Pairs<W>) {
+    pairs.queries.clear();
+    pairs.queries.extend(targets.map(|k| [table.source(), k].map(W::narrow)));
+    pairs.queries.clone_into(&mut pairs.answers);
+    table.look_up(&mut pairs.answers);
 }

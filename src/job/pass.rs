@@ -8,8 +8,11 @@ use super::delivery::Delivery;
 use super::render::Renderer;
 use super::resources::{Progress, Resources};
 use crate::formats::QueryReader;
+use crate::formats::RawChunk;
+use crate::game::{Chunk, Pair, Pairs, Width, Word, with_pairs};
 use crate::io::InputHandle;
 use crate::observer::Observer;
+use crate::rows::Notes;
 
 /// A job under way.
 pub struct Pass<'a> {
@@ -46,4 +49,33 @@ impl Observer for RowProgress<'_> {
         let bytes = share * (self.bytes.end - self.bytes.start) as f64;
         self.progress.reach(self.bytes.start + bytes as u64);
     }
+}
+
+/// The queries and notes of a chunk, in words of `Q`.
+#[derive(Default)]
+pub struct Decoded<Q> {
+    pub queries: Vec<Pair<Q>>,
+    pub notes: Notes,
+}
+
+impl<Q: Word> Decoded<Q> {
+    pub fn decode(&mut self, raw: &mut RawChunk) {
+        let mut chunk = Chunk::new(Width::Wide);
+        raw.decode(&mut chunk, &mut self.notes);
+        self.queries.clear();
+        with_pairs!(chunk, pairs => {
+            self.queries.extend(pairs.queries.into_iter().map(Word::widen_pair).map(Q::narrow_pair));
+        });
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.notes.numbered_rows()
+    }
+}
+
+pub fn to_chunk<Q: Word, A: Word>(queries: &[Pair<Q>], answers: &[Pair<A>]) -> Chunk {
+    Chunk::Wide(Pairs {
+        queries: queries.iter().copied().map(Word::widen_pair).collect(),
+        answers: answers.iter().map(|answer| answer.map(|value| value.signed() as u64)).collect(),
+    })
 }

@@ -87,7 +87,7 @@ impl Precompute {
     ) -> Result<bool> {
         let rule = self.solver.rule();
         let (export, sink) = match self.export {
-            Export::Rows(format, _) if self.is_packed() => {
+            Export::Typed { format, .. } => {
                 let writer = format.writer(output, &write_options(format, rule))?;
                 (Export::Rows(format, writer.encoder()), Sink::Rows(writer))
             }

@@ -9,17 +9,16 @@ use std::ops::Range;
 use super::route_text::ChunkRoutes;
 use crate::error::{Diagnostic, Error, Failure};
 use crate::formats::{Encoded, Encoder, Rows};
-use crate::game::{Pair, Word};
+use crate::game::{Chunk, Pair, Word, with_pairs};
 use crate::rows::{BadRow, Notes};
 use crate::solver::Solver;
 
 /// The queries of one chunk, and what became of them.
-pub struct Answered<'a, Q, A> {
+pub struct Answered<'a> {
     /// The number of the chunk's first row.
     pub first_row: u64,
-    pub queries: &'a [Pair<Q>],
-    /// One for each query. Those of the failures mean nothing.
-    pub answers: &'a [Pair<A>],
+    /// The answers of the failures mean nothing.
+    pub chunk: &'a Chunk,
     /// Ascending.
     pub failures: &'a [Failure],
 }
@@ -91,40 +90,37 @@ pub struct Renderer<'a> {
 
 impl Renderer<'_> {
     /// Encodes the good rows of `chunk`, and adds its failures to `notes` as bad rows.
-    pub fn render<Q: Word, A: Word>(
-        &self,
-        chunk: &Answered<'_, Q, A>,
-        notes: &mut Notes,
-        out: &mut Rendered,
-    ) {
-        let mut breaks = vec![(chunk.queries.len(), Break::End)];
+    pub fn render(&self, answered: &Answered<'_>, notes: &mut Notes, out: &mut Rendered) {
+        let &Answered { mut first_row, chunk, failures } = answered;
+        let mut breaks = vec![(chunk.rows(), Break::End)];
         breaks.extend(notes.rejects.iter().map(|bad| (bad.after, Break::Gap(1))));
         breaks.extend(notes.text.empty_runs.iter().map(|run| (run.after, Break::Gap(run.count))));
         breaks.extend(notes.text.mark_examples.iter().map(|seen| (seen.after, Break::MarkExample)));
         let routes = match self.router {
-            Some(solver) => ChunkRoutes::new(solver, chunk.queries, chunk.failures, notes),
+            Some(solver) => {
+                with_pairs!(chunk, pairs => ChunkRoutes::new(solver, &pairs.queries, failures, notes))
+            }
             None => ChunkRoutes::default(),
         };
-        let mut failures: Vec<_> = chunk.failures.iter().chain(&routes.failures).collect();
+        let mut failures: Vec<_> = failures.iter().chain(&routes.failures).collect();
         failures.sort_by_key(|failure| failure.index);
-        self.refuse_failures(chunk.queries, &failures, notes, &mut breaks);
+        self.refuse_failures(chunk, &failures, notes, &mut breaks);
         breaks.sort();
 
         out.example_parts.clear();
         (out.part_count, out.answered, out.ways_overflowed, out.unfit) = (0, 0, false, None);
-        let &Answered { mut first_row, queries, answers, .. } = chunk;
         let mut start = 0;
         for (stop, reason) in breaks {
             if stop > start {
                 let (kept, missing) = (&notes.kept, within(&notes.missing, start..stop));
-                let (range, routes, file) = (start..stop, &routes.texts, &notes.origin.file);
-                let rows = Rows { first_row, range, queries, answers, routes, kept, file, missing };
-                if let Err(unfit) = self.encoder.encode(rows, out.open_part()) {
+                let (range, routes, file) = (start..stop, &routes.texts, &notes.part.file);
+                let rows = Rows { first_row, range, chunk, routes, kept, file, missing };
+                if let Err(unfit) = self.encoder.encode(&rows, out.open_part()) {
                     out.unfit = Some(unfit);
                     return;
                 }
-                out.ways_overflowed |=
-                    self.ways_may_overflow && has_overflowed_ways(&answers[start..stop]);
+                out.ways_overflowed |= self.ways_may_overflow
+                    && with_pairs!(chunk, pairs => has_overflowed_ways(&pairs.answers[start..stop]));
                 out.answered += (stop - start) as u64;
                 first_row += (stop - start) as u64;
                 start = stop;
@@ -138,9 +134,9 @@ impl Renderer<'_> {
         }
     }
 
-    fn refuse_failures<Q: Word>(
+    fn refuse_failures(
         &self,
-        queries: &[Pair<Q>],
+        chunk: &Chunk,
         failures: &[&Failure],
         notes: &mut Notes,
         breaks: &mut Vec<(usize, Break)>,
@@ -149,7 +145,7 @@ impl Renderer<'_> {
             if notes.is_missing(index) {
                 continue;
             }
-            let [n, k]: Pair<u64> = queries[index].map(Into::into);
+            let [n, k] = chunk.query(index);
             let bad = BadRow {
                 after: index,
                 line: notes.line_of(index),

@@ -4,13 +4,12 @@ use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::ordered::{RowCounter, Stages, run_ordered};
-use super::pass::Pass;
+use super::pass::{Decoded, Pass, to_chunk};
 use super::render::{Answered, Rendered};
 use crate::error::Result;
-use crate::formats::{Chunk, Next};
+use crate::formats::{Next, RawChunk};
 use crate::game::{Pair, Word};
 use crate::observer::NO_OBSERVER;
-use crate::rows::Batch;
 use crate::solver::{ChunkSolver, Solver, StreamSoFar, chunk_rows};
 use crate::sync::lock;
 use crate::tuning::{CHUNK_GROWTH, MAX_CHUNK_ROWS};
@@ -63,8 +62,8 @@ struct Stream<'a, 'p, Q, A> {
 }
 
 struct StreamWorker<'a, Q, A> {
-    chunk: Chunk,
-    batch: Batch<Q>,
+    chunk: RawChunk,
+    batch: Decoded<Q>,
     solver: Option<ChunkSolver<'a>>,
     answers: Vec<Pair<A>>,
     rendered: Rendered,
@@ -92,7 +91,7 @@ impl<'a, Q: Word, A: Word> Stages for Stream<'a, '_, Q, A> {
 
     fn process(&self, worker: &mut Self::Worker, rows: &mut RowCounter<'_>) -> Result<()> {
         let StreamWorker { chunk, batch, solver, answers, rendered } = worker;
-        chunk.decode(batch);
+        batch.decode(chunk);
         let first_row = rows.claim(batch.rows());
         self.rows_read.fetch_add(batch.rows(), Relaxed);
         let queries = &batch.queries[..];
@@ -102,7 +101,7 @@ impl<'a, Q: Word, A: Word> Stages for Stream<'a, '_, Q, A> {
             self.adapt(queries, solver.spent_ns);
         }
         let failures = solver.as_ref().map_or(&[][..], |solver| &solver.failures);
-        let answered = Answered { first_row, queries, answers, failures };
+        let answered = Answered { first_row, chunk: &to_chunk(queries, answers), failures };
         self.pass.renderer.render(&answered, &mut batch.notes, rendered);
         Ok(())
     }

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::ordered::{RowCounter, Stages, run_ordered};
-use super::pass::Pass;
+use super::pass::{Decoded, Pass};
 use crate::buffer::{Buffer, BufferPool};
 use crate::error::Result;
-use crate::formats::{Chunk, Next};
+use crate::formats::{Next, RawChunk};
 use crate::game::{Pair, Word};
-use crate::rows::{Batch, Notes};
+use crate::rows::Notes;
 use crate::solver::MAX_GROUPED_ROWS;
 use crate::sync::lock;
 use crate::tuning::{MAX_CHUNK_ROWS, MIN_CHUNKS_PER_THREAD, MIN_WINDOW_CHUNK_ROWS};
@@ -143,8 +143,8 @@ struct Filling<'a, 'p, Q> {
 
 #[derive(Default)]
 struct FillingWorker<Q> {
-    chunk: Chunk,
-    batch: Batch<Q>,
+    chunk: RawChunk,
+    batch: Decoded<Q>,
     first_row: u64,
 }
 
@@ -169,7 +169,7 @@ impl<Q: Word> Stages for Filling<'_, '_, Q> {
     }
 
     fn process(&self, worker: &mut Self::Worker, rows: &mut RowCounter<'_>) -> Result<()> {
-        worker.chunk.decode(&mut worker.batch);
+        worker.batch.decode(&mut worker.chunk);
         worker.first_row = self.first_row + rows.claim(worker.batch.rows());
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::{Footprint, Generator, Measurement, Stage, Workload};
 use crate::engine::Engine;
 use crate::error::{Error, IoContext, Result};
 use crate::formats::{Encoded, Format, Rows};
-use crate::game::{Pair, Rule, Word};
+use crate::game::{Chunk, Pair, Pairs, Rule, Word};
 use crate::io::Temporary;
 use crate::job::Resources;
 use crate::rows::WriteOptions;
@@ -103,7 +103,7 @@ impl Bench<'_> {
         stages: &[Stage],
     ) -> Result<Vec<Measurement>> {
         let trial = self.trial(subject, engine, self.sized_queries::<W>(subject, engine)?)?;
-        let binary = if self.rule.has_narrow_answers() { Format::Bin32 } else { Format::Bin64 };
+        let binary = if self.rule.has_narrow_answers() { Format::BIN32 } else { Format::BIN64 };
         let mut all = vec![];
         for &stage in stages {
             match (stage, subject) {
@@ -113,10 +113,10 @@ impl Bench<'_> {
                     }
                 }
                 (Stage::File, Subject::File(path, _)) if !trial.is_sample => {
-                    all.extend(self.end_to_end(&trial, stage, path, Format::Csv)?);
+                    all.extend(self.end_to_end(&trial, stage, path, Format::CSV)?);
                 }
                 (Stage::Binary, _) => all.extend(self.on_scratch_file(&trial, stage, binary)?),
-                _ => all.extend(self.on_scratch_file(&trial, Stage::Csv, Format::Csv)?),
+                _ => all.extend(self.on_scratch_file(&trial, Stage::Csv, Format::CSV)?),
             }
         }
         Ok(all)
@@ -130,7 +130,7 @@ impl Bench<'_> {
         engine: Engine,
     ) -> Result<Vec<Measurement>> {
         let trial = self.trial(Subject::File(path, queries), engine, queries.to_vec())?;
-        self.end_to_end(&trial, Stage::File, path, Format::Csv)
+        self.end_to_end(&trial, Stage::File, path, Format::CSV)
     }
 
     fn trial<W: Word>(
@@ -304,7 +304,11 @@ fn scratch_file() -> Result<Temporary> {
 fn encode<W: Word>(format: Format, options: &WriteOptions, trial: &Trial<W>) -> Result<Encoded> {
     let encoder = format.encoder(options);
     let mut out = encoder.header(trial.queries.len() as u64);
-    encoder.encode(Rows::plain(0, &trial.queries, &trial.expected), &mut out)?;
+    let chunk = Chunk::Wide(Pairs {
+        queries: trial.queries.iter().copied().map(W::widen_pair).collect(),
+        answers: trial.expected.iter().map(|answer| answer.map(|x| x.signed() as u64)).collect(),
+    });
+    encoder.encode(&Rows::plain(0, &chunk), &mut out)?;
     Ok(out)
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
 use crate::formats::{Encoded, Format, Rows};
-use crate::game::{Pair, Query};
+use crate::game::{Chunk, Pair, Pairs, Query};
 use crate::io::SignalGuard;
 use crate::job::route_text;
 use crate::observer::Observer;
@@ -52,7 +52,8 @@ impl TestFolder<'_> {
 
     fn input(&self, query: Pair<u64>) -> Result<Encoded> {
         let options = WriteOptions::queries(self.solver.rule(), self.has_count_line);
-        encode(&options, Rows::plain(0, &[query], &[query]))
+        let chunk = Chunk::Wide(Pairs { queries: vec![query], answers: vec![query] });
+        encode(&options, &Rows::plain(0, &chunk))
     }
 
     fn output(&self, [n, k]: Pair<u64>, answer: Pair<i64>) -> Result<Encoded> {
@@ -60,14 +61,15 @@ impl TestFolder<'_> {
         if self.fields.contains(&Field::Route) {
             routes.push(route_text(self.solver, Query::new(n, k))?);
         }
-        let (queries, answers) = ([[n, k]], [answer.map(i64::cast_unsigned)]);
+        let (queries, answers) = (vec![[n, k]], vec![answer.map(i64::cast_unsigned)]);
+        let chunk = Chunk::Wide(Pairs { queries, answers });
         let options = WriteOptions::answers(self.fields, self.solver.rule(), false);
-        encode(&options, Rows { routes: &routes, ..Rows::plain(0, &queries, &answers) })
+        encode(&options, &Rows { routes: &routes, ..Rows::plain(0, &chunk) })
     }
 }
 
-fn encode(options: &WriteOptions, row: Rows<'_, u64, u64>) -> Result<Encoded> {
-    let encoder = Format::Judge.encoder(options);
+fn encode(options: &WriteOptions, row: &Rows<'_>) -> Result<Encoded> {
+    let encoder = Format::JUDGE.encoder(options);
     let mut text = encoder.header(1);
     encoder.encode(row, &mut text)?;
     Ok(text)

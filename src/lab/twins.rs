@@ -3,11 +3,11 @@
 use std::io::{self, Cursor, Read};
 
 use crate::error::{Diagnostic, Result};
-use crate::formats::{Chunk, ChunkSize, Encoded, Format, Next, QueryReader, Rows};
-use crate::game::{Pair, Rule};
+use crate::formats::{ChunkSize, Encoded, Format, Next, QueryReader, RawChunk, Rows};
+use crate::game::{Chunk, Pair, Rule, Width};
 use crate::io::Input;
 use crate::rows::{
-    Batch, FixedEnd, Keep, LineKind, Notes, ReadOptions, TextOptions, Warning, WriteOptions,
+    FixedEnd, Keep, LineKind, Notes, ReadOptions, TextOptions, Warning, WriteOptions,
 };
 use crate::simd::Simd;
 
@@ -67,38 +67,39 @@ pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
 }
 
 fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) -> Result<()> {
-    let (mut chunk, mut batch, mut line) =
-        (Chunk::default(), Batch::default(), reader.schema.first_line);
+    let (mut raw, mut chunk) = (RawChunk::default(), Chunk::new(Width::Wide));
+    let (mut notes, mut line) = (Notes::default(), reader.schema.first_line);
     let (mut tally, mut rows) = (reader.schema.tally.clone(), 0);
     let size = ChunkSize { rows: chunk_bytes.div_ceil(8), bytes: chunk_bytes };
-    let encoder = Format::Csv.encoder(&WriteOptions {
+    let encoder = Format::CSV.encoder(&WriteOptions {
         kept_names: reader.schema.kept_names.clone(),
         ..WriteOptions::queries(&Rule::default(), false)
     });
-    while reader.read_sized(size, &mut chunk)? != Next::End {
-        chunk.decode(&mut batch);
-        rows += batch.rows();
+    while reader.read_sized(size, &mut raw)? != Next::End {
+        raw.decode(&mut chunk, &mut notes);
+        chunk.make_room_for_answers();
+        rows += notes.numbered_rows();
         // As in delivery, nothing counts from a conflict on.
-        let conflict = tally.find_conflict(&batch.notes.text, line);
-        let (good, end_line) = conflict.map_or((batch.queries.len(), u64::MAX), |conflict| {
-            (batch.notes.text.mark_examples[conflict.index].after, conflict.line)
+        let conflict = tally.find_conflict(&notes.text, line);
+        let (good, end_line) = conflict.map_or((chunk.rows(), u64::MAX), |conflict| {
+            (notes.text.mark_examples[conflict.index].after, conflict.line)
         });
         let before = content.queries.len();
-        for (index, &query) in batch.queries[..good].iter().enumerate() {
-            content.queries.push((!batch.notes.is_missing(index)).then_some(query));
+        for index in 0..good {
+            content.queries.push((!notes.is_missing(index)).then_some(chunk.query(index)));
         }
-        let Notes { kept, missing, .. } = &batch.notes;
+        let Notes { kept, missing, .. } = &notes;
         let missing = &missing[..missing.partition_point(|&index| (index as usize) < good)];
-        let queries = &batch.queries[..good];
         let mut encoded = Encoded::default();
-        encoder.encode(Rows { kept, missing, ..Rows::plain(0, queries, queries) }, &mut encoded)?;
+        let good_rows = Rows { range: 0..good, kept, missing, ..Rows::plain(0, &chunk) };
+        encoder.encode(&good_rows, &mut encoded)?;
         content.written.extend(encoded.as_bytes());
-        content.lines.extend((0..good).map(|index| line + batch.notes.line_of(index)));
-        for bad in batch.notes.rejects.iter().filter(|bad| bad.line < end_line) {
+        content.lines.extend((0..good).map(|index| line + notes.line_of(index)));
+        for bad in notes.rejects.iter().filter(|bad| bad.line < end_line) {
             content.rejects.push((before + bad.after, line + bad.line, bad.reason.clone()));
         }
-        reader.schema.account_for(&batch.notes, line, &mut tally)?;
-        line += batch.notes.lines;
+        reader.schema.account_for(&notes, line, &mut tally)?;
+        line += notes.lines;
     }
     let data_rows = (content.queries.len() + content.rejects.len()) as u64;
     content.rows = rows;

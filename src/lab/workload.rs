@@ -10,7 +10,7 @@ use super::random::{Random, shuffled};
 use super::walk;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::formats::{Encoded, Encoder, Next, Rows, Writer};
-use crate::game::{Board, Pair, Rule, Word};
+use crate::game::{Board, Chunk, Pair, Pairs, Rule, Word};
 use crate::job::{Resources, RowCounter, Stages, run_ordered};
 use crate::rows::FixedEnd;
 use crate::sync::lock;
@@ -227,7 +227,6 @@ struct Generating<'a> {
 #[derive(Default)]
 struct GeneratedChunk {
     rows: Range<u64>,
-    queries: Vec<Pair<u64>>,
     encoded: Encoded,
 }
 
@@ -249,11 +248,12 @@ impl Stages for Generating<'_> {
     }
 
     fn process(&self, chunk: &mut GeneratedChunk, _: &mut RowCounter<'_>) -> Result<()> {
-        let GeneratedChunk { rows, queries, encoded } = chunk;
-        queries.clear();
-        queries.extend(self.generator.queries::<u64>(rows.clone()));
+        let GeneratedChunk { rows, encoded } = chunk;
+        let queries = self.generator.queries(rows.clone()).collect();
+        let mut chunk = Chunk::Wide(Pairs { queries, answers: vec![] });
+        chunk.make_room_for_answers();
         encoded.clear();
-        self.encoder.encode(Rows::plain(rows.start, queries, queries), encoded)
+        self.encoder.encode(&Rows::plain(rows.start, &chunk), encoded)
     }
 
     fn write(&self, chunk: &mut GeneratedChunk) -> Result<()> {

@@ -49,7 +49,7 @@ impl Field {
 
     /// This field of one row. Panics unless it is a number.
     #[inline(always)]
-    pub fn value<Q: Word, A: Word>(self, row: u64, [n, k]: Pair<Q>, [steps, ways]: Pair<A>) -> i64 {
+    pub fn value<W: Word>(self, row: u64, [n, k]: Pair<W>, [steps, ways]: Pair<W>) -> i64 {
         [row as i64, n.into() as i64, k.into() as i64, steps.signed(), ways.signed()][self as usize]
     }
 }

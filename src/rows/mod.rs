@@ -3,6 +3,7 @@
 //!
 //! Nothing here knows a format.
 
+mod builder;
 mod decoration;
 mod field;
 mod fixed;
@@ -14,11 +15,13 @@ mod notes;
 mod number;
 mod options;
 mod printable;
+mod schema;
 mod tally;
 #[cfg(feature = "columnar")]
 mod typed;
 mod warning;
 
+pub(crate) use builder::ChunkBuilder;
 pub(crate) use decoration::{trim, undecorate};
 pub use field::Field;
 pub use fixed::FixedEnd;
@@ -28,12 +31,13 @@ pub use line_kind::LineKind;
 pub(crate) use mark_use::{MarkUse, MarkUses};
 pub use names::Column;
 pub(crate) use names::{Names, Roles, find_name, same_name};
-pub use notes::{BadRow, Batch, InputPart, Notes};
+pub use notes::{BadRow, InputPart, Notes};
 pub use number::{Flaw, Marks, is_number, is_plain_number};
 pub(crate) use number::{is_decorated_number, is_null, looks_like_value};
 pub use options::{Keep, ReadOptions, TextOptions, WriteOptions};
 pub(crate) use printable::excerpt;
 pub use printable::{printable, quote};
+pub use schema::Schema;
 pub use tally::Tally;
 pub(crate) use tally::{EmptyRun, LastRow, LineCounts, MarkExample};
 #[cfg(feature = "columnar")]

@@ -5,26 +5,15 @@ use std::io::{self, Read, Write};
 use serde::{Deserialize, Serialize};
 
 use super::kept::KeptCells;
-use super::printable::printable;
 use super::tally::TextNotes;
 use crate::error::Diagnostic;
-use crate::game::{Pair, Word};
-
-/// The good rows of a chunk, and everything else that was in it.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Batch<Q> {
-    /// In input order, all on the board.
-    pub queries: Vec<Pair<Q>>,
-    /// The rest.
-    pub notes: Notes,
-}
 
 /// What must be known of a chunk besides its queries. Lines count from 0 at the start of the chunk,
 /// since chunks are parsed before it is known how many lines came earlier.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notes {
     /// Where the chunk was read.
-    pub origin: InputPart,
+    pub part: InputPart,
     /// Its good and bad rows.
     pub data_rows: u64,
     /// The lines in the chunk; for binary input, its records.
@@ -48,7 +37,7 @@ pub struct Notes {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InputPart {
     /// How many were read before it.
-    pub part: usize,
+    pub index: usize,
     /// Its name, as given.
     pub file: String,
 }
@@ -86,13 +75,25 @@ impl Notes {
         self.missing.binary_search(&(index as u32)).is_ok()
     }
 
+    /// How many row numbers the chunk takes: one for each good, bad or empty row.
+    pub fn numbered_rows(&self) -> u64 {
+        self.data_rows + self.text.empty_rows()
+    }
+
+    /// Forgets everything, keeping the memory of the kept cells.
+    pub(crate) fn clear(&mut self) {
+        let mut kept = std::mem::take(&mut self.kept);
+        kept.clear();
+        *self = Self { kept, ..Self::default() };
+    }
+
     /// Roughly the memory held.
     pub fn bytes(&self) -> u64 {
         let texts: usize = self.rejects.iter().map(BadRow::heap_bytes).sum();
         let rejects = self.rejects.capacity() * size_of::<BadRow>() + texts;
         let jumps = self.line_jumps.capacity() * size_of::<LineJump>();
         let rows = self.kept.bytes() + self.missing.capacity() * size_of::<u32>();
-        let others = self.text.heap_bytes() + self.origin.file.capacity();
+        let others = self.text.heap_bytes() + self.part.file.capacity();
         (size_of::<Self>() + rejects + jumps + rows + others) as u64
     }
 
@@ -131,45 +132,5 @@ impl BadRow {
         const ALLOCATOR_OVERHEAD: usize = 24;
         let strings = [Some(&self.reason.problem), self.reason.value.as_ref(), Some(&self.text)];
         strings.into_iter().flatten().map(|text| text.capacity() + ALLOCATOR_OVERHEAD).sum()
-    }
-}
-
-impl<Q> Batch<Q> {
-    /// The rows of the chunk that have a number: good, bad and empty.
-    pub fn rows(&self) -> u64 {
-        (self.queries.len() + self.notes.rejects.len()) as u64 + self.notes.text.empty_rows()
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.queries.clear();
-        let mut kept = std::mem::take(&mut self.notes.kept);
-        kept.clear();
-        self.notes = Notes { kept, ..Notes::default() };
-    }
-
-    /// Records a bad row at the current line: as a reject if `is_skipped`, else as the fault.
-    pub(crate) fn refuse(&mut self, reason: Diagnostic, text: &[u8], is_skipped: bool) {
-        let (after, line) = (self.queries.len(), self.notes.lines);
-        let row = BadRow { after, line, reason, text: printable(text) };
-        if is_skipped { self.notes.rejects.push(row) } else { self.notes.fault = Some(row) }
-    }
-}
-
-impl<Q: Word> Batch<Q> {
-    /// Adds a row that has no N or no K. `on_board` is any position of the board.
-    pub(crate) fn push_missing(&mut self, on_board: u64) {
-        self.notes.missing.push(self.queries.len() as u32);
-        self.queries.push([Q::narrow(on_board); 2]);
-    }
-
-    /// Makes each stand-in repeat a true query, if there is one, so that it needs no table of its own.
-    pub(crate) fn settle_stand_ins(&mut self) {
-        let missing = self.notes.missing.iter().map(|&index| index as usize);
-        let leading = missing.clone().enumerate().take_while(|(rank, index)| rank == index).count();
-        let Some(&first_query) = self.queries.get(leading) else { return };
-        for index in missing {
-            self.queries[index] =
-                if index < leading { first_query } else { self.queries[index - 1] };
-        }
     }
 }

@@ -3,22 +3,23 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use hideseek::formats::{Chunk, Encoded, Format, QueryReader, Rows};
-use hideseek::internals::{Pair, Word};
+use hideseek::formats::{Encoded, Format, QueryReader, RawChunk, Rows};
+use hideseek::internals::{Chunk, Pairs, Width, Word};
 use hideseek::io::Input;
-use hideseek::rows::{Batch, Field, Keep, Notes, ReadOptions, WriteOptions};
+use hideseek::rows::{Field, Keep, Notes, ReadOptions, WriteOptions};
 use hideseek::{Error, Location, Remedy, Rule};
 
 use crate::support::in_repository;
 
 /// Decodes a file of one chunk, for the board 3..=100.
-fn decode(file: &[u8], format: Format, options: &ReadOptions) -> (QueryReader, Batch<u32>) {
+fn decode(file: &[u8], format: Format, options: &ReadOptions) -> (QueryReader, Chunk, Notes) {
     let input = Input::from_reader("file", Cursor::new(file.to_vec()));
     let mut reader = QueryReader::from_input(input, Some(format), options, 3..=100).unwrap();
-    let (mut chunk, mut batch) = (Chunk::default(), Batch::default());
-    reader.read(10_000, &mut chunk).unwrap();
-    chunk.decode(&mut batch);
-    (reader, batch)
+    let (mut raw, mut chunk) = (RawChunk::default(), Chunk::new(Width::Narrow));
+    let mut notes = Notes::default();
+    reader.read(10_000, &mut raw).unwrap();
+    raw.decode(&mut chunk, &mut notes);
+    (reader, chunk, notes)
 }
 
 #[test]
@@ -26,13 +27,12 @@ fn a_position_below_the_board_is_an_error_with_its_place_value_and_remedy() {
     let text = "3,3\n5,2\n".to_owned() + &"7,7\n".repeat(50);
     let binary = [3u32, 3, 5, 2].map(u32::to_le_bytes).concat();
     for (file, format, expected) in [
-        (text.as_bytes(), Format::Csv, Location::Line(2)),
-        (&binary, Format::Bin32, Location::Record(2)),
+        (text.as_bytes(), Format::CSV, Location::Line(2)),
+        (&binary, Format::BIN32, Location::Record(2)),
     ] {
-        let (reader, batch) = decode(file, format, &ReadOptions::default());
-        assert_eq!(batch.queries, [[3, 3]]);
-        let error =
-            reader.schema.account_for(&batch.notes, 1, &mut Default::default()).unwrap_err();
+        let (reader, chunk, notes) = decode(file, format, &ReadOptions::default());
+        assert_eq!((chunk.rows(), chunk.query(0)), (1, [3, 3]));
+        let error = reader.schema.account_for(&notes, 1, &mut Default::default()).unwrap_err();
         assert_eq!(error.remedy(), Some(Remedy::LowerMin));
         let Error::Data { location, diagnostic, .. } = error else { panic!("{error}") };
         assert_eq!(location, Some(expected));
@@ -45,7 +45,7 @@ fn notes_know_every_line_and_survive_a_file() {
     let text = b"id,n,k\na,5,6\n\n\"b\nc\",5.00,7\n,,\nd,5,999\ne,5,8\nf,5,9\n";
     let options =
         ReadOptions { keep: Some(Keep::All), skips_bad_rows: true, ..ReadOptions::default() };
-    let notes = decode(text, Format::Csv, &options).1.notes;
+    let notes = decode(text, Format::CSV, &options).2;
     assert_eq!([0, 1, 2, 3].map(|index| notes.line_of(index)), [0, 2, 6, 7]);
     assert_eq!(notes.rejects[0].reason.remedy, Some(Remedy::RaiseMax));
 
@@ -58,21 +58,26 @@ fn notes_know_every_line_and_survive_a_file() {
     assert!(unread.is_empty());
 }
 
-/// The bytes and the error for 999 rows encoded `step` at a time, one of which has these `ways`.
-fn encode<Q: Word, A: Word>(
+/// 999 rows, one of which has these `ways`.
+fn pairs<W: Word>(ways: u64) -> Pairs<W> {
+    let queries = (0..999).map(|row| [row * row, row % 11].map(W::narrow)).collect();
+    let mut answers: Vec<_> = (0..999).map(|row| [row * 7, 1].map(W::narrow)).collect();
+    answers[700][1] = W::narrow(ways);
+    Pairs { queries, answers }
+}
+
+/// The bytes and the error for the rows of `chunk`, encoded `step` at a time.
+fn encode(
     format: Format,
     options: &WriteOptions,
     first_row: u64,
-    ways: u64,
+    chunk: &Chunk,
     step: usize,
 ) -> (Vec<u8>, Option<String>) {
-    let queries: Vec<Pair<Q>> = (0..999).map(|row| [row * row, row % 11].map(Q::narrow)).collect();
-    let mut answers: Vec<Pair<A>> = (0..999).map(|row| [row * 7, 1].map(A::narrow)).collect();
-    answers[700][1] = A::narrow(ways);
     let (encoder, mut out) = (format.encoder(options), Encoded::default());
-    let outcome = (0..999).step_by(step).try_for_each(|start| {
-        let rows = Rows::plain(first_row + start as u64, &queries, &answers);
-        encoder.encode(Rows { range: start..start + step, ..rows }, &mut out)
+    let outcome = (0..chunk.rows()).step_by(step).try_for_each(|start| {
+        let rows = Rows::plain(first_row + start as u64, chunk);
+        encoder.encode(&Rows { range: start..start + step, ..rows }, &mut out)
     });
     (out.as_bytes().to_vec(), outcome.err().map(|error| error.to_string()))
 }
@@ -85,11 +90,11 @@ fn blocks_of_any_widths_give_the_bytes_and_errors_of_single_rows() {
             for (first_row, ways) in
                 [(3, u64::MAX), (3, (1 << 31) - 1), (3, 1 << 31), ((1 << 31) - 500, 1)]
             {
-                let expected = encode::<u64, u64>(format, &options, first_row, ways, 1);
-                assert!(encode::<u64, u64>(format, &options, first_row, ways, 999) == expected);
-                assert!(encode::<u32, u64>(format, &options, first_row, ways, 999) == expected);
+                let (narrow, wide) = (Chunk::Narrow(pairs(ways)), Chunk::Wide(pairs(ways)));
+                let expected = encode(format, &options, first_row, &wide, 1);
+                assert!(encode(format, &options, first_row, &wide, 999) == expected);
                 if ways != 1 << 31 {
-                    assert!(encode::<u32, u32>(format, &options, first_row, ways, 999) == expected);
+                    assert!(encode(format, &options, first_row, &narrow, 999) == expected);
                 }
             }
         }

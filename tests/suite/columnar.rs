@@ -7,9 +7,10 @@ use arrow_array::types::Int8Type;
 use arrow_array::*;
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions};
-use hideseek::formats::{Chunk, Format, Next, QueryReader};
+use hideseek::formats::{Format, Next, QueryReader, RawChunk};
+use hideseek::internals::{Chunk, Width};
 use hideseek::io::Input;
-use hideseek::rows::{Batch, Keep, ReadOptions};
+use hideseek::rows::{Keep, Notes, ReadOptions};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
@@ -73,18 +74,22 @@ const ONE_ROW: &str = r#"<row r="1"><c r="A1"><v>5</v></c><c r="B1"><v>17</v></c
 const NO_STRINGS: &str = "<sst></sst>";
 
 /// Each chunk of a file, up to one with a fault.
-fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> hideseek::Result<Vec<Batch<u64>>> {
+fn read(
+    bytes: &[u8],
+    format: Format,
+    options: &ReadOptions,
+) -> hideseek::Result<Vec<(Chunk, Notes)>> {
     let input = Input::from_reader("q", Cursor::new(bytes.to_vec()));
     let mut reader = QueryReader::from_input(input, Some(format), options, 2..=100_000)?;
-    let (mut chunk, mut batches) = (Chunk::default(), Vec::<Batch<u64>>::new());
-    while batches.last().is_none_or(|batch| batch.notes.fault.is_none())
-        && reader.read(16, &mut chunk)? != Next::End
+    let (mut raw, mut chunks) = (RawChunk::default(), Vec::<(Chunk, Notes)>::new());
+    while chunks.last().is_none_or(|(_, notes)| notes.fault.is_none())
+        && reader.read(16, &mut raw)? != Next::End
     {
-        let mut batch = Batch::default();
-        chunk.decode(&mut batch);
-        batches.push(batch);
+        let (mut chunk, mut notes) = (Chunk::new(Width::Wide), Notes::default());
+        raw.decode(&mut chunk, &mut notes);
+        chunks.push((chunk, notes));
     }
-    Ok(batches)
+    Ok(chunks)
 }
 
 #[test]
@@ -159,7 +164,7 @@ fn the_fast_path_agrees_with_its_plain_twin() {
         ];
         for bytes in tables.iter().map(to_arrow) {
             let [fast, plain] =
-                [&fast, &plain].map(|way| read(&bytes, Format::Arrow, way).unwrap());
+                [&fast, &plain].map(|way| read(&bytes, Format::ARROW, way).unwrap());
             assert_eq!(fast, plain, "{edge}");
         }
     }
@@ -170,12 +175,12 @@ fn no_damaged_byte_panics_and_no_truncated_file_passes() {
     let table = table(["17", "18", "17"].into_iter().collect::<DictionaryArray<Int8Type>>());
     let options = ReadOptions { keep: Some(Keep::Table), ..ReadOptions::default() };
     let files = [
-        (Format::Parquet, to_parquet(&table)),
-        (Format::Arrow, to_arrow(&table)),
-        (Format::Xlsx, to_xlsx(ONE_ROW, NO_STRINGS)),
+        (Format::PARQUET, to_parquet(&table)),
+        (Format::ARROW, to_arrow(&table)),
+        (Format::XLSX, to_xlsx(ONE_ROW, NO_STRINGS)),
     ];
     for (format, bytes) in files {
-        assert!(!read(&bytes, format, &options).unwrap()[0].queries.is_empty());
+        assert!(read(&bytes, format, &options).unwrap()[0].0.rows() > 0);
         for index in 0..bytes.len() {
             assert!(read(&bytes[..index], format, &options).is_err(), "{format} cut at {index}");
             for mask in [0x01, 0x7f, 0xff] {

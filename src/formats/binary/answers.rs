@@ -2,9 +2,10 @@
 
 use super::element::{BadFloat, Element, Kind};
 use super::layout::Layout;
-use super::records::{RecordChunk, RecordReader};
+use super::records::RecordReader;
 use crate::error::Result;
 use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth};
+use crate::formats::reader::RawChunk;
 use crate::io::Input;
 use crate::rows::Field;
 
@@ -52,7 +53,7 @@ pub struct ArrayAnswers {
     input: Input,
     fields: Vec<Field>,
     reader: RecordReader,
-    chunk: RecordChunk,
+    chunk: RawChunk,
     next_row: usize,
 }
 
@@ -61,7 +62,7 @@ impl ArrayAnswers {
     pub fn new(mut input: Input, layout: &Layout, columns: Vec<(Field, usize)>) -> Result<Self> {
         let (fields, columns): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
         let reader = RecordReader::new(&mut input, layout, &columns)?;
-        Ok(Self { input, fields, reader, chunk: RecordChunk::default(), next_row: 0 })
+        Ok(Self { input, fields, reader, chunk: RawChunk::default(), next_row: 0 })
     }
 }
 
@@ -72,14 +73,17 @@ impl AnswerReader for ArrayAnswers {
 
     fn next_row(&mut self, _: Option<&Truth>, claims: &mut Vec<Claim>) -> Result<()> {
         claims.clear();
-        if self.next_row == self.chunk.rows() {
+        if self.chunk.blocks.is_empty()
+            || self.next_row == self.reader.columns()[0].rows(&self.chunk.blocks)
+        {
             self.next_row = 0;
             if self.reader.read(&mut self.input, ROWS_PER_CHUNK, &mut self.chunk)? == 0 {
+                self.chunk.blocks.clear();
                 return Ok(());
             }
         }
         for column in self.reader.columns() {
-            claims.push(claim(column.get(&self.chunk, self.next_row)));
+            claims.push(claim(column.get(&self.chunk.blocks, self.next_row)));
         }
         self.next_row += 1;
         Ok(())

@@ -3,15 +3,16 @@
 use std::ops::RangeInclusive;
 
 use super::element::{BadFloat, Kind};
-use super::records::{ColumnView, RecordChunk, RecordReader};
+use super::records::{ColumnView, RecordReader};
 use crate::error::{Diagnostic, Remedy};
-use crate::formats::spec::QueryOptions;
-use crate::game::{Pair, Word};
-use crate::rows::{Batch, FixedEnd};
+use crate::formats::reader::{Decoder, ReadRequest};
+use crate::game::{Chunk, Pair, Word, with_pairs};
+use crate::io::Block;
+use crate::rows::{ChunkBuilder, FixedEnd, Notes};
 use crate::simd::Simd;
 
 /// Turns the chunks of one reader into queries.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct QueryDecoder {
     n: ColumnView,
     k: ColumnView,
@@ -20,13 +21,14 @@ pub struct QueryDecoder {
     min: u64,
     max: u64,
     skips_bad_rows: bool,
+    fast: Option<Simd>,
     /// The role of the first column: 0 for N, or 1 if only K is read.
     first_role: usize,
 }
 
 impl QueryDecoder {
     /// For a reader of these `columns`.
-    pub fn new(reader: &RecordReader, columns: [usize; 2], options: &QueryOptions<'_>) -> Self {
+    pub fn new(reader: &RecordReader, columns: [usize; 2], options: &ReadRequest<'_>) -> Self {
         Self {
             n: reader.columns()[0],
             k: reader.columns()[1],
@@ -34,25 +36,24 @@ impl QueryDecoder {
             min: *options.board.start(),
             max: *options.board.end(),
             skips_bad_rows: options.read.skips_bad_rows,
+            fast: options.read.fast,
             first_role: options.read.fixed.map_or(0, FixedEnd::role_read),
         }
     }
 
-    /// Fills an empty batch, by the fast path if there is one and it accepts the chunk.
-    pub fn decode<W: Word>(&self, fast: Option<Simd>, chunk: &RecordChunk, batch: &mut Batch<W>) {
-        if !fast.is_some_and(|simd| self.decode_clean(simd, chunk, batch)) {
-            self.decode_each(chunk, batch);
-        }
-    }
-
-    /// The fast path. If N and K differ in type, or any value is bad, this leaves `batch` empty and
+    /// The fast path. If N and K differ in type, or any value is bad, this leaves `builder` empty and
     /// returns false.
-    fn decode_clean<W: Word>(&self, simd: Simd, chunk: &RecordChunk, batch: &mut Batch<W>) -> bool {
+    fn decode_clean<W: Word>(
+        &self,
+        simd: Simd,
+        blocks: &[Block],
+        builder: &mut ChunkBuilder<'_, W>,
+    ) -> bool {
         let element = self.n.element;
         if element != self.k.element {
             return false;
         }
-        let copier = Copier { simd, n: self.n, k: self.k, chunk, queries: &mut batch.queries };
+        let copier = Copier { simd, n: self.n, k: self.k, blocks, queries: builder.queries };
         let largest = match (element.kind, element.size, element.big_endian) {
             (Kind::Float, 4, false) => copier.run(|bytes| whole(f32::from_le_bytes(bytes).into())),
             (Kind::Float, 8, false) => copier.run(|bytes| whole(f64::from_le_bytes(bytes))),
@@ -68,20 +69,20 @@ impl QueryDecoder {
         // Read without a sign, a negative value is larger than the largest of its type.
         let is_clean = largest <= self.max.min(element.max_value())
             && (self.min == 0
-                || batch.queries.as_flattened().iter().all(|&x| x.into() >= self.min));
-        batch.notes.lines = if is_clean { batch.queries.len() as u64 } else { 0 };
-        batch.queries.truncate(batch.notes.lines as usize);
+                || builder.queries.as_flattened().iter().all(|&x| x.into() >= self.min));
+        builder.notes.lines = if is_clean { builder.queries.len() as u64 } else { 0 };
+        builder.queries.truncate(builder.notes.lines as usize);
         is_clean
     }
 
     /// Decodes any chunk, one record at a time.
-    fn decode_each<W: Word>(&self, chunk: &RecordChunk, batch: &mut Batch<W>) {
+    fn decode_each<W: Word>(&self, blocks: &[Block], builder: &mut ChunkBuilder<'_, W>) {
         let board = self.board();
-        for row in 0..chunk.rows() {
-            match (self.n.get(chunk, row), self.k.get(chunk, row)) {
+        for row in 0..self.n.rows(blocks) {
+            match (self.n.get(blocks, row), self.k.get(blocks, row)) {
                 (Ok(n), Ok(k)) if board.contains(&n) && board.contains(&k) => {
-                    batch.notes.start_queries_at(batch.queries.len());
-                    batch.queries.push([W::narrow(n as u64), W::narrow(k as u64)]);
+                    builder.notes.start_queries_at(builder.queries.len());
+                    builder.queries.push([W::narrow(n as u64), W::narrow(k as u64)]);
                 }
                 (n, k) => {
                     let is_n_good = n.is_ok_and(|n| board.contains(&n));
@@ -91,13 +92,13 @@ impl QueryDecoder {
                         self.explain(self.first_role, n)
                     };
                     let text = format!("{},{}", show(n), show(k));
-                    batch.refuse(reason, text.as_bytes(), self.skips_bad_rows);
+                    builder.refuse(reason, text.as_bytes(), self.skips_bad_rows);
                     if !self.skips_bad_rows {
                         return;
                     }
                 }
             }
-            batch.notes.lines += 1;
+            builder.notes.lines += 1;
         }
     }
 
@@ -122,12 +123,23 @@ impl QueryDecoder {
     }
 }
 
+impl Decoder for QueryDecoder {
+    fn decode(&mut self, blocks: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
+        with_pairs!(chunk, pairs => {
+            let builder = &mut ChunkBuilder::new(pairs, notes);
+            if !self.fast.is_some_and(|simd| self.decode_clean(simd, blocks, builder)) {
+                self.decode_each(blocks, builder);
+            }
+        });
+    }
+}
+
 /// Copies N and K of one type from a chunk into an empty list of queries.
 struct Copier<'a, W> {
     simd: Simd,
     n: ColumnView,
     k: ColumnView,
-    chunk: &'a RecordChunk,
+    blocks: &'a [Block],
     queries: &'a mut Vec<Pair<W>>,
 }
 
@@ -135,8 +147,8 @@ impl<W: Word> Copier<'_, W> {
     /// Returns the largest value. Pairs and separate columns have loops of their own, whose fixed
     /// strides let the compiler vectorise them.
     fn run<T: Word, const SIZE: usize>(self, read: impl Fn([u8; SIZE]) -> T) -> u64 {
-        let Self { simd, n, k, chunk, queries } = self;
-        let (n_bytes, k_bytes) = (n.bytes(chunk), k.bytes(chunk));
+        let Self { simd, n, k, blocks, queries } = self;
+        let (n_bytes, k_bytes) = (n.bytes(blocks), k.bytes(blocks));
         simd.run(
             #[inline(always)]
             move || {

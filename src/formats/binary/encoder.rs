@@ -3,8 +3,8 @@
 use crate::error::{Diagnostic, Error, Remedy, Result};
 use crate::formats::blocks::{self, for_each_block};
 use crate::formats::encoded::Encoded;
-use crate::formats::writer::{AnyRows, Encoder, Rows};
-use crate::game::Word;
+use crate::formats::writer::{Encoder, Rows};
+use crate::game::{Pairs, Word, with_pairs};
 use crate::rows::{Field, WriteOptions};
 use crate::simd::Simd;
 
@@ -45,32 +45,23 @@ impl BinaryEncoder {
         Self { format, integer, fields, is_narrow, simd: Simd::detect() }
     }
 
-    fn encode<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) -> Result<()> {
-        let start = out.as_bytes().len();
-        if blocks::suit(rows, &self.fields) && self.encode_blocks(rows, out) {
-            return Ok(());
-        }
-        out.truncate(start);
-        self.encode_each(rows, out)
-    }
-
     /// Returns false if some value does not fit. What was appended is then wrong.
-    fn encode_blocks<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) -> bool {
+    fn encode_blocks<W: Word>(&self, rows: &Rows<'_>, pairs: &Pairs<W>, out: &mut Encoded) -> bool {
         let (fields, mut fits) = (&self.fields, true);
-        if cfg!(target_endian = "little") && size_of::<A>() == self.integer.size() {
-            for_each_block(rows, fields, |values| out.extend(bytemuck::cast_slice(values)));
+        if cfg!(target_endian = "little") && size_of::<W>() == self.integer.size() {
+            for_each_block(rows, pairs, fields, |values| out.extend(bytemuck::cast_slice(values)));
         } else if self.integer == Integer::I64 {
-            for_each_block(rows, fields, |values| {
+            for_each_block(rows, pairs, fields, |values| {
                 out.extend_with(values, |value| value.signed().to_le_bytes())
             });
         } else {
-            for_each_block(rows, fields, |values| fits &= self.narrow(values, out));
+            for_each_block(rows, pairs, fields, |values| fits &= self.narrow(values, out));
         }
         fits
     }
 
     /// Appends the low 32 bits of each value, and returns whether all of them fit.
-    fn narrow<A: Word>(&self, values: &[A], out: &mut Encoded) -> bool {
+    fn narrow<W: Word>(&self, values: &[W], out: &mut Encoded) -> bool {
         let max_value = self.integer.max_value();
         self.simd.run(
             #[inline(always)]
@@ -83,11 +74,7 @@ impl BinaryEncoder {
     }
 
     /// The plain way, which serves any rows.
-    fn encode_each<Q: Word, A: Word>(
-        &self,
-        rows: &Rows<'_, Q, A>,
-        out: &mut Encoded,
-    ) -> Result<()> {
+    fn encode_each(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
         for index in rows.range.clone() {
             let is_too_large =
                 |field: &&Field| rows.value(index, **field) > self.integer.max_value();
@@ -105,12 +92,7 @@ impl BinaryEncoder {
         Ok(())
     }
 
-    fn too_large<Q: Word, A: Word>(
-        &self,
-        rows: &Rows<'_, Q, A>,
-        index: usize,
-        field: Field,
-    ) -> Error {
+    fn too_large(&self, rows: &Rows<'_>, index: usize, field: Field) -> Error {
         let [row, n, k, value] =
             [Field::Row, Field::N, Field::K, field].map(|field| rows.value(index, field));
         let name = field.name();
@@ -127,12 +109,15 @@ impl Encoder for BinaryEncoder {
         &self.fields
     }
 
-    fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()> {
-        match rows {
-            AnyRows::Narrow(rows) => self.encode(&rows, out),
-            AnyRows::Mixed(rows) => self.encode(&rows, out),
-            AnyRows::Wide(rows) => self.encode(&rows, out),
+    fn encode(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
+        let start = out.as_bytes().len();
+        if blocks::suit(rows, &self.fields)
+            && with_pairs!(rows.chunk, pairs => self.encode_blocks(rows, pairs, out))
+        {
+            return Ok(());
         }
+        out.truncate(start);
+        self.encode_each(rows, out)
     }
 
     fn may_refuse(&self) -> bool {

@@ -17,28 +17,33 @@ pub use encoder::{BinaryEncoder, Integer};
 pub use layout::{Columns, Layout, NamedField};
 pub use reader::{BinaryReader, refuse_text_settings};
 
-use super::flat;
-use super::spec::{Signature, Spec};
+use super::format::{Format, Signature, Writing};
 
-pub(super) const BIN32: Spec = Spec {
-    name: "bin32",
-    extensions: &["bin", "bin32"],
-    signature: Signature::None,
-    has_named_columns: false,
-    open_queries: |input, options| reader::open_raw(input, 4, options),
-    open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 4, options))),
-    encoder: Some(|options| {
-        let integer = if options.is_queries { Integer::U32 } else { Integer::I32 };
-        Arc::new(BinaryEncoder::new("bin32", integer, options))
-    }),
-    start_writer: flat::start,
-};
+impl Format {
+    /// Little-endian 32-bit integers.
+    pub const BIN32: Self = Self {
+        name: "bin32",
+        extensions: &["bin", "bin32"],
+        signature: Signature::None,
+        has_named_columns: false,
+        has_sheets: false,
+        open_reader: |input, options| reader::open_raw(input, 4, options),
+        open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 4, options))),
+        writing: Writing::Flat(|options| {
+            let integer = if options.is_queries { Integer::U32 } else { Integer::I32 };
+            Arc::new(BinaryEncoder::new("bin32", integer, options))
+        }),
+    };
 
-pub(super) const BIN64: Spec = Spec {
-    name: "bin64",
-    extensions: &["bin64"],
-    open_queries: |input, options| reader::open_raw(input, 8, options),
-    open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 8, options))),
-    encoder: Some(|options| Arc::new(BinaryEncoder::new("bin64", Integer::I64, options))),
-    ..BIN32
-};
+    /// Little-endian 64-bit integers.
+    pub const BIN64: Self = Self {
+        name: "bin64",
+        extensions: &["bin64"],
+        open_reader: |input, options| reader::open_raw(input, 8, options),
+        open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 8, options))),
+        writing: Writing::Flat(|options| {
+            Arc::new(BinaryEncoder::new("bin64", Integer::I64, options))
+        }),
+        ..Self::BIN32
+    };
+}

@@ -3,13 +3,11 @@
 use super::decoder::QueryDecoder;
 use super::element::{Element, Kind};
 use super::layout::Layout;
-use super::records::{RecordChunk, RecordReader};
+use super::records::RecordReader;
 use crate::error::{Error, Remedy, Result};
-use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
-use crate::formats::spec::QueryOptions;
+use crate::formats::reader::{ChunkSize, Next, RawChunk, ReadRequest, Reader};
 use crate::io::Input;
-use crate::rows::{ReadOptions, TextOptions};
-use crate::simd::Simd;
+use crate::rows::{ReadOptions, Schema, TextOptions};
 
 /// How many of the first records must have a zero K before a `.bin` is taken for 64-bit.
 const SUSPECT_RECORDS: usize = 512;
@@ -19,17 +17,10 @@ pub struct BinaryReader {
     end_names: Option<[Vec<u8>; 2]>,
     records: RecordReader,
     decoder: QueryDecoder,
-    fast: Option<Simd>,
-}
-
-struct BinaryChunk {
-    records: RecordChunk,
-    decoder: QueryDecoder,
-    fast: Option<Simd>,
 }
 
 /// Opens headerless numbers of `size` bytes: pairs, unless one end is fixed.
-pub fn open_raw(input: Input, size: usize, options: &QueryOptions<'_>) -> Result<Box<dyn Reader>> {
+pub fn open_raw(input: Input, size: usize, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
     refuse_text_settings(&input, &format!("bin{}", 8 * size), options.read, false)?;
     let width = if options.read.fixed.is_some() { 1 } else { 2 };
     let layout = Layout::headerless(Element::little_endian(Kind::Unsigned, size), width);
@@ -77,12 +68,12 @@ impl BinaryReader {
         mut input: Input,
         layout: &Layout,
         columns: [usize; 2],
-        options: &QueryOptions<'_>,
+        options: &ReadRequest<'_>,
     ) -> Result<Self> {
         let records = RecordReader::new(&mut input, layout, &columns)?;
         let decoder = QueryDecoder::new(&records, columns, options);
         let end_names = layout.names().map(|names| columns.map(|column| names[column].to_vec()));
-        Ok(Self { input, end_names, records, decoder, fast: options.read.fast })
+        Ok(Self { input, end_names, records, decoder })
     }
 }
 
@@ -95,20 +86,9 @@ impl Reader for BinaryReader {
         Schema { end_names: self.end_names.clone(), ..Schema::of_records(self.input.name()) }
     }
 
-    fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {
-        let Self { decoder, fast, .. } = *self;
-        let new = || BinaryChunk { records: RecordChunk::default(), decoder, fast };
-        let chunk = chunk.reuse(|old: &BinaryChunk| old.decoder == decoder, new);
-        let taken = self.records.read(&mut self.input, size.rows, &mut chunk.records)?;
+    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+        raw.decoder = Some(Box::new(self.decoder));
+        let taken = self.records.read(&mut self.input, size.rows, raw)?;
         Ok(Next::of(taken, size.rows))
-    }
-}
-
-impl Decode for BinaryChunk {
-    fn decode(&mut self, batch: AnyBatch<'_>) {
-        match batch {
-            AnyBatch::Narrow(batch) => self.decoder.decode(self.fast, &self.records, batch),
-            AnyBatch::Wide(batch) => self.decoder.decode(self.fast, &self.records, batch),
-        }
     }
 }

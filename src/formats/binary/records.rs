@@ -3,6 +3,7 @@
 use super::element::{BadFloat, Element};
 use super::layout::{Columns, Layout, NamedField};
 use crate::error::{Error, Remedy, Result};
+use crate::formats::reader::RawChunk;
 use crate::io::{Block, Input};
 use crate::rows::quote;
 
@@ -15,25 +16,12 @@ const NOMINAL_RECORD_SIZE: usize = 16;
 /// No stream is this long, so there is no point in reading one to its end to find that out.
 const MAX_TABLE_SIZE: u64 = 1 << 57;
 
-/// Whole rows, not yet decoded. Reuse it to keep its buffers.
-#[derive(Default)]
-pub struct RecordChunk {
-    /// What the main input gave, then what each of the reader's `earlier_columns` gave.
-    buffers: Vec<Block>,
-    rows: usize,
-}
-
-impl RecordChunk {
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-}
-
-/// Where the values of one column lie in each [`RecordChunk`] of a reader.
+/// Where the values of one column lie in the blocks of each chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ColumnView {
     pub element: Element,
-    buffer: usize,
+    /// 0 for what the main input gave, and then one for each of the reader's `earlier_columns`.
+    block: usize,
     /// The first byte of the value within the bytes of its row.
     pub offset: usize,
     /// The bytes from one row to the next.
@@ -42,13 +30,18 @@ pub struct ColumnView {
 
 impl ColumnView {
     /// The bytes that hold this column, `stride` of them for each row.
-    pub fn bytes<'a>(&self, chunk: &'a RecordChunk) -> &'a [u8] {
-        &chunk.buffers[self.buffer]
+    pub fn bytes<'a>(&self, blocks: &'a [Block]) -> &'a [u8] {
+        &blocks[self.block]
     }
 
-    /// The value in one row of `chunk`.
-    pub fn get(&self, chunk: &RecordChunk, row: usize) -> Result<i128, BadFloat> {
-        self.element.read(&self.bytes(chunk)[row * self.stride + self.offset..])
+    /// The number of rows in `blocks`.
+    pub fn rows(&self, blocks: &[Block]) -> usize {
+        self.bytes(blocks).len() / self.stride
+    }
+
+    /// The value in one row of `blocks`.
+    pub fn get(&self, blocks: &[Block], row: usize) -> Result<i128, BadFloat> {
+        self.element.read(&self.bytes(blocks)[row * self.stride + self.offset..])
     }
 }
 
@@ -78,7 +71,7 @@ impl RecordReader {
             promised_rows: layout.rows,
             rows_read: 0,
         };
-        let in_record = |element, offset| ColumnView { element, buffer: 0, offset, stride };
+        let in_record = |element, offset| ColumnView { element, block: 0, offset, stride };
         match layout.columns {
             Columns::RowMajor { element, .. } => {
                 reader.check_size(input, layout)?;
@@ -134,7 +127,7 @@ impl RecordReader {
         let column_size = rows * element.size as u64;
         self.stride = element.size;
         self.views =
-            vec![ColumnView { element, buffer: 0, offset: 0, stride: self.stride }; chosen.len()];
+            vec![ColumnView { element, block: 0, offset: 0, stride: self.stride }; chosen.len()];
         for column in 0..count - 1 {
             if !chosen.contains(&column) {
                 input.discard(column_size)?;
@@ -142,7 +135,7 @@ impl RecordReader {
             }
             self.earlier_columns.push(input.split_off(column_size)?);
             for (view, _) in self.views.iter_mut().zip(chosen).filter(|(_, at)| **at == column) {
-                view.buffer = self.earlier_columns.len();
+                view.block = self.earlier_columns.len();
             }
         }
         Ok(())
@@ -158,28 +151,28 @@ impl RecordReader {
         &mut self,
         input: &mut Input,
         max_rows: usize,
-        chunk: &mut RecordChunk,
+        raw: &mut RawChunk,
     ) -> Result<usize> {
-        let buffers = 1 + self.earlier_columns.len();
-        let fitting = max_rows.saturating_mul(NOMINAL_RECORD_SIZE) / (buffers * self.stride);
+        let block_count = 1 + self.earlier_columns.len();
+        let fitting = max_rows.saturating_mul(NOMINAL_RECORD_SIZE) / (block_count * self.stride);
         let rows_left = self.promised_rows.map_or(u64::MAX, |rows| rows - self.rows_read);
         let wanted = rows_left.min(max_rows.min(fitting).max(1) as u64) as usize;
         let at_hand = input.peek(self.stride)?.len();
-        chunk.rows = wanted.min(at_hand / self.stride);
-        if chunk.rows == 0 {
+        let rows = wanted.min(at_hand / self.stride);
+        if rows == 0 {
             let is_complete = at_hand == 0 && (self.promised_rows.is_none() || rows_left == 0);
             let size = self.rows_read * self.record_size as u64 + at_hand as u64;
             return if is_complete { Ok(0) } else { Err(self.wrong_size(input, size)) };
         }
-        let size = chunk.rows * self.stride;
-        chunk.buffers.resize_with(buffers, Block::default);
-        input.take(size, &mut chunk.buffers[0]);
-        for (column, buffer) in self.earlier_columns.iter_mut().zip(&mut chunk.buffers[1..]) {
+        let size = rows * self.stride;
+        let blocks = raw.blocks_mut(block_count);
+        input.take(size, &mut blocks[0]);
+        for (column, block) in self.earlier_columns.iter_mut().zip(&mut blocks[1..]) {
             column.peek(size)?;
-            column.take(size, buffer);
+            column.take(size, block);
         }
-        self.rows_read += chunk.rows as u64;
-        Ok(chunk.rows)
+        self.rows_read += rows as u64;
+        Ok(rows)
     }
 
     /// The error for a table whose values take `size` bytes.
@@ -236,11 +229,11 @@ mod tests {
             for chosen in [&[0, 1, 2, 3][..], &[2, 0, 2], &[1], &[3]] {
                 let mut input = Input::from_reader("table", Cursor::new(bytes));
                 let mut reader = RecordReader::new(&mut input, &layout, chosen).unwrap();
-                let (mut chunk, mut values) = (RecordChunk::default(), vec![]);
-                while reader.read(&mut input, 2, &mut chunk).unwrap() > 0 {
-                    for row in 0..chunk.rows() {
+                let (mut raw, mut values) = (RawChunk::default(), vec![]);
+                while reader.read(&mut input, 2, &mut raw).unwrap() > 0 {
+                    for row in 0..reader.columns()[0].rows(&raw.blocks) {
                         let views = reader.columns().iter();
-                        values.extend(views.map(|view| view.get(&chunk, row).unwrap()));
+                        values.extend(views.map(|view| view.get(&raw.blocks, row).unwrap()));
                     }
                 }
                 let expected = table.iter().flat_map(|row| chosen.iter().map(|&at| row[at]));

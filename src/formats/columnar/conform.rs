@@ -34,11 +34,7 @@ pub fn kept_fields(options: &WriteOptions) -> Fields {
 }
 
 /// The kept cells of `rows`, as columns of these `fields`.
-pub fn kept_columns<Q, A>(
-    rows: &Rows<'_, Q, A>,
-    fields: &Fields,
-    types: &KeptTypes,
-) -> Result<Vec<ArrayRef>> {
+pub fn kept_columns(rows: &Rows<'_>, fields: &Fields, types: &KeptTypes) -> Result<Vec<ArrayRef>> {
     let mut columns = vec![];
     for (column, field) in fields.iter().enumerate() {
         let converted = match &rows.kept.columns {

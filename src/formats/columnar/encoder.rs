@@ -13,15 +13,10 @@ use super::conform::{kept_columns, kept_fields};
 use super::kept::row_sizes;
 use crate::error::{Error, Result};
 use crate::formats::encoded::Encoded;
-use crate::formats::writer::{AnyRows, Encoder, Rows};
-use crate::game::Word;
-use crate::rows::{Field, KeptTypes, WriteOptions};
+use crate::formats::writer::{Encoder, Rows};
+use crate::game::{Pairs, Word, with_pairs};
+use crate::rows::{Field, KeptTypes, TypedRows, WriteOptions};
 use crate::sync::lock;
-
-/// An encoder that has no writer.
-pub fn encoder(options: &WriteOptions) -> Arc<dyn Encoder> {
-    Arc::new(ColumnarEncoder::new(options))
-}
 
 pub struct ColumnarEncoder {
     pub schema: SchemaRef,
@@ -31,13 +26,6 @@ pub struct ColumnarEncoder {
     is_narrow: bool,
     /// What the writer has left for the workers to do.
     tasks: Mutex<VecDeque<Box<dyn FnOnce() + Send>>>,
-}
-
-/// Rows on their way to the writer.
-pub struct Piece {
-    pub rows: RecordBatch,
-    /// The bytes of the kept cells and the route of each, or nothing if they have neither.
-    pub sizes: Vec<u64>,
 }
 
 impl ColumnarEncoder {
@@ -74,7 +62,7 @@ impl ColumnarEncoder {
         task.map(|task| task()).is_some()
     }
 
-    fn encode<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>) -> Result<Piece> {
+    fn to_columns<W: Word>(&self, rows: &Rows<'_>, pairs: &Pairs<W>) -> Result<TypedRows> {
         let mut columns = kept_columns(rows, &self.kept_fields, &self.kept_types)?;
         let mut sizes = match &rows.kept.columns {
             Some(kept) => kept.sizes[rows.range.clone()].to_vec(),
@@ -88,7 +76,7 @@ impl ColumnarEncoder {
             }
         }
         let (range, nulls) = (rows.range.clone(), nulls_of(rows));
-        let (queries, answers) = (rows.queries[range.clone()].iter(), rows.answers[range].iter());
+        let (queries, answers) = (pairs.queries[range.clone()].iter(), pairs.answers[range].iter());
         let (count, first_row) = (rows.range.len(), rows.first_row as i64);
         for field in &self.fields {
             let (queries, answers) = (queries.clone(), answers.clone());
@@ -107,7 +95,7 @@ impl ColumnarEncoder {
             });
         }
         let batch = RecordBatch::try_new(self.schema.clone(), columns);
-        Ok(Piece { rows: batch.map_err(|error| Error::data(rows.file, error))?, sizes })
+        Ok(TypedRows { rows: batch.map_err(|error| Error::data(rows.file, error))?, sizes })
     }
 
     fn numbers(&self, values: impl Iterator<Item = i64>, nulls: &Option<NullBuffer>) -> ArrayRef {
@@ -121,7 +109,7 @@ impl ColumnarEncoder {
 }
 
 /// The rows that have no N or no K.
-fn nulls_of<Q, A>(rows: &Rows<'_, Q, A>) -> Option<NullBuffer> {
+fn nulls_of(rows: &Rows<'_>) -> Option<NullBuffer> {
     if rows.missing.is_empty() {
         return None;
     }
@@ -144,13 +132,8 @@ fn clear_nulls<T: Default>(mut values: Vec<T>, nulls: &Option<NullBuffer>) -> Ve
 }
 
 impl Encoder for ColumnarEncoder {
-    fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()> {
-        let piece = match rows {
-            AnyRows::Narrow(rows) => self.encode(&rows),
-            AnyRows::Mixed(rows) => self.encode(&rows),
-            AnyRows::Wide(rows) => self.encode(&rows),
-        };
-        out.typed::<Vec<Piece>>().push(piece?);
+    fn encode(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
+        out.typed.push(with_pairs!(rows.chunk, pairs => self.to_columns(rows, pairs))?);
         while self.run_task() {}
         Ok(())
     }
@@ -158,27 +141,19 @@ impl Encoder for ColumnarEncoder {
     fn fields(&self) -> &[Field] {
         &self.fields
     }
-
-    fn unpacked_row_bytes(&self) -> Option<u64> {
-        let types = self.schema.fields().iter().map(|field| field.data_type());
-        Some(types.filter_map(DataType::primitive_width).sum::<usize>() as u64)
-    }
 }
 
-impl Piece {
-    /// Joins the pieces of one chunk. Between rejects they can be so short that, left apart, they
-    /// would take many times the memory of their values.
-    pub fn join(mut pieces: Vec<Self>) -> Result<Option<Self>, ArrowError> {
-        if pieces.len() < 2 {
-            return Ok(pieces.pop());
-        }
-        let (schema, mut columns) = (pieces[0].rows.schema(), vec![]);
-        for column in 0..schema.fields().len() {
-            let parts: Vec<_> =
-                pieces.iter().map(|part| part.rows.column(column).clone()).collect();
-            columns.push(concatenate(&parts)?);
-        }
-        let sizes = pieces.into_iter().flat_map(|piece| piece.sizes).collect();
-        Ok(Some(Self { rows: RecordBatch::try_new(schema, columns)?, sizes }))
+/// Joins the pieces of one chunk. Between rejects they can be so short that, left apart, they
+/// would take many times the memory of their values.
+pub fn join_pieces(mut pieces: Vec<TypedRows>) -> Result<Option<TypedRows>, ArrowError> {
+    if pieces.len() < 2 {
+        return Ok(pieces.pop());
     }
+    let (schema, mut columns) = (pieces[0].rows.schema(), vec![]);
+    for column in 0..schema.fields().len() {
+        let parts: Vec<_> = pieces.iter().map(|part| part.rows.column(column).clone()).collect();
+        columns.push(concatenate(&parts)?);
+    }
+    let sizes = pieces.into_iter().flat_map(|piece| piece.sizes).collect();
+    Ok(Some(TypedRows { rows: RecordBatch::try_new(schema, columns)?, sizes }))
 }

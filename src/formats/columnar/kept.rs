@@ -12,7 +12,7 @@ use super::pandas;
 use super::source::Projection;
 use crate::error::{Diagnostic, Setting};
 use crate::formats::guard::Fault;
-use crate::formats::spec::QueryOptions;
+use crate::formats::reader::ReadRequest;
 use crate::rows::{Keep, KeptCells, TypedRows, find_name, quote};
 
 /// Metadata under these prefixes lists the columns, and would hide the new ones from its readers.
@@ -40,7 +40,7 @@ impl Keeper {
     pub fn new(
         projection: &mut Projection,
         ends: [usize; 2],
-        options: &QueryOptions<'_>,
+        options: &ReadRequest<'_>,
     ) -> Result<Option<Self>, Diagnostic> {
         let names = projection.names();
         let all = 0..names.len();

@@ -23,7 +23,6 @@ mod writer;
 
 pub use answers::open_answers;
 pub use arrays::{cast_exactly, concatenate, in_utc, map_arrays, map_dictionaries, spell_out};
-pub use encoder::encoder;
 pub use reader::open_queries;
 pub use source::{ColumnDecoder, Slab, Source};
 pub use types::map_leaves;

@@ -11,11 +11,12 @@ use super::source::{Projection, Slab, Source};
 use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
 use crate::error::{Diagnostic, Error, Location, Remedy, Result};
 use crate::formats::guard::{Fault, guarded};
-use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
-use crate::formats::spec::QueryOptions;
-use crate::game::{Pair, Word};
-use crate::io::Input;
-use crate::rows::{Batch, Field, KeptTypes, Marks, Roles, TextOptions, excerpt};
+use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
+use crate::game::{Chunk, Pair, Word, with_pairs};
+use crate::io::{Block, Input};
+use crate::rows::{
+    ChunkBuilder, Field, KeptTypes, Marks, Notes, Roles, Schema, TextOptions, excerpt,
+};
 
 /// Wide rows make shorter chunks, of about this size.
 const MAX_CHUNK_BYTES: u64 = 1 << 20;
@@ -35,7 +36,7 @@ struct SlabRows {
 }
 
 struct ColumnarChunk {
-    rows: Option<SlabRows>,
+    rows: SlabRows,
     decoder: Arc<QueryDecoder>,
 }
 
@@ -56,7 +57,7 @@ struct QueryDecoder {
 /// N and K are the columns chosen, or else are found as in text.
 pub fn open_queries<S: Source>(
     mut input: Input,
-    options: &QueryOptions<'_>,
+    options: &ReadRequest<'_>,
 ) -> Result<Box<dyn Reader>> {
     let TextOptions { delimiter, header, .. } = options.read.text;
     if delimiter.is_some() || header.is_some() {
@@ -119,9 +120,7 @@ impl<S: Source> Reader for ColumnarReader<S> {
         schema
     }
 
-    fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {
-        let decoder = self.decoder.clone();
-        let chunk = chunk.reuse(|_| false, || ColumnarChunk { rows: None, decoder });
+    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
         let Some(SlabRows { slab, range }) = self.take_unread()? else { return Ok(Next::End) };
         let row_bytes = (slab.bytes / slab.rows as u64).max(1);
         let count = size.rows.min((MAX_CHUNK_BYTES / row_bytes) as usize).clamp(1, range.len());
@@ -129,7 +128,8 @@ impl<S: Source> Reader for ColumnarReader<S> {
         if end < range.end {
             self.unread = Some(SlabRows { slab: slab.clone(), range: end..range.end });
         }
-        chunk.rows = Some(SlabRows { slab, range: range.start..end });
+        let rows = SlabRows { slab, range: range.start..end };
+        raw.decoder = Some(Box::new(ColumnarChunk { rows, decoder: self.decoder.clone() }));
         self.rows_read += count as u64;
         // Short slabs do not show that the file is small, unless they are all that has come.
         Ok(Next::of(self.rows_read as usize, size.rows))
@@ -140,18 +140,15 @@ impl<S: Source> Reader for ColumnarReader<S> {
     }
 }
 
-impl Decode for ColumnarChunk {
-    fn decode(&mut self, batch: AnyBatch<'_>) {
-        let Some(rows) = &self.rows else { return };
-        match batch {
-            AnyBatch::Narrow(batch) => self.decoder.decode(rows, batch),
-            AnyBatch::Wide(batch) => self.decoder.decode(rows, batch),
-        }
+impl Decoder for ColumnarChunk {
+    fn decode(&mut self, _: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
+        let Self { rows, decoder } = self;
+        with_pairs!(chunk, pairs => decoder.decode(rows, &mut ChunkBuilder::new(pairs, notes)));
     }
 }
 
 impl QueryDecoder {
-    fn new(mut projection: Projection, options: &QueryOptions<'_>) -> Result<Self, Diagnostic> {
+    fn new(mut projection: Projection, options: &ReadRequest<'_>) -> Result<Self, Diagnostic> {
         let mut names = projection.names();
         // A pandas index holds N or K only if its name says so, or the caller does.
         let index_start = names.len() - pandas::index_columns(&projection.schema);
@@ -188,7 +185,7 @@ impl QueryDecoder {
         })
     }
 
-    fn decode<Q: Word>(&self, rows: &SlabRows, batch: &mut Batch<Q>) {
+    fn decode<Q: Word>(&self, rows: &SlabRows, batch: &mut ChunkBuilder<'_, Q>) {
         let arrays = match rows.slab.decode() {
             Ok(arrays) => arrays,
             Err(fault) => return batch.refuse(self.projection.explain(fault), b"", false),
@@ -215,8 +212,12 @@ impl QueryDecoder {
     }
 
     /// The fast path. Unless it accepts every row, it leaves `batch` empty and returns false.
-    fn decode_clean<Q: Word>(&self, [n, k]: &[ArrayRef; 2], batch: &mut Batch<Q>) -> bool {
-        let (queries, board) = (&mut batch.queries, [self.min, self.max]);
+    fn decode_clean<Q: Word>(
+        &self,
+        [n, k]: &[ArrayRef; 2],
+        batch: &mut ChunkBuilder<'_, Q>,
+    ) -> bool {
+        let (queries, board) = (&mut *batch.queries, [self.min, self.max]);
         queries.resize(n.len(), Pair::default());
         let is_clean = copy_clean(n, queries, 0, board) && copy_clean(k, queries, 1, board);
         if !is_clean {
@@ -227,7 +228,7 @@ impl QueryDecoder {
     }
 
     /// Decodes any columns, one row at a time.
-    fn decode_each<Q: Word>(&self, ends: &[ArrayRef; 2], batch: &mut Batch<Q>) {
+    fn decode_each<Q: Word>(&self, ends: &[ArrayRef; 2], batch: &mut ChunkBuilder<'_, Q>) {
         let readers = ends.each_ref().map(|array| values(array, self.marks));
         let board = i128::from(self.min)..=i128::from(self.max);
         let is_position = |value: Result<i128, _>| value.is_ok_and(|value| board.contains(&value));

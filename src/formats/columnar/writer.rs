@@ -7,13 +7,13 @@ use std::sync::mpsc::{self, Receiver};
 use arrow_array::RecordBatch;
 use arrow_schema::{ArrowError, SchemaRef};
 
-use super::encoder::{ColumnarEncoder, Piece};
+use super::encoder::{ColumnarEncoder, join_pieces};
 use super::groups::{Group, Grouper, MAX_GROUP_BYTES, MAX_GROUP_ROWS};
 use crate::error::{Error, Result};
 use crate::formats::encoded::Encoded;
 use crate::formats::writer::{Encoder, Writer};
 use crate::io::Output;
-use crate::rows::{Field, WriteOptions, quote};
+use crate::rows::{Field, TypedRows, WriteOptions, quote};
 
 /// The groups that may be with the workers while the next is gathered.
 const MAX_PENDING_GROUPS: usize = 2;
@@ -123,8 +123,9 @@ impl<C: Container> Writer for ColumnarWriter<'_, C> {
     }
 
     fn write(&mut self, chunk: &mut Encoded) -> Result<()> {
-        let piece = Piece::join(std::mem::take(chunk.typed()));
-        let Some(Piece { rows, sizes }) = piece.map_err(|error| unfit(self.output, error))? else {
+        let piece = join_pieces(std::mem::take(&mut chunk.typed));
+        let Some(TypedRows { rows, sizes }) = piece.map_err(|error| unfit(self.output, error))?
+        else {
             return Ok(());
         };
         self.grouper.push(&rows, &sizes).into_iter().try_for_each(|group| self.post(group))

@@ -3,10 +3,10 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 
-use std::any::Any;
-
 use crate::game::Word;
 use crate::rows::SHORT_TEXT;
+#[cfg(feature = "columnar")]
+use crate::rows::TypedRows;
 use crate::simd::Simd;
 
 /// Numbers that are spelled together, while they are in the L1 cache.
@@ -32,20 +32,15 @@ pub struct Encoded {
     len: usize,
     /// How many kept cells were given a leading apostrophe.
     pub formulas: u64,
-    /// What an encoder hands its writer in another form than bytes. The writer empties it.
-    typed: Option<Box<dyn Any + Send>>,
+    /// Takes the place of the bytes in a format with typed columns. The writer empties it.
+    #[cfg(feature = "columnar")]
+    pub(super) typed: Vec<TypedRows>,
 }
 
 impl Encoded {
     /// The content.
     pub fn as_bytes(&self) -> &[u8] {
         &self.buffer[..self.len]
-    }
-
-    /// The content that is not bytes, which has one type for one writer.
-    pub(super) fn typed<T: Any + Default + Send>(&mut self) -> &mut T {
-        let typed = self.typed.get_or_insert_with(|| Box::new(T::default()));
-        typed.downcast_mut().expect("a buffer serves one writer")
     }
 
     /// Appends each of `values` as the bytes that `convert` makes of it.

@@ -4,7 +4,7 @@ use super::header::header;
 use crate::error::Result;
 use crate::formats::binary::{BinaryEncoder, Integer};
 use crate::formats::encoded::Encoded;
-use crate::formats::writer::{AnyRows, Encoder};
+use crate::formats::writer::{Encoder, Rows};
 use crate::rows::{Field, WriteOptions};
 
 pub struct NpyEncoder {
@@ -25,8 +25,8 @@ pub fn array_header(options: &WriteOptions, shape: &[u64]) -> Vec<u8> {
 }
 
 impl Encoder for NpyEncoder {
-    fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()> {
-        self.values.encode_any(rows, out)
+    fn encode(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
+        self.values.encode(rows, out)
     }
 
     fn fields(&self) -> &[Field] {

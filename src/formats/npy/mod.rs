@@ -12,16 +12,18 @@ use encoder::NpyEncoder;
 pub use encoder::array_header;
 pub use header::header;
 
-use super::flat;
-use super::spec::{Signature, Spec};
+use super::format::{Format, Signature, Writing};
 
-pub(super) const NPY: Spec = Spec {
-    name: "npy",
-    extensions: &["npy"],
-    signature: Signature::Magic(header::MAGIC),
-    has_named_columns: false,
-    open_queries: reader::open_queries,
-    open_answers: reader::open_answers,
-    encoder: Some(|options| Arc::new(NpyEncoder::new(options))),
-    start_writer: flat::start,
-};
+impl Format {
+    /// A NumPy array.
+    pub const NPY: Self = Self {
+        name: "npy",
+        extensions: &["npy"],
+        signature: Signature::Magic(header::MAGIC),
+        has_named_columns: false,
+        has_sheets: false,
+        open_reader: reader::open_queries,
+        open_answers: reader::open_answers,
+        writing: Writing::Flat(|options| Arc::new(NpyEncoder::new(options))),
+    };
+}

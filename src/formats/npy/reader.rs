@@ -5,12 +5,12 @@ use super::literal::tuple;
 use crate::error::{Error, Remedy, Result};
 use crate::formats::binary::{ArrayAnswers, BinaryReader, refuse_text_settings};
 use crate::formats::claims::{AnswerOptions, AnswerReader, find_columns};
+use crate::formats::reader::ReadRequest;
 use crate::formats::reader::Reader;
-use crate::formats::spec::QueryOptions;
 use crate::io::Input;
 
 /// N and K are the columns chosen, or else are found as in text.
-pub fn open_queries(mut input: Input, options: &QueryOptions<'_>) -> Result<Box<dyn Reader>> {
+pub fn open_queries(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
     refuse_text_settings(&input, "npy", options.read, true)?;
     let header = Header::read(&mut input)?;
     let wrong_shape = || {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::formats::blocks;
 use crate::formats::encoded::{Encoded, Spelled};
-use crate::formats::writer::{AnyRows, Encoder, Rows};
-use crate::game::Word;
+use crate::formats::writer::{Encoder, Rows};
+use crate::game::{Pairs, Word, with_pairs};
 use crate::rows::{Field, WriteOptions, is_plain_number};
 use crate::simd::Simd;
 
@@ -39,29 +39,15 @@ impl TextEncoder {
         Self { header, ..Self::table(separator, options) }
     }
 
-    fn encode<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) {
-        let fields = &self.options.fields;
-        if !self.options.kept_names.is_empty() {
-            self.encode_with_kept(rows, out);
-        } else if rows.missing.is_empty() && blocks::suit(rows, fields) {
-            let mut spelled = Spelled::new(fields.len(), self.separator);
-            blocks::for_each_block(rows, fields, |values| {
-                out.numbers(values, &mut spelled, self.simd)
-            });
-        } else {
-            rows.range.clone().for_each(|index| self.encode_row(rows, index, out));
-        }
-    }
-
     /// Takes the runs of rows that have a query and plain cells by the fast path.
-    fn encode_with_kept<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, out: &mut Encoded) {
+    fn encode_with_kept(&self, rows: &Rows<'_>, out: &mut Encoded) {
         let kept_columns = self.options.kept_names.len();
         let (mut start, mut missing) = (rows.range.start, rows.missing);
         while start < rows.range.end {
             let next_special = rows.kept.next_special(start * kept_columns) / kept_columns;
             let next_missing = missing.first().map_or(rows.range.end, |&index| index as usize);
             let stop = next_special.min(next_missing);
-            self.encode_plain_rows(rows, start..stop, out);
+            with_pairs!(rows.chunk, pairs => self.encode_plain_rows(rows, pairs, start..stop, out));
             if stop < rows.range.end {
                 self.encode_row(rows, stop, out);
             }
@@ -71,9 +57,10 @@ impl TextEncoder {
     }
 
     /// Copies all the kept cells of each row at once.
-    fn encode_plain_rows<Q: Word, A: Word>(
+    fn encode_plain_rows<W: Word>(
         &self,
-        rows: &Rows<'_, Q, A>,
+        rows: &Rows<'_>,
+        pairs: &Pairs<W>,
         run: Range<usize>,
         out: &mut Encoded,
     ) {
@@ -86,21 +73,21 @@ impl TextEncoder {
                 copy.iter_mut().filter(|byte| **byte == b',').for_each(|byte| *byte = separator);
             }
             if fields == Field::BOTH {
-                let [n, k] = rows.queries[index];
+                let [n, k] = pairs.queries[index];
                 out.number(n.signed(), separator);
                 out.number(k.signed(), separator);
             } else if fields != Field::ANSWER {
                 self.encode_fields(rows, index, false, out);
                 continue;
             }
-            let [steps, ways] = rows.answers[index];
+            let [steps, ways] = pairs.answers[index];
             out.number(steps.signed(), separator);
             out.number(ways.signed(), b'\n');
         }
     }
 
     /// The plain way, which serves any row.
-    fn encode_row<Q: Word, A: Word>(&self, rows: &Rows<'_, Q, A>, index: usize, out: &mut Encoded) {
+    fn encode_row(&self, rows: &Rows<'_>, index: usize, out: &mut Encoded) {
         let kept_columns = self.options.kept_names.len();
         for cell in index * kept_columns..(index + 1) * kept_columns {
             self.cell(rows.kept.get(cell), self.separator, out);
@@ -110,13 +97,7 @@ impl TextEncoder {
     }
 
     #[inline(always)]
-    fn encode_fields<Q: Word, A: Word>(
-        &self,
-        rows: &Rows<'_, Q, A>,
-        index: usize,
-        is_missing: bool,
-        out: &mut Encoded,
-    ) {
+    fn encode_fields(&self, rows: &Rows<'_>, index: usize, is_missing: bool, out: &mut Encoded) {
         let fields = &self.options.fields;
         for (column, &field) in fields.iter().enumerate() {
             let end = if column + 1 == fields.len() { b'\n' } else { self.separator };
@@ -154,11 +135,17 @@ impl TextEncoder {
 }
 
 impl Encoder for TextEncoder {
-    fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()> {
-        match rows {
-            AnyRows::Narrow(rows) => self.encode(&rows, out),
-            AnyRows::Mixed(rows) => self.encode(&rows, out),
-            AnyRows::Wide(rows) => self.encode(&rows, out),
+    fn encode(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
+        let fields = &self.options.fields;
+        if !self.options.kept_names.is_empty() {
+            self.encode_with_kept(rows, out);
+        } else if rows.missing.is_empty() && blocks::suit(rows, fields) {
+            let mut spelled = Spelled::new(fields.len(), self.separator);
+            with_pairs!(rows.chunk, pairs => blocks::for_each_block(rows, pairs, fields, |values| {
+                out.numbers(values, &mut spelled, self.simd)
+            }));
+        } else {
+            rows.range.clone().for_each(|index| self.encode_row(rows, index, out));
         }
         Ok(())
     }

@@ -39,31 +39,35 @@ use std::sync::Arc;
 
 use encoder::TextEncoder;
 
-use super::flat;
-use super::spec::{Signature, Spec};
+use super::format::{Format, Signature, Writing};
 
-pub(super) const CSV: Spec = Spec {
-    name: "csv",
-    extensions: &["csv", "txt"],
-    signature: Signature::Text,
-    has_named_columns: true,
-    open_queries: reader::open,
-    open_answers: answers::open,
-    encoder: Some(|options| Arc::new(TextEncoder::table(b',', options))),
-    start_writer: flat::start,
-};
+impl Format {
+    /// Comma-separated text; as input, text with any separator.
+    pub const CSV: Self = Self {
+        name: "csv",
+        extensions: &["csv", "txt"],
+        signature: Signature::Text,
+        has_named_columns: true,
+        has_sheets: false,
+        open_reader: reader::open,
+        open_answers: answers::open,
+        writing: Writing::Flat(|options| Arc::new(TextEncoder::table(b',', options))),
+    };
 
-pub(super) const TSV: Spec = Spec {
-    name: "tsv",
-    extensions: &["tsv", "tab"],
-    encoder: Some(|options| Arc::new(TextEncoder::table(b'\t', options))),
-    ..CSV
-};
+    /// Tab-separated text.
+    pub const TSV: Self = Self {
+        name: "tsv",
+        extensions: &["tsv", "tab"],
+        writing: Writing::Flat(|options| Arc::new(TextEncoder::table(b'\t', options))),
+        ..Self::CSV
+    };
 
-pub(super) const JUDGE: Spec = Spec {
-    name: "judge",
-    extensions: &[],
-    has_named_columns: false,
-    encoder: Some(|options| Arc::new(TextEncoder::judge(options))),
-    ..CSV
-};
+    /// Bare numbers, as online judges write them.
+    pub const JUDGE: Self = Self {
+        name: "judge",
+        extensions: &[],
+        has_named_columns: false,
+        writing: Writing::Flat(|options| Arc::new(TextEncoder::judge(options))),
+        ..Self::CSV
+    };
+}

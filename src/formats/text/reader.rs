@@ -8,10 +8,10 @@ use super::detect::detect;
 use super::dialect::Dialect;
 use super::rows::RowParser;
 use crate::error::{Location, Result};
-use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
-use crate::formats::spec::QueryOptions;
+use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
+use crate::game::{Chunk, with_pairs};
 use crate::io::{Block, Input};
-use crate::rows::{Field, Tally};
+use crate::rows::{ChunkBuilder, Field, Notes, Schema, Tally};
 use crate::simd::Simd;
 
 struct TextReader {
@@ -24,12 +24,7 @@ struct TextReader {
     fast: Option<Simd>,
 }
 
-struct TextChunk {
-    text: Block,
-    parser: RowParser,
-}
-
-pub fn open(mut input: Input, options: &QueryOptions<'_>) -> Result<Box<dyn Reader>> {
+pub fn open(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
     let mut dialect = detect(&mut input, options.read)?;
     if let Some(names) = options.kept_order {
         dialect.order_kept(names);
@@ -44,18 +39,6 @@ pub fn open(mut input: Input, options: &QueryOptions<'_>) -> Result<Box<dyn Read
         skips_bad_rows: options.read.skips_bad_rows,
         fast: options.read.fast,
     }))
-}
-
-impl TextReader {
-    fn new_chunk(&self) -> TextChunk {
-        let parser = RowParser::new(
-            self.dialect.clone(),
-            self.board.clone(),
-            self.skips_bad_rows,
-            self.fast,
-        );
-        TextChunk { text: Block::default(), parser }
-    }
 }
 
 impl Reader for TextReader {
@@ -81,19 +64,18 @@ impl Reader for TextReader {
         }
     }
 
-    fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {
-        let chunk =
-            chunk.reuse(|old: &TextChunk| old.parser.is_for(&self.dialect), || self.new_chunk());
-        let taken = self.chunker.next_chunk(&mut self.input, size.bytes, &mut chunk.text)?;
+    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+        let (dialect, board) = (self.dialect.clone(), self.board.clone());
+        raw.decoder =
+            Some(Box::new(RowParser::new(dialect, board, self.skips_bad_rows, self.fast)));
+        let text = &mut raw.blocks_mut(1)[0];
+        let taken = self.chunker.next_chunk(&mut self.input, size.bytes, text)?;
         Ok(Next::of(taken, size.bytes))
     }
 }
 
-impl Decode for TextChunk {
-    fn decode(&mut self, batch: AnyBatch<'_>) {
-        match batch {
-            AnyBatch::Narrow(batch) => self.parser.parse(&self.text, batch),
-            AnyBatch::Wide(batch) => self.parser.parse(&self.text, batch),
-        }
+impl Decoder for RowParser {
+    fn decode(&mut self, blocks: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
+        with_pairs!(chunk, pairs => self.parse(&blocks[0], &mut ChunkBuilder::new(pairs, notes)));
     }
 }

@@ -14,7 +14,7 @@ use super::record::Record;
 use super::words::WordParser;
 use crate::game::Word;
 use crate::rows::{
-    Batch, EmptyRun, Flaw, LastRow, LineKind, MarkExample, MarkUse, MarkUses, is_null,
+    ChunkBuilder, EmptyRun, Flaw, LastRow, LineKind, MarkExample, MarkUse, MarkUses, is_null,
 };
 use crate::simd::Simd;
 
@@ -55,13 +55,8 @@ impl RowParser {
         }
     }
 
-    /// Whether it was made for this very `dialect`.
-    pub fn is_for(&self, dialect: &Arc<Dialect>) -> bool {
-        Arc::ptr_eq(&self.dialect, dialect)
-    }
-
     /// Adds the rows of the chunk `text` to `batch`, up to the first fault.
-    pub fn parse<W: Word>(&mut self, mut text: &[u8], batch: &mut Batch<W>) {
+    pub fn parse<W: Word>(&mut self, mut text: &[u8], batch: &mut ChunkBuilder<'_, W>) {
         self.noted_marks = MarkUses::default();
         self.has_low_position = false;
         // The text that starts with the last query, and its line.
@@ -91,11 +86,15 @@ impl RowParser {
     }
 
     /// Returns the text after the rows that a fast path accepts.
-    fn parse_fast<'a, W: Word>(&mut self, text: &'a [u8], batch: &mut Batch<W>) -> &'a [u8] {
+    fn parse_fast<'a, W: Word>(
+        &mut self,
+        text: &'a [u8],
+        batch: &mut ChunkBuilder<'_, W>,
+    ) -> &'a [u8] {
         let Some(fast) = self.fast.as_mut().filter(|_| !self.has_low_position) else { return text };
         fast.noted_marks = self.noted_marks;
         let before = batch.queries.len();
-        let rest = fast.parse(text, &mut batch.queries, &mut batch.notes.kept);
+        let rest = fast.parse(text, batch.queries, &mut batch.notes.kept);
         // The fast paths know only the top of the board. Trying them again after each low position
         // would take quadratic time, so the general path gets the rest of the chunk.
         if self.min > 0
@@ -114,7 +113,7 @@ impl RowParser {
         rest
     }
 
-    fn parse_record<W: Word>(&mut self, record: &Record<'_>, batch: &mut Batch<W>) {
+    fn parse_record<W: Word>(&mut self, record: &Record<'_>, batch: &mut ChunkBuilder<'_, W>) {
         if let Some(fault) = record.ending.fault() {
             return batch.refuse(fault.diagnostic(), b"", false);
         }
@@ -125,7 +124,7 @@ impl RowParser {
         }
     }
 
-    fn parse_row<W: Word>(&mut self, raw: &[u8], batch: &mut Batch<W>) {
+    fn parse_row<W: Word>(&mut self, raw: &[u8], batch: &mut ChunkBuilder<'_, W>) {
         let syntax = self.dialect.syntax;
         let text = syntax.frame.strip(raw);
         self.cells.split(&text, syntax.delimiter);
@@ -158,7 +157,7 @@ impl RowParser {
     }
 
     /// Notes the current row and its kept cells, for the query that is added next.
-    fn start_row<W>(&self, batch: &mut Batch<W>) {
+    fn start_row<W>(&self, batch: &mut ChunkBuilder<'_, W>) {
         batch.notes.start_queries_at(batch.queries.len());
         for &column in &self.dialect.kept {
             batch.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
@@ -188,7 +187,7 @@ impl RowParser {
     }
 
     /// Reads N or K from the current row, and notes how it uses marks.
-    fn position<W>(&mut self, column: usize, batch: &mut Batch<W>) -> Result<u64, Flaw> {
+    fn position<W>(&mut self, column: usize, batch: &mut ChunkBuilder<'_, W>) -> Result<u64, Flaw> {
         let cell = self.cells.get(column);
         let (value, uses) = self.dialect.marks.read(cell);
         if !self.noted_marks.includes(uses) {
@@ -241,12 +240,12 @@ impl RowParser {
     }
 }
 
-fn note_row<W>(batch: &mut Batch<W>, line: u64) {
+fn note_row<W>(batch: &mut ChunkBuilder<'_, W>, line: u64) {
     batch.notes.text.last_row = Some(LastRow { line, is_total: false });
     batch.notes.text.ends_with_empty_run = false;
 }
 
-fn note_skipped<W>(batch: &mut Batch<W>, kind: LineKind, text: &[u8]) {
+fn note_skipped<W>(batch: &mut ChunkBuilder<'_, W>, kind: LineKind, text: &[u8]) {
     let (after, line, notes) = (batch.queries.len(), batch.notes.lines, &mut batch.notes.text);
     notes.skipped[kind as usize] += 1;
     match kind {

@@ -8,19 +8,21 @@ mod reader;
 mod sheet;
 mod stand_ins;
 
-use super::flat;
-use super::spec::{Signature, Spec};
+use super::format::{Format, Signature, Writing};
 
 /// What messages call it.
 const NAME: &str = "an xlsx workbook";
 
-pub(super) const XLSX: Spec = Spec {
-    name: "xlsx",
-    extensions: &["xlsx", "xlsm"],
-    signature: Signature::Magic(b"PK\x03\x04"),
-    has_named_columns: true,
-    open_queries: reader::open_queries,
-    open_answers: reader::open_answers,
-    encoder: None,
-    start_writer: flat::start,
-};
+impl Format {
+    /// An Excel workbook, which is only read.
+    pub const XLSX: Self = Self {
+        name: "xlsx",
+        extensions: &["xlsx", "xlsm"],
+        signature: Signature::Magic(b"PK\x03\x04"),
+        has_named_columns: true,
+        has_sheets: true,
+        open_reader: reader::open_queries,
+        open_answers: reader::open_answers,
+        writing: Writing::Unsupported,
+    };
+}

@@ -3,33 +3,32 @@
 use super::{sheet, stand_ins};
 use crate::error::{Error, Remedy, Result};
 use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth};
-use crate::formats::reader::{AnyBatch, Chunk, ChunkSize, Decode, Next, Reader, Schema};
-use crate::formats::spec::QueryOptions;
-use crate::formats::text::CSV;
-use crate::io::Input;
-use crate::rows::{Field, ReadOptions, TextOptions};
+use crate::formats::format::Format;
+use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
+use crate::game::Chunk;
+use crate::io::{Block, Input};
+use crate::rows::{Field, Notes, ReadOptions, Schema, TextOptions};
 
 struct SheetReader(Box<dyn Reader>);
 
-#[derive(Default)]
-struct SheetChunk(Chunk);
+struct SheetDecoder(Box<dyn Decoder>);
 
 struct SheetAnswers(Box<dyn AnswerReader>);
 
-pub fn open_queries(input: Input, options: &QueryOptions<'_>) -> Result<Box<dyn Reader>> {
+pub fn open_queries(input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
     if options.read.text.delimiter.is_some() {
         return Err(Error::setting(format!("{} is xlsx", input.name()), Remedy::DropTextSettings));
     }
     let csv = sheet::to_csv(input, options.read.sheet.as_deref(), options.read.memory)?;
     let read = ReadOptions { text: with_commas(&options.read.text), ..options.read.clone() };
-    let options = QueryOptions { read: &read, board: options.board.clone(), ..*options };
-    Ok(Box::new(SheetReader((CSV.open_queries)(csv, &options)?)))
+    let options = ReadRequest { read: &read, board: options.board.clone(), ..*options };
+    Ok(Box::new(SheetReader((Format::CSV.open_reader)(csv, &options)?)))
 }
 
 pub fn open_answers(input: Input, options: &AnswerOptions<'_>) -> Result<Box<dyn AnswerReader>> {
     let csv = sheet::to_csv(input, None, options.memory)?;
     let options = AnswerOptions { text: &with_commas(options.text), ..*options };
-    Ok(Box::new(SheetAnswers((CSV.open_answers)(csv, &options)?)))
+    Ok(Box::new(SheetAnswers((Format::CSV.open_answers)(csv, &options)?)))
 }
 
 fn with_commas(options: &TextOptions) -> TextOptions {
@@ -47,23 +46,18 @@ impl Reader for SheetReader {
         Schema { kept_names: kept_names.collect(), ..schema }
     }
 
-    fn read(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {
-        self.0.read(size, &mut chunk.reuse(|_| true, SheetChunk::default).0)
+    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+        let next = self.0.read(size, raw)?;
+        if let Some(text_decoder) = raw.decoder.take() {
+            raw.decoder = Some(Box::new(SheetDecoder(text_decoder)));
+        }
+        Ok(next)
     }
 }
 
-impl Decode for SheetChunk {
-    fn decode(&mut self, batch: AnyBatch<'_>) {
-        let notes = match batch {
-            AnyBatch::Narrow(batch) => {
-                self.0.decode(batch);
-                &mut batch.notes
-            }
-            AnyBatch::Wide(batch) => {
-                self.0.decode(batch);
-                &mut batch.notes
-            }
-        };
+impl Decoder for SheetDecoder {
+    fn decode(&mut self, blocks: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
+        self.0.decode(blocks, chunk, notes);
         stand_ins::restore(notes);
     }
 }

@@ -4,13 +4,12 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
-use super::reader::{Reader, Schema};
+use super::format::Format;
+use super::reader::{ReadRequest, Reader};
 use super::sniff;
-use super::spec::QueryOptions;
-use super::table::Format;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::io::{Endpoint, Input};
-use crate::rows::{FixedEnd, ReadOptions, quote, same_name};
+use crate::rows::{FixedEnd, ReadOptions, Schema, quote, same_name};
 use crate::sync::lock;
 
 /// The schemas of the parts after the first: added as they are opened, and taken as their rows are
@@ -72,18 +71,18 @@ impl Chain {
         {
             return Err(Error::OffBoard { position, min, max });
         }
-        if self.options.sheet.is_some() && format.name() != "xlsx" {
+        if self.options.sheet.is_some() && !format.has_sheets {
             let (sheet, name) = (Setting::Sheet.noun(), input.name());
             let problem = format!("{sheet} is for xlsx, and {name} is {format}");
             return Err(Error::setting(problem, Remedy::Correct(Setting::Sheet)));
         }
-        let options = QueryOptions {
+        let options = ReadRequest {
             read: &self.options,
             board: self.board.clone(),
             is_chosen: self.chosen.is_some(),
             kept_order: first.map(|first| &first.kept_names[..]),
         };
-        (format.spec().open_queries)(input, &options)
+        (format.open_reader)(input, &options)
     }
 }
 

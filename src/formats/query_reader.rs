@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::chain::{Chain, LaterSchemas};
-use super::reader::{Chunk, ChunkSize, Next, Reader, Schema};
+use super::format::Format;
+use super::parts::{Chain, LaterSchemas};
+use super::reader::{ChunkSize, Next, RawChunk, Reader};
 use super::sniff;
-use super::table::Format;
 use crate::error::Result;
 use crate::io::{Endpoint, Input, InputHandle, Parts};
-use crate::rows::{InputPart, ReadOptions};
+use crate::rows::{InputPart, ReadOptions, Schema};
 
 /// A chunk of text has this many bytes for each row asked for.
 const TEXT_BYTES_PER_ROW: usize = 8;
@@ -21,7 +21,7 @@ pub struct QueryReader {
     /// The part before, whose last chunks may still be in use.
     previous: Option<Box<dyn Reader>>,
     chain: Chain,
-    origin: InputPart,
+    part: InputPart,
     file_size: Option<u64>,
     has_several_parts: bool,
     handle: Arc<InputHandle>,
@@ -84,7 +84,7 @@ impl QueryReader {
             reader,
             previous: None,
             chain,
-            origin: InputPart { part: 0, file: schema.name.clone() },
+            part: InputPart { index: 0, file: schema.name.clone() },
             handle,
             later_schemas: LaterSchemas::default(),
             max_chunk_rows: usize::MAX,
@@ -123,16 +123,16 @@ impl QueryReader {
     }
 
     /// Takes about `rows` rows, or fewer rather than wait. Short rows of text come to more.
-    pub fn read(&mut self, rows: usize, chunk: &mut Chunk) -> Result<Next> {
+    pub fn read(&mut self, rows: usize, raw: &mut RawChunk) -> Result<Next> {
         let rows = rows.min(self.max_chunk_rows);
         // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
         let rows = if self.chain.options.skips_bad_rows { rows.div_ceil(8) } else { rows };
-        self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, chunk)
+        self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, raw)
     }
 
     /// As [`Self::read`], but text gives at most twice `rows`, however short its lines are.
-    pub fn read_bounded(&mut self, rows: usize, chunk: &mut Chunk) -> Result<Next> {
-        self.read(self.rows_to_ask_for(rows), chunk)
+    pub fn read_bounded(&mut self, rows: usize, raw: &mut RawChunk) -> Result<Next> {
+        self.read(self.rows_to_ask_for(rows), raw)
     }
 
     /// What to ask for so that even the shortest lines give at most twice `rows`.
@@ -147,12 +147,14 @@ impl QueryReader {
     }
 
     /// As [`Self::read`], with the size for text given in bytes.
-    pub fn read_sized(&mut self, size: ChunkSize, chunk: &mut Chunk) -> Result<Next> {
+    pub fn read_sized(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+        // The last decoder may hold much memory.
+        raw.decoder = None;
         loop {
-            let next = self.reader.read(size, chunk)?;
+            let next = self.reader.read(size, raw)?;
             if next != Next::End {
-                chunk.origin.clone_from(&self.origin);
-                chunk.fixed = self.chain.options.fixed;
+                raw.part.clone_from(&self.part);
+                raw.fixed = self.chain.options.fixed;
                 // Many small parts are worth threads.
                 return Ok(if self.chain.unopened.is_empty() { next } else { Next::Full });
             }
@@ -168,7 +170,7 @@ impl QueryReader {
         self.check_unchanged()?;
         let mut schema = next.schema();
         schema.name_file_in_warnings();
-        self.origin = InputPart { part: self.origin.part + 1, file: schema.name.clone() };
+        self.part = InputPart { index: self.part.index + 1, file: schema.name.clone() };
         self.later_schemas.push(schema);
         self.handle.follow(next.input().handle());
         self.previous = Some(std::mem::replace(&mut self.reader, next));

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::encoded::Encoded;
-use super::writer::{AnyRows, Encoder, Rows, Writer};
+use super::writer::{Encoder, Rows, Writer};
 use crate::error::Result;
-use crate::game::{Pair, Word};
+use crate::game::{Pair, Word, with_pairs};
 use crate::rows::Field;
 
 /// One row, with its values as the formats show them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Row {
     /// Its place among the input's rows, from 0.
     pub number: u64,
@@ -28,25 +31,28 @@ impl Row {
 }
 
 /// A [`Writer`] that hands the rows to a function, in order, in place of a file.
-pub struct RowConsumer<F>(F);
+pub struct RowConsumer<F> {
+    consume: F,
+    rows: Vec<Row>,
+}
 
 impl<F: FnMut(&[Row]) -> Result<()> + Send> RowConsumer<F> {
     /// An error of `consume` ends the run.
     pub fn new(consume: F) -> Self {
-        Self(consume)
+        Self { consume, rows: vec![] }
     }
 }
 
 impl<F: FnMut(&[Row]) -> Result<()> + Send> Writer for RowConsumer<F> {
     fn encoder(&self) -> Arc<dyn Encoder> {
-        Arc::new(RowCollector)
+        Arc::new(RowEncoder)
     }
 
-    fn write(&mut self, chunk: &mut Encoded) -> Result<()> {
-        let rows: &mut Vec<Row> = chunk.typed();
-        let consumed = (self.0)(rows);
-        rows.clear();
-        consumed
+    fn write(&mut self, encoded: &mut Encoded) -> Result<()> {
+        let records = encoded.as_bytes().chunks_exact(size_of::<Row>());
+        self.rows.clear();
+        self.rows.extend(records.map(bytemuck::pod_read_unaligned::<Row>));
+        (self.consume)(&self.rows)
     }
 
     fn finish(&mut self, _rows: u64) -> Result<()> {
@@ -54,27 +60,22 @@ impl<F: FnMut(&[Row]) -> Result<()> + Send> Writer for RowConsumer<F> {
     }
 }
 
-struct RowCollector;
+/// Encodes each row as the bytes of a [`Row`].
+struct RowEncoder;
 
-impl Encoder for RowCollector {
-    fn encode_any(&self, rows: AnyRows<'_>, out: &mut Encoded) -> Result<()> {
-        match rows {
-            AnyRows::Narrow(rows) => collect(rows, out.typed()),
-            AnyRows::Mixed(rows) => collect(rows, out.typed()),
-            AnyRows::Wide(rows) => collect(rows, out.typed()),
-        }
+impl Encoder for RowEncoder {
+    fn encode(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
+        with_pairs!(rows.chunk, pairs => {
+            for (index, number) in rows.range.clone().zip(rows.first_row..) {
+                let query = Word::widen_pair(pairs.queries[index]);
+                let answer = pairs.answers[index].map(Word::signed);
+                out.extend(bytemuck::bytes_of(&Row { number, query, answer }));
+            }
+        });
         Ok(())
     }
 
     fn fields(&self) -> &[Field] {
         &Field::ALL
     }
-}
-
-fn collect<Q: Word, A: Word>(rows: Rows<'_, Q, A>, out: &mut Vec<Row>) {
-    out.extend(rows.range.zip(rows.first_row..).map(|(index, number)| Row {
-        number,
-        query: rows.queries[index].map(Into::into),
-        answer: rows.answers[index].map(A::signed),
-    }));
 }

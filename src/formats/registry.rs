@@ -1,64 +1,31 @@
-//! The one list of file formats.
+//! The list of formats, and how one is found by its name or by that of a file.
 
-use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
-use super::spec::{Signature, Spec};
-use super::writer::{Encoder, Writer};
-#[cfg(feature = "xlsx")]
-use super::xlsx;
-#[cfg(feature = "columnar")]
-use super::{arrow, parquet};
-use super::{binary, npy, text};
+use super::format::Format;
 use crate::error::{Error, Remedy, Result};
-use crate::io::{Endpoint, Output};
-use crate::rows::{Field, WriteOptions};
+use crate::io::Endpoint;
 
-macro_rules! formats {
-    ($($(#[doc = $doc:literal])* $variant:ident $(if $feature:literal)? => $spec:path,)*) => {
-        /// A format of queries or answers.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Format {
-            $($(#[doc = $doc])* $(#[cfg(feature = $feature)])? $variant,)*
-        }
-
-        impl Format {
-            /// Every format.
-            pub const ALL: &[Self] = &[$($(#[cfg(feature = $feature)])? Self::$variant),*];
-
-            pub(super) fn spec(self) -> &'static Spec {
-                match self {
-                    $($(#[cfg(feature = $feature)])? Self::$variant => &$spec,)*
-                }
-            }
-        }
-    };
-}
-
-formats! {
-    /// Comma-separated text; as input, text with any separator.
-    Csv => text::CSV,
-    /// Tab-separated text.
-    Tsv => text::TSV,
-    /// Bare numbers, as online judges write them.
-    Judge => text::JUDGE,
-    /// Little-endian 32-bit integers.
-    Bin32 => binary::BIN32,
-    /// Little-endian 64-bit integers.
-    Bin64 => binary::BIN64,
-    /// A NumPy array.
-    Npy => npy::NPY,
-    /// Apache Parquet.
-    Parquet if "columnar" => parquet::PARQUET,
-    /// An Arrow IPC file.
-    Arrow if "columnar" => arrow::ARROW,
-    /// An Arrow IPC file whose columns are compressed.
-    Feather if "columnar" => arrow::FEATHER,
-    /// An Arrow IPC stream.
-    ArrowStream if "columnar" => arrow::STREAM,
-    /// An Excel workbook, which is only read.
-    Xlsx if "xlsx" => xlsx::XLSX,
+impl Format {
+    /// Every format of this build.
+    pub const ALL: &[Self] = &[
+        Self::CSV,
+        Self::TSV,
+        Self::JUDGE,
+        Self::BIN32,
+        Self::BIN64,
+        Self::NPY,
+        #[cfg(feature = "columnar")]
+        Self::PARQUET,
+        #[cfg(feature = "columnar")]
+        Self::ARROW,
+        #[cfg(feature = "columnar")]
+        Self::FEATHER,
+        #[cfg(feature = "columnar")]
+        Self::ARROW_STREAM,
+        #[cfg(feature = "xlsx")]
+        Self::XLSX,
+    ];
 }
 
 /// Formats that we lack, or that this build may lack, by the words that name them.
@@ -79,15 +46,10 @@ const FOREIGN: [(&str, &[&str]); 10] = [
 const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "svg", "pdf"];
 
 impl Format {
-    /// The name by which it is chosen.
-    pub fn name(self) -> &'static str {
-        self.spec().name
-    }
-
     /// The format that the name of a file stands for, if any.
     pub fn from_extension(endpoint: &Endpoint) -> Result<Option<Self>> {
         let Some(extension) = endpoint.extension() else { return Ok(None) };
-        let has_it = |format: &Self| format.spec().extensions.contains(&extension.as_str());
+        let has_it = |format: &Self| format.extensions.contains(&extension.as_str());
         if let Some(format) = Self::ALL.iter().copied().find(has_it) {
             return Ok(Some(format));
         }
@@ -100,7 +62,7 @@ impl Format {
 
     /// `chosen`, or else what the name of the output stands for, or else CSV.
     pub fn for_output(chosen: Option<Self>, endpoint: &Endpoint) -> Result<Self> {
-        Ok(Self::named_for_output(chosen, endpoint)?.unwrap_or(Self::Csv))
+        Ok(Self::named_for_output(chosen, endpoint)?.unwrap_or(Self::CSV))
     }
 
     /// `chosen`, or else what the name of the output stands for, if any. It must be one that is written.
@@ -117,46 +79,6 @@ impl Format {
             endpoint.name("stdout"),
             format!("{name} cannot be written; use {formats}"),
         ))
-    }
-
-    /// Whether it can be an output.
-    pub fn is_written(self) -> bool {
-        self.spec().encoder.is_some()
-    }
-
-    /// Whether its output has a type for each column.
-    pub fn has_typed_columns(self) -> bool {
-        self.has_named_columns() && self.spec().signature != Signature::Text
-    }
-
-    /// Whether its output has a header with the name of each column.
-    pub fn has_named_columns(self) -> bool {
-        self.spec().has_named_columns
-    }
-
-    /// Whether a field can be text, such as a route.
-    pub fn holds_text(self) -> bool {
-        self.has_named_columns() || self.spec().signature == Signature::Text
-    }
-
-    /// What its answers have unless other fields are chosen.
-    pub fn default_fields(self) -> &'static [Field] {
-        if self.has_named_columns() { Field::BOTH } else { Field::ANSWER }
-    }
-
-    /// An encoder by itself, for a caller that wants the bytes and no file. Panics unless the
-    /// format [is written](Self::is_written).
-    pub fn encoder(self, options: &WriteOptions) -> Arc<dyn Encoder> {
-        self.spec().encoder.expect("the format is written")(options)
-    }
-
-    /// Starts a file in this format.
-    pub fn writer<'a>(
-        self,
-        output: &'a mut Output,
-        options: &WriteOptions,
-    ) -> Result<Box<dyn Writer + 'a>> {
-        (self.spec().start_writer)(output, self.encoder(options), options)
     }
 }
 
@@ -200,11 +122,5 @@ impl FromStr for Format {
         let name = name.to_ascii_lowercase();
         let format = Self::ALL.iter().copied().find(|format| format.name() == name);
         format.ok_or_else(|| unsupported(foreign_name(&name).unwrap_or(&name)))
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
     }
 }

@@ -1,0 +1,61 @@
+//! Collects the rows of a chunk while they are decoded.
+
+use super::fixed::FixedEnd;
+use super::notes::{BadRow, Notes};
+use super::printable::printable;
+use crate::error::Diagnostic;
+use crate::game::{Pair, Pairs, Word};
+
+/// The queries of one chunk, in its width, together with its notes.
+pub struct ChunkBuilder<'a, W> {
+    /// In input order, all on the board.
+    pub queries: &'a mut Vec<Pair<W>>,
+    pub notes: &'a mut Notes,
+}
+
+impl<'a, W: Word> ChunkBuilder<'a, W> {
+    pub fn new(pairs: &'a mut Pairs<W>, notes: &'a mut Notes) -> Self {
+        Self { queries: &mut pairs.queries, notes }
+    }
+
+    /// Drops the rows so far.
+    pub fn clear(&mut self) {
+        self.queries.clear();
+        self.notes.clear();
+    }
+
+    /// Records a bad row at the current line: as a reject if `is_skipped`, or else as the fault.
+    pub fn refuse(&mut self, reason: Diagnostic, text: &[u8], is_skipped: bool) {
+        let (after, line) = (self.queries.len(), self.notes.lines);
+        let row = BadRow { after, line, reason, text: printable(text) };
+        if is_skipped { self.notes.rejects.push(row) } else { self.notes.fault = Some(row) }
+    }
+
+    /// Adds a placeholder query for a row that has no N or no K. `on_board` is any position of the
+    /// board.
+    pub fn push_missing(&mut self, on_board: u64) {
+        self.notes.missing.push(self.queries.len() as u32);
+        self.queries.push([W::narrow(on_board); 2]);
+    }
+
+    /// Completes the chunk once every row has been added.
+    pub fn finish(mut self, fixed: Option<FixedEnd>) {
+        if let Some(fixed) = fixed {
+            fixed.apply(self.queries);
+        }
+        self.overwrite_placeholders();
+        self.notes.data_rows = (self.queries.len() + self.notes.rejects.len()) as u64;
+    }
+
+    /// Makes each placeholder repeat a real query, if there is one, so that it needs no table of
+    /// its own.
+    fn overwrite_placeholders(&mut self) {
+        let missing = &self.notes.missing;
+        let leading = (0..).zip(missing).take_while(|&(rank, &index)| rank == index).count();
+        let Some(&first_query) = self.queries.get(leading) else { return };
+        self.queries[..leading].fill(first_query);
+        for &index in &missing[leading..] {
+            self.queries[index as usize] = self.queries[index as usize - 1];
+        }
+    }
+}
