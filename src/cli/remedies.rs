@@ -4,47 +4,31 @@ use hideseek::{Diagnostic, Error, Remedy, Setting};
 
 /// The message for an error.
 pub fn describe_error(error: &Error) -> String {
+    let message = || describe(&error.diagnostic());
     match (error, error.remedy()) {
         (Error::Io { action, file, source, .. }, Some(remedy)) => {
             format!("cannot {action} {file} ({}): {source}", advice(&remedy))
         }
-        (Error::Memory { .. }, Some(remedy @ Remedy::UseEngine(_))) => {
-            let problem = name_flag(&error.problem(), Setting::Memory);
-            format!("{problem}; {}, which needs no table", advice(&remedy))
-        }
-        (Error::Memory { .. }, remedy) => {
-            explain(&name_flag(&error.problem(), Setting::Memory), remedy.as_ref())
-        }
-        (Error::Data { file, problem, .. }, remedy) => {
-            format!("{file}: {}", explain(problem, remedy.as_ref()))
-        }
-        (_, remedy) => explain(&error.problem(), remedy.as_ref()),
+        (Error::Memory { .. }, Some(Remedy::UseEngine(_))) => message() + ", which needs no table",
+        _ => message(),
     }
 }
 
-/// The message for a warning, or the reason of a rejected row.
+/// The message for a warning, or the reason for rejecting a row.
 pub fn describe(diagnostic: &Diagnostic) -> String {
-    explain(&diagnostic.problem, diagnostic.remedy.as_ref())
-}
-
-fn explain(problem: &str, remedy: Option<&Remedy>) -> String {
-    match remedy {
-        None => problem.into(),
-        Some(&Remedy::Correct(setting)) => name_flag(problem, setting),
+    let problem = diagnostic.problem_with(flag);
+    match &diagnostic.remedy {
+        None | Some(Remedy::Correct(_)) => problem,
         Some(Remedy::DropTextSettings) => format!(
             "--delimiter and --header are for text, --decimal and --keep are not for bin32, bin64 \
              or npy, --columns is not for bin32 or bin64, and {problem}"
         ),
-        Some(remedy @ (Remedy::RaiseMemory | Remedy::RaiseMemoryOrLowerMax)) => {
-            format!("{}; {}", name_flag(problem, Setting::Memory), advice(remedy))
-        }
         Some(remedy) => format!("{problem}; {}", advice(remedy)),
     }
 }
 
-/// Puts the flag of `setting` where `problem` mentions it.
-fn name_flag(problem: &str, setting: Setting) -> String {
-    let flag = match setting {
+fn flag(setting: Setting) -> &'static str {
+    match setting {
         Setting::Columns => "--columns",
         Setting::Keep => "--keep",
         Setting::Fields => "--fields",
@@ -53,8 +37,7 @@ fn name_flag(problem: &str, setting: Setting) -> String {
         Setting::Memory => "--memory",
         Setting::Sheet => "--sheet",
         _ => setting.noun(),
-    };
-    problem.replacen(setting.noun(), flag, 1)
+    }
 }
 
 fn advice(remedy: &Remedy) -> String {

@@ -6,6 +6,7 @@ mod remedy;
 use std::fmt::{self, Display};
 use std::io;
 
+use diagnostic::Mention;
 pub use diagnostic::{Diagnostic, Location};
 pub use remedy::{Remedy, Setting};
 
@@ -33,10 +34,12 @@ pub enum Error {
     /// A setting cannot work whatever the data, and another value of it would.
     #[non_exhaustive]
     Setting {
-        /// What is wrong with it.
+        /// What is wrong with the setting.
         problem: String,
         /// What to change.
         remedy: Remedy,
+        #[doc(hidden)]
+        mention: Option<Mention>,
     },
 
     /// A position lies outside the board.
@@ -71,7 +74,7 @@ pub enum Error {
     MoveOverflow {
         /// The move, without its cost.
         formula: String,
-        /// Where it was tried.
+        /// The position at which the move was tried.
         position: u64,
     },
 
@@ -85,9 +88,9 @@ pub enum Error {
     /// One query of a batch failed.
     #[non_exhaustive]
     InBatch {
-        /// Its place in the batch, from 0.
+        /// The query's index in the batch.
         index: usize,
-        /// Why it failed.
+        /// Why the query failed.
         error: Box<Error>,
     },
 
@@ -156,12 +159,9 @@ impl Error {
             }
             Self::InBatch { index, error } => format!("index {index}: {}", error.problem()),
             Self::Cancelled => "the work was cancelled".into(),
-            Self::Memory { what, needed, available, .. } => format!(
-                "{what} needs {}, and {} leaves it {}",
-                Bytes(*needed),
-                Setting::Memory.noun(),
-                Bytes(*available)
-            ),
+            Self::Memory { what, needed, available, .. } => {
+                shortfall(what, *needed, *available).problem
+            }
             Self::Data { file, problem, .. } => format!("{file}: {problem}"),
             Self::Io { action, file, source, .. } => format!("cannot {action} {file}: {source}"),
         }
@@ -184,6 +184,22 @@ impl Error {
         }
     }
 
+    /// The problem and the remedy in one value, as a warning or a rejected row has them.
+    #[doc(hidden)]
+    pub fn diagnostic(&self) -> Diagnostic {
+        let mention = match self {
+            Self::Setting { mention, .. } => *mention,
+            Self::InBatch { error, .. } => error.diagnostic().mention,
+            Self::Memory { what, needed, available, .. } => {
+                shortfall(what, *needed, *available).mention
+            }
+            Self::Data { diagnostic, .. } => diagnostic.mention,
+            _ => None,
+        };
+        Diagnostic { mention, ..Diagnostic::new(self.problem()).with_remedy(self.remedy()) }
+    }
+
+    /// A problem of a whole file.
     pub(crate) fn data(file: impl Display, problem: impl Display) -> Self {
         Self::in_file(file, None, Diagnostic::new(problem))
     }
@@ -213,7 +229,14 @@ impl Error {
     }
 
     pub(crate) fn setting(problem: impl Display, remedy: Remedy) -> Self {
-        Self::Setting { problem: problem.to_string(), remedy }
+        Self::Setting { problem: problem.to_string(), remedy, mention: None }
+    }
+
+    /// A wrong `setting`, whose name stands between `before` and `after` in the message.
+    #[cfg(feature = "files")]
+    pub(crate) fn naming(before: impl Display, setting: Setting, after: impl Display) -> Self {
+        let Diagnostic { problem, mention, .. } = Diagnostic::naming(before, setting, after);
+        Self::Setting { problem, remedy: Remedy::Correct(setting), mention }
     }
 
     pub(crate) fn memory(what: String, needed: u64, available: u64, remedy: Remedy) -> Self {
@@ -224,8 +247,8 @@ impl Error {
         Self::InBatch { index, error: Box::new(self) }
     }
 
-    /// For the functions that promise [`Error::Usage`] for a bad setting, and a query's own error
-    /// for a batch.
+    /// Turns a bad setting into [`Error::Usage`], and drops the index from the error of a batch.
+    /// Some public functions promise those forms.
     pub(crate) fn flattened(self) -> Self {
         match self {
             Self::Setting { .. } => Self::Usage(self.to_string()),
@@ -233,6 +256,10 @@ impl Error {
             other => other,
         }
     }
+}
+
+fn shortfall(what: &str, needed: u64, available: u64) -> Diagnostic {
+    Diagnostic::over_budget(format_args!("{what} needs {}", Bytes(needed)), available)
 }
 
 impl Display for Error {
@@ -257,9 +284,9 @@ impl std::error::Error for Error {
 /// A query that has no answer, though the others of its batch may.
 #[derive(Debug)]
 pub struct Failure {
-    /// Its place in the batch, from 0.
+    /// The query's index in the batch.
     pub index: usize,
-    /// Why it has none.
+    /// Why the query has no answer.
     pub error: Error,
 }
 

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::error::{Diagnostic, Error, Remedy, Setting};
+use crate::error::{Diagnostic, Error, Remedy};
 use crate::rows::printable;
 use crate::units::Bytes;
 
@@ -64,13 +64,9 @@ impl Fault {
             .with_remedy(Remedy::ReplaceFileOrNameFormat),
             #[cfg(feature = "columnar")]
             Self::Unsupported(problem) => Diagnostic::new(problem),
-            &Self::TooLarge { what, needed, available } => Diagnostic::new(format_args!(
-                "{what} expands to {}, and {} leaves it {}",
-                Bytes(needed),
-                Setting::Memory.noun(),
-                Bytes(available)
-            ))
-            .with_remedy(Remedy::RaiseMemory),
+            &Self::TooLarge { what, needed, available } => {
+                Diagnostic::over_budget(format!("{what} expands to {}", Bytes(needed)), available)
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use super::claims::{AnswerOptions, AnswerReader};
 use super::format::Format;
 use super::sniff;
-use crate::error::{Error, Remedy, Result, Setting};
+use crate::error::{Error, Result, Setting};
 use crate::io::{Endpoint, Input};
 use crate::rows::{Field, ReadOptions, Schema};
 
@@ -21,7 +21,8 @@ pub fn open_answers(
     fields.map_or(Ok(()), check_gradable)?;
     let (input, format) = sniff::open(endpoint, chosen, false)?;
     if fields.is_some_and(|fields| fields.contains(&Field::Route)) && !format.holds_text() {
-        return Err(bad_fields(format!("{format} holds no routes; leave `route` out of {FIELDS}")));
+        let problem = format!("{format} holds no routes; leave `route` out of ");
+        return Err(Error::naming(problem, Setting::Fields, ""));
     }
     let options = AnswerOptions::new(fields, read, &queries.shadowed_fields);
     let reader = (format.open_answers)(input, &options)?;
@@ -39,17 +40,15 @@ pub fn open_printed_answers(text: Vec<u8>, fields: &[Field]) -> Result<Box<dyn A
 /// Fails unless answers with these `fields` can be right or wrong.
 pub fn check_gradable(fields: &[Field]) -> Result<()> {
     if fields.contains(&Field::File) {
-        return Err(bad_fields(format!("`file` cannot be checked; leave it out of {FIELDS}")));
+        return Err(Error::naming(
+            "`file` cannot be checked; leave it out of ",
+            Setting::Fields,
+            "",
+        ));
     }
     if !fields.iter().any(|field| Field::GRADED.contains(field)) {
-        let problem = format!("there is nothing to check unless {FIELDS} has steps, ways or route");
-        return Err(bad_fields(problem));
+        let problem = "there is nothing to check unless ";
+        return Err(Error::naming(problem, Setting::Fields, " has steps, ways or route"));
     }
     Ok(())
-}
-
-const FIELDS: &str = Setting::Fields.noun();
-
-fn bad_fields(problem: String) -> Error {
-    Error::setting(problem, Remedy::Correct(Setting::Fields))
 }

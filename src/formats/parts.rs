@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::format::Format;
 use super::reader::{ReadRequest, Reader};
 use super::sniff;
-use crate::error::{Error, Remedy, Result, Setting};
+use crate::error::{Diagnostic, Error, Result, Setting};
 use crate::io::{Endpoint, Input};
 use crate::rows::{FixedEnd, ReadOptions, Schema, quote, same_name};
 use crate::sync::lock;
@@ -72,9 +72,8 @@ impl Chain {
             return Err(Error::OffBoard { position, min, max });
         }
         if self.options.sheet.is_some() && !format.has_sheets {
-            let (sheet, name) = (Setting::Sheet.noun(), input.name());
-            let problem = format!("{sheet} is for xlsx, and {name} is {format}");
-            return Err(Error::setting(problem, Remedy::Correct(Setting::Sheet)));
+            let problem = format!(" is for xlsx, and {} is {format}", input.name());
+            return Err(Error::naming("", Setting::Sheet, problem));
         }
         let options = ReadRequest {
             read: &self.options,
@@ -112,13 +111,13 @@ fn refuse_other_ends(part: &Schema, first: &Schema, appends: bool) -> Result<()>
         return Ok(());
     }
     let problem = format!(
-        "N and K would be {} and {} here, but are {} and {} in {}; give {} their names",
+        "N and K would be {} and {} here, but are {} and {} in {}; give ",
         quote(n),
         quote(k),
         quote(first_n),
         quote(first_k),
         first.name,
-        Setting::Columns.noun()
     );
-    Err(Error::data_with(&part.name, problem, Remedy::Correct(Setting::Columns)))
+    let diagnostic = Diagnostic::naming(problem, Setting::Columns, " their names");
+    Err(Error::in_file(&part.name, None, diagnostic))
 }

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::route_text::ChunkRoutes;
-use crate::error::{Diagnostic, Error, Failure};
+use crate::error::{Error, Failure};
 use crate::formats::{Encoded, Encoder, Rows};
 use crate::game::{Chunk, Pair, Word, with_pairs};
 use crate::rows::{BadRow, Notes};
@@ -149,7 +149,7 @@ impl Renderer<'_> {
             let bad = BadRow {
                 after: index,
                 line: notes.line_of(index),
-                reason: Diagnostic::new(error.problem()).with_remedy(error.remedy()),
+                reason: error.diagnostic(),
                 text: format!("{n},{k}"),
             };
             if !self.skips_bad_rows {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::open_cells::OpenCells;
 use super::random::{Random, shuffled};
 use super::walk;
-use crate::error::{Error, Remedy, Result, Setting};
+use crate::error::{Error, Result, Setting};
 use crate::formats::{Encoded, Encoder, Next, Rows, Writer};
 use crate::game::{Board, Chunk, Pair, Pairs, Rule, Word};
 use crate::job::{Resources, RowCounter, Stages, run_ordered};
@@ -82,9 +82,8 @@ impl Generator {
         let Some(max) = cells.count.checked_sub(1) else {
             return Err(Error::Usage("every cell of the board is avoided".into()));
         };
-        let refuse = |setting: Setting, problem: &str| {
-            Err(Error::setting(format!("{} {problem}", setting.noun()), Remedy::Correct(setting)))
-        };
+        let refuse =
+            |setting, problem: &str| Err(Error::naming("", setting, format!(" {problem}")));
         match distinct {
             _ if count >= 1 << 63 => refuse(Setting::Count, "must be below 2^63"),
             Some(_) if !workload.has_distinct() => refuse(

@@ -83,13 +83,17 @@ impl Column {
             Some(header) => self.is_at(index, header.name(index)),
             None => *self == Self::Index(index),
         };
-        let noun = setting.noun();
-        let problem = match (0..width).filter(is_at).collect::<Vec<_>>()[..] {
-            [index] => return Ok(index),
-            [] => format!("{noun} asks for column {self}, but {}", describe(header, width)),
-            _ => format!("more than one column is named {self}; give {noun} its number"),
-        };
-        Err(Diagnostic::new(problem).with_remedy(Remedy::Correct(setting)))
+        match (0..width).filter(is_at).collect::<Vec<_>>()[..] {
+            [index] => Ok(index),
+            [] => {
+                let problem = format!(" asks for column {self}, but {}", describe(header, width));
+                Err(Diagnostic::naming("", setting, problem))
+            }
+            _ => {
+                let problem = format!("more than one column is named {self}; give ");
+                Err(Diagnostic::naming(problem, setting, " its number"))
+            }
+        }
     }
 }
 

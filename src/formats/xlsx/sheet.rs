@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::{NAME, archive, stand_ins};
-use crate::error::{Error, IoContext, Remedy, Result, Setting};
+use crate::error::{Diagnostic, Error, IoContext, Result, Setting};
 use crate::formats::flat::SPOOL;
 use crate::formats::guard::{Fault, guarded};
 use crate::io::{Input, RandomAccess};
@@ -53,12 +53,11 @@ fn candidates(workbook: &Workbook, chosen: Option<&str>, file: &str) -> Result<V
         return Ok(vec![name.clone()]);
     }
     let problem = format!(
-        "{} is {}, but the sheets are {}",
-        Setting::Sheet.noun(),
+        " is {}, but the sheets are {}",
         quote(chosen.as_bytes()),
         names.iter().map(|name| quote(name.as_bytes())).collect::<Vec<_>>().join(", ")
     );
-    Err(Error::data_with(file, problem, Remedy::Correct(Setting::Sheet)))
+    Err(Error::in_file(file, None, Diagnostic::naming("", Setting::Sheet, problem)))
 }
 
 /// The inner error is that of the temporary file.
