@@ -1,11 +1,15 @@
-//! Recognises gzip and zstd, and reads them.
+//! The compression formats: how each is recognised, read and written.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read, Write};
 
-use super::gzip::GzipDecoder;
-use super::zstandard::{MAX_WINDOW, ZstdDecoder};
+use flate2::write::GzEncoder;
+use zstd::zstd_safe::CParameter;
 
-const READ_BYTES: usize = 128 << 10;
+use super::decompress;
+
+/// Low levels keep compression near the speed of the rest; higher ones gain a few percent.
+const GZIP_LEVEL: u32 = 2;
+const ZSTD_LEVEL: i32 = 3;
 
 /// A compression format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +21,7 @@ pub enum Compression {
 }
 
 impl Compression {
-    /// The bytes that a file opens with, if its first is `first_byte`, and what they stand for.
+    /// The magic number that starts with `first_byte`, and its format.
     pub fn magic(first_byte: u8) -> Option<(Vec<u8>, Self)> {
         match first_byte {
             0x1f => Some((vec![0x1f, 0x8b], Self::Gzip)),
@@ -38,33 +42,27 @@ impl Compression {
 
     /// Decompresses all the members or frames of `input`.
     pub fn decoder(self, input: Box<dyn Read + Send>) -> io::Result<Box<dyn Read + Send>> {
-        let input = BufReader::with_capacity(READ_BYTES, input);
         Ok(match self {
-            Self::Gzip => Box::new(Explained { format: "gzip", decoder: GzipDecoder::new(input) }),
-            Self::Zstd => {
-                let decoder = ZstdDecoder::new(input, MAX_WINDOW)?;
-                Box::new(Explained { format: "zstd", decoder })
-            }
+            Self::Gzip => Box::new(decompress::gzip(input)),
+            Self::Zstd => Box::new(decompress::zstd(input)?),
         })
     }
-}
 
-/// Adds the remedy to a decoder's errors.
-struct Explained<R> {
-    format: &'static str,
-    decoder: R,
-}
-
-impl<R: Read> Read for Explained<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.decoder.read(buffer).map_err(|error| {
-            if error.raw_os_error().is_some() || error.kind() == io::ErrorKind::Unsupported {
-                return error;
+    /// Compresses `bytes` into one gzip member or zstd frame.
+    pub(super) fn compress(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+        match self {
+            Self::Gzip => {
+                let mut member = GzEncoder::new(vec![], flate2::Compression::new(GZIP_LEVEL));
+                member.write_all(bytes)?;
+                member.finish()
             }
-            let format = self.format;
-            io::Error::other(format!(
-                "the {format} data is damaged or truncated ({error}); get a fresh copy"
-            ))
-        })
+            Self::Zstd => {
+                let mut frame = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
+                frame.set_parameter(CParameter::ChecksumFlag(true))?;
+                // Some readers would take the size of the first frame for that of the file.
+                frame.set_parameter(CParameter::ContentSizeFlag(false))?;
+                frame.compress(bytes)
+            }
+        }
     }
 }

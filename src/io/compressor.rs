@@ -1,152 +1,91 @@
 //! Compresses output on several threads.
 //!
-//! The bytes are cut into blocks of one size, and each becomes a gzip member or a zstd frame of its
+//! The bytes are cut into pieces of one size, and each becomes a gzip member or a zstd frame of its
 //! own. So the file depends neither on the number of threads nor on how the bytes arrived.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver};
 
-use flate2::write::GzEncoder;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use zstd::zstd_safe::{CParameter, compress_bound};
 
-use super::Compression;
-
-/// Low levels keep compression near the speed of the rest; higher ones gain a few percent.
-const GZIP_LEVEL: u32 = 2;
-const ZSTD_LEVEL: i32 = 3;
+use super::compression::Compression;
 
 /// Large enough that starting afresh costs little, and small enough to stay in a core's cache.
-const BLOCK_BYTES: usize = 512 << 10;
+const PIECE_BYTES: usize = 512 << 10;
 
-/// Blocks that may wait for a thread, so that none is idle while the next block is filled.
-const SPARE_BLOCKS: usize = 2;
+/// Pieces that may wait for a thread, so that no thread is idle while the next piece is filled.
+const SPARE_PIECES: usize = 2;
 
-/// Compresses into a file.
-pub(super) struct Compressor {
+/// Compresses a stream of bytes.
+///
+/// The caller may be a thread of another rayon pool that holds a lock. So it waits on channels:
+/// `install` or `join` would run that pool's tasks meanwhile.
+pub struct Compressor {
     compression: Compression,
-    file: File,
     threads: usize,
-    /// Started by the first full block, so that short output needs no threads.
+    /// Started by the first full piece, so that short output needs no threads.
     pool: Option<ThreadPool>,
-    filling: Block,
-    /// In the order of the file.
-    pending: VecDeque<Receiver<io::Result<Block>>>,
+    /// The piece that is being filled.
+    piece: Vec<u8>,
+    /// The pieces that are being compressed, oldest first.
+    pending: VecDeque<Receiver<io::Result<Vec<u8>>>>,
 }
 
 impl Compressor {
-    /// With one thread, it works on that of the caller.
-    pub fn new(compression: Compression, file: File, threads: usize) -> io::Result<Self> {
-        let filling = Block::new(compression)?;
-        Ok(Self { compression, file, threads, pool: None, filling, pending: VecDeque::new() })
+    /// With `threads` of 1, the caller's thread does the work.
+    pub fn new(compression: Compression, threads: usize) -> Self {
+        let piece = Vec::with_capacity(PIECE_BYTES);
+        Self { compression, threads, pool: None, piece, pending: VecDeque::new() }
     }
 
-    pub fn write_all(&mut self, mut bytes: &[u8]) -> io::Result<()> {
-        // A full block waits for one more byte, so that the last block is never a needless empty one.
-        while self.filling.plain.len() + bytes.len() > BLOCK_BYTES {
-            let (head, rest) = bytes.split_at(BLOCK_BYTES - self.filling.plain.len());
-            self.filling.plain.extend_from_slice(head);
-            self.submit()?;
+    /// Takes all of `bytes`, and may write earlier pieces to `out`.
+    pub fn write(&mut self, mut bytes: &[u8], out: &mut impl Write) -> io::Result<()> {
+        // A full piece waits for one more byte, so that the file does not end in an empty piece.
+        while self.piece.len() + bytes.len() > PIECE_BYTES {
+            let (head, rest) = bytes.split_at(PIECE_BYTES - self.piece.len());
+            self.piece.extend_from_slice(head);
+            self.submit_piece(out)?;
             bytes = rest;
         }
-        self.filling.plain.extend_from_slice(bytes);
+        self.piece.extend_from_slice(bytes);
         Ok(())
     }
 
-    /// Sends the full block on its way, and leaves an empty one in its place.
-    fn submit(&mut self) -> io::Result<()> {
+    /// Writes all that is left to `out`.
+    pub fn finish(mut self, out: &mut impl Write) -> io::Result<()> {
+        let last = self.compression.compress(&self.piece)?;
+        self.write_pending(0, out)?;
+        out.write_all(&last)
+    }
+
+    fn submit_piece(&mut self, out: &mut impl Write) -> io::Result<()> {
+        let compression = self.compression;
+        let piece = std::mem::replace(&mut self.piece, Vec::with_capacity(PIECE_BYTES));
         if self.threads == 1 {
-            self.filling.compress()?;
-            return self.file.write_all(&self.filling.compressed);
+            return out.write_all(&compression.compress(&piece)?);
         }
-        let empty = if self.pending.len() < self.threads + SPARE_BLOCKS {
-            Block::new(self.compression)?
-        } else {
-            self.write_oldest()?
+        let pool = match &mut self.pool {
+            Some(pool) => pool,
+            none => {
+                let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
+                none.insert(pool.map_err(io::Error::other)?)
+            }
         };
-        let mut block = std::mem::replace(&mut self.filling, empty);
         let (sender, receiver) = mpsc::channel();
-        self.pool()?.spawn_fifo(move || {
-            // Nobody listens once the run has failed.
-            sender.send(block.compress().map(|()| block)).ok();
+        pool.spawn_fifo(move || {
+            // The receiver is gone if the run has failed.
+            sender.send(compression.compress(&piece)).ok();
         });
         self.pending.push_back(receiver);
-        Ok(())
+        self.write_pending(self.threads + SPARE_PIECES, out)
     }
 
-    fn pool(&mut self) -> io::Result<&ThreadPool> {
-        let pool = match self.pool.take() {
-            Some(pool) => pool,
-            None => {
-                let builder = ThreadPoolBuilder::new().num_threads(self.threads);
-                builder.build().map_err(io::Error::other)?
-            }
-        };
-        Ok(self.pool.insert(pool))
-    }
-
-    /// Waits for the oldest pending block and writes it. Returns it, to be filled again.
-    fn write_oldest(&mut self) -> io::Result<Block> {
-        let oldest = self.pending.pop_front().expect("a block is pending");
-        let block = oldest.recv().map_err(io::Error::other)??;
-        self.file.write_all(&block.compressed)?;
-        Ok(block)
-    }
-
-    pub fn finish(mut self) -> io::Result<()> {
-        self.filling.compress()?;
-        while !self.pending.is_empty() {
-            self.write_oldest()?;
+    /// Waits for the oldest pieces and writes them, until at most `left` are pending.
+    fn write_pending(&mut self, left: usize, out: &mut impl Write) -> io::Result<()> {
+        for piece in self.pending.drain(..self.pending.len().saturating_sub(left)) {
+            out.write_all(&piece.recv().map_err(io::Error::other)??)?;
         }
-        self.file.write_all(&self.filling.compressed)
-    }
-}
-
-/// A part of the output, with the means to compress it.
-struct Block {
-    plain: Vec<u8>,
-    compressed: Vec<u8>,
-    codec: Codec,
-}
-
-enum Codec {
-    Gzip,
-    Zstd(zstd::bulk::Compressor<'static>),
-}
-
-impl Block {
-    fn new(compression: Compression) -> io::Result<Self> {
-        let codec = match compression {
-            Compression::Gzip => Codec::Gzip,
-            Compression::Zstd => {
-                let mut context = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
-                context.set_parameter(CParameter::ChecksumFlag(true))?;
-                // Some readers would take the size of the first frame for that of the file.
-                context.set_parameter(CParameter::ContentSizeFlag(false))?;
-                Codec::Zstd(context)
-            }
-        };
-        Ok(Self { plain: Vec::with_capacity(BLOCK_BYTES), compressed: vec![], codec })
-    }
-
-    /// Empties `plain` into `compressed`.
-    fn compress(&mut self) -> io::Result<()> {
-        self.compressed.clear();
-        match &mut self.codec {
-            Codec::Gzip => {
-                let level = flate2::Compression::new(GZIP_LEVEL);
-                let mut member = GzEncoder::new(&mut self.compressed, level);
-                member.write_all(&self.plain)?;
-                member.finish()?;
-            }
-            Codec::Zstd(context) => {
-                self.compressed.reserve(compress_bound(self.plain.len()));
-                context.compress_to_buffer(&self.plain, &mut self.compressed)?;
-            }
-        }
-        self.plain.clear();
         Ok(())
     }
 }

@@ -3,8 +3,8 @@
 mod blocking;
 mod compression;
 mod compressor;
+mod decompress;
 mod endpoint;
-mod gzip;
 mod input;
 mod interrupt;
 mod output;
@@ -14,7 +14,6 @@ mod random_access;
 mod staged;
 mod sys;
 mod temporary;
-mod zstandard;
 
 pub use blocking::BlockingWriter;
 pub use compression::Compression;

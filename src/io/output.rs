@@ -36,8 +36,7 @@ impl Output {
                 Some(path) => open_path(path)?,
                 None => (sys::duplicate(io::stdout())?, None),
             };
-            let compress = |compression| Compressor::new(compression, file.try_clone()?, threads);
-            let compressor = endpoint.compression().map(compress).transpose()?;
+            let compressor = endpoint.compression().map(|format| Compressor::new(format, threads));
             Ok(Self { name: name.clone(), file, compressor, staged })
         };
         open().cannot("write", &name)
@@ -50,9 +49,10 @@ impl Output {
 
     /// Writes at once, with no buffer in between, unless the output is compressed.
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut file = BlockingWriter(&self.file);
         match &mut self.compressor {
-            Some(compressor) => compressor.write_all(bytes),
-            None => BlockingWriter(&self.file).write_all(bytes),
+            Some(compressor) => compressor.write(bytes, &mut file),
+            None => file.write_all(bytes),
         }
         .cannot("write", &self.name)
     }
@@ -75,7 +75,9 @@ impl Output {
 
     /// Does everything that a full disk can still stop.
     fn flush(&mut self) -> Result<()> {
-        self.compressor.take().map_or(Ok(()), Compressor::finish).cannot("write", &self.name)?;
+        if let Some(compressor) = self.compressor.take() {
+            compressor.finish(&mut BlockingWriter(&self.file)).cannot("write", &self.name)?;
+        }
         self.staged.as_ref().map_or(Ok(()), StagedFile::prepare).cannot("write", &self.name)
     }
 
