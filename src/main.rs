@@ -10,7 +10,9 @@ use hideseek::Error;
 const BAD_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    cli::signals::install();
+    // Without the handlers, a signal still ends the run.
+    #[cfg(unix)]
+    cli::signals::install().ok();
     keep_freed_memory();
     #[cfg(any(feature = "columnar", feature = "xlsx"))]
     silence_caught_panics();
@@ -22,7 +24,9 @@ fn main() -> ExitCode {
             return ExitCode::from(code);
         }
     };
-    match command.run() {
+    let outcome = command.run();
+    hideseek::io::stop_if_signalled();
+    match outcome {
         Ok(code) => code,
         Err(error) if cli::is_closed_stdout(&error) => ExitCode::SUCCESS,
         Err(error) => {

@@ -10,7 +10,7 @@ use hideseek::rows::Field;
 use hideseek::{Error, Result};
 
 use super::flags::{InputFlags, RunFlags, endpoint_parser};
-use super::print::{counted, is_closed_stdout, stdout};
+use super::print::{counted, finish_stdout, is_closed_stdout, stdout};
 use super::progress::Goal;
 use super::rule_flags::SolvingFlags;
 
@@ -84,7 +84,7 @@ impl Args {
             self.run.warn_of_input(&grade.warnings);
             print(summary(&grade))
         });
-        match printed.and_then(|()| out.flush().cannot("write", "stdout")) {
+        match printed.and_then(|()| finish_stdout(out)) {
             // `check | head` must still fail if what it began to print was a wrong answer.
             Err(error) if !is_closed_stdout(&error) => Err(error),
             _ => Ok(passed),

@@ -18,6 +18,7 @@ mod query;
 mod remedies;
 mod rows;
 mod rule_flags;
+#[cfg(unix)]
 pub mod signals;
 mod solve;
 #[cfg(unix)]

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::error::{ContextKind, ContextValue};
-use hideseek::io::{BlockingWriter, IoContext};
+use hideseek::io::{BlockingWriter, Endpoint, IoContext, Output};
 use hideseek::rows::printable;
 use hideseek::{Error, Result};
 
@@ -17,7 +17,14 @@ pub fn stdout() -> impl Write + Send {
 /// Runs `write` on a buffered stdout, and flushes it.
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = stdout();
-    write(&mut out).and_then(|()| out.flush()).cannot("write", "stdout")
+    write(&mut out).cannot("write", "stdout")?;
+    finish_stdout(out)
+}
+
+/// Flushes [`stdout`], and reports the errors that a file system keeps until a file is closed.
+pub fn finish_stdout(mut out: impl Write) -> Result<()> {
+    out.flush().cannot("write", "stdout")?;
+    Output::create(&Endpoint::default())?.commit()
 }
 
 /// Prints a line on stderr. Control characters are escaped here, for every message, so that no file

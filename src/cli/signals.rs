@@ -1,111 +1,98 @@
-//! Leaves no temporary file behind when a signal ends the run.
+//! Ends the run cleanly on a signal: guarded work finishes, and temporary files are removed.
 //!
-//! The handlers are our own because a fault in a mapped file cannot be put off to another thread:
-//! returning from SIGBUS only repeats it.
+//! `signal-hook` passes each signal to a thread, where ordinary code may run. It has no safe call
+//! that reads or resets a signal's action, or that holds a crashed thread, so those are `unsafe`.
 
 #![allow(unsafe_code)]
 
-#[cfg(unix)]
-pub use unix::install;
+use std::time::Duration;
+use std::{io, mem, ptr, thread};
 
-/// Other systems keep their defaults, so an interrupted run may leave its temporary file.
-#[cfg(not(unix))]
-pub fn install() {}
+use hideseek::io::{SIGNALLED, remove_temporary_files, wait_for_guarded_work};
+use libc::{SIG_DFL, SIG_IGN, SIGBUS, c_int};
+use signal_hook::iterator::Signals;
+use signal_hook::{flag, low_level};
 
-#[cfg(unix)]
-mod unix {
-    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-    use std::{mem, ptr};
+use super::print::say;
 
-    use hideseek::io::{defer_if_guarded, remove_unfinished_outputs};
-    use libc::c_int;
+/// Signals that end a process by default, and come from outside it.
+const STOP_SIGNALS: [c_int; 10] = [
+    libc::SIGALRM,
+    libc::SIGHUP,
+    libc::SIGINT,
+    libc::SIGPROF,
+    libc::SIGQUIT,
+    libc::SIGTERM,
+    libc::SIGUSR1,
+    libc::SIGUSR2,
+    libc::SIGVTALRM,
+    libc::SIGXCPU,
+];
 
-    /// Signals that end a process by default, and come from outside it.
-    const STOP_SIGNALS: [c_int; 10] = [
-        libc::SIGALRM,
-        libc::SIGHUP,
-        libc::SIGINT,
-        libc::SIGPROF,
-        libc::SIGQUIT,
-        libc::SIGTERM,
-        libc::SIGUSR1,
-        libc::SIGUSR2,
-        libc::SIGVTALRM,
-        libc::SIGXCPU,
-    ];
+/// Signals after which a thread cannot go on. SIGSEGV stays with Rust's runtime, which reports a
+/// stack overflow and then aborts.
+const CRASH_SIGNALS: [c_int; 4] = [libc::SIGABRT, SIGBUS, libc::SIGSYS, libc::SIGTRAP];
 
-    /// Signals after which the thread cannot go on. SIGSEGV stays with Rust's runtime, which reports
-    /// a stack overflow and then aborts.
-    const CRASH_SIGNALS: [c_int; 5] =
-        [libc::SIGABRT, libc::SIGFPE, libc::SIGILL, libc::SIGSYS, libc::SIGTRAP];
+/// How long a crashed thread waits for the clean-up, which it may itself be blocking.
+const CRASH_WAIT: Duration = Duration::from_secs(10);
 
-    /// Installs the handlers.
-    pub fn install() {
-        for signal in STOP_SIGNALS {
-            handle_if_default(signal, on_stop);
-        }
-        #[cfg(target_os = "linux")]
-        for signal in (libc::SIGRTMIN()..=libc::SIGRTMAX()).chain([libc::SIGIO, libc::SIGPWR]) {
-            handle_if_default(signal, on_stop);
-        }
-        for signal in CRASH_SIGNALS {
-            handle_if_default(signal, clean_up_and_die);
-        }
-        // SAFETY: the handler makes only async-signal-safe calls, and takes no lock.
-        unsafe {
-            libc::signal(libc::SIGBUS, on_lost_page as *const () as libc::sighandler_t);
-            // Exceeding `ulimit -f` then fails the write, like a full disk.
-            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        }
-    }
+/// Installs the handlers. It fails if the system has no thread or file descriptor to spare.
+pub fn install() -> io::Result<()> {
+    // Exceeding `ulimit -f` then fails the write, like a full disk.
+    set_action(libc::SIGXFSZ, SIG_IGN);
+    // Rust's own handler would let a second thread that faults kill the process with no message.
+    set_action(SIGBUS, SIG_DFL);
 
-    /// Leaves alone a signal that is ignored, as under `nohup`, or that a profiler handles.
-    fn handle_if_default(signal: c_int, handler: extern "C" fn(c_int)) {
-        // SAFETY: all zeros is a valid `sigaction`, and the pointers outlive the calls. The handlers
-        // of this module make only async-signal-safe calls, and take no lock.
-        unsafe {
-            let mut action: libc::sigaction = mem::zeroed();
-            libc::sigaction(signal, ptr::null(), &mut action);
-            if action.sa_sigaction == libc::SIG_DFL {
-                action.sa_sigaction = handler as libc::sighandler_t;
-                // Without SA_NODEFER, a signal raised in its own handler would wait for its return.
-                action.sa_flags = libc::SA_RESTART | libc::SA_NODEFER;
-                libc::sigaction(signal, &action, ptr::null_mut());
-            }
+    let mut signals = Signals::new([0; 0])?;
+    let watched = signals.handle();
+    thread::Builder::new().spawn(move || signals.forever().for_each(end_run))?;
+
+    let caught = STOP_SIGNALS.into_iter().chain(CRASH_SIGNALS);
+    #[cfg(target_os = "linux")]
+    let caught =
+        caught.chain([libc::SIGIO, libc::SIGPWR]).chain(libc::SIGRTMIN()..=libc::SIGRTMAX());
+    // A signal that is ignored, as under `nohup`, or that a profiler handles, is left alone.
+    for signal in caught.filter(|&signal| has_default_action(signal)) {
+        flag::register(signal, &SIGNALLED)?;
+        watched.add_signal(signal)?;
+        if CRASH_SIGNALS.contains(&signal) {
+            // SAFETY: sleeping is async-signal-safe, and takes no lock.
+            unsafe { low_level::register(signal, || thread::sleep(CRASH_WAIT)) }?;
         }
     }
+    Ok(())
+}
 
-    extern "C" fn on_stop(signal: c_int) {
-        if !defer_if_guarded(signal) {
-            clean_up_and_die(signal);
-        }
+fn end_run(signal: c_int) {
+    if !CRASH_SIGNALS.contains(&signal) {
+        wait_for_guarded_work();
     }
+    remove_temporary_files();
+    if signal == SIGBUS {
+        say(
+            "error: a mapped input file was truncated, or its disk failed, while it was being read; \
+             run again once it is complete",
+        );
+        low_level::exit(1);
+    }
+    // Dying of the signal tells the shell why the run ended.
+    set_action(signal, SIG_DFL);
+    low_level::raise(signal).ok();
+    // Process 1, as in a container, survives that. It exits with the code that a shell would show.
+    low_level::exit(128 + signal);
+}
 
-    extern "C" fn clean_up_and_die(signal: c_int) {
-        remove_unfinished_outputs();
-        // SAFETY: all three calls are async-signal-safe.
-        unsafe {
-            // Dying of the signal tells the shell why we ended.
-            libc::signal(signal, libc::SIG_DFL);
-            libc::raise(signal);
-            // Process 1, as in a container, survives that. It exits with the code a shell would show.
-            libc::_exit(128 + signal);
-        }
+fn has_default_action(signal: c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action);
+        action.sa_sigaction == SIG_DFL
     }
+}
 
-    extern "C" fn on_lost_page(_: c_int) {
-        const MESSAGE: &[u8] = b"error: a mapped input file was truncated, or its disk failed, \
-                                 while it was being read; run again once it is complete\n";
-        static REPORTED: AtomicBool = AtomicBool::new(false);
-        // Several threads may fault at once; the others fault again until the first has exited.
-        if REPORTED.swap(true, SeqCst) {
-            return;
-        }
-        remove_unfinished_outputs();
-        // SAFETY: both calls are async-signal-safe, and the pointer and length are those of `MESSAGE`.
-        unsafe {
-            libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
-            libc::_exit(1);
-        }
-    }
+fn set_action(signal: c_int, action: libc::sighandler_t) {
+    assert!(action == SIG_DFL || action == SIG_IGN);
+    // SAFETY: neither of those actions runs any code.
+    unsafe { libc::signal(signal, action) };
 }

@@ -5,7 +5,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Compression, sys};
+use super::compression::Compression;
+use super::sys;
 use crate::error::{Error, Result};
 
 /// A path, or the standard stream if there is none or it is `-`.

@@ -6,7 +6,8 @@ use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::{Endpoint, sys};
+use super::endpoint::Endpoint;
+use super::sys;
 use crate::error::{Error, IoContext, Result};
 use crate::mapping::Mapping;
 use crate::sync::lock;

@@ -1,95 +1,58 @@
-//! What a signal handler needs in order to end a run cleanly: the temporary files to delete, and
-//! whether work is under way that must not stop half way, such as committing the outputs.
+//! Lets work that must not stop half way, such as committing outputs, put off a signal.
+//!
+//! The command's signal handler sets [`SIGNALLED`] and wakes a thread, which waits for the guarded
+//! work and then ends the process. Without that handler, a guard does nothing.
 
-#![allow(unsafe_code)]
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::thread;
+use std::time::Duration;
 
-use std::ffi::{CString, c_char, c_int};
-use std::path::Path;
-use std::ptr;
-use std::sync::atomic::{AtomicI32, AtomicPtr, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+/// Whether a signal has asked the process to end.
+pub static SIGNALLED: AtomicBool = AtomicBool::new(false);
 
-/// The paths of temporary files, where a signal handler can reach them without a lock.
-static UNFINISHED: [AtomicPtr<c_char>; 8] = [const { AtomicPtr::new(ptr::null_mut()) }; 8];
+static LIVE_GUARDS: AtomicUsize = AtomicUsize::new(0);
 
-/// One of the three values below, or the number of a signal that waits for a guard to be dropped.
-static STATE: AtomicI32 = AtomicI32::new(RUNNING);
-const RUNNING: i32 = 0;
-const GUARDED: i32 = -1;
-const STOPPING: i32 = -2;
-
-/// Lists a path for [`remove_unfinished_outputs`] for as long as it lives.
-pub struct Unfinished(Option<&'static AtomicPtr<c_char>>);
-
-impl Unfinished {
-    /// No command has more than three at once, so in the binary there is always a free slot.
-    pub fn new(path: &Path) -> Self {
-        // The string is never freed, since a handler on another thread may be reading it.
-        let path = CString::new(path.as_os_str().as_encoded_bytes()).unwrap_or_default().into_raw();
-        let claim = |slot: &&AtomicPtr<_>| {
-            slot.compare_exchange(ptr::null_mut(), path, SeqCst, SeqCst).is_ok()
-        };
-        Self(UNFINISHED.iter().find(claim))
-    }
-}
-
-impl Drop for Unfinished {
-    fn drop(&mut self) {
-        self.0.inspect(|slot| slot.store(ptr::null_mut(), SeqCst));
-    }
-}
-
-/// Deletes the temporary files of outputs not yet committed. Safe to call in a signal handler.
-pub fn remove_unfinished_outputs() {
-    #[cfg(unix)]
-    for path in UNFINISHED.iter().map(|slot| slot.load(SeqCst)).filter(|path| !path.is_null()) {
-        // SAFETY: the pointer came from `CString::into_raw` and is never freed.
-        unsafe { libc::unlink(path) };
-    }
-}
-
-/// For a signal handler: returns true if a [`SignalGuard`] lives, after which `signal` is raised
-/// again. Otherwise no guard will be made any more, and the caller must end the process.
-pub fn defer_if_guarded(signal: c_int) -> bool {
-    let mut state = STATE.load(SeqCst);
-    loop {
-        let is_guarded = !matches!(state, RUNNING | STOPPING);
-        let next = if is_guarded { signal } else { STOPPING };
-        match STATE.compare_exchange(state, next, SeqCst, SeqCst) {
-            Ok(_) => return is_guarded,
-            Err(current) => state = current,
-        }
-    }
-}
-
-/// Makes [`defer_if_guarded`] hold signals back for as long as it lives.
-pub struct SignalGuard {
-    _one_at_a_time: MutexGuard<'static, ()>,
-}
+/// Keeps a signal from ending the process for as long as it lives. Guards must not be nested.
+pub struct SignalGuard(());
 
 impl SignalGuard {
-    /// Never returns if a handler on another thread is already ending the process.
+    /// Never returns if a signal has already come.
     pub fn acquire() -> Self {
-        static LOCK: Mutex<()> = Mutex::new(());
-        let lock = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
-        while STATE.compare_exchange(RUNNING, GUARDED, SeqCst, SeqCst).is_err() {
-            std::thread::park();
+        // Counting comes first, so that a signal that the check misses will wait for this guard.
+        LIVE_GUARDS.fetch_add(1, SeqCst);
+        if SIGNALLED.load(SeqCst) {
+            release_guard();
         }
-        Self { _one_at_a_time: lock }
+        Self(())
     }
 
-    /// Whether a signal is being held back, so that the work should end soon.
+    /// Whether a signal is waiting, so that the guarded work should end soon.
     pub fn is_signalled(&self) -> bool {
-        STATE.load(SeqCst) != GUARDED
+        SIGNALLED.load(SeqCst)
     }
 }
 
 impl Drop for SignalGuard {
     fn drop(&mut self) {
-        let state = STATE.swap(RUNNING, SeqCst);
-        if state != GUARDED {
-            // SAFETY: `raise` has no preconditions. The handler that deferred the signal gets it.
-            unsafe { libc::raise(state) };
-        }
+        release_guard();
+    }
+}
+
+fn release_guard() {
+    LIVE_GUARDS.fetch_sub(1, SeqCst);
+    stop_if_signalled();
+}
+
+/// Never returns if a signal has come, so that this thread cannot end the run in another way.
+pub fn stop_if_signalled() {
+    while SIGNALLED.load(SeqCst) {
+        thread::park();
+    }
+}
+
+/// Waits until no work is guarded. Once [`SIGNALLED`] is set, no more can start.
+pub fn wait_for_guarded_work() {
+    while LIVE_GUARDS.load(SeqCst) > 0 {
+        thread::sleep(Duration::from_millis(1));
     }
 }

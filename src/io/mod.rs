@@ -19,11 +19,12 @@ pub use blocking::BlockingWriter;
 pub use compression::Compression;
 pub use endpoint::{Endpoint, refuse_overlap};
 pub use input::{Block, Input, InputHandle};
-pub use interrupt::{SignalGuard, defer_if_guarded, remove_unfinished_outputs};
+pub use interrupt::{SIGNALLED, SignalGuard, stop_if_signalled, wait_for_guarded_work};
 pub use output::Output;
 pub use parts::Parts;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 pub use random_access::RandomAccess;
-pub use temporary::Temporary;
+pub use sys::close;
+pub use temporary::{TemporaryPath, remove_temporary_files};
 
 pub use crate::error::IoContext;

@@ -1,17 +1,17 @@
 //! Output that appears whole or not at all.
 //!
-//! A regular file is staged under a temporary name until it is complete. Standard output, devices
+//! A regular file is written as a temporary one until it is complete. Standard output, devices
 //! and FIFOs cannot be replaced, so they are written directly.
 
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
-use std::path::Path;
 
+use super::blocking::BlockingWriter;
 use super::compressor::Compressor;
-use super::endpoint::follow_links;
+use super::endpoint::{Endpoint, follow_links};
 use super::interrupt::SignalGuard;
-use super::staged::StagedFile;
-use super::{BlockingWriter, Endpoint, sys};
+use super::staged::Staging;
+use super::sys;
 use crate::error::{IoContext, Result};
 
 /// A destination being written. Dropping it without [`Output::commit`] leaves the path as it was.
@@ -19,7 +19,8 @@ pub struct Output {
     name: String,
     file: File,
     compressor: Option<Compressor>,
-    staged: Option<StagedFile>,
+    /// Set if `file` is a temporary one.
+    staging: Option<Staging>,
 }
 
 impl Output {
@@ -31,15 +32,9 @@ impl Output {
     /// As [`Self::create`], with so many `threads` for any compression that the name asks for.
     pub fn with_threads(endpoint: &Endpoint, threads: usize) -> Result<Self> {
         let name = endpoint.name("stdout");
-        let open = || {
-            let (file, staged) = match endpoint.path() {
-                Some(path) => open_path(path)?,
-                None => (sys::duplicate(io::stdout())?, None),
-            };
-            let compressor = endpoint.compression().map(|format| Compressor::new(format, threads));
-            Ok(Self { name: name.clone(), file, compressor, staged })
-        };
-        open().cannot("write", &name)
+        let (file, staging) = open(endpoint).cannot("write", &name)?;
+        let compressor = endpoint.compression().map(|format| Compressor::new(format, threads));
+        Ok(Self { name, file, compressor, staging })
     }
 
     /// The name for messages.
@@ -50,16 +45,16 @@ impl Output {
     /// Writes at once, with no buffer in between, unless the output is compressed.
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         let mut file = BlockingWriter(&self.file);
-        match &mut self.compressor {
+        let written = match &mut self.compressor {
             Some(compressor) => compressor.write(bytes, &mut file),
             None => file.write_all(bytes),
-        }
-        .cannot("write", &self.name)
+        };
+        written.cannot("write", &self.name)
     }
 
     /// Whether [`Self::rewrite_start`] is possible.
     pub fn is_seekable(&self) -> bool {
-        self.staged.is_some() && self.compressor.is_none()
+        self.staging.is_some() && self.compressor.is_none()
     }
 
     /// Overwrites the first bytes, as the last thing before the commit.
@@ -70,15 +65,7 @@ impl Output {
 
     /// How many more bytes fit, unless that is unknown or the output is compressed.
     pub fn free_space(&self) -> Option<u64> {
-        self.staged.as_ref().filter(|_| self.compressor.is_none())?.free_space()
-    }
-
-    /// Does everything that a full disk can still stop.
-    fn flush(&mut self) -> Result<()> {
-        if let Some(compressor) = self.compressor.take() {
-            compressor.finish(&mut BlockingWriter(&self.file)).cannot("write", &self.name)?;
-        }
-        self.staged.as_ref().map_or(Ok(()), StagedFile::prepare).cannot("write", &self.name)
+        self.staging.as_ref().filter(|_| self.compressor.is_none())?.free_space()
     }
 
     /// Puts the finished file in its place.
@@ -89,24 +76,38 @@ impl Output {
     /// Puts files that belong together in their places, but none before all are complete.
     pub fn commit_all(outputs: impl IntoIterator<Item = Self>) -> Result<()> {
         let mut outputs: Vec<Self> = outputs.into_iter().collect();
-        outputs.iter_mut().try_for_each(Self::flush)?;
+        for output in &mut outputs {
+            output.finish_writing().cannot("write", &output.name)?;
+        }
         let _signals_wait = SignalGuard::acquire();
-        for Self { name, staged, .. } in outputs {
-            staged.map_or(Ok(()), StagedFile::commit).cannot("write", name)?;
+        for Self { name, file, staging, .. } in outputs {
+            if let Some(staging) = staging {
+                staging.commit(file).cannot("write", name)?;
+            }
         }
         Ok(())
     }
+
+    fn finish_writing(&mut self) -> io::Result<()> {
+        if let Some(compressor) = self.compressor.take() {
+            compressor.finish(&mut BlockingWriter(&self.file))?;
+        }
+        // A nameless file must stay open, and closing a second descriptor reports the same errors.
+        sys::close(self.file.try_clone()?)?;
+        self.staging.as_ref().map_or(Ok(()), |staging| staging.prepare(&self.file))
+    }
 }
 
-fn open_path(path: &Path) -> io::Result<(File, Option<StagedFile>)> {
+fn open(endpoint: &Endpoint) -> io::Result<(File, Option<Staging>)> {
+    let Some(path) = endpoint.path() else { return Ok((sys::duplicate(io::stdout())?, None)) };
     if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
         return Err(io::ErrorKind::IsADirectory.into());
     }
     let is_special = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
     match follow_links(path)? {
-        Some(target) if !is_special => {
-            let staged = StagedFile::create(target)?;
-            Ok((staged.file().try_clone()?, Some(staged)))
+        Some(destination) if !is_special => {
+            let (file, staging) = Staging::create(&destination)?;
+            Ok((file, Some(staging)))
         }
         _ => Ok((File::options().append(true).open(path)?, None)),
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 use crate::error::{Error, IoContext, Result};
 
 /// What Spark, Hadoop and Dask leave beside the parts.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
-use super::Input;
+use super::input::Input;
 use crate::error::{IoContext, Result};
 
 /// A position in a file. Clones share the file and move independently, on any thread.

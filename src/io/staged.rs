@@ -1,4 +1,4 @@
-//! A file that is written under a temporary name, and takes the place of its target when complete.
+//! A temporary file that takes the place of its destination when it is complete.
 //!
 //! Renaming does that in one step, so it is used wherever the result is the same file to everyone
 //! else. Where it is not, or is not allowed, the finished content is copied into the old file.
@@ -7,117 +7,142 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 
-use super::{Temporary, sys};
+use super::sys::{self, linux};
+use super::temporary::TemporaryPath;
 
-/// Dropping it without [`StagedFile::commit`] leaves the target as it was.
-pub(super) struct StagedFile {
-    file: File,
-    temporary: Temporary,
-    target: PathBuf,
-    method: Method,
+/// The permissions of any new file, before the umask, and of one that only its owner can open.
+const ORDINARY_MODE: u32 = 0o666;
+const PRIVATE_MODE: u32 = 0o600;
+
+/// The state of a file that is being written. Dropping it leaves the destination as it was.
+pub struct Staging {
+    /// Where the temporary file is.
+    directory: PathBuf,
+    /// `None` while the file is nameless, so that not even `kill -9` can leave it behind.
+    name: Option<TemporaryPath>,
+    destination: PathBuf,
+    placement: Placement,
 }
 
+/// How the content gets to the destination.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Method {
+enum Placement {
     Rename,
     Overwrite,
 }
 
-impl StagedFile {
-    /// Fails if `target`, a path with its links resolved, could not be written in the end.
-    pub fn create(target: PathBuf) -> io::Result<Self> {
-        let directory = directory_of(&target);
-        if !target.exists() {
-            let (file, temporary) = Temporary::create_in(directory)?;
-            return Ok(Self { file, temporary, target, method: Method::Rename });
+impl Staging {
+    /// Creates the temporary file, which the other methods must be given. Fails if `destination`,
+    /// a path with its links resolved, could not be written in the end.
+    pub fn create(destination: &Path) -> io::Result<(File, Self)> {
+        let directory = directory_of(destination);
+        if !destination.exists() {
+            return Self::create_in(directory, ORDINARY_MODE, destination);
         }
         // Renaming would succeed even over a write-protected file.
-        let old = open_for_overwriting(&target)?;
-        let is_shared = sys::has_hard_links(&old.metadata()?) || sys::is_mount_point(&old);
-        match Temporary::create_private_in(directory) {
-            Ok((file, temporary)) => {
-                // Whoever may give a file the old one's owner may also rename in a sticky directory.
-                let can_rename = !is_shared && sys::copy_attributes(&old, &file).is_ok();
-                let method = if can_rename { Method::Rename } else { Method::Overwrite };
-                Ok(Self { file, temporary, target, method })
+        let old = open_for_overwriting(destination)?;
+        let is_shared = sys::has_hard_links(&old.metadata()?) || linux::is_mount_point(&old);
+        match Self::create_in(directory, PRIVATE_MODE, destination) {
+            // Whoever may give a file the old one's owner may also rename in a sticky directory.
+            Ok((file, staging)) if !is_shared && sys::copy_attributes(&old, &file).is_ok() => {
+                Ok((file, staging))
             }
-            Err(error) if is_write_protection(&error) => {
-                let (file, temporary) =
-                    Temporary::create_private_in(&std::env::temp_dir()).map_err(|_| error)?;
-                Ok(Self { file, temporary, target, method: Method::Overwrite })
+            Err(error) if !is_write_protection(&error) => Err(error),
+            beside => {
+                let elsewhere =
+                    || Self::create_in(&std::env::temp_dir(), PRIVATE_MODE, destination);
+                let (file, staging) = beside.or_else(|error| elsewhere().map_err(|_| error))?;
+                Ok((file, Self { placement: Placement::Overwrite, ..staging }))
             }
-            Err(error) => Err(error),
         }
     }
 
-    /// Where the content is to be written.
-    pub fn file(&self) -> &File {
-        &self.file
+    fn create_in(directory: &Path, mode: u32, destination: &Path) -> io::Result<(File, Self)> {
+        let mut options = sys::options_with_mode(mode);
+        options.read(true).write(true);
+        let (file, name) = match linux::create_nameless(options.clone(), directory) {
+            Some(file) => (file, None),
+            None => {
+                let create = |path: &Path| options.create_new(true).open(path);
+                let (file, name) = TemporaryPath::create_in(directory, create)?;
+                (file, Some(name))
+            }
+        };
+        let (directory, destination) = (directory.into(), destination.into());
+        Ok((file, Self { directory, name, destination, placement: Placement::Rename }))
     }
 
     /// How large the content may be, if that is known.
     pub fn free_space(&self) -> Option<u64> {
-        let in_target = match self.method {
-            Method::Rename => None,
-            Method::Overwrite => space_for_overwriting(&self.target),
+        let in_destination = match self.placement {
+            Placement::Rename => None,
+            Placement::Overwrite => space_for_overwriting(&self.destination),
         };
-        [free_space(self.temporary.path()), in_target].into_iter().flatten().min()
+        [free_space(&self.directory), in_destination].into_iter().flatten().min()
     }
 
-    /// Does everything that a full disk can still stop, and leaves the target's content as it is.
-    pub fn prepare(&self) -> io::Result<()> {
+    /// Does the steps that a full disk can stop, and leaves the destination's content as it is.
+    pub fn prepare(&self, file: &File) -> io::Result<()> {
         // Only an older file is worth waiting for the disk: a power cut must not take both.
-        if self.target.exists() {
-            self.file.sync_all()?;
+        if self.destination.exists() {
+            file.sync_all()?;
         }
-        match self.method {
-            Method::Rename => Ok(()),
-            Method::Overwrite => self.reserve_space_in_target(),
+        match self.placement {
+            Placement::Rename => Ok(()),
+            Placement::Overwrite => reserve_space(&self.destination, file),
         }
-    }
-
-    fn reserve_space_in_target(&self) -> io::Result<()> {
-        let size = self.file.metadata()?.len();
-        // A reservation that fails may keep the blocks that it got, so ask first.
-        if space_for_overwriting(&self.target).is_some_and(|space| size > space) {
-            return Err(io::Error::new(ErrorKind::StorageFull, "No space left on device"));
-        }
-        sys::reserve_space(&open_for_overwriting(&self.target)?, size)
     }
 
     /// Puts the content in place, after [`Self::prepare`].
-    pub fn commit(mut self) -> io::Result<()> {
-        if self.method == Method::Overwrite {
-            return self.overwrite();
+    pub fn commit(self, file: File) -> io::Result<()> {
+        let Self { directory, name, destination, placement } = self;
+        let name = match name {
+            Some(name) => name,
+            None => TemporaryPath::create_in(&directory, |path| linux::link(&file, path))?.1,
+        };
+        if placement == Placement::Overwrite {
+            return overwrite(&destination, file, name);
         }
-        let is_replacing = self.target.exists();
-        match self.temporary.rename(&self.target) {
-            Ok(()) if is_replacing => sync_directory_of(&self.target),
-            Ok(()) => {}
+        let is_replacing = destination.exists();
+        match fs::rename(name.path(), &destination) {
             // A mount point that the system did not report as one.
             Err(error) if error.kind() == ErrorKind::ResourceBusy => {
-                self.reserve_space_in_target()?;
-                self.overwrite()?;
+                reserve_space(&destination, &file)?;
+                return overwrite(&destination, file, name);
             }
-            Err(error) => return Err(error),
+            renamed => renamed?,
+        }
+        name.keep();
+        if is_replacing {
+            sync_directory_of(&destination);
         }
         Ok(())
     }
+}
 
-    fn overwrite(mut self) -> io::Result<()> {
-        let mut target = open_for_overwriting(&self.target)?;
-        // Until the copy has ended, the temporary file is the only whole version.
-        let whole = self.temporary.keep();
-        sync_directory_of(&whole);
-        if let Err(error) = copy_content(&mut self.file, &mut target) {
-            let whole = whole.display();
-            let problem = format!("{error}, so it is incomplete; copy the result from {whole}");
-            return Err(io::Error::new(error.kind(), problem));
-        }
-        // The output is in place, so a leftover is no reason to fail.
-        let _ = fs::remove_file(whole);
-        Ok(())
+/// Makes room in `destination` for a copy of `content`.
+fn reserve_space(destination: &Path, content: &File) -> io::Result<()> {
+    let size = content.metadata()?.len();
+    // A reservation that fails may keep the blocks that it got, so ask first.
+    if space_for_overwriting(destination).is_some_and(|space| size > space) {
+        return Err(io::Error::new(ErrorKind::StorageFull, "No space left on device"));
     }
+    linux::reserve_space(&open_for_overwriting(destination)?, size)
+}
+
+fn overwrite(destination: &Path, mut content: File, name: TemporaryPath) -> io::Result<()> {
+    let mut old = open_for_overwriting(destination)?;
+    // Until the copy has ended, the temporary file is the only whole version.
+    let whole = name.keep();
+    sync_directory_of(&whole);
+    if let Err(error) = copy_content(&mut content, &mut old) {
+        let whole = whole.display();
+        let problem = format!("{error}, so it is incomplete; copy the result from {whole}");
+        return Err(io::Error::new(error.kind(), problem));
+    }
+    // The output is in place, so a leftover is no reason to fail.
+    let _ = fs::remove_file(whole);
+    Ok(())
 }
 
 /// Opens as a shell's `>` does, but without truncating. Asking to create the file lets Linux refuse
@@ -142,7 +167,7 @@ fn directory_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new("."))
 }
 
-/// Makes the name durable. Not every system can open or sync a directory.
+/// Makes the name at `path` durable. Not every system can open or sync a directory.
 fn sync_directory_of(path: &Path) {
     let _ = File::open(directory_of(path)).and_then(|directory| directory.sync_all());
 }
@@ -153,6 +178,7 @@ fn free_space(path: &Path) -> Option<u64> {
     (statistics.total_space() > 0).then(|| statistics.available_space())
 }
 
+/// The free space, and that which the file at `path` already takes.
 fn space_for_overwriting(path: &Path) -> Option<u64> {
     let block_size = fs4::allocation_granularity(path).ok()?;
     let in_use = fs::metadata(path).ok()?.len().checked_next_multiple_of(block_size)?;

@@ -1,10 +1,9 @@
 //! What differs between operating systems. Every Unix call has a fallback that does without it.
 
-pub use imp::*;
-pub use linux::*;
+pub use platform::*;
 
 #[cfg(unix)]
-mod imp {
+mod platform {
     use std::ffi::OsString;
     use std::fs::{File, Metadata, OpenOptions};
     use std::io;
@@ -15,15 +14,15 @@ mod imp {
     use rustix::io::retry_on_intr;
     use xattr::FileExt;
 
-    /// Extended attributes that vouch for a file's content, and so must not pass to new content.
+    /// Extended attributes that certify a file's content, and so must not pass to new content.
     const CONTENT_ATTRIBUTES: [&str; 3] = ["security.capability", "security.evm", "security.ima"];
 
-    /// A handle of its own on a standard stream, which bypasses the standard library's buffer.
+    /// A second handle on a standard stream, which bypasses the standard library's buffer.
     pub fn duplicate(stream: impl AsDescriptor) -> io::Result<File> {
         stream.as_fd().try_clone_to_owned().map(File::from)
     }
 
-    /// What all the names of one file have in common.
+    /// The device and inode, which all the names of one file share.
     pub fn file_id(metadata: &Metadata) -> Option<(u64, u64)> {
         Some((metadata.dev(), metadata.ino()))
     }
@@ -45,9 +44,14 @@ mod imp {
         Ok(())
     }
 
-    /// Makes a file that these options create readable by its owner alone.
-    pub fn make_private(options: &mut OpenOptions) {
-        options.mode(0o600);
+    /// Options that create a file with these permissions, less the umask.
+    pub fn options_with_mode(mode: u32) -> OpenOptions {
+        File::options().mode(mode).clone()
+    }
+
+    /// Closes `file`. Dropping it would ignore the result, and NFS may report a full quota only there.
+    pub fn close(file: File) -> io::Result<()> {
+        close_err::Closable::close(file)
     }
 
     /// Gives `new` the owner, group, mode and extended attributes of `old`. On Linux the ACL is one
@@ -98,12 +102,12 @@ mod imp {
 }
 
 #[cfg(not(unix))]
-mod imp {
+mod platform {
     use std::fs::{File, Metadata, OpenOptions};
     use std::io;
     pub use std::os::windows::io::AsHandle as AsDescriptor;
 
-    /// A handle of its own on a standard stream, which bypasses the standard library's buffer.
+    /// A second handle on a standard stream, which bypasses the standard library's buffer.
     pub fn duplicate(stream: impl AsDescriptor) -> io::Result<File> {
         stream.as_handle().try_clone_to_owned().map(File::from)
     }
@@ -129,7 +133,15 @@ mod imp {
     }
 
     /// A new file has the rights of its directory.
-    pub fn make_private(_: &mut OpenOptions) {}
+    pub fn options_with_mode(_: u32) -> OpenOptions {
+        File::options()
+    }
+
+    /// Closes `file`.
+    pub fn close(file: File) -> io::Result<()> {
+        drop(file);
+        Ok(())
+    }
 
     /// Copies the permissions alone.
     pub fn copy_attributes(old: &File, new: &File) -> io::Result<()> {
@@ -138,12 +150,32 @@ mod imp {
 }
 
 #[cfg(target_os = "linux")]
-mod linux {
-    use std::fs::File;
+pub mod linux {
+    use std::fs::{File, OpenOptions};
     use std::io;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::fs::OpenOptionsExt;
+    use std::path::{Path, PathBuf};
 
-    use rustix::fs::{AtFlags, FallocateFlags, StatxAttributes, StatxFlags, fallocate, statx};
+    use rustix::fs::{AtFlags, CWD, FallocateFlags, OFlags, StatxAttributes, StatxFlags};
+    use rustix::fs::{fallocate, linkat, statx};
     use rustix::io::Errno;
+
+    /// Creates a file in `directory` that has no name until [`link`] gives it one. That needs
+    /// `/proc`, and some file systems, such as NFS, cannot do it.
+    pub fn create_nameless(mut options: OpenOptions, directory: &Path) -> Option<File> {
+        let file = options.custom_flags(OFlags::TMPFILE.bits() as i32).open(directory).ok()?;
+        path_in_proc(&file).exists().then_some(file)
+    }
+
+    /// Gives a nameless `file` the name `path`, which must be free.
+    pub fn link(file: &File, path: &Path) -> io::Result<()> {
+        Ok(linkat(CWD, path_in_proc(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    }
+
+    fn path_in_proc(file: &File) -> PathBuf {
+        format!("/proc/self/fd/{}", file.as_raw_fd()).into()
+    }
 
     /// Whether `file` is known to be bind-mounted. Kernels before 5.8 do not say.
     pub fn is_mount_point(file: &File) -> bool {
@@ -161,9 +193,20 @@ mod linux {
 }
 
 #[cfg(not(target_os = "linux"))]
-mod linux {
-    use std::fs::File;
+pub mod linux {
+    use std::fs::{File, OpenOptions};
     use std::io;
+    use std::path::Path;
+
+    /// Not possible here.
+    pub fn create_nameless(_: OpenOptions, _: &Path) -> Option<File> {
+        None
+    }
+
+    /// Not possible here.
+    pub fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 
     /// Unknown here.
     pub fn is_mount_point(_: &File) -> bool {

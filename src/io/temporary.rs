@@ -1,64 +1,58 @@
-//! Named temporary files that even a signal does not leave behind.
+//! Names for temporary files, listed so that a signal does not leave them behind.
 
-use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use tempfile::TempPath;
 
-use super::interrupt::Unfinished;
-use super::sys;
+use crate::sync::lock;
 
-/// A path whose file is deleted on drop, and by `remove_unfinished_outputs`.
-pub struct Temporary {
-    path: TempPath,
-    listed: Option<Unfinished>,
+/// The path of every [`TemporaryPath`] that lives.
+static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(vec![]);
+
+/// A path whose file is deleted on drop, and by [`remove_temporary_files`].
+pub struct TemporaryPath(TempPath);
+
+impl TemporaryPath {
+    /// Calls `create` with a hidden name in `directory`, and with another if that one exists.
+    pub fn create_in<T>(
+        directory: &Path,
+        create: impl FnMut(&Path) -> io::Result<T>,
+    ) -> io::Result<(T, Self)> {
+        // Locking first leaves no moment at which a signal would miss the file.
+        let mut paths = lock(&PATHS);
+        let mut names = tempfile::Builder::new();
+        let file = names.prefix(".hideseek-").suffix(".tmp").make_in(directory, create)?;
+        let (created, path) = file.into_parts();
+        paths.push(path.to_path_buf());
+        Ok((created, Self(path)))
+    }
+
+    /// Where the file is.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Leaves the file in place for good, and returns where it is.
+    pub(super) fn keep(mut self) -> PathBuf {
+        self.0.disable_cleanup(true);
+        self.0.to_path_buf()
+    }
 }
 
-impl Temporary {
-    /// Creates a hidden file in `directory`, with the permissions of any new file.
-    pub fn create_in(directory: &Path) -> io::Result<(File, Self)> {
-        Self::create_with(File::options(), directory)
+impl Drop for TemporaryPath {
+    fn drop(&mut self) {
+        lock(&PATHS).retain(|path| path != self.path());
     }
+}
 
-    /// Creates a hidden file in `directory` that only its owner can open.
-    pub(super) fn create_private_in(directory: &Path) -> io::Result<(File, Self)> {
-        let mut options = File::options();
-        sys::make_private(&mut options);
-        Self::create_with(options, directory)
+/// Deletes every temporary file that has a name, and lets no more be made. The caller must then
+/// end the process.
+pub fn remove_temporary_files() {
+    let paths = lock(&PATHS);
+    for path in paths.iter() {
+        std::fs::remove_file(path).ok();
     }
-
-    fn create_with(mut options: OpenOptions, directory: &Path) -> io::Result<(File, Self)> {
-        options.read(true).write(true).create_new(true);
-        let mut listed = None;
-        let created = tempfile::Builder::new().prefix(".hideseek-").suffix(".tmp").make_in(
-            directory,
-            |path| {
-                // Listing it first leaves no moment at which a signal would miss it.
-                listed = Some(Unfinished::new(path));
-                options.open(path)
-            },
-        );
-        let (file, path) = created?.into_parts();
-        Ok((file, Self { path, listed }))
-    }
-
-    /// Where it is.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Moves it to `target`, replacing any file there in one step. If that fails, it stays temporary.
-    pub(super) fn rename(&mut self, target: &Path) -> io::Result<()> {
-        fs::rename(&self.path, target)?;
-        self.keep();
-        Ok(())
-    }
-
-    /// Stops it from being deleted, and returns where it is.
-    pub(super) fn keep(&mut self) -> PathBuf {
-        self.path.disable_cleanup(true);
-        self.listed = None;
-        self.path.to_path_buf()
-    }
+    std::mem::forget(paths);
 }

@@ -14,7 +14,7 @@ use crate::engine::Engine;
 use crate::error::{Error, IoContext, Result};
 use crate::formats::{Encoded, Format, Rows};
 use crate::game::{Chunk, Pair, Pairs, Rule, Word};
-use crate::io::Temporary;
+use crate::io::TemporaryPath;
 use crate::job::Resources;
 use crate::rows::WriteOptions;
 use crate::solver::{SolverBuilder, Stats};
@@ -292,13 +292,16 @@ fn time_copy(input: &Path, output: &Path) -> Result<Option<Duration>> {
 }
 
 /// In memory where the system offers that, so that the disk is not what gets measured.
-fn scratch_file() -> Result<Temporary> {
-    let in_memory = std::env::var_os("TMPDIR")
-        .is_none()
-        .then(|| Temporary::create_in(Path::new("/dev/shm")).ok());
-    let created =
-        in_memory.flatten().map_or_else(|| Temporary::create_in(&std::env::temp_dir()), Ok);
-    Ok(created.cannot("create", "a temporary file")?.1)
+fn scratch_file() -> Result<TemporaryPath> {
+    let create_in = |directory: &Path| {
+        TemporaryPath::create_in(directory, |path| std::fs::File::create_new(path))
+    };
+    if std::env::var_os("TMPDIR").is_none()
+        && let Ok((_, path)) = create_in(Path::new("/dev/shm"))
+    {
+        return Ok(path);
+    }
+    Ok(create_in(&std::env::temp_dir()).cannot("create", "a temporary file")?.1)
 }
 
 fn encode<W: Word>(format: Format, options: &WriteOptions, trial: &Trial<W>) -> Result<Encoded> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, IoContext, Result};
 use crate::formats::{Encoded, Format, Rows};
 use crate::game::{Chunk, Pair, Pairs, Query};
-use crate::io::SignalGuard;
+use crate::io::{SignalGuard, close};
 use crate::job::route_text;
 use crate::observer::Observer;
 use crate::rows::{Field, WriteOptions};
@@ -98,7 +98,8 @@ struct NewFiles(Vec<PathBuf>);
 impl NewFiles {
     fn create(&mut self, path: PathBuf, content: &[u8]) -> Result<()> {
         let mut file = File::create_new(&path).cannot("create", path.display())?;
-        let outcome = file.write_all(content).cannot("write", path.display());
+        let outcome =
+            file.write_all(content).and_then(|()| close(file)).cannot("write", path.display());
         self.0.push(path);
         outcome
     }

@@ -1,4 +1,6 @@
 //! Whatever goes wrong, what was at the output path is intact and no temporary file remains.
+//!
+//! The tests that need more than every Linux offers are ignored. `tests/privileged` runs those it can.
 
 use std::io::{Read, Write};
 use std::os::fd::OwnedFd;
@@ -23,26 +25,13 @@ fn assert_untouched(sandbox: &Sandbox) {
     assert_eq!(sandbox.text("old"), OLD);
 }
 
-/// Waits until the run has written something beside the old output.
-fn wait_for_temporary(sandbox: &Sandbox) {
-    let has_content =
-        |name: &String| sandbox.path(name).metadata().is_ok_and(|metadata| metadata.len() > 0);
-    wait_until(|| sandbox.files().iter().filter(|name| name.ends_with(".tmp")).any(has_content));
-}
-
-/// Whether `probe` succeeds. If not, says that the test is skipped.
-fn is_allowed(what: &str, probe: &str) -> bool {
-    let is_allowed = Sandbox::new().shell(probe).code == Some(0);
-    if !is_allowed {
-        report_skipped(what);
-    }
-    is_allowed
-}
-
-/// Writes to stderr itself, since the harness hides what a passing test prints.
-fn report_skipped(needs: &str) {
-    let test = std::thread::current().name().unwrap_or_default().to_owned();
-    let _ = writeln!(std::io::stderr(), "{test} is skipped: it needs {needs}");
+/// Waits until the run has written to a nameless file.
+fn wait_for_temporary(child: &Child) {
+    let is_written = |file: std::fs::Metadata| file.nlink() == 0 && file.len() > 0;
+    wait_until(|| {
+        let descriptors = std::fs::read_dir(format!("/proc/{}/fd", child.id())).unwrap();
+        descriptors.flatten().any(|entry| entry.path().metadata().is_ok_and(is_written))
+    });
 }
 
 /// Runs `script` with mounts of its own.
@@ -128,7 +117,7 @@ fn signals() {
             let mut child = sandbox.hideseek(command).spawn().unwrap();
             let mut open_pipe = child.stdin.take().unwrap();
             open_pipe.write_all(b"5,17\n").unwrap();
-            wait_for_temporary(&sandbox);
+            wait_for_temporary(&child);
             // A shell starts background jobs with Ctrl-C ignored, and they are to stay so.
             let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
             let ignored = status
@@ -139,10 +128,7 @@ fn signals() {
             sandbox.shell(&format!("prlimit --core=0 --pid {}", child.id())).says(0, &[]);
             signal(&sandbox, &child, number);
             assert_eq!(child.wait().unwrap().signal(), Some(number));
-            assert_eq!(sandbox.text("old"), OLD);
-            if number != SIGKILL {
-                assert_untouched(&sandbox);
-            }
+            assert_untouched(&sandbox);
         }
     }
 }
@@ -207,14 +193,12 @@ fn links_permissions_and_fifos_are_respected() {
 }
 
 #[test]
-fn a_signal_ends_process_1() {
-    if !is_allowed("PID namespaces", "unshare -Urpf true") {
-        return;
-    }
+#[ignore = "needs PID namespaces"]
+fn as_process_1_a_signal_ends_the_run() {
     let sandbox = with_old_output();
     let script = "mkfifo pipe; exec 3<> pipe; rm pipe; echo 5 17 >&3
         unshare -Urpf --kill-child hideseek solve -o old <&3 &
-        until compgen -G '.*.tmp'; do sleep 0.01; done
+        until ls -l /proc/$(pgrep -P $!)/fd/ | grep '/#.*(deleted)'; do sleep 0.01; done
         kill -TERM $(pgrep -P $!)
         timeout 20 tail --pid $! -s 0.01 -f /dev/null || kill -KILL $!
         wait $!";
@@ -223,10 +207,66 @@ fn a_signal_ends_process_1() {
 }
 
 #[test]
-fn a_signal_waits_while_a_file_is_overwritten() {
-    if !is_allowed("strace", "strace -o /dev/null true") {
-        return;
+#[ignore = "needs strace"]
+fn with_strace_an_error_at_close_fails_the_run() {
+    let sandbox = with_old_output();
+    for (command, file) in [
+        ("solve q.csv -o old", "(deleted)"),
+        ("solve q.csv --to csv -o new.gz", "(deleted)"),
+        ("solve q.csv > printed", "printed>"),
+        ("query 5 17 > printed", "printed>"),
+        ("generate --count 2 --dir tests", "02.in>"),
+    ] {
+        // A first run finds out which call of `close` is the first on that file. From there on,
+        // every call fails.
+        let script = format!("strace -y -e close -o trace hideseek {command}; cat trace");
+        let trace = with_old_output().shell(&script);
+        let call = 1 + trace.text().lines().position(|line| line.contains(file)).unwrap();
+        let strace = format!("strace -o /dev/null -e inject=close:error=EDQUOT:when={call}+");
+        sandbox.shell(&format!("{strace} hideseek {command}")).says(1, &["cannot write", "uota"]);
+        sandbox.shell("rm -fd printed tests").says(0, &[]);
+        assert_untouched(&sandbox);
     }
+}
+
+#[test]
+#[ignore = "needs mount namespaces"]
+fn with_mounts_a_named_temporary_file_is_renamed_or_removed() {
+    // Without /proc, a nameless file could not be linked.
+    for (ending, code, content) in [
+        ("exec 3>&-", 0, "4\n2\n"),
+        ("echo x y z >&3; exec 3>&-", 1, OLD),
+        ("kill -TERM $!", 128 + libc::SIGTERM, OLD),
+        ("kill -ABRT $!", 128 + libc::SIGABRT, OLD),
+        ("kill -BUS $!", 1, OLD),
+    ] {
+        let sandbox = with_old_output();
+        let script = format!(
+            "mount -t tmpfs none /proc; ulimit -c 0; mkfifo pipe
+             hideseek solve --to judge -o old < pipe &
+             exec 3> pipe; rm pipe; echo 5 17 >&3
+             until compgen -G \".*.tmp\"; do sleep 0.01; done
+             {ending}; wait $!"
+        );
+        with_mounts(&sandbox, &script).says(code, &[]);
+        assert_eq!(sandbox.files(), ["old", "q.csv"]);
+        assert_eq!(sandbox.text("old"), content);
+    }
+}
+
+#[test]
+fn a_signal_that_was_ignored_stays_ignored() {
+    let sandbox = with_old_output();
+    // The row is written only after the signal has been sent.
+    let script = "trap '' HUP; mkfifo pipe; hideseek solve pipe --to judge -o old &
+        exec 3> pipe; kill -HUP $!; echo 5 17 >&3; exec 3>&-; wait $!";
+    sandbox.shell(script).says(0, &[]);
+    assert_eq!(sandbox.text("old"), "4\n2\n");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn with_strace_a_signal_waits_while_a_file_is_overwritten() {
     let sandbox = with_old_output();
     // The signal comes when the copy is about to cut the old file to its new length.
     let script = "ln old link; echo 5 17 | strace -o /dev/null -e inject=ftruncate:signal=TERM \
@@ -268,12 +308,11 @@ fn acl() -> Vec<u8> {
 }
 
 #[test]
-fn an_acl_is_neither_lost_nor_gained() {
+#[ignore = "needs a file system with ACLs"]
+fn with_acls_one_is_neither_lost_nor_gained() {
     const ACCESS: &str = "system.posix_acl_access";
     let sandbox = with_old_output();
-    if xattr::set(sandbox.path("old"), ACCESS, &acl()).is_err() {
-        return report_skipped("a file system with ACLs");
-    }
+    xattr::set(sandbox.path("old"), ACCESS, &acl()).unwrap();
     sandbox.pipe("5 17", "solve -o old").says(0, &[]);
     assert_eq!(xattr::get(sandbox.path("old"), ACCESS).unwrap(), Some(acl()));
 
@@ -283,11 +322,9 @@ fn an_acl_is_neither_lost_nor_gained() {
 }
 
 #[test]
-fn another_users_file_keeps_its_owner() {
+#[ignore = "needs root"]
+fn as_root_another_users_file_keeps_its_owner() {
     const AS_USER: &str = "setpriv --reuid 4321 --regid 4321 --clear-groups";
-    if !is_allowed("root", &format!("chown 1234 . && {AS_USER} true")) {
-        return;
-    }
     // An ordinary directory, a sticky one, and one in which the user can create nothing.
     for (directory_mode, prefix) in [(777, ""), (777, AS_USER), (1777, AS_USER), (755, AS_USER)] {
         let sandbox = with_old_output();
@@ -305,10 +342,8 @@ fn another_users_file_keeps_its_owner() {
 }
 
 #[test]
-fn a_bind_mounted_file_is_written_or_left_whole() {
-    if !is_allowed("mount namespaces", "unshare -Urm mount -t tmpfs none .") {
-        return;
-    }
+#[ignore = "needs mount namespaces"]
+fn with_mounts_a_bind_mounted_file_is_written_or_left_whole() {
     let sandbox = with_old_output();
     let script = "mkdir small; mount -t tmpfs -o size=64k none small; cp old small/file
         mount --bind small/file old
@@ -320,12 +355,11 @@ fn a_bind_mounted_file_is_written_or_left_whole() {
 }
 
 #[test]
-fn a_file_system_that_counts_no_blocks_is_not_full() {
-    if is_allowed("mount namespaces", "unshare -Urm mount -t ramfs none .") {
-        let script = "mkdir ram; mount -t ramfs none ram
-            hideseek precompute --sources 5 -o ram/t.hst; hideseek inspect ram/t.hst --verify";
-        with_mounts(&Sandbox::new(), script).says(0, &[]);
-    }
+#[ignore = "needs mount namespaces"]
+fn with_mounts_a_file_system_that_counts_no_blocks_is_not_full() {
+    let script = "mkdir ram; mount -t ramfs none ram
+        hideseek precompute --sources 5 -o ram/t.hst; hideseek inspect ram/t.hst --verify";
+    with_mounts(&Sandbox::new(), script).says(0, &[]);
 }
 
 #[test]
