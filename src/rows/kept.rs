@@ -56,13 +56,6 @@ impl KeptCells {
     /// As [`Self::push`], for the first `length` bytes of `text`, which are known to be plain.
     #[inline(always)]
     pub(crate) fn push_plain(&mut self, text: &[u8], length: usize) {
-        self.end_cell_at(length);
-        self.push_row(text, length);
-    }
-
-    /// Adds the first `length` bytes of `text`, which are plain cells between commas.
-    #[inline(always)]
-    pub(crate) fn push_row(&mut self, text: &[u8], length: usize) {
         match text.first_chunk::<SHORT_TEXT>() {
             Some(short) if length < SHORT_TEXT => {
                 let end = self.bytes.len() + length;
@@ -75,12 +68,18 @@ impl KeptCells {
                 self.bytes.push(b',');
             }
         }
+        self.ends.push(self.bytes.len() as u32);
     }
 
-    /// Says that a plain cell ends `length` bytes into a row that [`Self::push_row`] is yet to add.
+    /// Adds the plain cells at the start of `text`. Each is followed by a comma, and `ends` are the
+    /// offsets after those.
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    pub(crate) fn end_cell_at(&mut self, length: usize) {
-        self.ends.push((self.bytes.len() + length + 1) as u32);
+    pub(crate) fn extend_plain(&mut self, text: &[u8], ends: &[u32]) {
+        let Some(&size) = ends.last() else { return };
+        let start = self.bytes.len() as u32;
+        self.ends.extend(ends.iter().map(|end| start + end));
+        self.bytes.extend_from_slice(&text[..size as usize]);
     }
 
     /// Drops everything, keeping the memory of the cells.

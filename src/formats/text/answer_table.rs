@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use super::cells::Cells;
 use super::classify::{self, Class, SplitLine};
+use super::detect::{Layout, Line, Lines, MAX_TITLES, Split};
 use super::dialect::Dialect;
-use super::header::Header;
-use super::layout::Layout;
-use super::messages::Problem;
-use super::preamble::{Line, Lines, MAX_TITLES, Split};
+use super::problem::Problem;
 use super::record_reader::RecordReader;
-use super::syntax::Syntax;
+use super::split::{Cells, Syntax};
 use crate::error::Result;
 use crate::io::Input;
 use crate::rows::{Field, LineKind, Roles, TextOptions, is_number, undecorate};
@@ -35,9 +32,9 @@ impl AnswerTable {
         let mut lines = Lines::new(input, None);
         let Some(layout) = find_header(&mut lines, options.delimiter)? else { return Ok(None) };
         let header = layout.header.as_ref().expect("the layout is that of a header");
-        let header_text = header.line.text.clone();
+        let header_text = header.line.text.to_vec();
         // The classifier takes a line for data if it has a number in one of two columns.
-        let [numbers @ .., route] = field_columns(&header.names);
+        let [numbers @ .., route] = field_columns(&header.cells);
         let mut named: Vec<usize> = numbers.into_iter().flatten().collect();
         if named.is_empty() {
             named.extend(route);
@@ -110,7 +107,7 @@ fn field_columns(names: &Cells) -> [Option<usize>; NAMED.len()] {
 
 /// The layout under the best header above the first line of numbers, if any line names a field.
 fn find_header(lines: &mut Lines<'_>, chosen_delimiter: Option<u8>) -> Result<Option<Layout>> {
-    let (mut best, mut titles) = (None::<Header>, 0);
+    let (mut best, mut titles) = (None::<Split>, 0);
     let mut syntax = Syntax::plain(b',');
     while titles < MAX_TITLES {
         let Some(line) = lines.look_ahead()? else { break };
@@ -126,7 +123,7 @@ fn find_header(lines: &mut Lines<'_>, chosen_delimiter: Option<u8>) -> Result<Op
                 |cell| field_named(cell).is_some_and(|field| Field::GRADED.contains(&field));
             let is_certain = split.cells.iter().any(has_answer) && !line.is_comment();
             syntax = split.syntax;
-            best = Some(Header { line, names: split.cells });
+            best = Some(split);
             if is_certain {
                 break;
             }
@@ -137,13 +134,13 @@ fn find_header(lines: &mut Lines<'_>, chosen_delimiter: Option<u8>) -> Result<Op
                 // NumPy's header need not have the separator of its rows.
                 if best.as_ref().is_some_and(|header| header.line.is_comment()) {
                     syntax = row.syntax;
-                    best = best.filter(|header| header.names.len() == row.cells.len());
+                    best = best.filter(|header| header.cells.len() == row.cells.len());
                 }
                 break;
             }
         }
     }
-    Ok(best.map(|header| Layout::with_header(syntax, header)))
+    Ok(best.map(|header| Layout { syntax, ..Layout::under(header) }))
 }
 
 /// The way to split `line` that makes it a header with the name of a field, if there is one.

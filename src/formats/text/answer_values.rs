@@ -8,9 +8,9 @@ use std::collections::VecDeque;
 
 use super::answer_table::AnswerTable;
 use super::classify;
-use super::messages::Problem;
+use super::problem::Problem;
 use super::record_reader::{RecordReader, separates_words};
-use super::syntax::{Frame, Syntax};
+use super::split::{Frame, Syntax};
 use crate::error::{Error, Result};
 use crate::formats::claims::{AnswerOptions, Claim, Truth};
 use crate::io::Input;

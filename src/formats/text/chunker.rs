@@ -1,75 +1,49 @@
 //! Cuts text into chunks that end between records.
 
-use memchr::{memchr, memrchr2};
-
 use super::dialect::Dialect;
-use super::record::{Ending, Record};
+use super::split::{Ending, Record, peek_record, whole_records_length};
 use crate::error::Result;
 use crate::io::{Block, Input};
 
-/// The state between one chunk and the next.
+/// Takes one chunk after another from the input.
 pub struct Chunker {
     delimiter: u8,
-    /// A chunk may end at a CR rather than wait to see whether an LF follows.
+    /// Whether the last chunk ended at a CR. It did not wait to see whether an LF follows.
     after_cr: bool,
-    overlong: bool,
+    /// A row over the limit ends the run, so the rest of it is not worth reading.
+    has_met_long_row: bool,
 }
 
 impl Chunker {
-    /// For text whose preamble has been taken off.
+    /// For an input that is at its first row.
     pub fn new(dialect: &Dialect) -> Self {
-        Self { delimiter: dialect.syntax.delimiter, after_cr: dialect.after_cr, overlong: false }
+        let (delimiter, after_cr) = (dialect.syntax.delimiter, dialect.after_cr);
+        Self { delimiter, after_cr, has_met_long_row: false }
     }
 
-    /// Takes the whole records among the next `size` bytes at hand, or else one longer record.
-    /// Returns the bytes taken, which are 0 only at the end.
+    /// Takes the whole records among the next `size` bytes that have arrived, or else one longer
+    /// record. Returns the number of bytes taken, which is 0 only at the end.
     pub fn next_chunk(
         &mut self,
         input: &mut Input,
         size: usize,
         chunk: &mut Block,
     ) -> Result<usize> {
-        // An overlong row ends the run, so the rest of it is not worth reading.
-        if self.overlong {
+        if self.has_met_long_row {
             return Ok(0);
         }
-        if std::mem::take(&mut self.after_cr) && input.starts_with(b"\n")? {
+        if self.after_cr && input.starts_with(b"\n")? {
             input.skip(1);
         }
-        let mut wanted = 1;
-        let (length, last) = loop {
-            let at_hand = input.peek(wanted)?;
-            let length = match self.whole_records(&at_hand[..at_hand.len().min(size)]) {
-                0 => match Record::first(at_hand, self.delimiter) {
-                    Record { ending: Ending::Text { .. }, .. } if at_hand.len() >= wanted => {
-                        wanted = at_hand.len() + 1;
-                        continue;
-                    }
-                    Record { ending, size, .. } => {
-                        self.overlong = matches!(ending, Ending::Limit { .. });
-                        size
-                    }
-                },
-                length => length,
-            };
-            break (length, at_hand[..length].last().copied());
-        };
-        self.after_cr = last == Some(b'\r');
+        let text = peek_record(input, 0, |text| Record::first(text, self.delimiter))?;
+        let mut length = whole_records_length(&text[..text.len().min(size)], self.delimiter);
+        if length == 0 {
+            let record = Record::first(text, self.delimiter);
+            self.has_met_long_row = record.ending == Ending::SizeLimit;
+            length = record.size;
+        }
+        self.after_cr = text[..length].ends_with(b"\r");
         input.take(length, chunk);
         Ok(length)
-    }
-
-    fn whole_records(&self, text: &[u8]) -> usize {
-        let after_last_break = |text| memrchr2(b'\n', b'\r', text).map_or(0, |last| last + 1);
-        let mut end = 0;
-        // Every line break before the next quote ends a record.
-        while let Some(quote) = memchr(b'"', &text[end..]) {
-            end += after_last_break(&text[end..end + quote]);
-            match Record::first(&text[end..], self.delimiter) {
-                Record { ending: Ending::Line, size, .. } => end += size,
-                _ => return end,
-            }
-        }
-        end + after_last_break(&text[end..])
     }
 }

@@ -10,11 +10,10 @@
 //! | the dialect, for a line above the data | [`above_data`] |
 //! | the dialect, for any later line | [`among_data`] |
 
-use super::cells::Cells;
+use super::comments::{is_comment, is_prose, uncomment};
 use super::dialect::Dialect;
 use super::patterns::{self, Ruler};
-use super::record::{is_comment, is_prose, uncomment};
-use super::syntax::{DELIMITERS, Frame};
+use super::split::{Cells, DELIMITERS, Frame};
 use crate::rows::{LineKind, Roles, is_decorated_number, is_number, looks_like_value, same_name};
 
 /// What a line is.
@@ -22,13 +21,13 @@ use crate::rows::{LineKind, Roles, is_decorated_number, is_number, looks_like_va
 pub enum Class {
     /// A row, good or bad.
     Data,
-    /// No row.
+    /// A line that is passed over.
     Skipped(LineKind),
     /// A title that has the numbers of a query, though not the shape of a row.
     DoubtfulTitle,
     /// A header that disagrees with the first.
     OtherHeader,
-    /// The mark of rows that a print left out.
+    /// A line such as `...`, which stands for rows that a printed table leaves out.
     Omission,
 }
 
@@ -44,12 +43,11 @@ pub struct SplitLine<'a> {
 
 /// What a line seems to be before anything is known of its file; `None` for a title, header or row.
 pub fn by_appearance(line: &[u8], chosen_delimiter: Option<u8>) -> Option<LineKind> {
-    let is_separator =
+    let is_filler =
         |byte: &u8| *byte == b'"' || DELIMITERS.contains(byte) || Some(*byte) == chosen_delimiter;
     if line.iter().all(|&byte| byte == b' ') {
         Some(LineKind::Blank)
-    } else if Frame::of(line).strip(line).iter().all(is_separator)
-        && !patterns::is_lone_bracket(line)
+    } else if Frame::of(line).strip(line).iter().all(is_filler) && !patterns::is_lone_bracket(line)
     {
         Some(LineKind::EmptyRow)
     } else if is_comment(line) {
@@ -78,11 +76,11 @@ pub fn resembles_row(cells: &Cells, width: usize, columns: Option<[usize; 2]>) -
             && cells.count(is_decorated_number) >= 2
 }
 
-/// What a line is that comes before the data, and is not the header.
+/// Classifies a line above the data, other than the header.
 pub fn above_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
     let SplitLine { raw, text, cells } = line;
     let kind = match by_appearance(raw, Some(dialect.syntax.delimiter)) {
-        // Rows are not numbered yet.
+        // Above the data, an empty row gets no row number.
         Some(LineKind::EmptyRow) => LineKind::Blank,
         None | Some(LineKind::Footer) => LineKind::Title,
         Some(kind) => kind,
@@ -104,7 +102,7 @@ pub fn above_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
     }
 }
 
-/// What a line is that comes after the header.
+/// Classifies a line below the header.
 pub fn among_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
     let SplitLine { raw, text, cells } = line;
     if cells.len() == dialect.width && dialect.columns.iter().any(|&at| is_number(cells.get(at))) {
@@ -113,10 +111,10 @@ pub fn among_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
     if cells.filled_len() == 0 {
         return Class::Skipped(if cells.len() > 1 { LineKind::EmptyRow } else { LineKind::Blank });
     }
-    if let Some(class) = as_decoration(line, dialect) {
+    if let Some(class) = as_printed_extra(line, dialect) {
         return class;
     }
-    if let Some((_, kind)) = dialect.preamble.iter().find(|(known, _)| known == raw) {
+    if let Some((_, kind)) = dialect.repeatable_lines.iter().find(|(known, _)| known == raw) {
         return Class::Skipped(*kind);
     }
     if repeats_header(cells, dialect) {
@@ -134,7 +132,7 @@ pub fn among_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
 }
 
 /// Recognises what a program has printed among or below the rows.
-fn as_decoration(line: SplitLine<'_>, dialect: &Dialect) -> Option<Class> {
+fn as_printed_extra(line: SplitLine<'_>, dialect: &Dialect) -> Option<Class> {
     let SplitLine { raw, text, cells } = line;
     // R's data.table leaves rows out with dashes.
     let is_dashed_gap = dialect.has_row_names && text.trim_ascii() == b"---";
@@ -156,6 +154,7 @@ fn are_decorated_numbers(cells: &Cells, columns: [usize; 2]) -> bool {
     columns.iter().all(|&column| is_decorated_number(cells.get(column)))
 }
 
+/// Whether the line starts with an id such as `#1042`.
 fn has_numeric_id(text: &[u8]) -> bool {
     matches!(text.trim_ascii_start(), [b'#', b'0'..=b'9', ..])
 }
@@ -208,7 +207,8 @@ fn has_moved_name(line: SplitLine<'_>, dialect: &Dialect) -> bool {
     line.cells.len() + first_named == dialect.width && dialect.columns.iter().any(has_moved)
 }
 
-/// Whether `text` names N and K, other than as a comment that agrees with the columns in use.
+/// Whether `text` names N and K, as a header does. A comment counts only if it has them in other
+/// columns.
 fn names_other_columns(text: &[u8], dialect: &Dialect) -> bool {
     let Some(roles) = &dialect.roles else { return false };
     let words = uncomment(text).trim_ascii();

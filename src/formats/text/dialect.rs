@@ -1,7 +1,6 @@
-//! What the user may say about a text file, and what is known of it in the end.
+//! What detection has found out about a text file.
 
-use super::cells::Cells;
-use super::syntax::{Frame, Syntax, can_delimit};
+use super::split::{Cells, Frame, Syntax, can_delimit};
 use crate::error::{Diagnostic, Setting};
 use crate::rows::{
     Column, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions, Warning,
@@ -14,39 +13,40 @@ const SPARE_CELLS: usize = 256;
 /// How the rows of one file are to be read.
 #[derive(Debug)]
 pub struct Dialect {
-    pub(super) syntax: Syntax,
-    pub(super) marks: Marks,
+    pub syntax: Syntax,
+    pub marks: Marks,
     /// Whether a header or a row has shown the columns.
-    pub(super) has_columns: bool,
-    /// The cells of each row.
-    pub(super) width: usize,
+    pub has_columns: bool,
+    /// The number of cells in each row.
+    pub width: usize,
     /// Where N and K are, from 0.
-    pub(super) columns: [usize; 2],
-    /// The role of the first of them: 0 for N, or 1 if only K is read.
-    pub(super) first_role: usize,
-    /// How to know a header in mid-file; `None` if the user says that there is none.
-    pub(super) roles: Option<Roles>,
+    pub columns: [usize; 2],
+    /// What `columns[0]` holds: 0 for N, or 1 if only K is read.
+    pub first_role: usize,
+    /// How to recognise a header in mid-file; `None` if the user says that there is none.
+    pub roles: Option<Roles>,
     /// The names, each at the place of its column in the rows.
-    pub(super) header: Option<Cells>,
+    pub header: Option<Cells>,
     /// Whether rows start with a cell that the header line has no name for.
-    pub(super) has_row_names: bool,
+    pub has_row_names: bool,
     /// Whether the first rows have one cell more than the header, for no known reason.
-    pub(super) is_header_short: bool,
+    pub is_header_short: bool,
     /// Whether the first rows end in empty cells that the header lacks.
-    pub(super) allows_trailing_separators: bool,
-    pub(super) has_rulers: bool,
+    pub allows_trailing_delimiters: bool,
+    pub has_rulers: bool,
     /// The lines above the data, which may come again where files were joined.
-    pub(super) preamble: Vec<(Vec<u8>, LineKind)>,
-    /// How many lines are above the data.
-    pub(super) skipped: LineCounts,
-    pub(super) kept: Vec<usize>,
+    pub repeatable_lines: Vec<(Vec<u8>, LineKind)>,
+    /// How many lines of each kind are above the data.
+    pub skipped: LineCounts,
+    /// The columns that are copied to the output, in its order.
+    pub kept: Vec<usize>,
     /// Whether the whole table is kept, with the rows that have no N or no K.
-    pub(super) appends: bool,
+    pub appends: bool,
     /// Whether the last byte before the data was a CR whose LF may be yet to come.
-    pub(super) after_cr: bool,
+    pub after_cr: bool,
     /// The number of the first line after the header, from 1.
     pub first_line: u64,
-    /// What a count line said.
+    /// The number of rows that a count line gives.
     pub promised_rows: Option<u64>,
     /// What detection had to assume.
     pub warnings: Vec<Warning>,
@@ -54,7 +54,7 @@ pub struct Dialect {
 
 impl Dialect {
     /// For rows of `width` cells from `first_line` on, with N and K first and nothing special.
-    pub(super) fn new(syntax: Syntax, width: usize, first_line: u64, after_cr: bool) -> Self {
+    pub fn new(syntax: Syntax, width: usize, first_line: u64, after_cr: bool) -> Self {
         Self {
             syntax,
             marks: Marks { decimal: None, comma_file: syntax.delimiter == b',' },
@@ -66,9 +66,9 @@ impl Dialect {
             header: None,
             has_row_names: false,
             is_header_short: false,
-            allows_trailing_separators: false,
+            allows_trailing_delimiters: false,
             has_rulers: false,
-            preamble: vec![],
+            repeatable_lines: vec![],
             skipped: LineCounts::default(),
             kept: vec![],
             appends: false,
@@ -80,7 +80,7 @@ impl Dialect {
     }
 
     /// Adds an unnamed column at the front.
-    pub(super) fn add_row_names(&mut self) {
+    pub fn add_row_names(&mut self) {
         self.has_row_names = true;
         self.width += 1;
         if let Some(header) = &mut self.header {
@@ -90,7 +90,7 @@ impl Dialect {
 
     /// Finds the columns to `keep`, or says which is missing. A whole table is left to
     /// [`Self::keep_table`].
-    pub(super) fn keep(&mut self, keep: Option<&Keep>) -> Result<(), Diagnostic> {
+    pub fn keep(&mut self, keep: Option<&Keep>) -> Result<(), Diagnostic> {
         let find = |column: &Column| column.find(self.header.as_ref(), self.width, Setting::Keep);
         self.kept = match keep {
             None | Some(Keep::Table) => vec![],
@@ -101,13 +101,13 @@ impl Dialect {
     }
 
     /// Keeps every column and every row.
-    pub(super) fn keep_table(&mut self) {
+    pub fn keep_table(&mut self) {
         self.kept = (0..self.width).collect();
         self.appends = true;
     }
 
     /// Notes that the rows hold only the end that is not `fixed`.
-    pub(super) fn read_one_end(&mut self, fixed: FixedEnd) {
+    pub fn read_one_end(&mut self, fixed: FixedEnd) {
         self.first_role = fixed.role_read();
         if !self.has_columns {
             (self.width, self.columns) = (1, [0, 0]);
@@ -116,7 +116,7 @@ impl Dialect {
     }
 
     /// Puts the kept columns in the order of `names`, if those are their names.
-    pub(super) fn order_kept(&mut self, names: &[Vec<u8>]) {
+    pub fn order_kept(&mut self, names: &[Vec<u8>]) {
         let (mut own_names, mut unplaced) = (self.kept_names(), self.kept.clone());
         let mut ordered = vec![];
         for name in names {
@@ -130,34 +130,34 @@ impl Dialect {
     }
 
     /// The columns besides N and K.
-    pub(super) fn other_columns(&self) -> impl Iterator<Item = usize> {
+    pub fn other_columns(&self) -> impl Iterator<Item = usize> {
         (0..self.width).filter(|column| !self.columns.contains(column))
     }
 
-    /// Room for the cells of any line, in memory that does not grow with its width.
-    pub(super) fn cell_buffer(&self) -> Cells {
+    /// An empty buffer for the cells of a line. It stores only those that matter, however wide the line.
+    pub fn cell_buffer(&self) -> Cells {
         let last_used = self.columns.iter().chain(&self.kept).max();
         Cells::with_limit(last_used.map_or(0, |last| last + 1) + SPARE_CELLS)
     }
 
     /// Whether `cells` are as many as a row has, apart from harmless empty ones at the end.
-    pub(super) fn has_width_of_row(&self, cells: &Cells) -> bool {
+    pub fn has_width_of_row(&self, cells: &Cells) -> bool {
         if cells.len() <= self.width || cells.filled_len() > self.width {
             return cells.len() == self.width;
         }
-        // In `5,1,000,` an unquoted separator may have pushed an empty note out of the row.
+        // In `5,1,000,` an unquoted comma may have pushed an empty note out of the row.
         let last = self.width - 1;
         let may_be_thousands = self.marks.comma_file && matches!(cells.get(last), [b'0', _, _]);
-        self.allows_trailing_separators || self.columns.contains(&last) && !may_be_thousands
+        self.allows_trailing_delimiters || self.columns.contains(&last) && !may_be_thousands
     }
 
-    /// A cell as it is copied: untouched, but for the padding that a program has printed round it.
-    pub(super) fn kept_cell<'a>(&self, cells: &'a Cells, column: usize) -> &'a [u8] {
+    /// A cell as it is copied to the output. Only padding that a program has printed is taken off.
+    pub fn kept_cell<'a>(&self, cells: &'a Cells, column: usize) -> &'a [u8] {
         if self.pads_cells() { cells.get(column) } else { cells.untrimmed(column) }
     }
 
     /// Whether the white space round a cell was printed by a program, and is no part of it.
-    pub(super) fn pads_cells(&self) -> bool {
+    pub fn pads_cells(&self) -> bool {
         let is_drawn = self.has_rulers && self.syntax.delimiter == b'|';
         is_drawn || matches!(self.syntax.frame, Frame::Bars | Frame::Box | Frame::Brackets)
     }
@@ -197,7 +197,7 @@ impl Dialect {
 }
 
 impl TextOptions {
-    /// Parses a separator as the user names it.
+    /// Parses a delimiter as the user names it.
     pub fn parse_delimiter(text: &str) -> Result<u8, String> {
         match text.as_bytes() {
             b"tab" | b"\\t" => Ok(b'\t'),

@@ -1,39 +1,30 @@
 //! Query files in text, as people really save them.
 //!
-//! 1. `detect` looks at the first lines and settles a `Dialect`: the separator, the header and
+//! 1. `detect` looks at the first lines, and works out the `Dialect`: the delimiter, the header and
 //!    the columns of N and K.
-//! 2. The `Chunker` cuts the rest into chunks of whole records.
-//! 3. A `RowParser` on each thread takes each row by the quickest path that accepts it: vectors for
-//!    two plain columns, machine words for other simple rows, and the general path for anything. A
-//!    fast path never refuses a row; it only hands it down.
-//! 4. The [`Tally`](crate::rows::Tally) takes the chunks' notes in order, and finds what no chunk shows by itself.
+//! 2. `chunker` cuts the rest into chunks of whole records.
+//! 3. `parser` turns a chunk into queries, on any thread. It gives each row to the `fast` paths
+//!    first. What they pass on is `split` into cells by the `csv` crate, and read cell by cell.
+//! 4. `classify` says what a line is that has no query. Nothing else may pass a line over.
 //!
-//! Only the module `classify` decides that a line is not data.
+//! `reader` joins these steps, and `encoder` writes text.
 
 mod answer_table;
 mod answer_values;
 mod answers;
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-mod cells;
 mod chunker;
 mod classify;
+mod comments;
 mod detect;
 mod dialect;
 mod encoder;
-mod header;
-mod layout;
-mod messages;
-mod one_column;
+mod fast;
+mod parser;
 mod patterns;
-mod preamble;
+mod problem;
 mod reader;
-mod record;
 mod record_reader;
-mod row_names;
-mod rows;
-mod syntax;
-mod words;
+mod split;
 
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
-//! What programs print besides rows, recognised by its text alone.
+//! Recognises what programs print besides rows: rulers, column types, footers and totals.
 
-use super::cells::Cells;
+use super::split::Cells;
 use crate::rows::undecorate;
 
 const TOTAL_LABELS: [&str; 12] = [
@@ -24,7 +24,7 @@ const ELLIPSES: [&str; 5] = ["..", "...", "…", "⋮", "·"];
 const TYPE_NAMES: [&str; 11] =
     ["i", "u", "f", "int", "uint", "float", "double", "str", "varchar", "bool", "boolean"];
 
-/// How sure it is that a line is drawn, and is not a row with dashes for missing values.
+/// A line that is drawn across a table. A short one could also be a row with dashes for missing values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ruler {
     /// `| - | - |` or `--  --`, which is a ruler only at the top of a table.

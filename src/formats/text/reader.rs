@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::chunker::Chunker;
 use super::detect::detect;
 use super::dialect::Dialect;
-use super::rows::RowParser;
+use super::parser::RowParser;
 use crate::error::{Location, Result};
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
 use crate::game::{Chunk, with_pairs};

@@ -1,9 +1,8 @@
 //! Reads records one at a time, where there is no need for chunks.
 
 use super::dialect::Dialect;
-use super::messages::Problem;
-use super::record::{Ending, Record};
-use super::syntax::DELIMITERS;
+use super::problem::Problem;
+use super::split::{DELIMITERS, Ending, NO_DELIMITER, Record};
 use crate::error::{Error, Result};
 use crate::io::Input;
 
@@ -37,20 +36,18 @@ impl RecordReader {
 
     /// Moves to the next record. Returns false at the end of the file.
     pub fn advance(&mut self, delimiter: u8) -> Result<bool> {
-        let Some((size, ending)) = self.peek(delimiter)? else { return Ok(false) };
+        let Some((size, fault)) = self.peek(delimiter)? else { return Ok(false) };
         self.input.skip(size);
-        ending.fault().map_or(Ok(true), |fault| Err(self.error(fault)))
+        fault.map_or(Ok(true), |fault| Err(self.error(fault)))
     }
 
     /// As [`Self::advance`], but takes a line of any length, in parts that end between values.
     pub fn advance_in_parts(&mut self, delimiter: Option<u8>) -> Result<bool> {
-        // With a NUL as the separator, only a quote that starts the line opens a cell.
-        let Some((mut size, ending)) = self.peek(0)? else { return Ok(false) };
-        self.is_cut = ending.fault().is_some();
-        if let Some(fault) = ending.fault() {
+        let Some((mut size, fault)) = self.peek(NO_DELIMITER)? else { return Ok(false) };
+        self.is_cut = fault.is_some();
+        if let Some(fault) = fault {
             let last_gap = self.text.iter().rposition(|&byte| separates_words(byte, delimiter));
-            let Some(gap) = last_gap.filter(|_| ending == Ending::Limit { in_quotes: false })
-            else {
+            let Some(gap) = last_gap.filter(|_| matches!(fault, Problem::LongRow)) else {
                 return Err(self.error(fault));
             };
             size -= self.text.len() - (gap + 1);
@@ -66,8 +63,8 @@ impl RecordReader {
         self.is_cut
     }
 
-    /// Copies the next record, and returns its size in the input and what ended it.
-    fn peek(&mut self, delimiter: u8) -> Result<Option<(usize, Ending)>> {
+    /// Copies the next record, and returns its size in the input and its fault.
+    fn peek(&mut self, delimiter: u8) -> Result<Option<(usize, Option<Problem<'static>>)>> {
         if std::mem::take(&mut self.after_cr) && self.input.starts_with(b"\n")? {
             self.input.skip(1);
         }
@@ -78,15 +75,15 @@ impl RecordReader {
                 return Ok(None);
             }
             let record = Record::first(at_hand, delimiter);
-            if matches!(record.ending, Ending::Text { .. }) && at_hand.len() >= wanted {
+            if record.ending == Ending::EndOfText && at_hand.len() >= wanted {
                 wanted = at_hand.len() + 1;
                 continue;
             }
             record.text.clone_into(&mut self.text);
-            self.after_cr = record.ending == Ending::Line && at_hand[record.size - 1] == b'\r';
+            self.after_cr = record.ending == Ending::LineBreak && at_hand[record.size - 1] == b'\r';
             self.line = self.next_line;
             self.next_line += record.lines;
-            return Ok(Some((record.size, record.ending)));
+            return Ok(Some((record.size, record.fault())));
         }
     }
 }

@@ -1,8 +1,8 @@
-//! What detection needs to know beforehand of text that holds only one end of each query.
+//! The first steps of detection for text that holds only sources, or only targets.
 
-use super::messages::Problem;
-use super::preamble::{Line, Lines, MAX_TITLES, Position};
+use super::lines::{Line, Lines, MAX_TITLES, Position};
 use crate::error::Result;
+use crate::formats::text::problem::Problem;
 use crate::rows::{Column, FixedEnd, is_number};
 
 /// The column that a header names for the end that is read, if there is one. Leaves `lines` at

@@ -1,92 +1,65 @@
-//! Guesses a file's syntax and header from the lines up to its first data row.
+//! Searches the lines up to the first data row for the file's syntax and header.
 //!
-//! Nothing is passed over here. [`Layout::into_dialect`] reads the same lines again, and has the
-//! classifier account for each.
+//! The result is only a guess, and no line is passed over here. [`Layout::into_dialect`] reads the
+//! same lines again, and accounts for each.
 
-use super::cells::Cells;
-use super::dialect::Dialect;
-use super::header::{Header, HeaderRules};
+use super::header::HeaderRules;
 use super::layout::Layout;
-use super::messages::Problem;
-use super::one_column;
-use super::patterns::{is_pandas_header, is_type_row};
-use super::preamble::{Line, Lines, MAX_TITLES, Split};
-use super::record::is_prose;
-use super::syntax::{Frame, Syntax};
+use super::lines::{Line, Lines, MAX_TITLES, Split};
 use crate::error::Result;
-use crate::io::Input;
-use crate::rows::{
-    Column, LineKind, ReadOptions, Roles, Warning, is_decorated_number, is_number, looks_like_value,
-};
+use crate::formats::text::comments::is_prose;
+use crate::formats::text::patterns::{is_pandas_header, is_type_row};
+use crate::formats::text::problem::Problem;
+use crate::formats::text::split::{Frame, Syntax};
+use crate::rows::{LineKind, Warning, is_decorated_number, is_number, looks_like_value};
 
 /// How many of the comments above the data are remembered, as one may be the header.
 const MAX_COMMENTS: usize = 100;
 
-/// Takes the titles and the header off the front of `input`, and says how to read the rest.
-pub fn detect(input: &mut Input, read: &ReadOptions) -> Result<Dialect> {
-    let (options, keep) = (&read.text, read.keep.as_ref());
-    let mut lines = Lines::new(input, options.delimiter);
-    let mut roles = Roles(options.columns.clone());
-    // With a fixed end and no name to go by, there must be nothing to choose from.
-    let mut sole_column_of = None;
-    if let Some(fixed) = read.fixed.filter(|_| options.columns.is_none()) {
-        let named = one_column::find_named(&mut lines, fixed)?;
-        sole_column_of = named.is_none().then_some(fixed);
-        let column = named.unwrap_or(Column::Index(0));
-        roles = Roles(Some([column.clone(), column]));
-    }
-    let is_counted = read.fixed.is_some() && read.has_count_line;
-    let count_line = if is_counted { one_column::take_count_line(&mut lines)? } else { None };
-    let promised_rows = count_line.as_ref().and_then(Line::lone_number);
-    let mut detector = Detector {
+/// Guesses the layout from the next `lines`. `count_line` is the one that has been read, if any.
+pub fn find_layout(
+    lines: &mut Lines<'_>,
+    rules: HeaderRules<'_>,
+    count_line: Option<Line>,
+) -> Result<Layout> {
+    let mut search = Search {
         lines,
-        rules: HeaderRules { roles: roles.clone(), is_present: options.header },
+        rules,
         above: vec![],
-        last_named: None,
+        possible_header: None,
         has_rulers: false,
-        declaration: None,
+        sep_line: None,
         count_line,
     };
-    let layout = detector.find_layout()?;
-    let Detector { lines, declaration, count_line, .. } = detector;
-    if let (Some(fixed), Some(line), 2..) = (sole_column_of, layout.shown_on, layout.width) {
-        return Err(lines.error(line, Problem::Columns(fixed.too_many_columns(layout.width))));
-    }
-    let mut dialect =
-        Layout { declaration, count_line, ..layout }.into_dialect(lines, &roles, keep)?;
-    dialect.promised_rows = promised_rows.or(dialect.promised_rows);
-    if let Some(fixed) = read.fixed {
-        dialect.read_one_end(fixed);
-    }
-    dialect.marks.decimal = options.decimal;
-    dialect.roles = (options.header != Some(false)).then_some(roles);
-    Ok(dialect)
+    let layout = search.run()?;
+    Ok(Layout { sep_line: search.sep_line, count_line: search.count_line, ..layout })
 }
 
-struct Detector<'a> {
-    lines: Lines<'a>,
-    rules: HeaderRules,
-    /// Titles, headers, damaged rows, and the comments that might be one of those.
+struct Search<'a, 'input> {
+    lines: &'a mut Lines<'input>,
+    rules: HeaderRules<'a>,
+    /// The lines so far that might be titles, headers or damaged rows. Comments may be among them.
     above: Vec<Line>,
-    /// The last of them that might be the header, as it names N and K.
-    last_named: Option<Split>,
+    /// The last of them that names N and K, but may be a mere sentence.
+    possible_header: Option<Split>,
     has_rulers: bool,
-    declaration: Option<Line>,
+    sep_line: Option<Line>,
     count_line: Option<Line>,
 }
 
-impl Detector<'_> {
+impl Search<'_, '_> {
+    /// The lines so far that are not comments.
     fn titles(&self) -> impl DoubleEndedIterator<Item = &Line> {
         self.above.iter().filter(|line| !line.is_comment())
     }
 
-    fn find_layout(&mut self) -> Result<Layout> {
+    fn run(&mut self) -> Result<Layout> {
         let mut titles = 0;
         while titles < MAX_TITLES {
             let Some(line) = self.lines.next()? else { break };
             if let Some(declared) = line.declared_delimiter() {
                 self.lines.delimiter.get_or_insert(declared);
-                self.declaration = Some(line);
+                self.sep_line = Some(line);
                 continue;
             }
             if !matches!(line.appearance, None | Some(LineKind::Comment)) {
@@ -96,11 +69,11 @@ impl Detector<'_> {
             if let Some(named) = self.rules.named(&line) {
                 // Split at spaces or behind a `#`, the names may be mere words of a sentence.
                 if named.syntax.delimiter != b' ' && !line.is_comment() {
-                    return Ok(Layout::under(line, named));
+                    return Ok(Layout::under(named));
                 }
-                self.last_named = Some(named);
+                self.possible_header = Some(named);
             } else if let Some(split) = self.as_data(&line) {
-                return self.layout_for(line, split);
+                return self.layout_for(split);
             } else if !line.is_comment() && line.text.iter().any(is_binary) {
                 return Err(self.lines.error(line.number, Problem::NotText));
             } else if titles == 0 && self.count_line.is_none() && line.lone_number().is_some() {
@@ -121,7 +94,7 @@ impl Detector<'_> {
 
     /// Makes room for another comment, so that any number of them take little memory.
     fn forget_a_comment(&mut self, titles: usize) {
-        // Unless it has names or values, a comment matters only as the last one.
+        // A comment without names or values can be the header only if it is the last one.
         let is_plain = |line: &Line| {
             line.is_comment()
                 && damaged_row(line).is_none()
@@ -137,28 +110,27 @@ impl Detector<'_> {
 
     /// The likeliest way to split `line` that makes it a row of numbers, if there is one.
     fn as_data(&self, line: &Line) -> Option<Split> {
-        let mut splits: Vec<Split> =
-            line.splits().filter(|split| self.is_data(line, split)).collect();
+        let mut splits: Vec<Split> = line.splits().filter(|split| self.is_data(split)).collect();
         if self.has_rulers && Frame::of(&line.text) == Frame::Bars {
             splits.retain(|split| split.syntax.frame == Frame::Bars);
         }
-        // `5 100,0` is 5 and 100 rather than 5100 and 0.
         let is_numbered = self.rules.roles.numbered().is_some();
         let splits_at_spaces = splits
             .iter()
             .any(|split| split.syntax.delimiter == b' ' && (is_numbered || split.cells.len() == 2));
-        let rank = |split: &Split| {
-            let above =
-                self.titles().next_back().map(|title| title.split(split.syntax).cells.len());
+        let last_title = self.titles().next_back();
+        splits.into_iter().min_by_key(|Split { syntax, cells, .. }| {
+            let fits_title =
+                last_title.is_some_and(|title| title.split(*syntax).cells.len() == cells.len());
+            // `5 100,0` is 5 and 100 rather than 5100 and 0.
             let has_spaced_number =
-                split.cells.count(|cell| cell.contains(&b' ') && is_number(cell));
-            (above != Some(split.cells.len()), splits_at_spaces && has_spaced_number > 0)
-        };
-        splits.into_iter().min_by_key(rank)
+                cells.iter().any(|cell| cell.contains(&b' ') && is_number(cell));
+            (!fits_title, splits_at_spaces && has_spaced_number)
+        })
     }
 
-    fn is_data(&self, line: &Line, split: &Split) -> bool {
-        let (roles, cells) = (&self.rules.roles, &split.cells);
+    fn is_data(&self, split: &Split) -> bool {
+        let (roles, Split { line, cells, .. }) = (self.rules.roles, split);
         let is_number_at = |&column: &usize| is_number(cells.get(column));
         let fits = |header: &Split| {
             (header.syntax, header.cells.len()) == (split.syntax, cells.len())
@@ -166,12 +138,14 @@ impl Detector<'_> {
         };
         let has_numbers =
             |split: &Split| split.syntax.delimiter != b' ' && split.cells.count(is_number) >= 2;
+        if self.possible_header.as_ref().is_some_and(fits) {
+            return true;
+        }
         match roles.numbered() {
-            _ if self.last_named.as_ref().is_some_and(fits) => true,
             Some(columns) => columns.iter().all(is_number_at) && !is_prose(&line.text),
             None if line.is_comment() => false,
             None if cells.count(is_number) == cells.filled_len() => cells.filled_len() >= 2,
-            // The empty cells outside the bars are no sign of words.
+            // In `| 5 | 17 |`, the empty outer cells do not make a row of words and numbers.
             None if split.syntax.frame == Frame::None && Frame::of(&line.text) == Frame::Bars => {
                 false
             }
@@ -184,10 +158,10 @@ impl Detector<'_> {
     }
 
     /// The layout, given the first row that looks like data.
-    fn layout_for(&mut self, row: Line, split: Split) -> Result<Layout> {
+    fn layout_for(&mut self, row: Split) -> Result<Layout> {
         let has_outer_cells =
-            split.syntax == Syntax::plain(b'|') && Frame::of(&row.text) == Frame::Bars;
-        let mut layout = self.place_header(row, split)?;
+            row.syntax == Syntax::plain(b'|') && Frame::of(&row.line.text) == Frame::Bars;
+        let mut layout = self.place_header(row)?;
         if has_outer_cells && self.rules.roles.numbered().is_some() {
             layout.warning.get_or_insert(Warning::OuterBars);
         }
@@ -195,24 +169,24 @@ impl Detector<'_> {
     }
 
     /// Finds the header above `row`, or in it, or nowhere.
-    fn place_header(&mut self, row: Line, split: Split) -> Result<Layout> {
-        let Split { syntax, cells } = &split;
+    fn place_header(&mut self, row: Split) -> Result<Layout> {
+        let Split { line, syntax, cells } = &row;
         let counts_from_zero = is_pandas_header(cells);
         let may_be_header = self.rules.is_present.is_none() && counts_from_zero;
-        let is_insisted_on = self.rules.is_present == Some(true);
-        if let Some(header) = self.choose_header(*syntax, cells, is_insisted_on && counts_from_zero)
-        {
-            return Ok(Layout::with_header(*syntax, header));
+        let needs_header = self.rules.is_present == Some(true);
+        if let Some(header) = self.header_above(&row, needs_header && counts_from_zero) {
+            // NumPy's header need not have the delimiter of its rows.
+            return Ok(Layout { syntax: *syntax, ..Layout::under(header) });
         }
-        if is_insisted_on || may_be_header && self.is_printed_header(&row, &split)? {
+        if needs_header || may_be_header && self.is_printed_header(&row)? {
             let is_surprising = !counts_from_zero && self.titles().next().is_some();
             let warning =
-                is_surprising.then_some(Warning::NumbersTakenAsHeader { line: row.number });
-            return Ok(Layout { warning, ..Layout::under(row, split) });
+                is_surprising.then_some(Warning::NumbersTakenAsHeader { line: line.number });
+            return Ok(Layout { warning, ..Layout::under(row) });
         }
         let width =
             if self.rules.roles.0.is_none() { cells.filled_len().max(2) } else { cells.len() };
-        let is_judge_line = syntax.delimiter == b' ' && !row.text.starts_with(b" ");
+        let is_judge_line = syntax.delimiter == b' ' && !line.text.starts_with(b" ");
         let warning = match cells.len() {
             _ if !may_be_header || is_judge_line => None,
             1 => self.count_line.is_none().then_some(Warning::PandasName),
@@ -220,46 +194,50 @@ impl Detector<'_> {
         };
         Ok(Layout {
             width: width.min(cells.len()),
-            shown_on: Some(row.number),
+            width_line: Some(line.number),
             warning,
             ..Layout::empty(*syntax)
         })
     }
 
-    fn choose_header(&self, syntax: Syntax, row: &Cells, row_may_be_it: bool) -> Option<Header> {
-        let choose = |width| self.rules.choose(&self.above, syntax, width);
-        let without_trailing_separator = || {
-            (2..row.len()).contains(&row.filled_len()).then(|| choose(row.filled_len())).flatten()
-        };
-        let of_other_width =
-            || self.rules.choose_misfit(&self.above, syntax, row.len()).filter(|_| !row_may_be_it);
-        choose(row.len()).or_else(without_trailing_separator).or_else(of_other_width)
+    /// The header among the lines above `row`. It may have another width only if `row` is no
+    /// likely header itself.
+    fn header_above(&self, row: &Split, is_row_likely_header: bool) -> Option<Split> {
+        let Split { syntax, cells, .. } = row;
+        let mut header = self.rules.choose(&self.above, *syntax, cells.len());
+        let has_trailing_delimiter = (2..cells.len()).contains(&cells.filled_len());
+        if header.is_none() && has_trailing_delimiter {
+            header = self.rules.choose(&self.above, *syntax, cells.filled_len());
+        }
+        if header.is_none() && !is_row_likely_header {
+            header = self.rules.choose_of_other_width(&self.above, *syntax, cells.len());
+        }
+        header
     }
 
     /// Whether the next line shows `row` to be a header: a ruler does, and so does a printed index.
-    fn is_printed_header(&mut self, row: &Line, split: &Split) -> Result<bool> {
-        let is_indented = split.syntax.delimiter == b' ' && row.text.starts_with(b"   ");
-        let may_have_ruler = split.syntax.delimiter == b'|' && !self.has_rulers;
+    fn is_printed_header(&mut self, row: &Split) -> Result<bool> {
+        let Split { line, syntax, cells } = row;
+        let is_indented = syntax.delimiter == b' ' && line.text.starts_with(b"   ");
+        let may_have_ruler = syntax.delimiter == b'|' && !self.has_rulers;
         if !(is_indented || may_have_ruler) {
             return Ok(false);
         }
         let Some(next) = self.lines.look_ahead()? else { return Ok(false) };
-        let has_index = next.text.len() == row.text.len()
-            && next.split(split.syntax).cells.len() == split.cells.len() + 1;
+        let has_index = next.text.len() == line.text.len()
+            && next.split(*syntax).cells.len() == cells.len() + 1;
         Ok(next.appearance == Some(LineKind::Ruler) || is_indented && has_index)
     }
 
-    /// The input has no good row, or none soon. It may be empty, or a header, or all damaged.
+    /// The layout of an input with no good row near its start. It may be empty, or only a header,
+    /// or all damaged.
     fn layout_without_good_rows(&mut self) -> Result<Layout> {
-        if let Some((line, named)) =
-            self.titles().find_map(|line| Some((line, self.rules.named(line)?)))
-        {
-            return Ok(Layout::under(line.clone(), named));
+        if let Some(header) = self.titles().find_map(|line| self.rules.named(line)) {
+            return Ok(Layout::under(header));
         }
-        let mut lines = self.above.iter().enumerate();
-        if let Some((index, split)) = lines.find_map(|(at, line)| Some((at, damaged_row(line)?))) {
-            let row = self.above.split_off(index).swap_remove(0);
-            return self.layout_for(row, split);
+        if let Some(row) = self.above.iter().find_map(damaged_row) {
+            self.above.retain(|line| line.number < row.line.number);
+            return self.layout_for(row);
         }
         let Some(line) = self.titles().next() else {
             let delimiter = self.lines.delimiter.unwrap_or(b',');
@@ -273,7 +251,7 @@ impl Detector<'_> {
                 && self.rules.is_present != Some(false)
         };
         match line.splits().find(is_header) {
-            Some(names) => Ok(Layout::under(line.clone(), names)),
+            Some(header) => Ok(Layout::under(header)),
             None => Err(self.lines.error(line.number, Problem::NoRows { max_titles: MAX_TITLES })),
         }
     }
@@ -287,6 +265,7 @@ fn damaged_row(line: &Line) -> Option<Split> {
     line.splits().next().filter(|split| !is_prose(&line.text) && has_values(split))
 }
 
+/// Whether `byte` is a control character that text does not have.
 fn is_binary(byte: &u8) -> bool {
     matches!(byte, 0..=8 | 14..=25)
 }

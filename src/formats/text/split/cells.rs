@@ -1,9 +1,6 @@
-//! Splits one record into cells.
-//!
-//! The `csv` crate cannot do this for us. It reports no bad quoting, knows neither padding round
-//! quotes nor runs of spaces, and takes eight bytes for each of a million empty cells.
+//! The cells of one record.
 
-use super::record::{is_padding, quoted_length};
+use super::splitter::{self, Quoting};
 use crate::rows::{Names, trim};
 
 /// The cells of a record, without their quotes. Reuse it to keep its buffers.
@@ -39,68 +36,25 @@ impl Cells {
         cells
     }
 
-    /// Replaces the cells by those of `text`. A space as the delimiter stands for runs of spaces and
-    /// tabs.
+    /// Replaces the cells by those of `text`.
     pub fn split(&mut self, text: &[u8], delimiter: u8) {
         self.bytes.clear();
         self.ends.clear();
-        (self.len, self.filled_len, self.has_bad_quotes) = (0, 0, false);
-        let by_spaces = delimiter == b' ';
-        let is_separator = |&byte: &u8| byte == delimiter || by_spaces && byte == b'\t';
-        let mut rest = text;
-        loop {
-            let unpadded = skip_padding(rest, delimiter);
-            if by_spaces {
-                rest = unpadded;
-            }
-            if rest.is_empty() && (by_spaces || self.len == 0) {
-                return;
-            }
-            let start = self.bytes.len();
-            let is_quoted = unpadded.starts_with(b"\"");
-            if is_quoted {
-                rest = self.append_quoted(unpadded);
-                rest = if by_spaces { rest } else { skip_padding(rest, delimiter) };
-            }
-            let length = rest.iter().position(is_separator).unwrap_or(rest.len());
-            self.has_bad_quotes |= is_quoted && length > 0;
-            self.bytes.extend_from_slice(&rest[..length]);
-            self.end_cell(start);
-            let Some(next) = rest.get(length + 1..) else { return };
-            rest = next;
-        }
+        (self.len, self.filled_len) = (0, 0);
+        self.has_bad_quotes =
+            splitter::split(text, delimiter, |cell| self.push(cell)) != Quoting::Good;
     }
 
-    /// Appends the quoted text that `text` starts with, and returns what follows it.
-    fn append_quoted<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
-        let Some(length) = quoted_length(text) else {
-            self.has_bad_quotes = true;
-            self.bytes.extend_from_slice(text);
-            return &[];
-        };
-        let mut inner = text[1..length - 1].iter();
-        while let Some(&byte) = inner.next() {
-            self.bytes.push(byte);
-            if byte == b'"' {
-                inner.next();
-            }
-        }
-        &text[length..]
-    }
-
-    fn end_cell(&mut self, start: usize) {
+    fn push(&mut self, cell: &[u8]) {
         self.len += 1;
-        if self.bytes.len() == start {
-            return;
-        }
-        if !trim(&self.bytes[start..]).is_empty() {
+        if !trim(cell).is_empty() {
             self.filled_len = self.len;
         }
-        if self.len <= self.max_stored {
-            self.ends.resize(self.len - 1, start as u32);
+        // Empty cells at the end take no memory, as a line may have a million of them.
+        if !cell.is_empty() && self.len <= self.max_stored {
+            self.ends.resize(self.len - 1, self.bytes.len() as u32);
+            self.bytes.extend_from_slice(cell);
             self.ends.push(self.bytes.len() as u32);
-        } else {
-            self.bytes.truncate(start);
         }
     }
 
@@ -143,7 +97,7 @@ impl Cells {
         (0..self.filled_len.min(self.max_stored)).map(|index| self.get(index))
     }
 
-    /// How many of [`Self::iter`] pass `test`.
+    /// How many of the trimmed cells pass `test`.
     pub fn count(&self, test: impl Fn(&[u8]) -> bool) -> usize {
         self.iter().filter(|cell| test(cell)).count()
     }
@@ -157,10 +111,6 @@ impl Names for Cells {
     fn name(&self, column: usize) -> &[u8] {
         self.get(column)
     }
-}
-
-fn skip_padding(text: &[u8], delimiter: u8) -> &[u8] {
-    &text[text.iter().take_while(|&&byte| is_padding(byte, delimiter)).count()..]
 }
 
 #[cfg(test)]

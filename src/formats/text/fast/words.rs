@@ -1,35 +1,29 @@
-//! The fast path for one-line rows of any layout, eight bytes at a time.
+//! The fast path for one-line rows of any layout. It reads machine words of eight bytes, so it runs on
+//! any processor.
 
-use super::dialect::Dialect;
-use super::record::{BOM, MAX_ROW_BYTES};
-use super::syntax::{Frame, Syntax};
-use crate::game::{Pair, Word};
+use crate::formats::text::dialect::Dialect;
+use crate::formats::text::split::{BOM, MAX_ROW_BYTES};
+use crate::game::Pair;
 use crate::rows::{KeptCells, MarkUses, Marks, starts_plainly};
-use crate::simd::Simd;
 
-/// Rows taken one by one before the vector path, which has just stopped, is tried again.
-const ROWS_BETWEEN_TRIES: usize = 32;
-
+/// A one in each byte of a word.
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
-const TENS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+const POWERS_OF_TEN: [u64; 9] =
+    [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
-/// Parses rows for as long as they are simple and good.
+/// Parses one row at a time.
 pub struct WordParser {
     delimiter: u8,
     marks: Marks,
-    /// The unused cells before, between and after N and K.
+    /// How many unused cells come before, between and after N and K.
     unused: [usize; 3],
-    /// Whether K comes first.
-    swapped: bool,
+    is_k_first: bool,
     /// Whether one column is both N and K.
     has_one_column: bool,
-    /// What to do with each cell of a row, if any is kept or there is only one to read.
+    /// What to do with each cell of a row. Empty if two columns are read and none is kept.
     uses: Vec<CellUse>,
-    /// Whether every cell is kept and commas separate them, so that a plain line can be copied whole.
-    keeps_lines: bool,
     max: u64,
-    simd: Simd,
-    /// A number that uses a mark in any other way is handed down, to be noted.
+    /// A number that uses `.` or `,` in any other way is left to the general path, which notes it.
     pub noted_marks: MarkUses,
 }
 
@@ -41,99 +35,55 @@ struct CellUse {
 }
 
 impl WordParser {
-    /// `None` if rows have a frame, or kept cells must be trimmed or reordered.
-    pub fn new(dialect: &Dialect, max: u64, simd: Simd) -> Option<Self> {
-        let &Dialect { syntax: Syntax { delimiter, frame }, marks, width, columns: [n, k], .. } =
-            dialect;
-        if frame != Frame::None {
-            return None;
-        }
+    /// The kept columns of `dialect` must be ascending.
+    pub fn new(dialect: &Dialect, max: u64) -> Self {
+        let [n, k] = dialect.columns;
         let mut uses = vec![];
         if !dialect.kept.is_empty() || n == k {
-            if dialect.pads_cells() || !dialect.kept.is_sorted_by(|left, right| left < right) {
-                return None;
-            }
-            uses.extend((0..width).map(|column| CellUse {
+            uses.extend((0..dialect.width).map(|column| CellUse {
                 role: [n, k].iter().position(|&at| at == column).map(|role| role as u8),
                 is_kept: dialect.kept.binary_search(&column).is_ok(),
             }));
         }
-        let unused = [n.min(k), n.abs_diff(k).saturating_sub(1), width - 1 - n.max(k)];
-        Some(Self {
-            delimiter,
-            marks,
-            unused,
-            swapped: k < n,
+        Self {
+            delimiter: dialect.syntax.delimiter,
+            marks: dialect.marks,
+            unused: [n.min(k), n.abs_diff(k).saturating_sub(1), dialect.width - 1 - n.max(k)],
+            is_k_first: k < n,
             has_one_column: n == k,
             uses,
-            keeps_lines: delimiter == b',' && dialect.kept.len() == width,
             max,
-            simd,
             noted_marks: MarkUses::default(),
-        })
-    }
-
-    /// Appends a query for each line at the start of `text` that it accepts, and returns the rest.
-    pub fn parse<'a, W: Word>(
-        &self,
-        mut text: &'a [u8],
-        queries: &mut Vec<Pair<W>>,
-        kept: &mut KeptCells,
-    ) -> &'a [u8] {
-        if !self.uses.is_empty() {
-            return self.simd.run(
-                #[inline(always)]
-                || self.parse_keeping(text, queries, kept),
-            );
-        }
-        self.simd.run(
-            #[inline(always)]
-            || loop {
-                text = self.parse_vectors(text, queries);
-                for _ in 0..ROWS_BETWEEN_TRIES {
-                    let Some((query, rest)) = self.row(text) else { return text };
-                    queries.push(W::narrow_pair(query));
-                    text = rest;
-                }
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn parse_keeping<'a, W: Word>(
-        &self,
-        mut text: &'a [u8],
-        queries: &mut Vec<Pair<W>>,
-        kept: &mut KeptCells,
-    ) -> &'a [u8] {
-        loop {
-            let (cells_before, mut row) = (kept.len(), None);
-            if self.keeps_lines {
-                row = self.row_keeping::<true>(text, kept);
-                if row.is_none() {
-                    kept.truncate(cells_before);
-                }
-            }
-            if row.is_none() {
-                row = self.row_keeping::<false>(text, kept);
-            }
-            let Some((query, rest)) = row else {
-                kept.truncate(cells_before);
-                return text;
-            };
-            queries.push(W::narrow_pair(query));
-            text = rest;
         }
     }
 
-    /// As [`Self::row`], and adds its cells to `kept`: some of them even if it gives up. If it
-    /// copies them `AS_LINE`, it gives up on any that is not plain.
+    /// The query on the first line of `text`, and the text after that line. The row's cells are added
+    /// to `kept` only if it is accepted.
     #[inline(always)]
-    fn row_keeping<'a, const AS_LINE: bool>(
+    pub fn parse_row<'a>(
         &self,
         text: &'a [u8],
         kept: &mut KeptCells,
-    ) -> Option<([u64; 2], &'a [u8])> {
+    ) -> Option<(Pair<u64>, &'a [u8])> {
+        if self.uses.is_empty() {
+            return self.read_two_cells(text);
+        }
+        let cells_before = kept.len();
+        let row = self.read_each_cell(text, kept);
+        if row.is_none() {
+            kept.truncate(cells_before);
+        }
+        row
+    }
+
+    /// As [`Self::parse_row`], but may leave cells in `kept` when it gives up.
+    #[inline(always)]
+    fn read_each_cell<'a>(
+        &self,
+        text: &'a [u8],
+        kept: &mut KeptCells,
+    ) -> Option<(Pair<u64>, &'a [u8])> {
+        // The general path takes a BOM or a Ctrl-Z off the start of a line.
         if text.starts_with(BOM) || *text.first()? < b' ' {
             return None;
         }
@@ -144,14 +94,9 @@ impl WordParser {
                 Some(role) => (query[usize::from(role) % 2], rest) = self.number(cell)?,
                 None => rest = self.skip_cell(cell)?,
             }
-            if AS_LINE {
-                starts_plainly(cell[0]).then(|| kept.end_cell_at(text.len() - rest.len()))?;
-            } else if usage.is_kept {
+            if usage.is_kept {
                 self.keep(cell, cell.len() - rest.len(), kept);
             }
-        }
-        if AS_LINE {
-            kept.push_row(text, text.len() - rest.len());
         }
         if self.has_one_column {
             query[1] = query[0];
@@ -174,22 +119,9 @@ impl WordParser {
         }
     }
 
+    /// As [`Self::parse_row`], where no cell is kept.
     #[inline(always)]
-    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables, clippy::ptr_arg))]
-    fn parse_vectors<'a, W: Word>(&self, text: &'a [u8], queries: &mut Vec<Pair<W>>) -> &'a [u8] {
-        match (self.simd, self.unused) {
-            #[cfg(target_arch = "x86_64")]
-            (Simd::Avx2(proof), [0, 0, 0]) => {
-                let &Self { delimiter, swapped, max, .. } = self;
-                super::avx2::TwoColumns { delimiter, swapped, max }.parse(proof, text, queries)
-            }
-            _ => text,
-        }
-    }
-
-    /// The query on the first line, and the text after that line.
-    #[inline(always)]
-    fn row<'a>(&self, text: &'a [u8]) -> Option<([u64; 2], &'a [u8])> {
+    fn read_two_cells<'a>(&self, text: &'a [u8]) -> Option<(Pair<u64>, &'a [u8])> {
         let [before, between, after] = self.unused;
         let next_cell = |rest: &'a [u8]| rest.strip_prefix(&[self.delimiter]);
         let mut rest = text;
@@ -206,22 +138,22 @@ impl WordParser {
         }
         let next = next_line(text, rest)?;
         let is_good = first.max(second) <= self.max;
-        is_good.then_some((if self.swapped { [second, first] } else { [first, second] }, next))
+        is_good.then_some((if self.is_k_first { [second, first] } else { [first, second] }, next))
     }
 
     /// The value of the cell that `text` starts with, and what follows it.
     #[inline(always)]
     fn number<'a>(&self, text: &'a [u8]) -> Option<(u64, &'a [u8])> {
-        let window: &[u8; 12] = text.first_chunk()?;
-        let (value, length) = digits(first_word(window)?);
+        let ahead: &[u8; 12] = text.first_chunk()?;
+        let (value, length) = digits(first_word(ahead)?);
         let ends_cell =
-            |at: usize| window[at] == self.delimiter || window[at] == b'\n' || window[at] == b'\r';
+            |at: usize| ahead[at] == self.delimiter || ahead[at] == b'\n' || ahead[at] == b'\r';
         if length > 0 {
             if ends_cell(length) {
                 return Some((value, &text[length..]));
             }
-            // As pandas writes whole numbers in a column that has been float.
-            if window[length..][..2] == *b".0"
+            // pandas writes `5.0` for a whole number in a column of floats.
+            if ahead[length..][..2] == *b".0"
                 && ends_cell(length + 2)
                 && self.marks.decimal != Some(b',')
             {
@@ -239,7 +171,7 @@ impl WordParser {
         while length == 8 {
             let more;
             (more, length) = digits(first_word(&text[end..])?);
-            value = value.checked_mul(TENS[length])?.checked_add(more)?;
+            value = value.checked_mul(POWERS_OF_TEN[length])?.checked_add(more)?;
             end += length;
         }
         let (cell, rest) = text.split_at(end + self.find_stop(&text[end..])?);
@@ -250,12 +182,12 @@ impl WordParser {
         Some((value.ok().filter(|_| self.noted_marks.includes(uses))?, rest))
     }
 
-    /// What follows the unused cell that `text` starts with. Quotes may only enclose the whole of it.
+    /// The text after the cell that `text` starts with. The cell may be in quotes, but may hold none.
     #[inline(always)]
     fn skip_cell<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
         let mut rest = match skip_spaces(text) {
             [b'"', quoted @ ..] => quoted,
-            // Between runs of spaces, an empty cell is a missing one; and a BOM is no cell.
+            // Runs of spaces cannot enclose an empty cell, and a BOM (0xef) by itself is no cell.
             [..=0x1f | 0xef, ..] if self.delimiter == b' ' => return None,
             bare => return Some(&bare[self.find_stop(bare)?..]),
         };
@@ -282,14 +214,14 @@ impl WordParser {
     }
 }
 
-/// The text after the line that `line` starts with, if the line ends at `rest`.
+/// The text after the first line of `text`, if that line ends where `rest` starts and is not too long.
 #[inline(always)]
-fn next_line<'a>(line: &[u8], rest: &'a [u8]) -> Option<&'a [u8]> {
+fn next_line<'a>(text: &[u8], rest: &'a [u8]) -> Option<&'a [u8]> {
     let ([b'\n', next @ ..] | [b'\r', b'\n', next @ ..] | [b'\r', next @ ..]) = skip_spaces(rest)
     else {
         return None;
     };
-    (line.len() - next.len() <= MAX_ROW_BYTES).then_some(next)
+    (text.len() - next.len() <= MAX_ROW_BYTES).then_some(next)
 }
 
 #[inline(always)]
@@ -305,7 +237,7 @@ fn skip_spaces(mut text: &[u8]) -> &[u8] {
     text
 }
 
-/// The value and number of the digits that `word` starts with.
+/// The value of the digits that `word` starts with, and how many there are.
 #[inline(always)]
 fn digits(word: u64) -> (u64, usize) {
     let values = word ^ (ONES * 0x30);

@@ -1,60 +1,56 @@
-//! From a guessed header to a dialect: fits the header to the first rows, finds the columns, and
+//! Turns a guessed layout into a dialect: fits the header to the first rows, finds the columns, and
 //! accounts for every line above the data.
 
-use super::cells::Cells;
-use super::classify::{self, Class, SplitLine};
-use super::dialect::Dialect;
-use super::header::Header;
-use super::messages::Problem;
-use super::patterns::{is_ellipsis, is_type_row};
-use super::preamble::{Line, Lines, MAX_TITLES, Position, Split};
-use super::record::is_prose;
-use super::row_names::{self, Evidence, Sample};
-use super::syntax::{Frame, Syntax};
+use super::lines::{Line, Lines, MAX_TITLES, Position, Split};
+use super::row_names::{self, Evidence};
 use crate::error::{Diagnostic, Result};
+use crate::formats::text::classify::{self, Class, SplitLine};
+use crate::formats::text::comments::is_prose;
+use crate::formats::text::dialect::Dialect;
+use crate::formats::text::patterns::{is_ellipsis, is_type_row};
+use crate::formats::text::problem::Problem;
+use crate::formats::text::split::{Cells, Frame, Syntax};
 use crate::rows::{Keep, LineKind, Roles, Warning, is_number};
 
 /// What the first lines suggest.
 pub struct Layout {
     pub syntax: Syntax,
-    /// The cells of the header, or else of the first row.
+    /// The number of cells in the header, or else in the first row.
     pub width: usize,
-    pub header: Option<Header>,
+    pub header: Option<Split>,
     /// Where the header has the columns that matter, if they are not to be found by their roles.
     pub columns: Option<[usize; 2]>,
-    /// The line that showed the width; `None` if the input has neither header nor rows.
-    pub shown_on: Option<u64>,
-    /// The `sep=` line.
-    pub declaration: Option<Line>,
+    /// The number of the line that showed the width; `None` if the input has neither header nor rows.
+    pub width_line: Option<u64>,
+    /// Excel's `sep=;` line.
+    pub sep_line: Option<Line>,
     /// A first line with only a number.
     pub count_line: Option<Line>,
     pub warning: Option<Warning>,
 }
 
 impl Layout {
+    /// The layout of an input with neither header nor rows.
     pub fn empty(syntax: Syntax) -> Self {
         Self {
             syntax,
             width: 0,
             header: None,
             columns: None,
-            shown_on: None,
-            declaration: None,
+            width_line: None,
+            sep_line: None,
             count_line: None,
             warning: None,
         }
     }
 
-    pub fn with_header(syntax: Syntax, header: Header) -> Self {
-        let (width, shown_on) = (header.names.len(), Some(header.line.number));
-        Self { width, shown_on, header: Some(header), ..Self::empty(syntax) }
+    /// The layout of rows that are like their `header`.
+    pub fn under(header: Split) -> Self {
+        let (syntax, width, line) = (header.syntax, header.cells.len(), header.line.number);
+        Self { width, width_line: Some(line), header: Some(header), ..Self::empty(syntax) }
     }
 
-    pub fn under(line: Line, Split { syntax, cells }: Split) -> Self {
-        Self::with_header(syntax, Header { line, names: cells })
-    }
-
-    /// Settles the dialect, and takes the lines above the data from the input.
+    /// Completes the dialect, and takes the lines above the data from the input.
     pub fn into_dialect(
         mut self,
         mut lines: Lines<'_>,
@@ -64,13 +60,13 @@ impl Layout {
         let start = self.find_start(&mut lines)?;
         let mut dialect = Dialect::new(self.syntax, self.width, start.line, start.after_cr);
         dialect.warnings.extend(self.warning.take());
-        dialect.header = self.header.as_ref().map(|header| header.names.clone());
-        dialect.has_columns = self.shown_on.is_some();
-        if let Some(shown_on) = self.shown_on {
+        dialect.header = self.header.as_ref().map(|header| header.cells.clone());
+        dialect.has_columns = self.width_line.is_some();
+        if let Some(width_line) = self.width_line {
             let samples = self.sample_rows(&mut lines, start)?;
             self.find_columns(&mut dialect, &samples, roles)
                 .and_then(|()| dialect.keep(keep))
-                .map_err(|problem| lines.error(shown_on, Problem::Columns(problem)))?;
+                .map_err(|problem| lines.error(width_line, Problem::Columns(problem)))?;
         }
         dialect.width = dialect.width.max(dialect.columns[0].max(dialect.columns[1]) + 1);
         if keep == Some(&Keep::Table) {
@@ -85,9 +81,10 @@ impl Layout {
         Ok(dialect)
     }
 
+    /// The header, the `sep=` line and the count line, as far as there are any.
     fn header_lines(&self) -> impl Iterator<Item = &Line> {
         let header = self.header.iter().map(|header| &header.line);
-        header.chain(&self.declaration).chain(&self.count_line)
+        header.chain(&self.sep_line).chain(&self.count_line)
     }
 
     /// Where the data starts: below the header, and any rulers and column types under that.
@@ -112,7 +109,7 @@ impl Layout {
     /// Whether `line` is the name of the index, which pandas prints under the header and pads to its
     /// length.
     fn is_index_name(&self, line: &Line) -> bool {
-        let Some(Header { line: header, .. }) = &self.header else { return false };
+        let Some(Split { line: header, .. }) = &self.header else { return false };
         let cells = line.split(self.syntax).cells;
         self.syntax == Syntax::plain(b' ')
             && header.text.starts_with(b" ")
@@ -128,27 +125,28 @@ impl Layout {
             && Frame::of(&header.line.text) == Frame::Bars
         {
             self.syntax.frame = Frame::Bars;
-            header.names = self.syntax.split(&header.line.text);
-            self.width = header.names.len();
+            header.cells = self.syntax.split(&header.line.text);
+            self.width = header.cells.len();
         }
     }
 
     /// The first two rows if the first has an unexpected width, and otherwise none.
-    fn sample_rows(&self, lines: &mut Lines<'_>, start: Position) -> Result<Vec<Sample>> {
+    fn sample_rows(&self, lines: &mut Lines<'_>, start: Position) -> Result<Vec<Split>> {
         lines.position = start;
         let mut samples = vec![];
         while samples.len() < 2 {
             let Some(line) = lines.look_ahead()? else { break };
-            let cells = self.syntax.split(&line.text);
+            let row = line.split(self.syntax);
+            let cells = &row.cells;
             let has_id = line.is_comment() && !is_prose(&line.text) && cells.count(is_number) >= 2;
-            if line.appearance.is_some() && !has_id || is_ellipsis(&cells) {
+            if line.appearance.is_some() && !has_id || is_ellipsis(cells) {
                 continue;
             }
             // A pipe must not wait for a second row without need.
             if samples.is_empty() && cells.len() == self.width {
                 break;
             }
-            samples.push(Sample { line, cells });
+            samples.push(row);
         }
         Ok(samples)
     }
@@ -157,17 +155,17 @@ impl Layout {
     fn find_columns(
         &self,
         dialect: &mut Dialect,
-        samples: &[Sample],
+        samples: &[Split],
         roles: &Roles,
     ) -> Result<(), Diagnostic> {
         let width = self.width;
-        let all = |test: &dyn Fn(&Cells) -> bool| {
+        let all_samples = |test: &dyn Fn(&Cells) -> bool| {
             !samples.is_empty() && samples.iter().all(|sample| test(&sample.cells))
         };
-        let is_one_short = self.header.is_some() && all(&|cells| cells.len() == width + 1);
-        let has_trailing_separators =
-            all(&|cells| cells.len() > width && cells.filled_len() <= width);
-        if is_one_short && !has_trailing_separators && roles.numbered().is_some() {
+        let is_one_short = self.header.is_some() && all_samples(&|cells| cells.len() == width + 1);
+        let has_trailing_delimiters =
+            all_samples(&|cells| cells.len() > width && cells.filled_len() <= width);
+        if is_one_short && !has_trailing_delimiters && roles.numbered().is_some() {
             return self.number_columns_in_rows(dialect, roles);
         }
         dialect.columns = match self.columns {
@@ -175,16 +173,16 @@ impl Layout {
             None => roles.resolve(dialect.header.as_ref(), width)?,
         };
 
-        if has_trailing_separators {
-            dialect.allows_trailing_separators = true;
+        if has_trailing_delimiters {
+            dialect.allows_trailing_delimiters = true;
         } else if is_one_short && let Some(header) = &self.header {
             let evidence = row_names::evidence(header, samples, dialect.columns);
             if evidence == Evidence::Likely {
                 dialect.warnings.push(Warning::RowNumbers { line: header.line.number });
             }
             if evidence == Evidence::None {
-                if self.columns.is_none() && !roles.are_named_in(&header.names) {
-                    // Nothing shows that the line is a header at all.
+                if self.columns.is_none() && !roles.are_named_in(&header.cells) {
+                    // The line may be no header at all, so fail as for rows without one.
                     roles.resolve(None::<&Cells>, width + 1)?;
                 }
                 dialect.is_header_short = true;
@@ -193,16 +191,19 @@ impl Layout {
                 dialect.columns = dialect.columns.map(|column| column + 1);
             }
         } else if let Some(header) = &self.header {
-            // The header has trailing separators, and the rows have none.
-            let named = header.names.filled_len();
-            if all(&|cells| cells.len() == named) && dialect.columns.iter().all(|&at| at < named) {
+            // The header has trailing delimiters, and the rows have none.
+            let named = header.cells.filled_len();
+            if all_samples(&|cells| cells.len() == named)
+                && dialect.columns.iter().all(|&at| at < named)
+            {
                 dialect.width = named;
             }
         }
         Ok(())
     }
 
-    /// Columns given by number count the cells of the rows, when the header has one too few.
+    /// Places columns that were chosen by number, under a header with one cell too few. The numbers
+    /// count the cells of the rows.
     fn number_columns_in_rows(
         &self,
         dialect: &mut Dialect,
@@ -236,6 +237,7 @@ impl Layout {
                 LineKind::Header
             } else {
                 match self.classify(&line, dialect) {
+                    // Column types, or the name of the index.
                     Class::Skipped(LineKind::Title) if line.number > header_line => {
                         LineKind::Header
                     }
@@ -259,8 +261,8 @@ impl Layout {
                 LineKind::Ruler => line.text.windows(3).any(|run| run == b"---"),
                 _ => false,
             };
-            if may_repeat && dialect.preamble.len() < 2 * MAX_TITLES {
-                dialect.preamble.push((line.text, kind));
+            if may_repeat && dialect.repeatable_lines.len() < 2 * MAX_TITLES {
+                dialect.repeatable_lines.push((line.text.to_vec(), kind));
             }
         }
         Ok(())

@@ -3,16 +3,8 @@
 //! Either makes the rows one cell wider than the header, and mistaking one for the other would move
 //! N and K by a column.
 
-use super::cells::Cells;
-use super::header::Header;
-use super::preamble::Line;
+use super::lines::Split;
 use crate::rows::{is_number, looks_like_value};
-
-/// A row from the top of the data.
-pub struct Sample {
-    pub line: Line,
-    pub cells: Cells,
-}
 
 /// How sure it is that rows have names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,19 +15,19 @@ pub enum Evidence {
 }
 
 /// Whether the rows' extra cell is a row name at the front, rather than a surplus at the end.
-/// `columns` are where the header has N and K.
-pub fn evidence(header: &Header, samples: &[Sample], columns: [usize; 2]) -> Evidence {
+/// `samples` are the first rows, and `columns` are where the header has N and K.
+pub fn evidence(header: &Split, samples: &[Split], columns: [usize; 2]) -> Evidence {
     let has_numbers = |shift: usize| {
-        let has_both = |row: &Sample| columns.iter().all(|at| is_number(row.cells.get(at + shift)));
+        let has_both = |row: &Split| columns.iter().all(|at| is_number(row.cells.get(at + shift)));
         samples.iter().any(has_both)
     };
-    let Sample { line, cells } = &samples[0];
+    let Split { line, cells, .. } = &samples[0];
     let (name, heading) = (cells.get(0), &header.line.text);
 
     // R quotes row names even if they are numbers, and other numbers never.
     let quotes = line.text.iter().filter(|&&byte| byte == b'"').count();
     let is_quoted_number = line.text[0] == b'"' && is_number(name) && quotes < 2 * cells.len();
-    // A printed frame leaves the header blank above them.
+    // A printed data frame leaves the header blank above them.
     let indent = |text: &[u8]| text.len() - text.trim_ascii_start().len();
     let is_under_blank = indent(&line.text) + name.len() < indent(heading);
     let is_word = !looks_like_value(name) && !has_numbers(0);

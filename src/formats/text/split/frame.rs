@@ -1,14 +1,10 @@
-//! How a line divides into cells: its separator, and what a program has printed round the row.
+//! What a program has printed round the cells of each row.
 
 use std::borrow::Cow;
 
 use memchr::memmem;
 
-use super::cells::Cells;
-use super::record::quoted_length;
-
-/// The separators that are detected, preferred in this order. A space stands for runs of them.
-pub const DELIMITERS: [u8; 5] = *b"\t;|, ";
+use super::splitter::{self, Quoting};
 
 /// The vertical lines of drawn tables.
 const BOX_BARS: [&str; 4] = ["│", "┆", "┃", "║"];
@@ -66,7 +62,7 @@ impl Frame {
         })
     }
 
-    /// `row` without the frame, and with ASCII separators.
+    /// `row` without the frame, and with ASCII delimiters.
     pub fn strip(self, row: &[u8]) -> Cow<'_, [u8]> {
         let trimmed = row.trim_ascii();
         match self {
@@ -85,74 +81,14 @@ impl Frame {
     }
 }
 
-/// One way to divide lines into cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Syntax {
-    pub delimiter: u8,
-    pub frame: Frame,
-}
-
-impl Syntax {
-    /// Cells between `delimiter`, with no frame.
-    pub fn plain(delimiter: u8) -> Self {
-        Self { delimiter, frame: Frame::None }
-    }
-
-    /// The syntaxes that `line` might have, most likely first; never none.
-    pub fn candidates(line: &[u8], chosen_delimiter: Option<u8>) -> Vec<Self> {
-        let plain = likely_delimiters(line, chosen_delimiter).into_iter().map(Self::plain);
-        let frame = Frame::of(line);
-        let delimiters = match frame {
-            Frame::None => return plain.collect(),
-            Frame::Bars | Frame::Box => vec![chosen_delimiter.unwrap_or(b'|')],
-            _ => likely_delimiters(&frame.strip(frame.first_row(line).0), chosen_delimiter),
-        };
-        let framed = delimiters.into_iter().map(|delimiter| Self { delimiter, frame });
-        match frame {
-            // These also occur in plain rows: as empty outer cells, and in notes.
-            Frame::Bars | Frame::FullWidthCommas => plain.chain(framed).collect(),
-            _ => framed.chain(plain).collect(),
-        }
-    }
-
-    /// The cells of the first row of `line`.
-    pub fn split(self, line: &[u8]) -> Cells {
-        Cells::of(&self.frame.strip(self.frame.first_row(line).0), self.delimiter)
-    }
-
-    /// Whether this is how programs print a table for people, and so may leave rows out.
-    pub fn is_printed(self) -> bool {
-        self.delimiter == b' ' || matches!(self.frame, Frame::Bars | Frame::Box | Frame::Brackets)
-    }
-}
-
-/// The separators that occur in `text`, most preferred first, unless one is `chosen`; never none.
-pub fn likely_delimiters(text: &[u8], chosen: Option<u8>) -> Vec<u8> {
-    if chosen.is_none() && starts_with_matrix_index(text) {
-        return vec![b' '];
-    }
-    let found: Vec<u8> = DELIMITERS.into_iter().filter(|byte| text.contains(byte)).collect();
-    if chosen.is_some() || found.is_empty() { vec![chosen.unwrap_or(b',')] } else { found }
-}
-
-/// Whether `byte` may separate cells: not if numbers, quoting or lines need it.
-pub fn can_delimit(byte: u8) -> bool {
-    byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"\"\n\r#+-._".contains(&byte)
-}
-
-/// Whether `text` starts with `[,1] ` or `[1,] `, as R prints a matrix.
-fn starts_with_matrix_index(text: &[u8]) -> bool {
-    let Some(index) = text.trim_ascii_start().strip_prefix(b"[") else { return false };
-    let digits = index.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    index.starts_with(b",1] ") || digits > 0 && index[digits..].starts_with(b",] ")
-}
-
 fn between_bars(text: &[u8]) -> Option<&[u8]> {
     text.strip_prefix(b"|")?.strip_suffix(b"|")
 }
 
 fn is_one_quoted_cell(text: &[u8]) -> bool {
-    !text.is_empty() && quoted_length(text) == Some(text.len())
+    let [b'"', .., b'"'] = text else { return false };
+    let mut cells = 0;
+    splitter::split(text, b',', |_| cells += 1) == Quoting::Good && cells == 1
 }
 
 /// Cuts `[(5, 17), (1, 2)]` after the comma that follows the first row.

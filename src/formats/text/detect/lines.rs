@@ -1,15 +1,18 @@
 //! The first lines of a text file, read without taking them from the input.
 
-use super::cells::Cells;
-use super::classify;
-use super::messages::Problem;
-use super::record::{Ending, Record, is_comment, uncomment};
-use super::syntax::{Syntax, can_delimit, likely_delimiters};
+use std::rc::Rc;
+
 use crate::error::{Error, Result};
+use crate::formats::text::classify;
+use crate::formats::text::comments::{is_comment, uncomment};
+use crate::formats::text::problem::Problem;
+use crate::formats::text::split::{
+    Cells, NO_DELIMITER, Record, Syntax, can_delimit, likely_delimiters, peek_record,
+};
 use crate::io::Input;
 use crate::rows::LineKind;
 
-/// The input holds what detection has read, so that gives up after this much.
+/// Detection gives up after this many bytes, since all that it has read stays in memory.
 const MAX_PREAMBLE_BYTES: usize = 4 << 20;
 
 /// After this many lines that are neither data nor comments, the first row must be among them.
@@ -32,17 +35,20 @@ impl Position {
 /// A line as one syntax splits it.
 #[derive(Clone, Debug)]
 pub struct Split {
+    pub line: Line,
     pub syntax: Syntax,
     pub cells: Cells,
 }
 
-/// One record.
+/// A record near the top of the file.
 #[derive(Clone, Debug)]
 pub struct Line {
-    pub text: Vec<u8>,
+    pub text: Rc<[u8]>,
+    /// From 1.
     pub number: u64,
+    /// Where the next one starts.
     pub end: Position,
-    /// What it seems to be, unless it is a title, a header or a row.
+    /// What it seems to be; `None` for a title, a header or a row.
     pub appearance: Option<LineKind>,
     chosen_delimiter: Option<u8>,
 }
@@ -53,17 +59,22 @@ impl Line {
     }
 
     pub fn split(&self, syntax: Syntax) -> Split {
-        Split { syntax, cells: syntax.split(&self.text) }
+        Split { line: self.clone(), syntax, cells: syntax.split(&self.text) }
     }
 
-    /// Each way to split it, most likely first; never none.
+    /// Each way to split it, most likely first. There is always at least one.
     pub fn splits(&self) -> impl Iterator<Item = Split> {
         self.syntaxes().map(|syntax| self.split(syntax))
     }
 
     /// Each way to split it as a header, which NumPy writes behind a `#`.
     pub fn header_splits(&self) -> impl Iterator<Item = Split> {
-        self.syntaxes().map(|syntax| Split { syntax, cells: syntax.split(uncomment(&self.text)) })
+        let names = uncomment(&self.text);
+        self.syntaxes().map(|syntax| Split {
+            line: self.clone(),
+            syntax,
+            cells: syntax.split(names),
+        })
     }
 
     fn syntaxes(&self) -> impl Iterator<Item = Syntax> {
@@ -75,7 +86,7 @@ impl Line {
         str::from_utf8(self.text.trim_ascii()).ok()?.parse().ok()
     }
 
-    /// The separator, if this is Excel's `sep=;` line. That may be quoted or padded with empty cells.
+    /// The delimiter, if this is Excel's `sep=;` line, which may be quoted or padded with empty cells.
     pub fn declared_delimiter(&self) -> Option<u8> {
         let (key, rest) =
             self.text.strip_prefix(b"\"").unwrap_or(&self.text).split_at_checked(4)?;
@@ -89,7 +100,7 @@ impl Line {
 /// A cursor over the first lines.
 pub struct Lines<'a> {
     input: &'a mut Input,
-    /// The separator, once it is certain.
+    /// The delimiter, once it is certain.
     pub delimiter: Option<u8>,
     /// Where the next line starts. Set it to read lines again.
     pub position: Position,
@@ -113,40 +124,28 @@ impl<'a> Lines<'a> {
         if after_cr && self.input.peek(offset + 1)?.get(offset) == Some(&b'\n') {
             offset += 1;
         }
-        let mut wanted = offset + 1;
-        loop {
-            let at_hand = self.input.peek(wanted)?;
-            let (has_ended, rest) = (at_hand.len() < wanted, &at_hand[offset..]);
-            if rest.is_empty() {
-                return Ok(None);
-            }
-            let first_line = Record::first(rest, b'\n').text;
-            let record = match likely_delimiters(first_line, self.delimiter)[0] {
-                // Among spaces, a quote is more likely a title's than the start of a long cell.
-                b' ' => Record::first(rest, b'\n'),
-                delimiter => Record::first(rest, delimiter),
-            };
-            if matches!(record.ending, Ending::Text { .. }) && !has_ended {
-                wanted = at_hand.len() + 1;
-                continue;
-            }
-            if let Some(fault) = record.ending.fault() {
-                let problem = if first_line.contains(&0) { Problem::NotText } else { fault };
-                return Err(self.error(number, problem));
-            }
-            self.position = Position {
-                offset: offset + record.size,
-                line: number + record.lines,
-                after_cr: rest[record.size - 1] == b'\r',
-            };
-            return Ok(Some(Line {
-                text: record.text.to_vec(),
-                number,
-                end: self.position,
-                appearance: classify::by_appearance(record.text, self.delimiter),
-                chosen_delimiter: self.delimiter,
-            }));
+        let delimiter = self.delimiter;
+        let text = peek_record(self.input, offset, |text| first_record(text, delimiter))?;
+        if text.is_empty() {
+            return Ok(None);
         }
+        let record = first_record(text, delimiter);
+        if let Some(fault) = record.fault() {
+            let has_nul = Record::first(text, NO_DELIMITER).text.contains(&0);
+            return Err(self.error(number, if has_nul { Problem::NotText } else { fault }));
+        }
+        self.position = Position {
+            offset: offset + record.size,
+            line: number + record.lines,
+            after_cr: text[record.size - 1] == b'\r',
+        };
+        Ok(Some(Line {
+            text: record.text.into(),
+            number,
+            end: self.position,
+            appearance: classify::by_appearance(record.text, delimiter),
+            chosen_delimiter: delimiter,
+        }))
     }
 
     /// As [`Self::next`], but ends at a line that cannot be read, which the row parser will report.
@@ -160,5 +159,15 @@ impl<'a> Lines<'a> {
     /// Takes everything before `position` from the input.
     pub fn consume_to(self, position: Position) {
         self.input.skip(position.offset);
+    }
+}
+
+/// The record at the start of `text`, going by the likeliest delimiter of its first line.
+fn first_record(text: &[u8], chosen_delimiter: Option<u8>) -> Record<'_> {
+    let first_line = Record::first(text, NO_DELIMITER);
+    match likely_delimiters(first_line.text, chosen_delimiter)[0] {
+        // Among spaces, a quote is more likely part of a title than the start of a long cell.
+        b' ' => first_line,
+        delimiter => Record::first(text, delimiter),
     }
 }

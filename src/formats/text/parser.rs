@@ -1,17 +1,17 @@
-//! Parses the rows of a chunk: by a fast path where one accepts them, else by the general path.
+//! Parses the rows of a chunk. Those that no fast path accepts take the general path: the record is
+//! split into cells, N and K are read, and only if that fails is the line classified.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use memchr::memrchr2;
 
-use super::cells::Cells;
 use super::classify::{self, Class, SplitLine};
 use super::dialect::Dialect;
-use super::messages::Problem;
+use super::fast::FastParser;
 use super::patterns::{footer_count, is_total_label};
-use super::record::Record;
-use super::words::WordParser;
+use super::problem::Problem;
+use super::split::{Cells, Record};
 use crate::game::Word;
 use crate::rows::{
     ChunkBuilder, EmptyRun, Flaw, LastRow, LineKind, MarkExample, MarkUse, MarkUses, is_null,
@@ -24,16 +24,18 @@ pub struct RowParser {
     min: u64,
     max: u64,
     skips_bad_rows: bool,
-    fast: Option<WordParser>,
+    fast: Option<FastParser>,
+    /// The cells of the current row.
     cells: Cells,
-    /// The uses of marks that the current chunk has an example of.
+    /// The uses of `.` and `,` in numbers that have been noted for the current chunk.
     noted_marks: MarkUses,
     /// Whether the fast path has met a position below the board in the current chunk.
     has_low_position: bool,
 }
 
 impl RowParser {
-    /// Without `fast`, every row takes the general path. If it `skips_bad_rows`, they are rejects.
+    /// Without `fast`, every row takes the general path. Unless it `skips_bad_rows`, the first bad row
+    /// ends the chunk.
     pub fn new(
         dialect: Arc<Dialect>,
         board: RangeInclusive<u64>,
@@ -41,7 +43,7 @@ impl RowParser {
         fast: Option<Simd>,
     ) -> Self {
         let (min, max) = board.into_inner();
-        let fast = fast.and_then(|simd| WordParser::new(&dialect, max, simd));
+        let fast = fast.and_then(|simd| FastParser::new(&dialect, max, simd));
         let (cells, noted_marks) = (dialect.cell_buffer(), MarkUses::default());
         Self {
             dialect,
@@ -70,16 +72,16 @@ impl RowParser {
             if rest.is_empty() {
                 break;
             }
-            let (record, queries) =
-                (Record::first(rest, self.dialect.syntax.delimiter), batch.queries.len());
+            let record = Record::first(rest, self.dialect.syntax.delimiter);
+            let queries_before = batch.queries.len();
             self.parse_record(&record, batch);
-            if batch.queries.len() > queries {
+            if batch.queries.len() > queries_before {
                 last_query = Some((rest, batch.notes.lines));
             }
             batch.notes.lines += record.lines;
             text = &rest[record.size..];
         }
-        // Only the label of the last row matters, so no other is looked at.
+        // A row labelled `Total` gets a warning only if it is the file's last, so no other is checked.
         if let (Some(row), Some((text, line))) = (&mut batch.notes.text.last_row, last_query) {
             row.is_total = row.line == line && self.is_total(text);
         }
@@ -92,9 +94,8 @@ impl RowParser {
         batch: &mut ChunkBuilder<'_, W>,
     ) -> &'a [u8] {
         let Some(fast) = self.fast.as_mut().filter(|_| !self.has_low_position) else { return text };
-        fast.noted_marks = self.noted_marks;
         let before = batch.queries.len();
-        let rest = fast.parse(text, batch.queries, &mut batch.notes.kept);
+        let rest = fast.parse(text, self.noted_marks, batch.queries, &mut batch.notes.kept);
         // The fast paths know only the top of the board. Trying them again after each low position
         // would take quadratic time, so the general path gets the rest of the chunk.
         if self.min > 0
@@ -114,7 +115,7 @@ impl RowParser {
     }
 
     fn parse_record<W: Word>(&mut self, record: &Record<'_>, batch: &mut ChunkBuilder<'_, W>) {
-        if let Some(fault) = record.ending.fault() {
+        if let Some(fault) = record.fault() {
             return batch.refuse(fault.diagnostic(), b"", false);
         }
         for row in self.dialect.syntax.frame.rows(record.text) {
@@ -148,7 +149,7 @@ impl RowParser {
         let (problem, is_fatal) = match class {
             Class::Skipped(kind) => return note_skipped(batch, kind, &text),
             Class::OtherHeader => (Problem::OtherHeader(raw), true),
-            // In a saved file the dots were typed, and stand for one row like any other placeholder.
+            // Outside a printed table, someone has typed the dots, and they are just one bad row.
             Class::Omission => (Problem::Omission(raw), syntax.is_printed()),
             Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
         };
@@ -165,7 +166,7 @@ impl RowParser {
         note_row(batch, batch.notes.lines);
     }
 
-    /// A null is no flaw in a table that is kept whole, though the other end may have one.
+    /// Clears the flaw of a null N or K, if the whole table is kept. The other cell must still be good.
     fn excuse_nulls(&self, mut positions: [Result<u64, Flaw>; 2]) -> [Result<u64, Flaw>; 2] {
         for (position, column) in positions.iter_mut().zip(self.dialect.columns) {
             if self.dialect.appends && is_null(self.cells.get(column)) {
@@ -175,18 +176,18 @@ impl RowParser {
         positions
     }
 
-    /// Whether the current line is a row of the table whose N or K is null.
+    /// Whether the current line is a row of the input table whose N or K is null.
     fn lacks_query(&self, class: Class, is_good_but_for_nulls: bool) -> bool {
         match class {
             Class::Data => is_good_but_for_nulls,
             Class::Skipped(LineKind::EmptyRow) => self.cells.len() >= self.dialect.width,
-            // That is how a table of one column has a null.
+            // In a table of one column, a null is a blank line.
             Class::Skipped(LineKind::Blank) => self.dialect.width == 1,
             _ => false,
         }
     }
 
-    /// Reads N or K from the current row, and notes how it uses marks.
+    /// Reads N or K from the current row, and notes how it uses `.` and `,`.
     fn position<W>(&mut self, column: usize, batch: &mut ChunkBuilder<'_, W>) -> Result<u64, Flaw> {
         let cell = self.cells.get(column);
         let (value, uses) = self.dialect.marks.read(cell);
@@ -215,7 +216,7 @@ impl RowParser {
         self.cells.iter().any(is_total_label)
     }
 
-    /// Why the current row is bad. It has `positions` if its quotes and width are right.
+    /// Why the current row is bad. `positions` is `None` if its quotes or its width are wrong.
     fn explain<'a>(
         &'a self,
         line: &'a [u8],
@@ -240,6 +241,7 @@ impl RowParser {
     }
 }
 
+/// Notes that the last data row so far, good or bad, is on `line`.
 fn note_row<W>(batch: &mut ChunkBuilder<'_, W>, line: u64) {
     batch.notes.text.last_row = Some(LastRow { line, is_total: false });
     batch.notes.text.ends_with_empty_run = false;

@@ -1,4 +1,4 @@
-//! The wording of errors about text.
+//! What can be wrong with text, and how it is worded.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -16,7 +16,7 @@ pub enum Problem<'a> {
     UnclosedQuote,
     LongQuote,
     LongRow,
-    /// N, K or a kept column cannot be found, as the names module explains.
+    /// N, K or a kept column cannot be found, for this reason.
     Columns(Diagnostic),
     RowAboveHeader(&'a [u8]),
     NoCount(&'a [u8]),
@@ -56,7 +56,7 @@ impl Problem<'_> {
         Error::in_file(file, Some(Location::Line(line)), self.diagnostic())
     }
 
-    /// The problem as data.
+    /// The message, with its remedy and its cell.
     pub fn diagnostic(&self) -> Diagnostic {
         let diagnostic = Diagnostic::new(self).with_remedy(self.remedy());
         match *self {

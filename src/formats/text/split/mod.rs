@@ -1,0 +1,16 @@
+//! Splits text into records, and records into cells, without asking what any of them means.
+//!
+//! A *record* is a line, or several if a quoted cell has line breaks.
+
+mod cells;
+mod frame;
+mod record;
+mod splitter;
+mod syntax;
+
+pub use cells::Cells;
+pub use frame::Frame;
+pub use record::{
+    BOM, Ending, MAX_ROW_BYTES, NO_DELIMITER, Record, peek_record, whole_records_length,
+};
+pub use syntax::{DELIMITERS, Syntax, can_delimit, likely_delimiters};
