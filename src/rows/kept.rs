@@ -111,11 +111,21 @@ impl KeptCells {
         self.special.get(earlier).map_or(self.len(), |&special| special as usize)
     }
 
-    /// Text that starts with `cells` and their commas, and the length of those.
+    /// For each of `rows`, which have `columns` cells: text that starts with its cells and their
+    /// commas, and the length of those.
     #[inline(always)]
-    pub(crate) fn joined(&self, cells: Range<usize>) -> (&[u8], usize) {
-        let start = self.start(cells.start);
-        (&self.bytes[start..], self.start(cells.end) - start)
+    pub(crate) fn joined_rows(
+        &self,
+        rows: Range<usize>,
+        columns: usize,
+    ) -> impl Iterator<Item = (&[u8], usize)> {
+        let mut start = self.start(rows.start * columns);
+        rows.map(move |row| {
+            let end = self.ends[(row + 1) * columns - 1] as usize;
+            let joined = (&self.bytes[start..], end - start);
+            start = end;
+            joined
+        })
     }
 
     #[inline(always)]

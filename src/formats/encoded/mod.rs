@@ -111,6 +111,23 @@ impl Encoded {
         }
     }
 
+    /// Appends `values` in decimal, with `separator` between them and a line break after the last.
+    #[inline(always)]
+    pub(super) fn end_line<const COUNT: usize>(&mut self, values: [i64; COUNT], separator: u8) {
+        let after = |column: usize| if column + 1 == COUNT { b'\n' } else { separator };
+        if !values.iter().all(|value| (0..SMALL).contains(value)) {
+            return (0..COUNT).for_each(|column| self.number(values[column], after(column)));
+        }
+        // One check for room serves all, and the end stays in a register.
+        let (room, mut end) = (&mut self.room(8 * COUNT)[..8 * COUNT], 0);
+        for (column, value) in values.into_iter().enumerate() {
+            let (text, length) = spell(value as u32, after(column));
+            room[end..end + 8].copy_from_slice(&text.to_le_bytes());
+            end += length;
+        }
+        self.len += end;
+    }
+
     /// Appends up to [`BLOCK`] numbers, with the separators that `spelled` was made for.
     pub(super) fn numbers<W: Word>(&mut self, values: &[W], spelled: &mut Spelled, simd: Simd) {
         let done = match simd {

@@ -10,36 +10,38 @@ use crate::game::{Pairs, Word, with_pairs};
 use crate::rows::{Field, WriteOptions, is_plain_number};
 use crate::simd::Simd;
 
+/// The encoder of CSV, TSV and the format of judges.
 pub struct TextEncoder {
-    separator: u8,
-    header: Header,
+    delimiter: u8,
+    first_line: FirstLine,
     options: WriteOptions,
     simd: Simd,
 }
 
+/// What the output starts with.
 #[derive(PartialEq, Eq)]
-enum Header {
-    None,
+enum FirstLine {
+    Row,
     Names,
-    CountLine,
+    Count,
 }
 
 impl TextEncoder {
     /// A row on each line, under the names of the columns.
-    pub fn table(separator: u8, options: &WriteOptions) -> Self {
-        let header = if options.header { Header::Names } else { Header::None };
-        Self { separator, header, options: options.clone(), simd: Simd::detect() }
+    pub fn table(delimiter: u8, options: &WriteOptions) -> Self {
+        let first_line = if options.header { FirstLine::Names } else { FirstLine::Row };
+        Self { delimiter, first_line, options: options.clone(), simd: Simd::detect() }
     }
 
     /// A query on each line, perhaps under their count, or each field of an answer on its own line.
     pub fn judge(options: &WriteOptions) -> Self {
-        let separator = if options.is_queries { b' ' } else { b'\n' };
-        let header =
-            if options.is_queries && options.header { Header::CountLine } else { Header::None };
-        Self { header, ..Self::table(separator, options) }
+        let delimiter = if options.is_queries { b' ' } else { b'\n' };
+        let first_line =
+            if options.is_queries && options.header { FirstLine::Count } else { FirstLine::Row };
+        Self { first_line, ..Self::table(delimiter, options) }
     }
 
-    /// Takes the runs of rows that have a query and plain cells by the fast path.
+    /// Takes the general path only for rows that have no query, or a cell that is not plain.
     fn encode_with_kept(&self, rows: &Rows<'_>, out: &mut Encoded) {
         let kept_columns = self.options.kept_names.len();
         let (mut start, mut missing) = (rows.range.start, rows.missing);
@@ -56,7 +58,7 @@ impl TextEncoder {
         }
     }
 
-    /// Copies all the kept cells of each row at once.
+    /// Encodes a `run` of rows that have a query and plain cells.
     fn encode_plain_rows<W: Word>(
         &self,
         rows: &Rows<'_>,
@@ -64,33 +66,45 @@ impl TextEncoder {
         run: Range<usize>,
         out: &mut Encoded,
     ) {
-        let (fields, separator) = (&self.options.fields[..], self.separator);
-        let kept_columns = self.options.kept_names.len();
-        for index in run {
-            let (text, length) = rows.kept.joined(index * kept_columns..(index + 1) * kept_columns);
-            let copy = out.extend_from_start(text, length);
-            if separator != b',' {
-                copy.iter_mut().filter(|byte| **byte == b',').for_each(|byte| *byte = separator);
+        let cells = rows.kept.joined_rows(run.clone(), self.options.kept_names.len());
+        let (queries, answers) = (&pairs.queries[run.clone()], &pairs.answers[run.clone()]);
+        match &self.options.fields[..] {
+            Field::ANSWER => {
+                for (cells, answer) in cells.zip(answers) {
+                    self.copy_plain_cells(cells, out);
+                    out.end_line(answer.map(W::signed), self.delimiter);
+                }
             }
-            if fields == Field::BOTH {
-                let [n, k] = pairs.queries[index];
-                out.number(n.signed(), separator);
-                out.number(k.signed(), separator);
-            } else if fields != Field::ANSWER {
-                self.encode_fields(rows, index, false, out);
-                continue;
+            Field::BOTH => {
+                for (cells, (&[n, k], &[steps, ways])) in cells.zip(queries.iter().zip(answers)) {
+                    self.copy_plain_cells(cells, out);
+                    let numbers = [n.signed(), k.signed(), steps.signed(), ways.signed()];
+                    out.end_line(numbers, self.delimiter);
+                }
             }
-            let [steps, ways] = pairs.answers[index];
-            out.number(steps.signed(), separator);
-            out.number(ways.signed(), b'\n');
+            _ => {
+                for (cells, index) in cells.zip(run) {
+                    self.copy_plain_cells(cells, out);
+                    self.encode_fields(rows, index, false, out);
+                }
+            }
         }
     }
 
-    /// The plain way, which serves any row.
+    /// Copies all the kept cells of a row at once. They are the first `length` bytes of `text`.
+    #[inline(always)]
+    fn copy_plain_cells(&self, (text, length): (&[u8], usize), out: &mut Encoded) {
+        let copy = out.extend_from_start(text, length);
+        if self.delimiter != b',' {
+            copy.iter_mut().filter(|byte| **byte == b',').for_each(|byte| *byte = self.delimiter);
+        }
+    }
+
+    /// The general path, which serves any row.
     fn encode_row(&self, rows: &Rows<'_>, index: usize, out: &mut Encoded) {
         let kept_columns = self.options.kept_names.len();
         for cell in index * kept_columns..(index + 1) * kept_columns {
-            self.cell(rows.kept.get(cell), self.separator, out);
+            self.cell(rows.kept.get(cell), self.delimiter, out);
         }
         let is_missing = rows.missing.binary_search(&(index as u32)).is_ok();
         self.encode_fields(rows, index, is_missing, out);
@@ -100,7 +114,7 @@ impl TextEncoder {
     fn encode_fields(&self, rows: &Rows<'_>, index: usize, is_missing: bool, out: &mut Encoded) {
         let fields = &self.options.fields;
         for (column, &field) in fields.iter().enumerate() {
-            let end = if column + 1 == fields.len() { b'\n' } else { self.separator };
+            let end = if column + 1 == fields.len() { b'\n' } else { self.delimiter };
             match field {
                 Field::N | Field::K | Field::Steps | Field::Ways if is_missing => {
                     out.extend(&[end])
@@ -118,7 +132,7 @@ impl TextEncoder {
     /// Appends a text cell, in quotes if it needs them, and then `end`.
     fn cell(&self, cell: &[u8], end: u8, out: &mut Encoded) {
         let quoted =
-            cell.iter().any(|&byte| byte == self.separator || matches!(byte, b'"' | b'\n' | b'\r'));
+            cell.iter().any(|&byte| byte == self.delimiter || matches!(byte, b'"' | b'\n' | b'\r'));
         let quote: &[u8] = if quoted { b"\"" } else { b"" };
         out.extend(quote);
         if !self.options.verbatim && is_formula(cell) {
@@ -140,7 +154,7 @@ impl Encoder for TextEncoder {
         if !self.options.kept_names.is_empty() {
             self.encode_with_kept(rows, out);
         } else if rows.missing.is_empty() && blocks::suit(rows, fields) {
-            let mut spelled = Spelled::new(fields.len(), self.separator);
+            let mut spelled = Spelled::new(fields.len(), self.delimiter);
             with_pairs!(rows.chunk, pairs => blocks::for_each_block(rows, pairs, fields, |values| {
                 out.numbers(values, &mut spelled, self.simd)
             }));
@@ -156,16 +170,16 @@ impl Encoder for TextEncoder {
 
     fn header(&self, rows: u64) -> Encoded {
         let mut out = Encoded::default();
-        match self.header {
-            Header::None => {}
-            Header::CountLine => out.number(rows as i64, b'\n'),
-            Header::Names => {
+        match self.first_line {
+            FirstLine::Row => {}
+            FirstLine::Count => out.number(rows as i64, b'\n'),
+            FirstLine::Names => {
                 for name in &self.options.kept_names {
-                    self.cell(name, self.separator, &mut out);
+                    self.cell(name, self.delimiter, &mut out);
                 }
                 let names: Vec<_> =
                     self.options.field_names().into_iter().map(String::into_bytes).collect();
-                out.extend(&names.join(&self.separator));
+                out.extend(&names.join(&self.delimiter));
                 out.extend(b"\n");
             }
         }
@@ -173,13 +187,13 @@ impl Encoder for TextEncoder {
     }
 
     fn counts_rows(&self) -> bool {
-        self.header == Header::CountLine
+        self.first_line == FirstLine::Count
     }
 }
 
 /// Whether a spreadsheet would run `cell` rather than show it. `-5` is only a number.
 fn is_formula(cell: &[u8]) -> bool {
-    let starts_so = matches!(cell.first(), Some(b'\t' | b'\r'))
+    let starts_like_one = matches!(cell.first(), Some(b'\t' | b'\r'))
         || matches!(cell.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
-    starts_so && !is_plain_number(cell)
+    starts_like_one && !is_plain_number(cell)
 }
