@@ -4,14 +4,11 @@
 //! numbers in text cells mean what they do there, and line numbers are those of the sheet's rows.
 
 mod archive;
+mod placeholders;
 mod reader;
 mod sheet;
-mod stand_ins;
 
 use super::format::{Format, Signature, Writing};
-
-/// What messages call it.
-const NAME: &str = "an xlsx workbook";
 
 impl Format {
     /// An Excel workbook, which is only read.

@@ -1,6 +1,6 @@
-//! Hands a sheet to the readers of text, and puts what they report back in the sheet's terms.
+//! Reads a sheet through the text reader, and replaces the placeholders in what that returns.
 
-use super::{sheet, stand_ins};
+use super::{placeholders, sheet};
 use crate::error::{Error, Remedy, Result};
 use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth};
 use crate::formats::format::Format;
@@ -42,7 +42,7 @@ impl Reader for SheetReader {
 
     fn schema(&self) -> Schema {
         let schema = self.0.schema();
-        let kept_names = schema.kept_names.iter().map(|name| stand_ins::restore_cell(name));
+        let kept_names = schema.kept_names.iter().map(|name| placeholders::restore_cell(name));
         Schema { kept_names: kept_names.collect(), ..schema }
     }
 
@@ -58,7 +58,7 @@ impl Reader for SheetReader {
 impl Decoder for SheetDecoder {
     fn decode(&mut self, blocks: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
         self.0.decode(blocks, chunk, notes);
-        stand_ins::restore(notes);
+        placeholders::restore(notes);
     }
 }
 
@@ -71,7 +71,7 @@ impl AnswerReader for SheetAnswers {
         self.0.next_row(truth, claims)?;
         for claim in claims {
             if let Claim::Other(text) = claim {
-                *text = stand_ins::restore_message(text);
+                *text = placeholders::restore_message(text);
             }
         }
         Ok(())

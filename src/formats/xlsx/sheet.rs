@@ -5,19 +5,22 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::{NAME, archive, stand_ins};
+use super::{archive, placeholders};
 use crate::error::{Diagnostic, Error, IoContext, Result, Setting};
 use crate::formats::flat::SPOOL;
 use crate::formats::guard::{Fault, guarded};
 use crate::io::{Input, RandomAccess};
 use crate::rows::quote;
 
+/// What messages call the format.
+const NAME: &str = "an xlsx workbook";
+
 /// From here on, several integers round to the same float.
 const FIRST_INEXACT: f64 = (1u64 << 53) as f64;
 
 type Workbook = Xlsx<BufReader<RandomAccess>>;
 
-/// Puts the CSV of the sheet `chosen`, or else of the first that has cells, in the place of `input`.
+/// Turns the workbook `input` into CSV: the sheet that is `chosen`, or else the first that has cells.
 pub fn to_csv(mut input: Input, chosen: Option<&str>, memory: u64) -> Result<Input> {
     let file = RandomAccess::new(&mut input)?;
     let in_file = |fault: Fault| fault.in_file(input.name(), NAME);
@@ -26,16 +29,16 @@ pub fn to_csv(mut input: Input, chosen: Option<&str>, memory: u64) -> Result<Inp
         Ok(Workbook::new(BufReader::new(file.at(0)))?)
     });
     let mut workbook = opened.map_err(in_file)?;
-    let mut lines = Lines::new(memory).cannot("create", SPOOL)?;
+    let mut csv = RaggedCsv::new(memory).cannot("create", SPOOL)?;
     for name in candidates(&workbook, chosen, input.name())? {
-        let written = guarded(|| copy_cells(&mut workbook, &name, &mut lines));
+        let written = guarded(|| copy_cells(&mut workbook, &name, &mut csv));
         written.map_err(in_file)?.cannot("write", SPOOL)?;
-        if lines.width > 0 {
+        if csv.width > 0 {
             break;
         }
     }
-    let csv = lines.pad().cannot("write", SPOOL)?;
-    input.decode(|_| Ok(Box::new(csv)))
+    let padded = csv.pad().cannot("write", SPOOL)?;
+    input.decode(|_| Ok(Box::new(padded)))
 }
 
 /// The sheets to try. One that is hidden is read only if it is `chosen`.
@@ -60,23 +63,24 @@ fn candidates(workbook: &Workbook, chosen: Option<&str>, file: &str) -> Result<V
     Err(Error::in_file(file, None, Diagnostic::naming("", Setting::Sheet, problem)))
 }
 
-/// The inner error is that of the temporary file.
+/// Writes the cells of `sheet`. The outer error is about the workbook, and the inner one about the
+/// temporary file.
 fn copy_cells(
     workbook: &mut Workbook,
     sheet: &str,
-    lines: &mut Lines,
+    csv: &mut RaggedCsv,
 ) -> Result<io::Result<()>, Fault> {
     let mut cells = workbook.worksheet_cells_reader(sheet)?;
     while let Some(cell) = cells.next_cell_with_formula()? {
         let text = match (cell.value, cell.formula) {
-            // Nothing has computed it yet. As an empty cell, its row could be passed over.
-            (DataRef::Empty, Some(formula)) => spell_text(&format!("={formula}")),
-            (value, _) => spell(value),
+            // The formula was never computed. Left empty, it could make its row look like no row.
+            (DataRef::Empty, Some(formula)) => escape(&format!("={formula}")),
+            (value, _) => cell_text(value),
         };
         if !text.is_empty() {
             let (row, column) = (cell.pos.0 as usize, cell.pos.1 as usize);
-            lines.check_position(row, column)?;
-            if let Err(error) = lines.push(row, column, &text) {
+            csv.check_position(row, column)?;
+            if let Err(error) = csv.push(row, column, &text) {
                 return Ok(Err(error));
             }
         }
@@ -84,29 +88,29 @@ fn copy_cells(
     Ok(Ok(()))
 }
 
-fn spell(value: DataRef<'_>) -> Vec<u8> {
+fn cell_text(value: DataRef<'_>) -> Vec<u8> {
     match value {
         DataRef::Empty => vec![],
         DataRef::Int(integer) => integer.to_string().into(),
-        DataRef::Float(number) => spell_number(number),
-        DataRef::SharedString(text) => spell_text(text),
+        DataRef::Float(number) => number_text(number),
+        DataRef::SharedString(text) => escape(text),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            spell_text(&text)
+            escape(&text)
         }
         DataRef::Bool(is_true) => if is_true { "TRUE" } else { "FALSE" }.into(),
-        DataRef::DateTime(time) => spell_time(time).into(),
-        DataRef::Error(error) => spell_text(&error.to_string()),
+        DataRef::DateTime(time) => time_text(time).into(),
+        DataRef::Error(error) => escape(&error.to_string()),
     }
 }
 
-fn spell_number(number: f64) -> Vec<u8> {
+fn number_text(number: f64) -> Vec<u8> {
     let text =
         if number.abs() < FIRST_INEXACT { number.to_string() } else { format!("{number:e}") };
     let text = if text.contains('.') { text } else { text.replace('e', ".0e") };
-    text.bytes().map(|byte| if byte == b'.' { stand_ins::POINT } else { byte }).collect()
+    text.bytes().map(|byte| if byte == b'.' { placeholders::POINT } else { byte }).collect()
 }
 
-fn spell_time(time: ExcelDateTime) -> String {
+fn time_text(time: ExcelDateTime) -> String {
     let (year, month, day, hour, minute, second, millisecond) = time.to_ymd_hms_milli();
     let fraction = if millisecond == 0 { String::new() } else { format!(".{millisecond:03}") };
     if time.is_duration() || time.as_f64() < 1.0 {
@@ -126,32 +130,32 @@ fn spell_time(time: ExcelDateTime) -> String {
     format!("{date} {hour:02}:{minute:02}:{second:02}{fraction}")
 }
 
-fn spell_text(text: &str) -> Vec<u8> {
+fn escape(text: &str) -> Vec<u8> {
     let mut cell = vec![];
     for byte in text.bytes() {
         match byte {
-            b'\n' => cell.push(stand_ins::LINE_FEED),
-            b'\r' => cell.push(stand_ins::CARRIAGE_RETURN),
+            b'\n' => cell.push(placeholders::LINE_FEED),
+            b'\r' => cell.push(placeholders::CARRIAGE_RETURN),
             b'"' => cell.extend(b"\"\""),
             other => cell.push(other),
         }
     }
-    // A sheet has no comments.
+    // A sheet has no comments, so a leading `#` is hidden in quotes.
     let needs_quotes = text.contains([',', '"']) || text.trim_start().starts_with('#');
     if needs_quotes { [b"\"", &cell[..], b"\""].concat() } else { cell }
 }
 
-/// Lines that end with their last cell, until it is known how wide the sheet is.
-struct Lines {
+/// CSV whose lines end at their last cell. They are padded once the sheet's width is known.
+struct RaggedCsv {
     file: BufWriter<File>,
-    /// The cells of each line so far.
+    /// The number of cells in each line so far.
     lengths: Vec<u32>,
     width: usize,
-    /// Limits the commas, which one stray cell far from the others can multiply.
+    /// The limit on the padded file, which one stray cell far from the others can make huge.
     max_bytes: u64,
 }
 
-impl Lines {
+impl RaggedCsv {
     fn new(max_bytes: u64) -> io::Result<Self> {
         Ok(Self {
             file: BufWriter::new(tempfile::tempfile()?),
@@ -161,7 +165,7 @@ impl Lines {
         })
     }
 
-    /// Fails unless a cell here follows the last, and leaves the sheet a size that can be read.
+    /// Fails if a cell at this position is out of order, or makes the sheet too large.
     fn check_position(&self, row: usize, column: usize) -> Result<(), Fault> {
         let last_length = self.lengths.last().map_or(0, |&length| length as usize);
         if (row + 1, column) < (self.lengths.len(), last_length) {
@@ -185,7 +189,7 @@ impl Lines {
         self.file.write_all(cell)
     }
 
-    /// A file of the lines, all of one width but the blank ones at the top.
+    /// A copy in which every line has the full width, except the blank ones at the top.
     fn pad(self) -> io::Result<File> {
         let mut ragged = self.file.into_inner()?;
         ragged.rewind()?;

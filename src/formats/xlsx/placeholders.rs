@@ -1,4 +1,5 @@
-//! Bytes that no UTF-8 text has, which carry through CSV what it cannot say.
+//! Placeholders for characters that the text reader would misread. They are bytes that UTF-8 never
+//! has, and are replaced again after reading.
 
 use crate::error::Diagnostic;
 use crate::rows::{BadRow, KeptCells, Notes};
@@ -22,12 +23,12 @@ pub fn restore_cell(cell: &[u8]) -> Vec<u8> {
     cell.iter().map(restore).collect()
 }
 
-/// Text in which the bytes have been made printable, as the sheet has it.
+/// Replaces the placeholders in a message, where they have been escaped.
 pub fn restore_message(text: &str) -> String {
     text.replace("\\xfd", "\\n").replace("\\xfc", "\\r").replace("\\xfb", ".")
 }
 
-/// Takes them out of the kept cells and the bad rows.
+/// Replaces the placeholders in the kept cells and the bad rows.
 pub fn restore(notes: &mut Notes) {
     let cells = (0..notes.kept.len()).map(|index| notes.kept.get(index));
     if cells.clone().flatten().any(|&byte| byte >= POINT) {
