@@ -3,10 +3,13 @@
 use std::io::{Cursor, Write};
 use std::sync::Arc;
 
+use arrow_array::builder::{ListBuilder, StringBuilder};
+use arrow_array::cast::AsArray;
 use arrow_array::types::Int8Type;
 use arrow_array::*;
 use arrow_ipc::CompressionType;
-use arrow_ipc::writer::{FileWriter, IpcWriteOptions};
+use arrow_ipc::reader::FileReader;
+use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use hideseek::formats::{Format, Next, QueryReader, RawChunk};
 use hideseek::internals::{Chunk, Width};
 use hideseek::io::Input;
@@ -151,7 +154,7 @@ fn a_bad_value_is_named_with_its_row_and_column() {
 }
 
 #[test]
-fn the_fast_path_agrees_with_its_plain_twin() {
+fn the_fast_path_agrees_with_the_general_one() {
     let fast = ReadOptions { skips_bad_rows: true, ..ReadOptions::default() };
     let plain = ReadOptions { fast: None, ..fast.clone() };
     for edge in [-1, 0, 1, 2, 100_000, 100_001, (1 << 32) + 5, i64::MAX, i64::MIN] {
@@ -205,6 +208,47 @@ fn a_damaged_page_or_stream_is_named() {
     let stream = sandbox.run("generate --count 9 --to arrows").bytes().to_vec();
     sandbox.pipe(&stream[..stream.len() - 20], "solve").says(1, &["truncated"]);
     sandbox.pipe(stream.repeat(2), "solve").says(1, &["more follows"]);
+}
+
+/// A row count of 0 is the dangerous case, as no chunk would read the batch.
+#[test]
+fn damage_to_a_batch_never_drops_its_rows_silently() {
+    let batch = table(Int64Array::from(vec![17; 4]));
+    let mut writer = StreamWriter::try_new(vec![], &batch.schema()).unwrap();
+    let start = writer.get_ref().len();
+    writer.write(&batch).unwrap();
+    let end = writer.get_ref().len();
+    writer.write(&batch).unwrap();
+    let bytes = writer.into_inner().unwrap();
+
+    let options = ReadOptions::default();
+    for index in start..end {
+        let mut damaged = bytes.clone();
+        damaged[index] = 0;
+        let Ok(chunks) = read(&damaged, Format::ARROW_STREAM, &options) else { continue };
+        let rows: usize = chunks.iter().map(|(chunk, _)| chunk.rows()).sum();
+        let has_fault = chunks.iter().any(|(_, notes)| notes.fault.is_some());
+        assert!(has_fault || rows == 8, "{rows} rows with a zero at {index}");
+    }
+}
+
+#[test]
+fn dictionary_entries_that_print_alike_stay_apart() {
+    let mut lists = ListBuilder::new(StringBuilder::new());
+    lists.append_value([Some("red"), Some("blue")]);
+    lists.append_value([Some("red, blue")]);
+    lists.append_value([None::<&str>]);
+    lists.append_value([Some("")]);
+    let tags = DictionaryArray::new(Int8Array::from(vec![3, 1, 0, 2]), Arc::new(lists.finish()));
+    let numbers: ArrayRef = Arc::new(Int64Array::from(vec![5; 4]));
+    let columns = [("n", numbers.clone()), ("k", numbers), ("tags", Arc::new(tags.clone()))];
+    let input = to_arrow(&RecordBatch::try_from_iter(columns).unwrap());
+
+    let ran = Sandbox::new().pipe(input, "solve --append --to arrow");
+    let mut output = FileReader::try_new(Cursor::new(ran.bytes()), None).unwrap();
+    let output = output.next().unwrap().unwrap();
+    let copied = output["tags"].as_dictionary::<Int8Type>();
+    assert_eq!((copied.keys(), copied.values()), (tags.keys(), tags.values()));
 }
 
 #[test]

@@ -1,38 +1,48 @@
-//! An Arrow file has one dictionary for each field, where its input may have one for each batch.
-//! So batches are written as keys into a dictionary that grows, and is complete only at the end.
+//! Merges the dictionaries of many batches, since an Arrow file has only one for each field.
+//!
+//! Entries keep the order in which they first appear, which is the order of a column's categories.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatch, UInt64Array, make_array, new_empty_array};
-use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_array::{Array, ArrayRef, RecordBatch, UInt64Array, new_empty_array};
+use arrow_row::{RowConverter, SortField};
 use arrow_schema::{ArrowError, SchemaRef};
 use arrow_select::take::take;
 
-use crate::formats::columnar::{cast_exactly, concatenate, in_utc, map_dictionaries};
+use crate::formats::columnar::{
+    cast_exactly, concatenate, copy_rows, expand_dictionaries, map_dictionaries,
+};
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
-/// The dictionaries of a schema, depth first.
-pub struct Dictionaries(Vec<Dictionary>);
+/// One for each dictionary field of a schema, depth first.
+pub struct MergedDictionaries(Vec<MergedDictionary>);
 
-struct Dictionary {
-    /// The entries, in the order of their keys.
-    parts: Vec<ArrayRef>,
-    /// The key of each entry, by its text.
-    keys: HashMap<String, u64>,
-    /// The dictionary of the last batch, and our key for each of its entries.
-    last: Option<(ArrayRef, ArrayRef)>,
+struct MergedDictionary {
+    /// The entries in the order of their keys, with one array for each time that some were added.
+    entries: Vec<ArrayRef>,
+    /// The key of each entry, by bytes that are equal only for equal entries.
+    keys: HashMap<Box<[u8]>, u64>,
+    /// Batches in a row often share one dictionary, which is then merged only once.
+    latest: Option<KeyMapping>,
 }
 
-impl Dictionaries {
+struct KeyMapping {
+    /// The dictionary of a batch.
+    entries: ArrayRef,
+    /// The key of each of those in the merged dictionary.
+    merged_keys: ArrayRef,
+}
+
+impl MergedDictionaries {
     pub fn new(schema: &SchemaRef) -> Result<Self> {
         let mut dictionaries = vec![];
         for field in schema.fields() {
             map_dictionaries(&new_empty_array(field.data_type()), |array| {
-                let parts = vec![array.as_any_dictionary().values().clone()];
-                dictionaries.push(Dictionary { parts, keys: HashMap::new(), last: None });
+                let entries = vec![array.as_any_dictionary().values().clone()];
+                dictionaries.push(MergedDictionary { entries, keys: HashMap::new(), latest: None });
                 Ok(array.clone())
             })?;
         }
@@ -43,25 +53,25 @@ impl Dictionaries {
         self.0.is_empty()
     }
 
-    /// The columns of `batch`, with our keys in place of each dictionary array.
+    /// The columns of `batch`, with keys into the merged dictionary in place of each dictionary array.
     pub fn replace_by_keys(&mut self, batch: &RecordBatch) -> Result<Vec<ArrayRef>> {
-        self.map_columns(batch, Dictionary::translate)
+        self.map_columns(batch, MergedDictionary::translate_keys)
     }
 
-    /// A batch of no rows that has every entry.
-    pub fn complete(&mut self, schema: SchemaRef) -> Result<RecordBatch> {
+    /// A batch of no rows, whose dictionaries are the merged ones.
+    pub fn empty_batch(&mut self, schema: SchemaRef) -> Result<RecordBatch> {
         let empty = RecordBatch::new_empty(schema.clone());
-        let columns = self.map_columns(&empty, |dictionary, array| {
-            let entries = vec![concatenate(&dictionary.parts)?.to_data()];
-            Ok(make_array(array.to_data().into_builder().child_data(entries).build()?))
+        let columns = self.map_columns(&empty, |merged, array| {
+            Ok(array.as_any_dictionary().with_values(concatenate(&merged.entries)?))
         })?;
         RecordBatch::try_new(schema, columns)
     }
 
+    /// Replaces each dictionary array of `batch`, given the merged dictionary of its field.
     fn map_columns(
         &mut self,
         batch: &RecordBatch,
-        replace: fn(&mut Dictionary, &ArrayRef) -> Result<ArrayRef>,
+        replace: fn(&mut MergedDictionary, &ArrayRef) -> Result<ArrayRef>,
     ) -> Result<Vec<ArrayRef>> {
         let (mut dictionaries, mut columns) = (self.0.iter_mut(), vec![]);
         for column in batch.columns() {
@@ -73,42 +83,41 @@ impl Dictionaries {
     }
 }
 
-impl Dictionary {
-    fn translate(&mut self, array: &ArrayRef) -> Result<ArrayRef> {
-        let (keys, entries) =
-            (array.as_any_dictionary().keys(), array.as_any_dictionary().values());
-        let known = self.last.take().filter(|(last, _)| last.to_data().ptr_eq(&entries.to_data()));
-        let our_keys = match known {
-            Some((_, our_keys)) => our_keys,
-            None => {
-                let wide_keys: ArrayRef = Arc::new(self.add(entries)?);
-                cast_exactly(&wide_keys, keys.data_type()).ok_or_else(too_many_entries)?
+impl MergedDictionary {
+    /// The key in this dictionary of each row of a dictionary `array`.
+    fn translate_keys(&mut self, array: &ArrayRef) -> Result<ArrayRef> {
+        let array = array.as_any_dictionary();
+        let (keys, entries) = (array.keys(), array.values().clone());
+        let mapping = match self.latest.take() {
+            Some(latest) if latest.entries.to_data().ptr_eq(&entries.to_data()) => latest,
+            _ => {
+                let wide_keys: ArrayRef = Arc::new(self.merge(&entries)?);
+                let merged_keys = cast_exactly(&wide_keys, keys.data_type());
+                KeyMapping { entries, merged_keys: merged_keys.ok_or_else(too_many_entries)? }
             }
         };
-        let translated = take(&our_keys, keys, None);
-        self.last = Some((entries.clone(), our_keys));
-        translated
+        take(&self.latest.insert(mapping).merged_keys, keys, None)
     }
 
-    /// Adds the `entries` that are new, used or not, and returns the key of each.
-    fn add(&mut self, entries: &ArrayRef) -> Result<UInt64Array> {
-        let printable = in_utc(entries)?;
-        let formatter = ArrayFormatter::try_new(&printable, &FormatOptions::default())?;
+    /// Adds those of `entries` that are new, even if no row uses them. Returns the key of each entry.
+    fn merge(&mut self, entries: &ArrayRef) -> Result<UInt64Array> {
+        let plain = expand_dictionaries(entries)?;
+        let converter = RowConverter::new(vec![SortField::new(plain.data_type().clone())])?;
         let (mut keys, mut new) = (vec![], vec![]);
-        for index in 0..entries.len() {
+        for (index, bytes) in converter.convert_columns(&[plain])?.iter().enumerate() {
             if entries.is_null(index) {
                 keys.push(None);
                 continue;
             }
             let next_key = self.keys.len() as u64;
-            let key = *self.keys.entry(formatter.value(index).try_to_string()?).or_insert(next_key);
+            let key = *self.keys.entry(bytes.data().into()).or_insert(next_key);
             if key == next_key {
-                new.push(index as u64);
+                new.push(index);
             }
             keys.push(Some(key));
         }
         if !new.is_empty() {
-            self.parts.push(concatenate(&[take(entries, &UInt64Array::from(new), None)?])?);
+            self.entries.push(copy_rows(entries, &new)?);
         }
         Ok(keys.into())
     }

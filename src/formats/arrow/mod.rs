@@ -1,21 +1,17 @@
-//! Arrow IPC: files, which are also called Feather, and streams. Each name reads all of them.
+//! Arrow IPC: files, which are also called Feather, and streams. The three formats differ only in
+//! what they write, since the reader goes by the content.
 
-mod container;
 mod dictionaries;
-mod messages;
-mod source;
+mod message;
+mod reader;
+mod writer;
 
-use container::{ArrowContainer, Layout};
-use source::ArrowSource;
+use message::{CONTINUATION, FILE_MAGIC};
+use reader::ArrowReader;
+use writer::{ArrowVariant, ArrowWriter};
 
 use super::columnar;
 use super::format::{Format, Signature, Writing};
-
-/// Opens a file, with its padding. The first six bytes also close it.
-const FILE_MAGIC: &[u8] = b"ARROW1\0\0";
-
-/// Opens each message, and so a stream.
-const CONTINUATION: &[u8] = b"\xff\xff\xff\xff";
 
 impl Format {
     /// An Arrow IPC file.
@@ -25,11 +21,11 @@ impl Format {
         signature: Signature::Magic(FILE_MAGIC),
         has_named_columns: true,
         has_sheets: false,
-        open_reader: columnar::open_queries::<ArrowSource>,
-        open_answers: columnar::open_answers::<ArrowSource>,
+        open_reader: columnar::open_queries::<ArrowReader>,
+        open_answers: columnar::open_answers::<ArrowReader>,
         writing: Writing::Typed(|output, options| {
             columnar::start_writer(output, options, |schema| {
-                ArrowContainer::new(schema, Layout::File)
+                ArrowWriter::new(schema, ArrowVariant::File)
             })
         }),
     };
@@ -39,8 +35,8 @@ impl Format {
         name: "feather",
         extensions: &["feather"],
         writing: Writing::Typed(|output, options| {
-            let container = |schema| ArrowContainer::new(schema, Layout::CompressedFile);
-            columnar::start_writer(output, options, container)
+            let new_writer = |schema| ArrowWriter::new(schema, ArrowVariant::Feather);
+            columnar::start_writer(output, options, new_writer)
         }),
         ..Self::ARROW
     };
@@ -49,10 +45,10 @@ impl Format {
     pub const ARROW_STREAM: Self = Self {
         name: "arrows",
         extensions: &["arrows"],
-        signature: Signature::Magic(CONTINUATION),
+        signature: Signature::Magic(&CONTINUATION),
         writing: Writing::Typed(|output, options| {
-            let container = |schema| ArrowContainer::new(schema, Layout::Stream);
-            columnar::start_writer(output, options, container)
+            let new_writer = |schema| ArrowWriter::new(schema, ArrowVariant::Stream);
+            columnar::start_writer(output, options, new_writer)
         }),
         ..Self::ARROW
     };

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use arrow_array::ArrayRef;
 use arrow_cast::display::array_value_to_string;
 
-use super::source::{Projection, Source};
+use super::batch::BatchReader;
+use super::projection::Projection;
 use super::values::{NotWhole, holds_numbers, show, values};
 use crate::error::{Diagnostic, Error, Location, Remedy, Result};
 use crate::formats::claims::{AnswerOptions, AnswerReader, Claim, Truth, find_columns};
@@ -15,9 +16,9 @@ use crate::rows::{Field, Marks, quote};
 
 const ROWS_PER_CHUNK: usize = 4096;
 
-struct ColumnarAnswers<S> {
+struct ColumnarAnswers<R> {
     input: Input,
-    source: S,
+    source: R,
     projection: Projection,
     marks: Marks,
     fields: Vec<Field>,
@@ -33,11 +34,11 @@ struct ColumnarAnswers<S> {
 }
 
 /// The fields are those chosen, or else what the names or the number of columns show.
-pub fn open_answers<S: Source>(
+pub fn open_answers<R: BatchReader>(
     mut input: Input,
     options: &AnswerOptions<'_>,
 ) -> Result<Box<dyn AnswerReader>> {
-    let source = S::open(&mut input, options.memory)?;
+    let source = R::open(&mut input, options.memory)?;
     let mut projection = Projection::new(&source);
     let names = projection.names();
     let Some(mut columns) = find_columns(&names, names.len(), options.fields) else {
@@ -64,12 +65,12 @@ pub fn open_answers<S: Source>(
     }))
 }
 
-impl<S: Source> ColumnarAnswers<S> {
+impl<R: BatchReader> ColumnarAnswers<R> {
     /// Fills `claims`, unless the file has ended.
     fn read_chunk(&mut self) -> Result<bool, Diagnostic> {
         while self.unread.first().is_none_or(|array| array.is_empty()) {
-            let next = guarded(|| self.source.next_slab(&mut self.input, &self.projection.columns));
-            let Some(slab) = next.map_err(|fault| fault.diagnostic(S::NAME))? else {
+            let next = guarded(|| self.source.read(&mut self.input, &self.projection.columns));
+            let Some(slab) = next.map_err(|fault| fault.diagnostic(R::FORMAT))? else {
                 return Ok(false);
             };
             self.unread = slab.decode().map_err(|fault| self.projection.explain(fault))?;
@@ -91,7 +92,7 @@ impl<S: Source> ColumnarAnswers<S> {
     }
 }
 
-impl<S: Source> AnswerReader for ColumnarAnswers<S> {
+impl<R: BatchReader> AnswerReader for ColumnarAnswers<R> {
     fn fields(&self) -> &[Field] {
         &self.fields
     }

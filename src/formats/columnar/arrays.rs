@@ -1,31 +1,47 @@
 //! Operations on arrays of any type, nested ones too.
+//!
+//! Rows are copied with `MutableArrayData`. `arrow_select` could do it too, but is built without
+//! optimisation, which saves a tenth of the time of a build.
 
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BinaryViewArray, StringViewArray, make_array};
+use arrow_array::{Array, ArrayRef, BinaryViewArray, StringViewArray, make_array, new_null_array};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_data::ArrayData;
 use arrow_data::transform::MutableArrayData;
 use arrow_schema::{ArrowError, DataType};
-use arrow_select::take::take;
 
 use super::types::map_children;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
-/// Copies `arrays` end to end. The result holds nothing else of them but their dictionaries, and its
+/// Copies `arrays` into one. The result shares no memory with them but their dictionaries, and its
 /// bytes do not depend on where one ended and the next began.
 pub fn concatenate(arrays: &[ArrayRef]) -> Result<ArrayRef> {
     let data: Vec<ArrayData> = arrays.iter().map(|array| array.to_data()).collect();
     let rows = data.iter().map(ArrayData::len).sum();
     let mut joined = MutableArrayData::new(data.iter().collect(), false, rows);
-    for (index, part) in data.iter().enumerate() {
-        joined.try_extend(index, 0, part.len())?;
+    for (index, array) in data.iter().enumerate() {
+        joined.try_extend(index, 0, array.len())?;
     }
-    // Views still point into the buffers of the originals.
+    finish_copy(joined)
+}
+
+/// Copies these `rows` of `array`. The result shares no memory with it but its dictionaries.
+pub fn copy_rows(array: &ArrayRef, rows: &[usize]) -> Result<ArrayRef> {
+    let data = array.to_data();
+    let mut copy = MutableArrayData::new(vec![&data], false, rows.len());
+    for run in rows.chunk_by(|&row, &next| row + 1 == next) {
+        copy.try_extend(0, run[0], run[0] + run.len())?;
+    }
+    finish_copy(copy)
+}
+
+/// Also copies the bytes of string and binary views, which still point into the originals.
+fn finish_copy(copy: MutableArrayData<'_>) -> Result<ArrayRef> {
     let is_view = |data_type: &_| matches!(data_type, DataType::Utf8View | DataType::BinaryView);
-    map_arrays(&make_array(joined.freeze()), is_view, &mut |views| {
+    map_arrays(&make_array(copy.freeze()), is_view, &mut |views| {
         Ok(match views.as_string_view_opt() {
             Some(strings) => Arc::new(strings.iter().collect::<StringViewArray>()),
             None => Arc::new(views.as_binary_view().iter().collect::<BinaryViewArray>()),
@@ -33,7 +49,17 @@ pub fn concatenate(arrays: &[ArrayRef]) -> Result<ArrayRef> {
     })
 }
 
-/// Puts what `replace` makes of each dictionary array within `array` in its place, depth first.
+/// Concatenates each column of `pieces`, all of which have every column.
+pub fn concatenate_columns(pieces: Vec<Vec<ArrayRef>>) -> Result<Vec<ArrayRef>> {
+    let mut columns = vec![];
+    for column in 0..pieces[0].len() {
+        let arrays: Vec<_> = pieces.iter().map(|piece| piece[column].clone()).collect();
+        columns.push(concatenate(&arrays)?);
+    }
+    Ok(columns)
+}
+
+/// Applies `replace` to each dictionary array within `array`, depth first.
 pub fn map_dictionaries(
     array: &ArrayRef,
     mut replace: impl FnMut(&ArrayRef) -> Result<ArrayRef>,
@@ -41,15 +67,29 @@ pub fn map_dictionaries(
     map_arrays(array, |data_type| matches!(data_type, DataType::Dictionary(..)), &mut replace)
 }
 
-/// Replaces the keys of each dictionary array within `array` by their values.
-pub fn spell_out(array: &ArrayRef) -> Result<ArrayRef> {
+/// Replaces each dictionary array within `array` by a plain array of the same values.
+pub fn expand_dictionaries(array: &ArrayRef) -> Result<ArrayRef> {
     map_dictionaries(array, |array| {
         let dictionary = array.as_any_dictionary();
-        take(dictionary.values(), dictionary.keys(), None)
+        let entries = dictionary.values().to_data();
+        if entries.is_empty() {
+            return Ok(new_null_array(entries.data_type(), array.len()));
+        }
+        let nulls = array.nulls();
+        let mut values = MutableArrayData::new(vec![&entries], nulls.is_some(), array.len());
+        for (row, key) in dictionary.normalized_keys().into_iter().enumerate() {
+            if nulls.is_some_and(|nulls| nulls.is_null(row)) {
+                values.try_extend_nulls(1)?;
+            } else {
+                values.try_extend(0, key, key + 1)?;
+            }
+        }
+        Ok(make_array(values.freeze()))
     })
 }
 
-/// Puts what `replace` makes of each array within `array` whose type `is_wanted` in its place.
+/// Applies `replace` to each array within `array` whose type `is_wanted`, depth first. It does not
+/// look into dictionaries.
 pub fn map_arrays(
     array: &ArrayRef,
     is_wanted: fn(&DataType) -> bool,
@@ -90,65 +130,10 @@ pub fn in_utc(array: &ArrayRef) -> Result<ArrayRef> {
     })
 }
 
-/// The values of `array` as another type, if they come back from it unchanged.
+/// `array` cast to `data_type`, or `None` if casting it back would not give the same values.
 pub fn cast_exactly(array: &ArrayRef, data_type: &DataType) -> Option<ArrayRef> {
     let options = CastOptions { safe: false, ..CastOptions::default() };
     let new = cast_with_options(array, data_type, &options).ok()?;
     let back = cast_with_options(&new, array.data_type(), &options).ok()?;
     (&back == array).then_some(new)
-}
-
-/// Adds to each of `sizes` roughly the bytes of that row of `array`, with dictionaries spelled out.
-/// They depend on its value alone.
-pub fn add_row_sizes(array: &dyn Array, sizes: &mut [u64]) {
-    const OFFSET_BYTES: u64 = 8;
-    let mut add = |size_of_row: &dyn Fn(usize) -> u64| {
-        for (row, size) in sizes.iter_mut().enumerate() {
-            *size += OFFSET_BYTES + if array.is_valid(row) { size_of_row(row) } else { 0 };
-        }
-    };
-    match array.data_type() {
-        DataType::Utf8 => add(&|row| array.as_string::<i32>().value_length(row) as u64),
-        DataType::LargeUtf8 => add(&|row| array.as_string::<i64>().value_length(row) as u64),
-        DataType::Utf8View => add(&|row| array.as_string_view().value(row).len() as u64),
-        DataType::Binary => add(&|row| array.as_binary::<i32>().value_length(row) as u64),
-        DataType::LargeBinary => add(&|row| array.as_binary::<i64>().value_length(row) as u64),
-        DataType::BinaryView => add(&|row| array.as_binary_view().value(row).len() as u64),
-        DataType::FixedSizeBinary(width) => add(&|_| *width as u64),
-        DataType::List(_) => add(&|row| total_size(&array.as_list::<i32>().value(row))),
-        DataType::LargeList(_) => add(&|row| total_size(&array.as_list::<i64>().value(row))),
-        DataType::FixedSizeList(..) => {
-            add(&|row| total_size(&array.as_fixed_size_list().value(row)))
-        }
-        DataType::Map(..) => add(&|row| total_size(&array.as_map().value(row))),
-        DataType::Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
-            let dictionary = array.as_any_dictionary();
-            let (keys, entries) = (dictionary.normalized_keys(), dictionary.values());
-            if entries.len() > keys.len() {
-                return add(&|row| total_size(&entries.slice(keys[row], 1)));
-            }
-            let mut entry_sizes = vec![0; entries.len()];
-            add_row_sizes(entries, &mut entry_sizes);
-            add(&|row| entry_sizes[keys[row]]);
-        }
-        DataType::Dictionary(..) => add(&|_| 0),
-        DataType::Struct(_) => {
-            for column in array.as_struct().columns() {
-                add_row_sizes(column, sizes);
-            }
-        }
-        other => {
-            let width = other.primitive_width().unwrap_or(1) as u64;
-            sizes.iter_mut().for_each(|size| *size += width);
-        }
-    }
-}
-
-fn total_size(array: &dyn Array) -> u64 {
-    if array.data_type() == &DataType::Null {
-        return array.len() as u64;
-    }
-    let mut sizes = vec![0; array.len()];
-    add_row_sizes(array, &mut sizes);
-    sizes.iter().sum()
 }

@@ -1,31 +1,29 @@
-//! Turns rows into typed columns.
+//! Turns the rows of a chunk into Arrow columns.
 
-use std::collections::VecDeque;
 use std::iter::repeat_n;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int32Array, Int64Array, RecordBatch, StringArray};
 use arrow_buffer::{BooleanBufferBuilder, NullBuffer};
-use arrow_schema::{ArrowError, DataType, Fields, Schema, SchemaRef};
+use arrow_schema::{DataType, Fields, Schema, SchemaRef};
 
-use super::arrays::concatenate;
-use super::conform::{kept_columns, kept_fields};
-use super::kept::row_sizes;
+use super::kept_output::{kept_columns, kept_fields};
+use super::sizes::row_sizes;
+use super::tasks::TaskQueue;
 use crate::error::{Error, Result};
 use crate::formats::encoded::Encoded;
 use crate::formats::writer::{Encoder, Rows};
 use crate::game::{Pairs, Word, with_pairs};
 use crate::rows::{Field, KeptTypes, TypedRows, WriteOptions};
-use crate::sync::lock;
 
 pub struct ColumnarEncoder {
     pub schema: SchemaRef,
     kept_fields: Fields,
     kept_types: KeptTypes,
     fields: Vec<Field>,
+    /// Whether positions and answers are written in 32 bits.
     is_narrow: bool,
-    /// What the writer has left for the workers to do.
-    tasks: Mutex<VecDeque<Box<dyn FnOnce() + Send>>>,
+    pub tasks: TaskQueue,
 }
 
 impl ColumnarEncoder {
@@ -47,19 +45,8 @@ impl ColumnarEncoder {
             kept_types: options.kept_types.clone(),
             fields: options.fields.clone(),
             is_narrow: options.is_narrow,
-            tasks: Mutex::default(),
+            tasks: TaskQueue::default(),
         }
-    }
-
-    /// Leaves `task` for whichever thread comes by first.
-    pub fn post(&self, task: impl FnOnce() + Send + 'static) {
-        lock(&self.tasks).push_back(Box::new(task));
-    }
-
-    /// Does the oldest task. Returns false if there is none.
-    pub fn run_task(&self) -> bool {
-        let task = lock(&self.tasks).pop_front();
-        task.map(|task| task()).is_some()
     }
 
     fn to_columns<W: Word>(&self, rows: &Rows<'_>, pairs: &Pairs<W>) -> Result<TypedRows> {
@@ -75,11 +62,11 @@ impl ColumnarEncoder {
                 *size += route.len() as u64;
             }
         }
-        let (range, nulls) = (rows.range.clone(), nulls_of(rows));
-        let (queries, answers) = (pairs.queries[range.clone()].iter(), pairs.answers[range].iter());
+        let nulls = nulls_of(rows);
         let (count, first_row) = (rows.range.len(), rows.first_row as i64);
         for field in &self.fields {
-            let (queries, answers) = (queries.clone(), answers.clone());
+            let queries = pairs.queries[rows.range.clone()].iter();
+            let answers = pairs.answers[rows.range.clone()].iter();
             columns.push(match field {
                 Field::Row => Arc::new(Int64Array::from_iter_values((first_row..).take(count))),
                 Field::File => Arc::new(StringArray::from_iter_values(repeat_n(rows.file, count))),
@@ -108,7 +95,7 @@ impl ColumnarEncoder {
     }
 }
 
-/// The rows that have no N or no K.
+/// Marks the rows that have no N or no K as null.
 fn nulls_of(rows: &Rows<'_>) -> Option<NullBuffer> {
     if rows.missing.is_empty() {
         return None;
@@ -121,7 +108,7 @@ fn nulls_of(rows: &Rows<'_>) -> Option<NullBuffer> {
     Some(validity.finish().into())
 }
 
-/// Arrow stores what lies under a null, and that of a stand-in depends on where its chunk began.
+/// Zeroes the values under nulls. Arrow files store them, and they would depend on where chunks begin.
 fn clear_nulls<T: Default>(mut values: Vec<T>, nulls: &Option<NullBuffer>) -> Vec<T> {
     for (value, is_valid) in values.iter_mut().zip(nulls.iter().flatten()) {
         if !is_valid {
@@ -134,26 +121,11 @@ fn clear_nulls<T: Default>(mut values: Vec<T>, nulls: &Option<NullBuffer>) -> Ve
 impl Encoder for ColumnarEncoder {
     fn encode(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
         out.typed.push(with_pairs!(rows.chunk, pairs => self.to_columns(rows, pairs))?);
-        while self.run_task() {}
+        while self.tasks.run_next() {}
         Ok(())
     }
 
     fn fields(&self) -> &[Field] {
         &self.fields
     }
-}
-
-/// Joins the pieces of one chunk. Between rejects they can be so short that, left apart, they
-/// would take many times the memory of their values.
-pub fn join_pieces(mut pieces: Vec<TypedRows>) -> Result<Option<TypedRows>, ArrowError> {
-    if pieces.len() < 2 {
-        return Ok(pieces.pop());
-    }
-    let (schema, mut columns) = (pieces[0].rows.schema(), vec![]);
-    for column in 0..schema.fields().len() {
-        let parts: Vec<_> = pieces.iter().map(|part| part.rows.column(column).clone()).collect();
-        columns.push(concatenate(&parts)?);
-    }
-    let sizes = pieces.into_iter().flat_map(|piece| piece.sizes).collect();
-    Ok(Some(TypedRows { rows: RecordBatch::try_new(schema, columns)?, sizes }))
 }

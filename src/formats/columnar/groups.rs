@@ -2,10 +2,10 @@
 
 use arrow_array::RecordBatch;
 
-/// About what DuckDB writes: enough to make the metadata negligible, and few enough to be held.
+/// About what DuckDB writes: enough to make the metadata negligible, and few enough to fit in memory.
 pub const MAX_GROUP_ROWS: usize = 1 << 17;
 
-/// A group ends with the row that takes its kept columns and routes to this size.
+/// A group also ends once its kept columns and routes reach this size.
 pub const MAX_GROUP_BYTES: u64 = 8 << 20;
 
 /// The rows of a row group or record batch, in the pieces that they came in.
@@ -20,8 +20,8 @@ pub struct Grouper {
 }
 
 impl Grouper {
-    /// Adds `rows`, and returns the groups that they complete. `sizes` has the bytes that each row
-    /// keeps, or is empty if they keep none.
+    /// Adds `rows`, and returns the groups that they complete. `sizes` has the bytes of each row's kept
+    /// cells and route, or is empty if the rows have neither.
     pub fn push(&mut self, rows: &RecordBatch, sizes: &[u64]) -> Vec<Group> {
         let (mut groups, mut start) = (vec![], 0);
         while start < rows.num_rows() {
@@ -43,7 +43,7 @@ impl Grouper {
         groups
     }
 
-    /// Ends the group, unless it is empty.
+    /// Ends the group and returns it, unless it is empty.
     pub fn finish(&mut self) -> Option<Group> {
         let Self { pieces, rows, .. } = std::mem::take(self);
         (rows > 0).then_some(pieces)

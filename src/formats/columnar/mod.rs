@@ -1,29 +1,37 @@
-//! Tables of typed columns, held as Arrow arrays: what `parquet` and `arrow` share.
+//! What Parquet and Arrow share: reading queries from typed columns, and writing rows as such.
 //!
-//! A file is decoded and encoded in units much larger than a chunk, and chunks vary in size with
-//! the engine and the threads. So the serial halves only plan that work, and the workers do it:
+//! These formats are decoded and encoded in units much larger than a chunk, while the size of a chunk
+//! varies with the engine and the threads. So the reader and the writer, which run on one thread at a
+//! time, only plan that work, and the workers do it:
 //!
-//! - A [`Source`] cuts a file into [`Slab`]s. A chunk is some rows of a slab, and each column of a
-//!   slab is decoded by the first worker that needs it.
-//! - The writer gathers rows into groups whose ends depend on the rows alone. A [`Container`] turns
-//!   each group into tasks, which the workers take up before they encode their next chunk.
+//! - A [`BatchReader`] cuts a file into [`LazyBatch`]es. A chunk is some rows of a batch, and each
+//!   column of a batch is decoded by the first worker that needs it.
+//! - The writer gathers rows into groups, whose ends do not depend on the chunks. A [`GroupWriter`]
+//!   turns each group into [`Task`]s, which workers run after they have encoded a chunk.
 
 mod answers;
 mod arrays;
-mod conform;
+mod batch;
+mod display;
 mod encoder;
 mod groups;
-mod kept;
+mod kept_input;
+mod kept_output;
 mod pandas;
+mod projection;
 mod reader;
-mod source;
+mod sizes;
+mod tasks;
 mod types;
 mod values;
 mod writer;
 
 pub use answers::open_answers;
-pub use arrays::{cast_exactly, concatenate, in_utc, map_arrays, map_dictionaries, spell_out};
+pub use arrays::{
+    cast_exactly, concatenate, concatenate_columns, copy_rows, expand_dictionaries, map_arrays,
+    map_dictionaries,
+};
+pub use batch::{BatchReader, ColumnDecoder, LazyBatch};
 pub use reader::open_queries;
-pub use source::{ColumnDecoder, Slab, Source};
 pub use types::map_leaves;
-pub use writer::{Container, Task, start_writer, unfit};
+pub use writer::{GroupWriter, Task, cannot_hold, start_writer};

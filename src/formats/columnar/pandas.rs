@@ -1,4 +1,4 @@
-//! The description of its frame that pandas stores with a table.
+//! The JSON metadata in which pandas describes the data frame that it saved.
 
 use arrow_schema::Schema;
 use serde_json::{Value, json};
@@ -12,8 +12,8 @@ pub fn index_columns(schema: &Schema) -> usize {
     schema.fields().iter().rev().take_while(|field| names.contains(&json!(field.name()))).count()
 }
 
-/// A `description` under which columns named by text can be added. pandas would otherwise try to
-/// turn the new names into numbers or tuples, if the frame's own are such.
+/// Changes `description` to say that the column names are text. If the frame's names were numbers or
+/// tuples, pandas would otherwise try to turn the names of the added columns into those.
 pub fn with_text_names(description: &str) -> String {
     let Some(mut frame) = parse(description) else { return description.into() };
     let is_text = |level: &Value| level["pandas_type"] == "unicode";

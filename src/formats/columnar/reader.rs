@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 
-use super::kept::Keeper;
+use super::batch::{BatchReader, LazyBatch};
+use super::kept_input::KeptColumns;
 use super::pandas;
-use super::source::{Projection, Slab, Source};
+use super::projection::Projection;
 use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
 use crate::error::{Diagnostic, Error, Location, Remedy, Result};
 use crate::formats::guard::{Fault, guarded};
@@ -21,31 +22,31 @@ use crate::rows::{
 /// Wide rows make shorter chunks, of about this size.
 const MAX_CHUNK_BYTES: u64 = 1 << 20;
 
-struct ColumnarReader<S> {
+struct ColumnarReader<R> {
     input: Input,
-    source: S,
+    file: R,
     decoder: Arc<QueryDecoder>,
-    /// The rest of the current slab.
-    unread: Option<SlabRows>,
+    /// The rows of the current batch that are not yet in a chunk.
+    unread: Option<BatchRows>,
     rows_read: u64,
 }
 
-struct SlabRows {
-    slab: Arc<Slab>,
+struct BatchRows {
+    batch: Arc<LazyBatch>,
     range: Range<usize>,
 }
 
 struct ColumnarChunk {
-    rows: SlabRows,
+    rows: BatchRows,
     decoder: Arc<QueryDecoder>,
 }
 
 /// Turns the chunks of one reader into queries.
 struct QueryDecoder {
     projection: Projection,
-    /// Where N and K are in a slab.
+    /// The indices of the columns of N and K in a batch.
     ends: [usize; 2],
-    keeper: Option<Keeper>,
+    kept: Option<KeptColumns>,
     appends: bool,
     marks: Marks,
     min: u64,
@@ -54,55 +55,60 @@ struct QueryDecoder {
     has_fast_path: bool,
 }
 
-/// N and K are the columns chosen, or else are found as in text.
-pub fn open_queries<S: Source>(
+/// N and K are in the columns that the caller chose, or else are found by the same names as in text.
+pub fn open_queries<R: BatchReader>(
     mut input: Input,
     options: &ReadRequest<'_>,
 ) -> Result<Box<dyn Reader>> {
     let TextOptions { delimiter, header, .. } = options.read.text;
     if delimiter.is_some() || header.is_some() {
-        let problem = format!("{} is {}", input.name(), S::NAME);
+        let problem = format!("{} is {}", input.name(), R::FORMAT);
         return Err(Error::setting(problem, Remedy::DropTextSettings));
     }
-    let source = S::open(&mut input, options.read.memory)?;
-    let decoder = QueryDecoder::new(Projection::new(&source), options)
+    let file = R::open(&mut input, options.read.memory)?;
+    let decoder = QueryDecoder::new(Projection::new(&file), options)
         .map_err(|diagnostic| Error::in_file(input.name(), None, diagnostic))?;
     let decoder = Arc::new(decoder);
-    let mut reader = ColumnarReader { input, source, decoder, unread: None, rows_read: 0 };
+    let mut reader = ColumnarReader { input, file, decoder, unread: None, rows_read: 0 };
     reader.unread = reader.take_unread()?;
     if let Some(first) = &reader.unread {
-        // This shows how much memory the file takes. The slab keeps any fault for its first chunk.
-        first.slab.decode().ok();
+        // Decoding measures the pages, for `memory_used`. A fault is reported by the first chunk.
+        first.batch.decode().ok();
     }
     Ok(Box::new(reader))
 }
 
-impl<S: Source> ColumnarReader<S> {
-    /// The rest of the current slab, or else the next one that has rows.
-    fn take_unread(&mut self) -> Result<Option<SlabRows>> {
+impl<R: BatchReader> ColumnarReader<R> {
+    /// The rest of the current batch, or else the next one that has rows.
+    fn take_unread(&mut self) -> Result<Option<BatchRows>> {
         while self.unread.is_none() {
             let columns = &self.decoder.projection.columns;
-            let next = guarded(|| self.source.next_slab(&mut self.input, columns));
-            let next = next.map_err(|fault| {
-                let location = Location::Record(self.rows_read + 1);
-                Error::in_file(self.input.name(), Some(location), fault.diagnostic(S::NAME))
-            })?;
-            let Some(slab) = next else { break };
-            if slab.rows > 0 {
-                self.unread = Some(SlabRows { range: 0..slab.rows, slab: Arc::new(slab) });
+            let next = guarded(|| self.file.read(&mut self.input, columns));
+            let next = next.map_err(|fault| self.at_next_row(fault.diagnostic(R::FORMAT)))?;
+            let Some(batch) = next else { break };
+            if batch.rows == 0 {
+                // Damage can zero the row count. Only decoding shows that the columns are empty too.
+                let projection = &self.decoder.projection;
+                batch.decode().map_err(|fault| self.at_next_row(projection.explain(fault)))?;
+            } else {
+                self.unread = Some(BatchRows { range: 0..batch.rows, batch: Arc::new(batch) });
             }
         }
         Ok(self.unread.take())
     }
+
+    fn at_next_row(&self, diagnostic: Diagnostic) -> Error {
+        Error::in_file(self.input.name(), Some(Location::Record(self.rows_read + 1)), diagnostic)
+    }
 }
 
-impl<S: Source> Reader for ColumnarReader<S> {
+impl<R: BatchReader> Reader for ColumnarReader<R> {
     fn input(&self) -> &Input {
         &self.input
     }
 
     fn schema(&self) -> Schema {
-        let QueryDecoder { projection, ends, keeper, .. } = &*self.decoder;
+        let QueryDecoder { projection, ends, kept, .. } = &*self.decoder;
         let mut schema = Schema::of_records(self.input.name());
         let name = |end: usize| projection.schema.field(projection.columns[end]).name();
         schema.end_names = Some(ends.map(|end| name(end).as_bytes().to_vec()));
@@ -111,32 +117,32 @@ impl<S: Source> Reader for ColumnarReader<S> {
                 schema.shadowed_fields.extend(field.name().parse::<Field>());
             }
         }
-        if let Some(keeper) = keeper {
-            let fields = keeper.schema.fields().iter();
+        if let Some(kept) = kept {
+            let fields = kept.schema.fields().iter();
             schema.kept_names = fields.map(|field| field.name().as_bytes().to_vec()).collect();
             schema.kept_types =
-                KeptTypes { schema: Some(keeper.schema.clone()), ..KeptTypes::default() };
+                KeptTypes { schema: Some(kept.schema.clone()), ..KeptTypes::default() };
         }
         schema
     }
 
     fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
-        let Some(SlabRows { slab, range }) = self.take_unread()? else { return Ok(Next::End) };
-        let row_bytes = (slab.bytes / slab.rows as u64).max(1);
+        let Some(BatchRows { batch, range }) = self.take_unread()? else { return Ok(Next::End) };
+        let row_bytes = (batch.bytes / batch.rows as u64).max(1);
         let count = size.rows.min((MAX_CHUNK_BYTES / row_bytes) as usize).clamp(1, range.len());
         let end = range.start + count;
         if end < range.end {
-            self.unread = Some(SlabRows { slab: slab.clone(), range: end..range.end });
+            self.unread = Some(BatchRows { batch: batch.clone(), range: end..range.end });
         }
-        let rows = SlabRows { slab, range: range.start..end };
+        let rows = BatchRows { batch, range: range.start..end };
         raw.decoder = Some(Box::new(ColumnarChunk { rows, decoder: self.decoder.clone() }));
         self.rows_read += count as u64;
-        // Short slabs do not show that the file is small, unless they are all that has come.
+        // A large file may have short batches, so it counts as small only while the total is.
         Ok(Next::of(self.rows_read as usize, size.rows))
     }
 
     fn memory_used(&self) -> u64 {
-        self.source.memory_used()
+        self.file.memory_used()
     }
 }
 
@@ -150,7 +156,7 @@ impl Decoder for ColumnarChunk {
 impl QueryDecoder {
     fn new(mut projection: Projection, options: &ReadRequest<'_>) -> Result<Self, Diagnostic> {
         let mut names = projection.names();
-        // A pandas index holds N or K only if its name says so, or the caller does.
+        // A pandas index holds N or K only if it is named so, or the caller chose the columns.
         let index_start = names.len() - pandas::index_columns(&projection.schema);
         let named = Roles::default().candidates(&names[index_start..].to_vec());
         if options.read.text.columns.is_none() && named.iter().all(Vec::is_empty) {
@@ -173,7 +179,7 @@ impl QueryDecoder {
             }
         }
         Ok(Self {
-            keeper: Keeper::new(&mut projection, columns, options)?,
+            kept: KeptColumns::new(&mut projection, columns, options)?,
             appends: options.read.appends(),
             projection,
             ends,
@@ -185,50 +191,50 @@ impl QueryDecoder {
         })
     }
 
-    fn decode<Q: Word>(&self, rows: &SlabRows, batch: &mut ChunkBuilder<'_, Q>) {
-        let arrays = match rows.slab.decode() {
+    fn decode<Q: Word>(&self, rows: &BatchRows, chunk: &mut ChunkBuilder<'_, Q>) {
+        let arrays = match rows.batch.decode() {
             Ok(arrays) => arrays,
-            Err(fault) => return batch.refuse(self.projection.explain(fault), b"", false),
+            Err(fault) => return chunk.refuse(self.projection.explain(fault), b"", false),
         };
         let (start, count) = (rows.range.start, rows.range.len());
         let ends = self.ends.map(|end| arrays[end].slice(start, count));
-        if !(self.has_fast_path && self.decode_clean(&ends, batch)) {
-            self.decode_each(&ends, batch);
+        if !(self.has_fast_path && self.decode_clean(&ends, chunk)) {
+            self.decode_each(&ends, chunk);
         }
-        let Some(keeper) = &self.keeper else { return };
+        let Some(kept) = &self.kept else { return };
         let columns: Vec<_> = arrays.iter().map(|array| array.slice(start, count)).collect();
-        let good_rows = (0..batch.queries.len()).map(|index| batch.notes.line_of(index) as u32);
-        let good_rows = good_rows.collect();
-        if let Err(fault) = guarded(|| keeper.keep(&columns, good_rows, &mut batch.notes.kept)) {
+        let good_rows = (0..chunk.queries.len()).map(|index| chunk.notes.line_of(index) as usize);
+        let good_rows: Vec<_> = good_rows.collect();
+        if let Err(fault) = guarded(|| kept.copy(&columns, &good_rows, &mut chunk.notes.kept)) {
             let reason = match fault {
                 Fault::Damaged(reason) => {
                     Diagnostic::new(format_args!("a column cannot be copied ({reason})"))
                 }
                 other => other.diagnostic(self.projection.format),
             };
-            batch.clear();
-            batch.refuse(reason, b"", false);
+            chunk.clear();
+            chunk.refuse(reason, b"", false);
         }
     }
 
-    /// The fast path. Unless it accepts every row, it leaves `batch` empty and returns false.
+    /// The fast path. Unless it accepts every row, it leaves `chunk` empty and returns false.
     fn decode_clean<Q: Word>(
         &self,
         [n, k]: &[ArrayRef; 2],
-        batch: &mut ChunkBuilder<'_, Q>,
+        chunk: &mut ChunkBuilder<'_, Q>,
     ) -> bool {
-        let (queries, board) = (&mut *batch.queries, [self.min, self.max]);
+        let (queries, board) = (&mut *chunk.queries, [self.min, self.max]);
         queries.resize(n.len(), Pair::default());
         let is_clean = copy_clean(n, queries, 0, board) && copy_clean(k, queries, 1, board);
         if !is_clean {
             queries.clear();
         }
-        batch.notes.lines = queries.len() as u64;
+        chunk.notes.lines = queries.len() as u64;
         is_clean
     }
 
     /// Decodes any columns, one row at a time.
-    fn decode_each<Q: Word>(&self, ends: &[ArrayRef; 2], batch: &mut ChunkBuilder<'_, Q>) {
+    fn decode_each<Q: Word>(&self, ends: &[ArrayRef; 2], chunk: &mut ChunkBuilder<'_, Q>) {
         let readers = ends.each_ref().map(|array| values(array, self.marks));
         let board = i128::from(self.min)..=i128::from(self.max);
         let is_position = |value: Result<i128, _>| value.is_ok_and(|value| board.contains(&value));
@@ -237,28 +243,28 @@ impl QueryDecoder {
         for row in 0..ends[0].len() {
             match readers.each_ref().map(|read| read(row)) {
                 [Ok(n), Ok(k)] if board.contains(&n) && board.contains(&k) => {
-                    batch.notes.start_queries_at(batch.queries.len());
-                    batch.queries.push([Q::narrow(n as u64), Q::narrow(k as u64)]);
+                    chunk.notes.start_queries_at(chunk.queries.len());
+                    chunk.queries.push([Q::narrow(n as u64), Q::narrow(k as u64)]);
                 }
                 [n, k] if is_allowed(n) && is_allowed(k) => {
-                    batch.notes.start_queries_at(batch.queries.len());
-                    batch.push_missing(self.min);
+                    chunk.notes.start_queries_at(chunk.queries.len());
+                    chunk.push_missing(self.min);
                 }
                 pair => {
                     let cells = ends.each_ref().map(|array| show(array, row));
                     let side = usize::from(is_allowed(pair[0]));
                     let reason = self.explain(side, pair[side], &cells[side]);
-                    batch.refuse(reason, cells.join(",").as_bytes(), self.skips_bad_rows);
+                    chunk.refuse(reason, cells.join(",").as_bytes(), self.skips_bad_rows);
                     if !self.skips_bad_rows {
                         return;
                     }
                 }
             }
-            batch.notes.lines += 1;
+            chunk.notes.lines += 1;
         }
     }
 
-    /// Why `value`, which shows as `cell`, is no position. `side` is 0 for N and 1 for K.
+    /// Why `value`, whose text is `cell`, is no position. `side` is 0 for N and 1 for K.
     fn explain(&self, side: usize, value: Result<i128, NotWhole>, cell: &str) -> Diagnostic {
         let off_board = format!("`{cell}` is off the board {}..={}", self.min, self.max);
         let (problem, remedy) = match value {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 
-/// A nested type like `parent`, with what `replace` makes of each of its fields.
+/// The type `parent`, with `replace` applied to each of the fields directly within it.
 pub fn map_children(parent: &DataType, mut replace: impl FnMut(&FieldRef) -> FieldRef) -> DataType {
     match parent {
         DataType::List(item) => DataType::List(replace(item)),
@@ -33,7 +33,7 @@ fn children(parent: &DataType) -> Vec<FieldRef> {
     children
 }
 
-/// `schema`, with what `replace` makes of each field that has none within it, depth first.
+/// `schema`, with `replace` applied to each field that is not nested, depth first.
 pub fn map_leaves(schema: &Schema, mut replace: impl FnMut(Field) -> Field) -> Schema {
     fn visit(field: &FieldRef, replace: &mut dyn FnMut(Field) -> Field) -> FieldRef {
         let field = Field::clone(field);
@@ -47,10 +47,10 @@ pub fn map_leaves(schema: &Schema, mut replace: impl FnMut(Field) -> Field) -> S
     Schema::new_with_metadata(fields, schema.metadata().clone())
 }
 
-/// What the values of a type stand for.
+/// The kind of thing that the values of a type represent.
 #[derive(PartialEq)]
 enum Meaning {
-    /// Text spells a value of any type, and a null is one of any type.
+    /// Text can spell a value of any kind, and any kind can be null.
     Any,
     Number,
     Instant,
@@ -88,8 +88,8 @@ fn meaning(data_type: &DataType) -> Meaning {
     }
 }
 
-/// Whether a value of one field that survives a cast to the other still means the same. The
-/// number 5 survives as a time, and does not.
+/// Whether an exact cast between two fields also keeps the meaning of a value. The number 5 can be cast
+/// to a timestamp and back, but a timestamp is no number.
 pub fn mean_the_same(a: &Field, b: &Field) -> bool {
     if defining_metadata(a) != defining_metadata(b) {
         return false;
@@ -101,7 +101,7 @@ pub fn mean_the_same(a: &Field, b: &Field) -> bool {
             && a_children.iter().zip(&b_children).all(|(a, b)| mean_the_same(a, b))
 }
 
-/// The entries by which other programs read a field: the values of a Polars enum, and the
+/// The metadata that changes what the values of a field mean: the values of a Polars enum, and the
 /// parameters of an extension type, such as the length of a pandas period.
 fn defining_metadata(field: &Field) -> [Option<&String>; 3] {
     let keys = ["_PL_ENUM_VALUES", "_PL_ENUM_VALUES2", "ARROW:extension:metadata"];

@@ -7,14 +7,13 @@ use arrow_buffer::i256;
 use arrow_cast::display::array_value_to_string;
 use arrow_schema::DataType;
 
-use crate::formats::binary::{Element, Kind};
 use crate::game::{Pair, Word};
 use crate::rows::{Flaw, Marks, excerpt, is_null, trim};
 
 /// Why a cell holds no whole number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NotWhole {
-    /// A null, a NaN, or a string that text takes for a null.
+    /// A null, a NaN, or a string that means null in a text file.
     Missing,
     NotANumber,
     Fraction,
@@ -22,14 +21,14 @@ pub enum NotWhole {
     Rounded,
     /// A string whose one mark could be a decimal mark or separate thousands.
     Ambiguous,
-    /// Too large to be read to its last digit.
+    /// A number too large to be read exactly.
     Huge,
 }
 
-type Value = Result<i128, NotWhole>;
+type Whole = Result<i128, NotWhole>;
 
-/// Gives the value in a row.
-pub type Values<'a> = Box<dyn Fn(usize) -> Value + 'a>;
+/// Reads the cell in a row of one column.
+pub type CellReader<'a> = Box<dyn Fn(usize) -> Whole + 'a>;
 
 /// Whether [`values`] can read a column of this type.
 pub fn holds_numbers(data_type: &DataType) -> bool {
@@ -40,13 +39,13 @@ pub fn holds_numbers(data_type: &DataType) -> bool {
     }
 }
 
-/// The plain way to read a column that [`holds_numbers`].
-pub fn values(array: &dyn Array, marks: Marks) -> Values<'_> {
-    let valid: Values<'_> = downcast_integer_array!(
+/// Reads any column that [`holds_numbers`], a cell at a time.
+pub fn values(array: &dyn Array, marks: Marks) -> CellReader<'_> {
+    let read_valid: CellReader<'_> = downcast_integer_array!(
         array => Box::new(move |row| Ok(array.value(row).into())),
-        DataType::Float16 => floats::<Float16Type>(array, |value| value.to_f64()),
-        DataType::Float32 => floats::<Float32Type>(array, f64::from),
-        DataType::Float64 => floats::<Float64Type>(array, |value| value),
+        DataType::Float16 => floats::<Float16Type>(array, 11, |value| value.to_f64()),
+        DataType::Float32 => floats::<Float32Type>(array, f32::MANTISSA_DIGITS, f64::from),
+        DataType::Float64 => floats::<Float64Type>(array, f64::MANTISSA_DIGITS, |value| value),
         DataType::Decimal32(..) => decimals::<Decimal32Type>(array, i256::from),
         DataType::Decimal64(..) => decimals::<Decimal64Type>(array, i256::from),
         DataType::Decimal128(..) => decimals::<Decimal128Type>(array, i256::from_i128),
@@ -63,12 +62,18 @@ pub fn values(array: &dyn Array, marks: Marks) -> Values<'_> {
         }
         _ => Box::new(|_| Err(NotWhole::Missing)),
     );
-    Box::new(move |row| if array.is_null(row) { Err(NotWhole::Missing) } else { valid(row) })
+    let nulls = array.nulls();
+    let is_null = move |row| nulls.is_some_and(|nulls| nulls.is_null(row));
+    Box::new(move |row| if is_null(row) { Err(NotWhole::Missing) } else { read_valid(row) })
 }
 
-fn floats<T: ArrowPrimitiveType>(array: &dyn Array, widen: fn(T::Native) -> f64) -> Values<'_> {
+fn floats<T: ArrowPrimitiveType>(
+    array: &dyn Array,
+    mantissa_bits: u32,
+    widen: fn(T::Native) -> f64,
+) -> CellReader<'_> {
     let array = array.as_primitive::<T>();
-    let max_exact = Element::little_endian(Kind::Float, size_of::<T::Native>()).max_value();
+    let max_exact = (1_u64 << mantissa_bits) - 1;
     Box::new(move |row| match widen(array.value(row)) {
         value if value.is_nan() => Err(NotWhole::Missing),
         value if value.is_infinite() => Err(NotWhole::NotANumber),
@@ -78,7 +83,7 @@ fn floats<T: ArrowPrimitiveType>(array: &dyn Array, widen: fn(T::Native) -> f64)
     })
 }
 
-fn decimals<T: DecimalType>(array: &dyn Array, widen: fn(T::Native) -> i256) -> Values<'_> {
+fn decimals<T: DecimalType>(array: &dyn Array, widen: fn(T::Native) -> i256) -> CellReader<'_> {
     let array = array.as_primitive::<T>();
     let power = i256::from_i128(10).checked_pow(array.scale().unsigned_abs().into());
     Box::new(move |row| {
@@ -90,12 +95,12 @@ fn decimals<T: DecimalType>(array: &dyn Array, widen: fn(T::Native) -> i256) -> 
         } else {
             return Err(NotWhole::Fraction);
         };
-        let beyond = if digits.is_negative() { NotWhole::NotANumber } else { NotWhole::Huge };
-        whole.and_then(i256::to_i128).ok_or(beyond)
+        let too_large = if digits.is_negative() { NotWhole::NotANumber } else { NotWhole::Huge };
+        whole.and_then(i256::to_i128).ok_or(too_large)
     })
 }
 
-fn parse(text: &str, marks: Marks) -> Value {
+fn parse(text: &str, marks: Marks) -> Whole {
     let cell = trim(text.as_bytes());
     marks.parse_signed(cell).map_err(|flaw| match flaw {
         _ if is_null(cell) => NotWhole::Missing,
@@ -106,7 +111,7 @@ fn parse(text: &str, marks: Marks) -> Value {
     })
 }
 
-/// A cell as a message may show it.
+/// The text of a cell, shortened for a message.
 pub fn show(array: &dyn Array, row: usize) -> String {
     let cell = array.slice(row, 1);
     if cell.logical_null_count() > 0 {
@@ -115,47 +120,44 @@ pub fn show(array: &dyn Array, row: usize) -> String {
     excerpt(array_value_to_string(&cell, 0).unwrap_or_default().as_bytes())
 }
 
-/// The fast path: copies a column to one `side` of `queries`. Returns false, having written anything
-/// there, unless it has a common type and only whole numbers from `min` to `max`.
+/// The fast path: copies a column to one `side` of `queries`. Returns whether the column has a common
+/// type and only whole numbers from `min` to `max`. If not, that side holds arbitrary values.
 pub fn copy_clean<Q: Word>(
     array: &dyn Array,
     queries: &mut [Pair<Q>],
     side: usize,
     [min, max]: [u64; 2],
 ) -> bool {
-    let copier = Copier { array, queries, side, min, max };
-    // Read without a sign, a negative value is above every board.
-    array.null_count() == 0
-        && match array.data_type() {
-            DataType::Int32 => copier.run::<Int32Type>(|value| i64::from(value) as u64),
-            DataType::Int64 => copier.run::<Int64Type>(|value| value as u64),
-            DataType::UInt32 => copier.run::<UInt32Type>(u64::from),
-            DataType::UInt64 => copier.run::<UInt64Type>(|value| value),
-            DataType::Float64 => copier.run::<Float64Type>(|value| {
-                let integer = value as i64;
-                if integer as f64 == value && integer < 1 << 53 { integer as u64 } else { u64::MAX }
-            }),
-            _ => false,
-        }
-}
-
-struct Copier<'a, Q> {
-    array: &'a dyn Array,
-    queries: &'a mut [Pair<Q>],
-    side: usize,
-    min: u64,
-    max: u64,
-}
-
-impl<Q: Word> Copier<'_, Q> {
-    fn run<T: ArrowPrimitiveType>(self, read: impl Fn(T::Native) -> u64) -> bool {
-        let Self { array, queries, side, min, max } = self;
-        let (span, mut is_clean) = (max.min(i64::MAX as u64).saturating_sub(min), true);
-        for (query, &value) in queries.iter_mut().zip(array.as_primitive::<T>().values()) {
-            let position = read(value);
-            is_clean &= position.wrapping_sub(min) <= span;
-            query[side] = Q::narrow(position);
-        }
-        is_clean
+    if array.null_count() > 0 {
+        return false;
     }
+    let board = [min, max.min(i64::MAX as u64)];
+    // Read without a sign, a negative value is above every board.
+    match array.data_type() {
+        DataType::Int32 => copy::<Int32Type, Q>(array, queries, side, board, |x| x as i64 as u64),
+        DataType::Int64 => copy::<Int64Type, Q>(array, queries, side, board, |x| x as u64),
+        DataType::UInt32 => copy::<UInt32Type, Q>(array, queries, side, board, u64::from),
+        DataType::UInt64 => copy::<UInt64Type, Q>(array, queries, side, board, |x| x),
+        DataType::Float64 => copy::<Float64Type, Q>(array, queries, side, board, |float| {
+            let integer = float as i64;
+            if integer as f64 == float && integer < 1 << 53 { integer as u64 } else { u64::MAX }
+        }),
+        _ => false,
+    }
+}
+
+fn copy<T: ArrowPrimitiveType, Q: Word>(
+    array: &dyn Array,
+    queries: &mut [Pair<Q>],
+    side: usize,
+    [min, max]: [u64; 2],
+    to_position: impl Fn(T::Native) -> u64,
+) -> bool {
+    let (span, mut is_clean) = (max.saturating_sub(min), true);
+    for (query, &value) in queries.iter_mut().zip(array.as_primitive::<T>().values()) {
+        let position = to_position(value);
+        is_clean &= position.wrapping_sub(min) <= span;
+        query[side] = Q::narrow(position);
+    }
+    is_clean
 }

@@ -1,12 +1,12 @@
 //! Apache Parquet.
 
-mod container;
 mod pages;
-mod source;
+mod reader;
 mod types;
+mod writer;
 
-use container::ParquetContainer;
-use source::ParquetSource;
+use reader::ParquetReader;
+use writer::ParquetWriter;
 
 use super::columnar;
 use super::format::{Format, Signature, Writing};
@@ -16,14 +16,14 @@ impl Format {
     pub const PARQUET: Self = Self {
         name: "parquet",
         extensions: &["parquet", "pq"],
-        // The fifth byte opens a page header or the footer, and sets it apart from a column `PAR1`.
+        // The fifth byte opens a page header or the footer. Text may also start with `PAR1`.
         signature: Signature::Magic(b"PAR1\x15"),
         has_named_columns: true,
         has_sheets: false,
-        open_reader: columnar::open_queries::<ParquetSource>,
-        open_answers: columnar::open_answers::<ParquetSource>,
+        open_reader: columnar::open_queries::<ParquetReader>,
+        open_answers: columnar::open_answers::<ParquetReader>,
         writing: Writing::Typed(|output, options| {
-            columnar::start_writer(output, options, ParquetContainer::new)
+            columnar::start_writer(output, options, ParquetWriter::new)
         }),
     };
 }

@@ -1,11 +1,11 @@
-//! Hands the pages of a file to the decoder, unless they would outgrow the memory.
+//! Refuses a page that would outgrow the memory, before the `parquet` crate decompresses it.
 //!
-//! The decoder allocates whatever a page's header asks for, and the footer need not agree with it.
-//! So each header is looked at here, just before the decoder reads it.
+//! The crate allocates whatever a page's header declares, and has no way to ask for that size first.
+//! The footer has only the sum over a column's pages, which are never held together.
 
 use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use parquet::errors::Result;
@@ -15,74 +15,50 @@ use crate::formats::guard::Fault;
 use crate::io::RandomAccess;
 
 /// Enough for a page header with its statistics.
-const HEADER_BUFFER: usize = 1 << 10;
+const HEADER_BUFFER_BYTES: usize = 1 << 10;
 
-/// The memory for the pages of all columns.
-pub struct PageBudget {
-    limit: u64,
-    /// The sum of the largest page of each column.
-    used: AtomicU64,
-}
-
-impl PageBudget {
-    pub fn new(limit: u64) -> Self {
-        Self { limit, used: 0.into() }
-    }
-
-    pub fn limit(&self) -> u64 {
-        self.limit
-    }
-
-    pub fn used(&self) -> u64 {
-        self.used.load(Relaxed)
-    }
-}
-
-/// The file, as the decoder of one column sees it.
+/// The file, as the decoder of one column reads it.
 #[derive(Clone)]
-pub struct Pages {
-    file: RandomAccess,
-    budget: Arc<PageBudget>,
-    largest: Arc<AtomicU64>,
-    /// The decoder turns an error into text, so a refusal is also kept here.
-    refusal: Arc<OnceLock<Fault>>,
+pub struct ColumnPages {
+    pub file: RandomAccess,
+    pub largest: Arc<AtomicU64>,
+    /// The sum of `largest` over all columns.
+    pub total: Arc<AtomicU64>,
+    /// The most that `total` may be.
+    pub limit: u64,
 }
 
-impl Pages {
-    pub fn new(file: RandomAccess, budget: Arc<PageBudget>) -> Self {
-        Self { file, budget, largest: Arc::default(), refusal: Arc::default() }
-    }
-
-    /// What is behind an error of the decoder.
+impl ColumnPages {
+    /// The fault behind an `error` of the decoder, which reports a refused page as any other error.
     pub fn explain(&self, error: impl std::fmt::Display) -> Fault {
-        self.refusal.get().cloned().unwrap_or_else(|| Fault::damaged(error))
+        let check =
+            Fault::check_size("a page of each column", self.total.load(Relaxed), self.limit);
+        check.err().unwrap_or_else(|| Fault::damaged(error))
     }
 
-    fn admit(&self, page_bytes: u64) -> io::Result<()> {
-        let growth = page_bytes.saturating_sub(self.largest.fetch_max(page_bytes, Relaxed));
-        if growth == 0 {
-            return Ok(());
+    fn admit(&self, header: &[u8]) -> io::Result<()> {
+        let size = uncompressed_size(header).ok_or_else(|| io::Error::other("no page header"))?;
+        let growth = size.saturating_sub(self.largest.fetch_max(size, Relaxed));
+        if growth > 0 && self.total.fetch_add(growth, Relaxed) + growth > self.limit {
+            return Err(io::ErrorKind::OutOfMemory.into());
         }
-        let used = self.budget.used.fetch_add(growth, Relaxed) + growth;
-        Fault::check_size("a page of each column", used, self.budget.limit).map_err(|fault| {
-            self.refusal.get_or_init(|| fault);
-            io::Error::other("the page is too large")
-        })
+        Ok(())
     }
 }
 
-impl Length for Pages {
+impl Length for ColumnPages {
     fn len(&self) -> u64 {
         self.file.size()
     }
 }
 
-impl ChunkReader for Pages {
-    type T = HeaderReader;
+/// The decoder gets page headers through `get_read`, and page bodies through `get_bytes`.
+impl ChunkReader for ColumnPages {
+    type T = PageHeaderReader;
 
-    fn get_read(&self, start: u64) -> Result<HeaderReader> {
-        let bytes = BufReader::with_capacity(HEADER_BUFFER, self.file.at(start));
-        Ok(HeaderReader { bytes, unchecked: Some(self.clone()) })
+    fn get_read(&self, start: u64) -> Result<PageHeaderReader> {
+        let bytes = BufReader::with_capacity(HEADER_BUFFER_BYTES, self.file.at(start));
+        Ok(PageHeaderReader { bytes, unchecked: Some(self.clone()) })
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
@@ -90,24 +66,23 @@ impl ChunkReader for Pages {
     }
 }
 
-/// The decoder reads only page headers through this, though it also opens some that it never reads.
-pub struct HeaderReader {
+pub struct PageHeaderReader {
     bytes: BufReader<RandomAccess>,
-    /// Until the first read.
-    unchecked: Option<Pages>,
+    /// The check waits for the first read, as the decoder also opens readers at page bodies, and
+    /// never uses them.
+    unchecked: Option<ColumnPages>,
 }
 
-impl Read for HeaderReader {
+impl Read for PageHeaderReader {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         if let Some(pages) = self.unchecked.take() {
-            let size = uncompressed_size(self.bytes.fill_buf()?);
-            pages.admit(size.ok_or_else(|| io::Error::other("no page header"))?)?;
+            pages.admit(self.bytes.fill_buf()?)?;
         }
         self.bytes.read(into)
     }
 }
 
-/// A page header opens with two i32 fields in Thrift's compact protocol: its type, and this.
+/// A page header opens with two i32 fields in Thrift's compact protocol: its type, and this size.
 fn uncompressed_size(header: &[u8]) -> Option<u64> {
     const NEXT_FIELD_IS_I32: u8 = 0x15;
     let [NEXT_FIELD_IS_I32, _, NEXT_FIELD_IS_I32, varint @ ..] = header else { return None };

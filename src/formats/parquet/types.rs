@@ -1,4 +1,4 @@
-//! Where the types of Parquet and Arrow differ, and the `parquet` crate would lose something.
+//! Converts between Parquet's and Arrow's types where the `parquet` crate alone would lose values.
 
 use std::sync::Arc;
 
@@ -12,13 +12,13 @@ use parquet::basic::{LogicalType, Type};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ParquetMetaData;
 
-use crate::formats::columnar::{cast_exactly, map_arrays, map_leaves, spell_out};
+use crate::formats::columnar::{cast_exactly, expand_dictionaries, map_arrays, map_leaves};
 use crate::formats::guard::Fault;
 
 const DAY_TIME: DataType = DataType::Interval(IntervalUnit::DayTime);
 
-/// The types to read the columns of a file in.
-pub fn choose_for_reading(footer: ParquetMetaData) -> Result<ArrowReaderMetadata, ParquetError> {
+/// Adds to `footer` the Arrow type in which to read each column.
+pub fn choose_read_types(footer: ParquetMetaData) -> Result<ArrowReaderMetadata, ParquetError> {
     let mut entries = footer.file_metadata().key_value_metadata().into_iter().flatten();
     let has_arrow_types = entries.any(|entry| entry.key == ARROW_SCHEMA_META_KEY);
     let inferred = ArrowReaderMetadata::try_new(Arc::new(footer), ArrowReaderOptions::new())?;
@@ -30,10 +30,11 @@ pub fn choose_for_reading(footer: ParquetMetaData) -> Result<ArrowReaderMetadata
             (Type::INT96, _) if !has_arrow_types => {
                 field.set_data_type(DataType::Timestamp(TimeUnit::Microsecond, None));
             }
-            // The decoder has no dictionaries of these.
+            // The decoder cannot make a dictionary of booleans.
             (Type::BOOLEAN, _) if field.data_type() != &DataType::Null => {
                 field.set_data_type(DataType::Boolean);
             }
+            // Arrow's times have no zone. This key tells the Parquet writer to restore it.
             (_, Some(LogicalType::Time(time))) if time.is_adjusted_to_u_t_c => {
                 field.metadata_mut().insert("adjusted_to_utc", "");
             }
@@ -41,10 +42,10 @@ pub fn choose_for_reading(footer: ParquetMetaData) -> Result<ArrowReaderMetadata
         }
         field
     });
-    if &schema == inferred.schema().as_ref() { Ok(inferred) } else { retyped(&inferred, schema) }
+    if &schema == inferred.schema().as_ref() { Ok(inferred) } else { with_types(&inferred, schema) }
 }
 
-fn retyped(
+fn with_types(
     file: &ArrowReaderMetadata,
     schema: Schema,
 ) -> Result<ArrowReaderMetadata, ParquetError> {
@@ -52,9 +53,9 @@ fn retyped(
     ArrowReaderMetadata::try_new(file.metadata().clone(), options)
 }
 
-/// The decoder gives the days and time of an interval, or else its months. These are the types
-/// that give the months, if `column` has intervals.
-pub fn months_of(
+/// The decoder reads either the days and time of an interval, or its months. Returns the types that
+/// make it read the months, or `None` if `column` has no intervals.
+pub fn with_interval_months(
     file: &ArrowReaderMetadata,
     column: usize,
 ) -> Result<Option<ArrowReaderMetadata>, ParquetError> {
@@ -64,15 +65,14 @@ pub fn months_of(
             _ => field,
         })
     };
-    let alone = Schema::new([file.schema().fields()[column].clone()]);
-    if in_months(&alone) == alone {
+    let one_column = Schema::new([file.schema().fields()[column].clone()]);
+    if in_months(&one_column) == one_column {
         return Ok(None);
     }
-    retyped(file, in_months(file.schema())).map(Some)
+    with_types(file, in_months(file.schema())).map(Some)
 }
 
-/// Fails if `array` has an interval of months, or one whose milliseconds have lost their top bit
-/// to the sign.
+/// Fails if `array` has an interval with months, or with milliseconds that overflowed Arrow's i32.
 pub fn check_intervals(array: &ArrayRef) -> Result<(), Fault> {
     let mut is_exact = true;
     map_arrays(array, |data_type| matches!(data_type, DataType::Interval(_)), &mut |intervals| {
@@ -93,7 +93,7 @@ pub fn check_intervals(array: &ArrayRef) -> Result<(), Fault> {
     ))
 }
 
-/// The type that takes the place of one that Parquet would hold as bare integers.
+/// The type to store instead of a date or time type that Parquet would hold as bare integers.
 fn substitute(data_type: &DataType) -> Option<DataType> {
     match data_type {
         DataType::Timestamp(TimeUnit::Second, zone) => {
@@ -105,17 +105,21 @@ fn substitute(data_type: &DataType) -> Option<DataType> {
     }
 }
 
-/// The same values in types that Parquet has, with their dictionaries spelled out.
-pub fn storable(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
-    map_arrays(&spell_out(array)?, |data_type| substitute(data_type).is_some(), &mut |values| {
-        let data_type = substitute(values.data_type()).expect("it has a substitute");
-        cast_exactly(values, &data_type)
-            .ok_or_else(|| ArrowError::CastError(format!("a value does not fit {data_type}")))
-    })
+/// The same values in types that Parquet has, with their dictionaries expanded.
+pub fn to_storable(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
+    map_arrays(
+        &expand_dictionaries(array)?,
+        |data_type| substitute(data_type).is_some(),
+        &mut |values| {
+            let data_type = substitute(values.data_type()).expect("it has a substitute");
+            cast_exactly(values, &data_type)
+                .ok_or_else(|| ArrowError::CastError(format!("a value does not fit {data_type}")))
+        },
+    )
 }
 
-/// The Arrow types that a file written from `schema` tells its readers to use.
-pub fn declared(schema: &Schema) -> Schema {
+/// The Arrow schema to put in the footer of a file that is written from `schema`.
+pub fn declared_schema(schema: &Schema) -> Schema {
     let stored = |data_type: &DataType| substitute(data_type).unwrap_or_else(|| data_type.clone());
     map_leaves(schema, |field: Field| {
         let DataType::Dictionary(keys, values) = field.data_type() else {
@@ -129,7 +133,7 @@ pub fn declared(schema: &Schema) -> Schema {
             _ => DataType::clone(keys),
         };
         let data_type = DataType::Dictionary(keys.into(), stored(values).into());
-        // The file lists the values as they appear, which must not pass for their order.
+        // The file lists categories as they appear, so readers must not take them for ordered.
         field.with_data_type(data_type).with_dict_is_ordered(false)
     })
 }

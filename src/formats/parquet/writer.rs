@@ -15,25 +15,25 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::SchemaDescriptor;
 
-use super::types::{declared, storable};
+use super::types::{declared_schema, to_storable};
 use crate::error::Result;
-use crate::formats::columnar::{Container, Task, concatenate, unfit};
+use crate::formats::columnar::{GroupWriter, Task, cannot_hold, concatenate};
 use crate::io::Output;
 
-pub struct ParquetContainer {
+pub struct ParquetWriter {
     /// Its buffer is moved to the output after each row group.
     file: SerializedFileWriter<Vec<u8>>,
     factory: ArrowRowGroupWriterFactory,
-    /// The columns, with their dictionaries spelled out. The file gets dictionaries of its own.
+    /// The columns, with their dictionaries expanded. The encoder builds dictionaries of its own.
     fields: Vec<FieldRef>,
     groups_planned: usize,
 }
 
-impl ParquetContainer {
+impl ParquetWriter {
     pub fn new(schema: SchemaRef) -> Result<Self, ArrowError> {
         let mut fields = vec![];
         for field in schema.fields() {
-            let data_type = storable(&new_empty_array(field.data_type()))?.data_type().clone();
+            let data_type = to_storable(&new_empty_array(field.data_type()))?.data_type().clone();
             fields.push(Arc::new(field.as_ref().clone().with_data_type(data_type)));
         }
         let plain_schema = Arc::new(Schema::new(fields.clone()));
@@ -44,15 +44,15 @@ impl ParquetContainer {
         Ok(Self { file, factory, fields, groups_planned: 0 })
     }
 
-    fn append_group(&mut self, parts: Vec<Vec<ArrowColumnChunk>>) -> Result<(), ParquetError> {
+    fn append_group(&mut self, columns: Vec<Vec<ArrowColumnChunk>>) -> Result<(), ParquetError> {
         let mut group = self.file.next_row_group()?;
-        for chunk in parts.into_iter().flatten() {
+        for chunk in columns.into_iter().flatten() {
             chunk.append_to_row_group(&mut group)?;
         }
         group.close().map(drop)
     }
 
-    fn drain(&mut self, output: &mut Output) -> Result<()> {
+    fn flush(&mut self, output: &mut Output) -> Result<()> {
         output.write(self.file.inner())?;
         self.file.inner_mut().clear();
         Ok(())
@@ -66,7 +66,7 @@ fn properties(schema: &Schema, leaves: &SchemaDescriptor) -> WriterProperties {
     let mut metadata: Vec<_> =
         metadata.map(|(key, value)| KeyValue::new(key.clone(), value.clone())).collect();
     metadata.sort_by(|a, b| a.key.cmp(&b.key));
-    // A page index would be held in memory to the end.
+    // No page index is written, as it would stay in memory until the footer.
     let mut builder = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk)
@@ -80,18 +80,18 @@ fn properties(schema: &Schema, leaves: &SchemaDescriptor) -> WriterProperties {
         }
     }
     let mut properties = builder.build();
-    add_encoded_arrow_schema_to_metadata(&declared(schema), &mut properties);
+    add_encoded_arrow_schema_to_metadata(&declared_schema(schema), &mut properties);
     properties
 }
 
 /// Encodes one column, which has a writer for each of its leaves.
-fn encode(
+fn encode_column(
     field: &FieldRef,
     pieces: &[ArrayRef],
     writers: Vec<ArrowColumnWriter>,
 ) -> Result<Vec<ArrowColumnChunk>, ArrowError> {
-    let pieces = pieces.iter().map(storable).collect::<Result<Vec<_>, _>>()?;
-    // Pages would end where the pieces do, if those were written one by one.
+    let pieces = pieces.iter().map(to_storable).collect::<Result<Vec<_>, _>>()?;
+    // Written one by one, the pieces would decide where pages end, and so would the thread count.
     let column = concatenate(&pieces)?;
     let mut chunks = vec![];
     for (mut writer, leaf) in writers.into_iter().zip(compute_leaves(field, &column)?) {
@@ -101,32 +101,33 @@ fn encode(
     Ok(chunks)
 }
 
-impl Container for ParquetContainer {
-    type Part = Vec<ArrowColumnChunk>;
+impl GroupWriter for ParquetWriter {
+    type Encoded = Vec<ArrowColumnChunk>;
 
-    fn plan(&mut self, pieces: Vec<RecordBatch>) -> Result<Vec<Task<Self::Part>>, ArrowError> {
+    fn plan(&mut self, group: Vec<RecordBatch>) -> Result<Vec<Task<Self::Encoded>>, ArrowError> {
+        // A nested column has several leaves, each with its own writer.
         let mut writers: Vec<Vec<_>> = self.fields.iter().map(|_| vec![]).collect();
         let leaf_writers = self.factory.create_column_writers(self.groups_planned)?;
         for (leaf, writer) in leaf_writers.into_iter().enumerate() {
             writers[self.file.schema_descr().get_column_root_idx(leaf)].push(writer);
         }
         self.groups_planned += 1;
-        let mut tasks: Vec<Task<Self::Part>> = vec![];
+        let mut tasks: Vec<Task<Self::Encoded>> = vec![];
         for (column, writers) in writers.into_iter().enumerate() {
             let field = self.fields[column].clone();
-            let pieces: Vec<_> = pieces.iter().map(|piece| piece.column(column).clone()).collect();
-            tasks.push(Box::new(move || encode(&field, &pieces, writers)));
+            let pieces: Vec<_> = group.iter().map(|piece| piece.column(column).clone()).collect();
+            tasks.push(Box::new(move || encode_column(&field, &pieces, writers)));
         }
         Ok(tasks)
     }
 
-    fn append(&mut self, parts: Vec<Self::Part>, output: &mut Output) -> Result<()> {
-        self.append_group(parts).map_err(|error| unfit(output, error))?;
-        self.drain(output)
+    fn write(&mut self, columns: Vec<Self::Encoded>, output: &mut Output) -> Result<()> {
+        self.append_group(columns).map_err(|error| cannot_hold(output, error))?;
+        self.flush(output)
     }
 
     fn finish(&mut self, output: &mut Output) -> Result<()> {
-        self.file.finish().map_err(|error| unfit(output, error))?;
-        self.drain(output)
+        self.file.finish().map_err(|error| cannot_hold(output, error))?;
+        self.flush(output)
     }
 }

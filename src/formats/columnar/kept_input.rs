@@ -1,15 +1,16 @@
-//! The columns that a reader copies: as they are for a typed output, or else as text.
+//! Copies the kept columns of a columnar input: as they are for a typed output, or else as text.
 
+use std::slice;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
-use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_schema::{Schema, SchemaRef};
-use arrow_select::take::take;
 
-use super::arrays::{add_row_sizes, concatenate, in_utc, spell_out};
+use super::arrays::{concatenate, copy_rows, expand_dictionaries, in_utc};
+use super::display::cell_printer;
 use super::pandas;
-use super::source::Projection;
+use super::projection::Projection;
+use super::sizes::row_sizes;
 use crate::error::{Diagnostic, Setting};
 use crate::formats::guard::Fault;
 use crate::formats::reader::ReadRequest;
@@ -18,25 +19,18 @@ use crate::rows::{Keep, KeptCells, TypedRows, find_name, quote};
 /// Metadata under these prefixes lists the columns, and would hide the new ones from its readers.
 const STALE_METADATA: [&str; 4] = ["org.apache.spark.", "parquet.avro.", "avro.", "writer.model."];
 
-/// The bytes of each row of `columns`, of which there is at least one.
-pub fn row_sizes(columns: &[ArrayRef]) -> Vec<u64> {
-    let mut sizes = vec![0; columns[0].len()];
-    columns.iter().for_each(|column| add_row_sizes(column, &mut sizes));
-    sizes
-}
-
-/// Copies the kept columns out of the slabs of one reader.
-pub struct Keeper {
+/// The columns of one file that go to the output.
+pub struct KeptColumns {
     pub schema: SchemaRef,
-    /// Where each is in a slab.
-    places: Vec<usize>,
+    /// The index of each in a batch.
+    indices: Vec<usize>,
     keeps_types: bool,
-    /// For one chunk, whose dictionaries may stand for far more than the file holds.
+    /// The limit for one chunk, whose dictionaries may expand to far more than the file holds.
     max_bytes: u64,
 }
 
-impl Keeper {
-    /// Adds the columns to keep to `projection`, if there are any. N and K are in the columns `ends`.
+impl KeptColumns {
+    /// Adds the columns to keep to `projection`, if there are any. `ends` are the columns of N and K.
     pub fn new(
         projection: &mut Projection,
         ends: [usize; 2],
@@ -71,29 +65,28 @@ impl Keeper {
         let fields: Vec<_> = columns.iter().map(field).collect();
         Ok(Some(Self {
             schema: Arc::new(Schema::new_with_metadata(fields, metadata)),
-            places: columns.iter().map(|&column| projection.add(column)).collect(),
+            indices: columns.iter().map(|&column| projection.add(column)).collect(),
             keeps_types: options.read.keeps_types,
             max_bytes: options.read.memory / 4,
         }))
     }
 
-    /// Copies these `rows` of the columns of a `slab`, which ascend.
-    pub fn keep(
+    /// Copies these `rows`, which ascend, from the columns of a `batch` into `kept`.
+    pub fn copy(
         &self,
-        slab: &[ArrayRef],
-        rows: Vec<u32>,
+        batch: &[ArrayRef],
+        rows: &[usize],
         kept: &mut KeptCells,
     ) -> Result<(), Fault> {
         let (Some(&first), Some(&last)) = (rows.first(), rows.last()) else { return Ok(()) };
-        let (first, count) = (first as usize, rows.len());
-        let is_run = last as usize - first + 1 == count;
-        let (rows, mut columns) = (UInt32Array::from(rows), vec![]);
-        for &place in &self.places {
-            let column = &slab[place];
-            columns.push(if is_run {
-                column.slice(first, count)
+        let is_contiguous = last - first + 1 == rows.len();
+        let mut columns = vec![];
+        for &index in &self.indices {
+            let column = &batch[index];
+            columns.push(if is_contiguous {
+                column.slice(first, rows.len())
             } else {
-                take(column, &rows, None)?
+                copy_rows(column, rows)?
             });
         }
         let sizes = row_sizes(&columns);
@@ -101,25 +94,27 @@ impl Keeper {
         if !self.keeps_types {
             return self.push_text(&columns, kept);
         }
-        // A slice would hold on to the whole slab.
-        let copies = columns.into_iter().map(|column| concatenate(&[column]));
-        let rows = RecordBatch::try_new(self.schema.clone(), copies.collect::<Result<_, _>>()?)?;
+        if is_contiguous {
+            // A slice would keep the whole batch in memory.
+            for column in &mut columns {
+                *column = concatenate(slice::from_ref(column))?;
+            }
+        }
+        let rows = RecordBatch::try_new(self.schema.clone(), columns)?;
         kept.columns = Some(TypedRows { rows, sizes });
         Ok(())
     }
 
     /// A null becomes an empty cell.
     fn push_text(&self, columns: &[ArrayRef], kept: &mut KeptCells) -> Result<(), Fault> {
-        let printable = columns.iter().map(|column| in_utc(&spell_out(column)?));
+        let printable = columns.iter().map(|column| in_utc(&expand_dictionaries(column)?));
         let columns = printable.collect::<Result<Vec<_>, _>>()?;
-        let options = FormatOptions::default().with_display_error(false);
-        let formatters = columns.iter().map(|column| ArrayFormatter::try_new(column, &options));
-        let formatters = formatters.collect::<Result<Vec<_>, _>>()?;
+        let printers = columns.iter().map(cell_printer).collect::<Result<Vec<_>, _>>()?;
         let mut cell = String::new();
         for row in 0..columns[0].len() {
-            for (formatter, field) in formatters.iter().zip(self.schema.fields()) {
+            for (print, field) in printers.iter().zip(self.schema.fields()) {
                 cell.clear();
-                if let Err(error) = formatter.value(row).write(&mut cell) {
+                if let Err(error) = print(row, &mut cell) {
                     return Err(Fault::Unsupported(format!(
                         "column {} has a value that cannot be written as text ({error}); write \
                          Parquet or Arrow",

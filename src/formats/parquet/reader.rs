@@ -1,6 +1,7 @@
-//! Cuts the row groups of a Parquet file into slabs.
+//! Reads a Parquet file in small batches. Each column of one can be decoded on another thread.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use arrow_array::ArrayRef;
@@ -14,68 +15,71 @@ use parquet::column::page::{Page, PageReader};
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaDataReader};
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::pages::{PageBudget, Pages};
-use super::types::{check_intervals, choose_for_reading, months_of};
+use super::pages::ColumnPages;
+use super::types::{check_intervals, choose_read_types, with_interval_months};
 use crate::error::Result;
-use crate::formats::columnar::{ColumnDecoder, Slab, Source};
+use crate::formats::columnar::{BatchReader, ColumnDecoder, LazyBatch};
 use crate::formats::guard::{Fault, guarded};
 use crate::io::{Input, RandomAccess};
 use crate::sync::lock;
 use crate::tuning::MAX_CHUNK_ROWS;
 
-/// Wide rows make shorter slabs, of about this size.
-const MAX_SLAB_BYTES: u64 = 1 << 20;
+/// Wide rows make shorter batches, of about this size.
+const MAX_BATCH_BYTES: u64 = 1 << 20;
 
 /// The footer takes about this many times its size once it is parsed.
 const FOOTER_EXPANSION: u64 = 4;
 
-pub struct ParquetSource {
+pub struct ParquetReader {
     file: RandomAccess,
     metadata: ArrowReaderMetadata,
     footer_bytes: u64,
-    budget: Arc<PageBudget>,
-    /// For each column that is read.
-    pages: Vec<Pages>,
+    /// One for each column that is read.
+    pages: Vec<ColumnPages>,
+    /// The sum of the largest page of each of those columns so far.
+    page_bytes: Arc<AtomicU64>,
+    max_page_bytes: u64,
     next_group: usize,
     group: OpenGroup,
 }
 
-/// The row group being cut.
+/// The row group that is being cut into batches.
 #[derive(Default)]
 struct OpenGroup {
-    cursors: Vec<Arc<Mutex<Cursor>>>,
+    cursors: Vec<Arc<Mutex<ColumnCursor>>>,
     rows_left: usize,
+    /// Roughly the size of a decoded row.
     row_bytes: u64,
-    slab_rows: usize,
-    next_slab: usize,
+    batch_rows: usize,
+    next_batch: usize,
 }
 
 /// One column of a row group, which can only be decoded from start to end.
-struct Cursor {
+struct ColumnCursor {
     reader: ParquetRecordBatchReader,
-    /// If it has intervals, their months, which `reader` leaves out.
+    /// Reads the months of the column's intervals, if it has any. `reader` leaves them out.
     months: Option<ParquetRecordBatchReader>,
-    pages: Pages,
-    slabs_decoded: usize,
-    /// Slabs that were decoded on the way to a later one, until their own worker comes.
+    pages: ColumnPages,
+    batches_decoded: usize,
+    /// Batches that a worker decoded on its way to a later one, by their numbers.
     waiting: HashMap<usize, ArrayRef>,
     fault: Option<Fault>,
 }
 
-impl Source for ParquetSource {
-    const NAME: &str = "Parquet";
+impl BatchReader for ParquetReader {
+    const FORMAT: &str = "Parquet";
 
     fn open(input: &mut Input, memory: u64) -> Result<Self> {
         let file = RandomAccess::new(input)?;
         guarded(|| Self::read_footer(file, memory))
-            .map_err(|fault| fault.in_file(input.name(), Self::NAME))
+            .map_err(|fault| fault.in_file(input.name(), Self::FORMAT))
     }
 
     fn schema(&self) -> SchemaRef {
         self.metadata.schema().clone()
     }
 
-    fn next_slab(&mut self, input: &mut Input, columns: &[usize]) -> Result<Option<Slab>, Fault> {
+    fn read(&mut self, input: &mut Input, columns: &[usize]) -> Result<Option<LazyBatch>, Fault> {
         let groups = self.metadata.metadata().num_row_groups();
         while self.group.rows_left == 0 {
             input.handle().reach(self.file.size() / groups.max(1) as u64 * self.next_group as u64);
@@ -86,27 +90,28 @@ impl Source for ParquetSource {
             self.next_group += 1;
         }
         let group = &mut self.group;
-        let (rows, slab) = (group.slab_rows.min(group.rows_left), group.next_slab);
+        let rows = group.batch_rows.min(group.rows_left);
+        let number = group.next_batch;
         group.rows_left -= rows;
-        group.next_slab += 1;
+        group.next_batch += 1;
         let mut decoders: Vec<ColumnDecoder> = vec![];
         for cursor in &group.cursors {
             let cursor = Arc::clone(cursor);
-            decoders.push(Box::new(move || lock(&cursor).decode(slab)));
+            decoders.push(Box::new(move || lock(&cursor).decode(number)));
         }
-        let mut new = Slab::new(rows, rows as u64 * group.row_bytes, decoders);
-        // Workers on neighbouring slabs would otherwise wait for the same page of each column in turn.
-        new.first_column = slab % columns.len();
-        Ok(Some(new))
+        let mut batch = LazyBatch::new(rows, rows as u64 * group.row_bytes, decoders);
+        // Workers on neighbouring batches start at different columns, so as not to wait for one cursor.
+        batch.first_column = number % columns.len();
+        Ok(Some(batch))
     }
 
     fn memory_used(&self) -> u64 {
         // A column holds a page as it was read, the same page decompressed, and its dictionary.
-        FOOTER_EXPANSION * self.footer_bytes + 3 * self.budget.used()
+        FOOTER_EXPANSION * self.footer_bytes + 3 * self.page_bytes.load(Relaxed)
     }
 }
 
-impl ParquetSource {
+impl ParquetReader {
     fn read_footer(file: RandomAccess, memory: u64) -> Result<Self, Fault> {
         let tail_start = file.size().saturating_sub(8);
         let &[a, b, c, d, b'P', b'A', b'R', b'1'] = &file.read_range(tail_start, 8)?[..] else {
@@ -124,20 +129,26 @@ impl ParquetSource {
         }
         Ok(Self {
             file,
-            metadata: choose_for_reading(footer).map_err(Fault::unknown_type)?,
+            metadata: choose_read_types(footer).map_err(Fault::unknown_type)?,
             footer_bytes,
-            budget: Arc::new(PageBudget::new(memory / 4)),
             pages: vec![],
+            page_bytes: Arc::default(),
+            max_page_bytes: memory / 4,
             next_group: 0,
             group: OpenGroup::default(),
         })
     }
 
     fn open_group(&mut self, columns: &[usize]) -> Result<OpenGroup, Fault> {
-        self.pages
-            .resize_with(columns.len(), || Pages::new(self.file.clone(), self.budget.clone()));
+        self.pages.resize_with(columns.len(), || ColumnPages {
+            file: self.file.clone(),
+            largest: Arc::default(),
+            total: self.page_bytes.clone(),
+            limit: self.max_page_bytes,
+        });
         let group = self.metadata.metadata().row_group(self.next_group);
-        let (schema, rows) = (self.metadata.parquet_schema(), usize::try_from(group.num_rows())?);
+        let schema = self.metadata.parquet_schema();
+        let rows = usize::try_from(group.num_rows())?;
         if rows == 0 {
             return Ok(OpenGroup::default());
         }
@@ -150,8 +161,8 @@ impl ParquetSource {
                 row_bytes = row_bytes.saturating_add(bytes / rows as u64);
             }
         }
-        Fault::check_size("a row", row_bytes, self.budget.limit())?;
-        let slab_rows = ((MAX_SLAB_BYTES / row_bytes) as usize).clamp(1, MAX_CHUNK_ROWS);
+        Fault::check_size("a row", row_bytes, self.max_page_bytes)?;
+        let batch_rows = ((MAX_BATCH_BYTES / row_bytes) as usize).clamp(1, MAX_CHUNK_ROWS);
 
         let mut cursors = vec![];
         for (&column, pages) in columns.iter().zip(&self.pages) {
@@ -159,16 +170,19 @@ impl ParquetSource {
                 ParquetRecordBatchReaderBuilder::new_with_metadata(pages.clone(), metadata)
                     .with_row_groups(vec![self.next_group])
                     .with_projection(ProjectionMask::roots(schema, [column]))
-                    .with_batch_size(slab_rows)
+                    .with_batch_size(batch_rows)
                     .build()
             };
-            let reader = open(self.metadata.clone())?;
-            let months = months_of(&self.metadata, column)?.map(open).transpose()?;
-            let (pages, waiting) = (pages.clone(), HashMap::new());
-            let cursor = Cursor { reader, months, pages, slabs_decoded: 0, waiting, fault: None };
-            cursors.push(Arc::new(Mutex::new(cursor)));
+            cursors.push(Arc::new(Mutex::new(ColumnCursor {
+                reader: open(self.metadata.clone())?,
+                months: with_interval_months(&self.metadata, column)?.map(open).transpose()?,
+                pages: pages.clone(),
+                batches_decoded: 0,
+                waiting: HashMap::new(),
+                fault: None,
+            })));
         }
-        Ok(OpenGroup { cursors, rows_left: rows, row_bytes, slab_rows, next_slab: 0 })
+        Ok(OpenGroup { cursors, rows_left: rows, row_bytes, batch_rows, next_batch: 0 })
     }
 }
 
@@ -184,9 +198,13 @@ fn check_compression(chunk: &ColumnChunkMetaData) -> Result<(), Fault> {
 }
 
 /// Roughly the bytes that the `rows` of a column chunk decode to.
-fn decoded_size(chunk: &ColumnChunkMetaData, rows: usize, pages: &Pages) -> Result<u64, Fault> {
+fn decoded_size(
+    chunk: &ColumnChunkMetaData,
+    rows: usize,
+    pages: &ColumnPages,
+) -> Result<u64, Fault> {
     let value_bytes = match chunk.column_type() {
-        // Each short key may stand for the longest string of the dictionary.
+        // Any key may expand to the longest string of the dictionary.
         Type::BYTE_ARRAY => 8 + longest_entry(chunk, rows, pages)?,
         Type::FIXED_LEN_BYTE_ARRAY => u64::try_from(chunk.column_descr().type_length())?,
         _ => 8,
@@ -197,7 +215,11 @@ fn decoded_size(chunk: &ColumnChunkMetaData, rows: usize, pages: &Pages) -> Resu
 }
 
 /// The length of the longest string in the dictionary of a column chunk, if it has one.
-fn longest_entry(chunk: &ColumnChunkMetaData, rows: usize, pages: &Pages) -> Result<u64, Fault> {
+fn longest_entry(
+    chunk: &ColumnChunkMetaData,
+    rows: usize,
+    pages: &ColumnPages,
+) -> Result<u64, Fault> {
     let mut reader = SerializedPageReader::new(Arc::new(pages.clone()), chunk, rows, None)?;
     let first = reader.peek_next_page().map_err(|error| pages.explain(error))?;
     if !first.is_some_and(|page| page.is_dict) {
@@ -214,17 +236,17 @@ fn longest_entry(chunk: &ColumnChunkMetaData, rows: usize, pages: &Pages) -> Res
     Ok(longest as u64)
 }
 
-impl Cursor {
-    /// The slab of this number, which is asked for once.
-    fn decode(&mut self, slab: usize) -> Result<ArrayRef, Fault> {
-        while self.slabs_decoded <= slab && self.fault.is_none() {
+impl ColumnCursor {
+    /// This column of the batch with this `number`. Each batch is asked for once, in any order.
+    fn decode(&mut self, number: usize) -> Result<ArrayRef, Fault> {
+        while self.batches_decoded <= number && self.fault.is_none() {
             match guarded(|| self.decode_next()) {
-                Ok(array) => drop(self.waiting.insert(self.slabs_decoded, array)),
+                Ok(array) => drop(self.waiting.insert(self.batches_decoded, array)),
                 Err(fault) => self.fault = Some(fault),
             }
-            self.slabs_decoded += 1;
+            self.batches_decoded += 1;
         }
-        self.waiting.remove(&slab).ok_or_else(|| self.fault.clone().expect("a fault stopped it"))
+        self.waiting.remove(&number).ok_or_else(|| self.fault.clone().expect("a fault stopped it"))
     }
 
     fn decode_next(&mut self) -> Result<ArrayRef, Fault> {
@@ -237,7 +259,10 @@ impl Cursor {
     }
 }
 
-fn next_array(reader: &mut ParquetRecordBatchReader, pages: &Pages) -> Result<ArrayRef, Fault> {
+fn next_array(
+    reader: &mut ParquetRecordBatchReader,
+    pages: &ColumnPages,
+) -> Result<ArrayRef, Fault> {
     let batch = reader.next().ok_or_else(|| Fault::damaged("the column ends early"))?;
     Ok(batch.map_err(|error| pages.explain(error))?.column(0).clone())
 }

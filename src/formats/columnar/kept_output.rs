@@ -1,4 +1,4 @@
-//! Brings the kept cells of any input to the types of a typed output.
+//! Converts the kept cells of any input to the column types of the output.
 
 use std::sync::Arc;
 
@@ -61,10 +61,10 @@ pub fn kept_columns(rows: &Rows<'_>, fields: &Fields, types: &KeptTypes) -> Resu
     Ok(columns)
 }
 
-/// A later part may have another type than the first, if no value changes by it.
+/// Converts a column from its `own` type to the one that it has in the `first` part, if no value changes.
 fn convert(array: &ArrayRef, own: &Field, first: &Field) -> Result<ArrayRef, String> {
-    let (is_alike, data_type) = (mean_the_same(own, first), first.data_type());
-    if is_alike && array.data_type() == data_type {
+    let (is_compatible, data_type) = (mean_the_same(own, first), first.data_type());
+    if is_compatible && array.data_type() == data_type {
         return Ok(array.clone());
     }
     if array.logical_null_count() == array.len() {
@@ -75,11 +75,11 @@ fn convert(array: &ArrayRef, own: &Field, first: &Field) -> Result<ArrayRef, Str
                     same types, or solve each by itself"
             .into());
     }
-    let converted = if is_alike { cast_exactly(array, data_type) } else { None };
-    converted.ok_or_else(|| other_type(array.data_type(), data_type))
+    let converted = if is_compatible { cast_exactly(array, data_type) } else { None };
+    converted.ok_or_else(|| type_mismatch(array.data_type(), data_type))
 }
 
-fn other_type(own: impl std::fmt::Display, first: &DataType) -> String {
+fn type_mismatch(own: impl std::fmt::Display, first: &DataType) -> String {
     format!(
         "its {own} values do not fit {first}, the type in the first part; give the parts the same \
          types, or solve each by itself"
@@ -101,7 +101,7 @@ fn parse_positions<'a>(
     Ok(Arc::new(positions.finish()))
 }
 
-/// A float has many spellings, so only an integer must come back as it was written.
+/// Refuses an integer that a float would round. Other numbers are taken to be approximate already.
 fn parse_floats<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<ArrayRef, String> {
     let mut floats = Float64Builder::new();
     for cell in cells {
@@ -110,7 +110,7 @@ fn parse_floats<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<ArrayRef, S
         match text.parse().ok().filter(is_exact) {
             Some(float) => floats.append_value(float),
             None if text.is_empty() => floats.append_null(),
-            None => return Err(other_type("text", &DataType::Float64)),
+            None => return Err(type_mismatch("text", &DataType::Float64)),
         }
     }
     Ok(Arc::new(floats.finish()))

@@ -1,0 +1,71 @@
+//! Estimates the size of each row from its values alone, however the arrays store them. Groups of
+//! output rows end by these sizes, so they must not depend on how the input was cut into chunks.
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::DataType;
+
+/// The bytes of each row of `columns`, with dictionaries expanded. There must be a column.
+pub fn row_sizes(columns: &[ArrayRef]) -> Vec<u64> {
+    let mut sizes = vec![0; columns[0].len()];
+    for column in columns {
+        add_row_sizes(column, &mut sizes);
+    }
+    sizes
+}
+
+fn add_row_sizes(array: &dyn Array, sizes: &mut [u64]) {
+    const OFFSET_BYTES: u64 = 8;
+    let nulls = array.nulls();
+    let mut add = |size_of_row: &dyn Fn(usize) -> u64| {
+        for (row, size) in sizes.iter_mut().enumerate() {
+            let is_valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
+            *size += OFFSET_BYTES + if is_valid { size_of_row(row) } else { 0 };
+        }
+    };
+    match array.data_type() {
+        DataType::Utf8 => add(&|row| array.as_string::<i32>().value_length(row) as u64),
+        DataType::LargeUtf8 => add(&|row| array.as_string::<i64>().value_length(row) as u64),
+        DataType::Utf8View => add(&|row| array.as_string_view().value(row).len() as u64),
+        DataType::Binary => add(&|row| array.as_binary::<i32>().value_length(row) as u64),
+        DataType::LargeBinary => add(&|row| array.as_binary::<i64>().value_length(row) as u64),
+        DataType::BinaryView => add(&|row| array.as_binary_view().value(row).len() as u64),
+        DataType::FixedSizeBinary(width) => add(&|_| *width as u64),
+        DataType::List(_) => add(&|row| total_size(&array.as_list::<i32>().value(row))),
+        DataType::LargeList(_) => add(&|row| total_size(&array.as_list::<i64>().value(row))),
+        DataType::FixedSizeList(..) => {
+            add(&|row| total_size(&array.as_fixed_size_list().value(row)))
+        }
+        DataType::Map(..) => add(&|row| total_size(&array.as_map().value(row))),
+        DataType::Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
+            let dictionary = array.as_any_dictionary();
+            let (keys, entries) = (dictionary.normalized_keys(), dictionary.values());
+            // Measure each row or each entry, whichever are fewer.
+            if entries.len() > keys.len() {
+                return add(&|row| total_size(&entries.slice(keys[row], 1)));
+            }
+            let mut entry_sizes = vec![0; entries.len()];
+            add_row_sizes(entries, &mut entry_sizes);
+            add(&|row| entry_sizes[keys[row]]);
+        }
+        DataType::Dictionary(..) => add(&|_| 0),
+        DataType::Struct(_) => {
+            for column in array.as_struct().columns() {
+                add_row_sizes(column, sizes);
+            }
+        }
+        other => {
+            let width = other.primitive_width().unwrap_or(1) as u64;
+            sizes.iter_mut().for_each(|size| *size += width);
+        }
+    }
+}
+
+fn total_size(array: &dyn Array) -> u64 {
+    if array.data_type() == &DataType::Null {
+        return array.len() as u64;
+    }
+    let mut sizes = vec![0; array.len()];
+    add_row_sizes(array, &mut sizes);
+    sizes.iter().sum()
+}
