@@ -21,7 +21,7 @@ mod workload;
 pub use bench::{Bench, EndToEnd, Subject};
 pub use machine::{Machine, peak_memory};
 pub use measurement::{Footprint, Measurement, Stage};
-pub use survey::{Quantity, Spacing, Survey, Value};
+pub use survey::{Quantity, Reading, Spacing, Survey};
 pub use test_folder::TestFolder;
 pub use twins::agree_on;
 pub use verify::{Mismatch, Totals, Verification};

@@ -1,6 +1,6 @@
 //! The answers over a grid of sources and targets, for a picture.
 
-use super::{Generator, Workload};
+use super::workload::{Generator, Workload};
 use crate::error::{Error, Result};
 use crate::game::{Pair, Positions};
 use crate::observer::Observer;
@@ -9,7 +9,7 @@ use crate::solver::Solver;
 /// About the most time that the answers of one survey should take, on one thread.
 const BUDGET_NS: f64 = 3e9;
 
-/// The queries from which that time is estimated.
+/// How many queries that time is estimated from.
 const PILOT_ROWS: u64 = 1024;
 
 /// Enough for every thread to build tables, and few enough to take little memory.
@@ -21,7 +21,7 @@ const MIN_SAMPLES: u64 = 32;
 /// For ways, sources are spread evenly while the last is at most this many times the first.
 const MAX_EVEN_RATIO: u64 = 1000;
 
-/// The half of an answer to look at.
+/// Which number of an answer a survey shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
     /// The least cost.
@@ -30,10 +30,20 @@ pub enum Quantity {
     Ways,
 }
 
-/// That half of one answer.
+impl Quantity {
+    /// The name that `--field` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Steps => "steps",
+            Self::Ways => "ways",
+        }
+    }
+}
+
+/// The steps or the ways of one query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Value {
-    /// The steps or the ways.
+pub enum Reading {
+    /// An exact value.
     Number(u64),
     /// There is no route.
     Unreachable,
@@ -41,7 +51,7 @@ pub enum Value {
     Overflow,
 }
 
-impl Value {
+impl Reading {
     /// The number, if it is one.
     pub fn number(self) -> Option<u64> {
         if let Self::Number(number) = self { Some(number) } else { None }
@@ -57,30 +67,32 @@ pub enum Spacing {
     Logarithmic,
 }
 
-/// A value for each of some sources and each of some targets.
+/// A reading for each pair of some sources and some targets.
 pub struct Survey {
-    quantity: Quantity,
-    /// That of the sources.
+    /// What the readings are.
+    pub quantity: Quantity,
+    /// How the sources are spread.
     pub spacing: Spacing,
-    /// Ascending.
+    /// The sources, in ascending order.
     pub sources: Vec<u64>,
-    /// Ascending.
+    /// The targets, in ascending order.
     pub targets: Vec<u64>,
-    /// Source by source.
-    pub values: Vec<Value>,
+    /// A row of readings for each source, once [`Self::fill`] has run.
+    pub readings: Vec<Reading>,
 }
 
 impl Survey {
-    /// Spreads up to `most` sources and targets over `sources` and the board. It takes fewer under a
-    /// rule whose queries are slow, by an estimate and not by the clock, so that it is reproducible.
+    /// Chooses some of `sources`, and targets from all over the board. It takes fewer than the most
+    /// if queries are slow. That is estimated and not timed, so that a picture is reproducible.
     pub fn plan(
         solver: &Solver,
         sources: &Positions,
         quantity: Quantity,
-        most: Pair<u64>,
+        max_sources: u64,
+        max_targets: u64,
     ) -> Result<Self> {
         let board = solver.rule().board();
-        let (rows, columns) = (most[0].min(sources.count()), most[1].min(board.cells()));
+        let (rows, columns) = (max_sources.min(sources.count()), max_targets.min(board.cells()));
         let pilot = Generator::new(Workload::Uniform, PILOT_ROWS, None, 0, board)?;
         let prices = solver.prices(&pilot.queries(0..PILOT_ROWS).collect::<Vec<Pair<u64>>>()[..]);
 
@@ -104,21 +116,29 @@ impl Survey {
             }
             _ => (Spacing::Even, spread(sources, rows)),
         };
-        Ok(Self { quantity, spacing, sources, targets, values: vec![] })
+        Ok(Self { quantity, spacing, sources, targets, readings: vec![] })
     }
 
-    /// The number of its queries.
+    /// The readings that are numbers, in ascending order.
+    pub fn sorted_numbers(&self) -> Vec<u64> {
+        let mut numbers: Vec<_> =
+            self.readings.iter().filter_map(|reading| reading.number()).collect();
+        numbers.sort_unstable();
+        numbers
+    }
+
+    /// How many queries the survey takes.
     pub fn queries(&self) -> u64 {
         (self.sources.len() * self.targets.len()) as u64
     }
 
     /// Answers the queries.
     pub fn fill(&mut self, solver: &Solver, observer: &dyn Observer) -> Result<()> {
-        let value = |answer: Pair<i64>| match (answer, self.quantity) {
-            ([-1, _], _) => Value::Unreachable,
-            ([_, -1], Quantity::Ways) => Value::Overflow,
+        let reading = |answer: Pair<i64>| match (answer, self.quantity) {
+            ([-1, _], _) => Reading::Unreachable,
+            ([_, -1], Quantity::Ways) => Reading::Overflow,
             ([number, _], Quantity::Steps) | ([_, number], Quantity::Ways) => {
-                Value::Number(number as u64)
+                Reading::Number(number as u64)
             }
         };
         for sources in self.sources.chunks(SOURCES_PER_BATCH) {
@@ -130,7 +150,7 @@ impl Survey {
             solver
                 .solve_batch(&queries[..], &mut answers[..], observer)
                 .map_err(Error::flattened)?;
-            self.values.extend(answers.into_iter().map(value));
+            self.readings.extend(answers.into_iter().map(reading));
         }
         Ok(())
     }

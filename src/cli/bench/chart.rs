@@ -7,21 +7,23 @@ use hideseek::lab::{Measurement, Stage};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::Results;
-use super::table::decades;
+use super::results::{Results, decades};
 use crate::cli::font::{self, NAME as FONT};
 use crate::cli::print::{counted, metric};
 
 const WIDTH: u32 = 900;
 const GROUP_HEIGHT: u32 = 48;
-const LABEL_WIDTH: u32 = 130;
+const LABEL_WIDTH: i32 = 130;
 
-/// Each stage's place in a group of bars, and a colour that colour-blind eyes can tell apart.
-const STAGES: [(Stage, f64, RGBColor, &str); 4] = [
-    (Stage::Kernel, 0.0, RGBColor(0, 114, 178), "engine alone"),
-    (Stage::Binary, 1.0, RGBColor(0, 158, 115), "whole run, binary"),
-    (Stage::Csv, 2.0, RGBColor(230, 159, 0), "whole run, CSV"),
-    (Stage::File, 3.0, RGBColor(204, 121, 167), "whole run, your file"),
+/// The share of a group's height that its bars take.
+const BARS_SHARE: f64 = 0.8;
+
+/// Each stage's name in the legend, and a colour that colour-blind eyes can tell apart.
+const STAGES: [(Stage, &str, RGBColor); 4] = [
+    (Stage::Kernel, "engine alone", RGBColor(0, 114, 178)),
+    (Stage::Binary, "whole run, binary", RGBColor(0, 158, 115)),
+    (Stage::Csv, "whole run, CSV", RGBColor(230, 159, 0)),
+    (Stage::File, "whole run, your file", RGBColor(204, 121, 167)),
 ];
 
 pub fn write(results: &Results, mut output: Output) -> hideseek::Result<Output> {
@@ -32,66 +34,56 @@ pub fn write(results: &Results, mut output: Output) -> hideseek::Result<Output> 
 fn draw(results: &Results) -> io::Result<String> {
     font::register();
     let mut svg = String::new();
-    draw_into(&mut svg, results).map_err(|error| io::Error::other(error.to_string()))?;
+    draw_into(&mut svg, results).map_err(io::Error::other)?;
     Ok(svg)
 }
 
-fn draw_into(svg: &mut String, results: &Results) -> Result<(), DrawingAreaErrorKind<io::Error>> {
+fn draw_into<'a>(svg: &'a mut String, results: &Results) -> DrawResult<(), SVGBackend<'a>> {
     let threads = results.cases.iter().map(|case| case.threads).max().unwrap_or(1);
-    let cases: Vec<Measurement> =
-        results.cases.iter().filter(|case| case.threads == threads).cloned().collect();
-    let groups: Vec<_> =
-        cases.chunk_by(|a, b| (a.workload, a.engine) == (b.workload, b.engine)).collect();
-    let stages: Vec<_> =
-        STAGES.iter().filter(|(stage, ..)| cases.iter().any(|case| case.stage == *stage)).collect();
-    let (low, high) = decades(&cases);
+    let mut cases = results.cases.clone();
+    cases.retain(|case| case.threads == threads);
+    let name = |case: &Measurement| format!("{}, {}", case.workload, case.engine);
+    let groups: Vec<_> = cases.chunk_by(|a, b| name(a) == name(b)).collect();
+    let mut stages = STAGES.to_vec();
+    stages.retain(|(stage, ..)| cases.iter().any(|case| case.stage == *stage));
 
-    let page = SVGBackend::with_string(svg, (WIDTH, 150 + GROUP_HEIGHT * groups.len() as u32))
-        .into_drawing_area();
+    let size = (WIDTH, 150 + GROUP_HEIGHT * groups.len() as u32);
+    let page = SVGBackend::with_string(svg, size).into_drawing_area();
     page.fill(&WHITE)?;
     let title = format!("{}, {}", results.rule, counted(threads as u64, "thread"));
+    let machine = format!("{}, {}", results.machine.cpu, results.machine.instruction_set);
     page.draw(&Text::new(title, (20, 14), (FONT, 22)))?;
-    page.draw(&Text::new(
-        format!("{}, {}", results.machine.cpu, results.machine.instruction_set),
-        (20, 40),
-        (FONT, 15),
-    ))?;
-    for (&&(.., colour, label), x) in stages.iter().zip((LABEL_WIDTH as i32 + 10..).step_by(180)) {
-        page.draw(&Rectangle::new([(x, 68), (x + 12, 80)], colour.filled()))?;
-        page.draw(&Text::new(label, (x + 18, 68), (FONT, 15)))?;
-    }
+    page.draw(&Text::new(machine, (20, 40), (FONT, 15)))?;
 
-    let mut chart = (ChartBuilder::on(&page).margin(10).margin_top(90).margin_right(50))
-        .x_label_area_size(45)
-        .y_label_area_size(LABEL_WIDTH)
-        .build_cartesian_2d((low..high).log_scale(), -(groups.len() as f64)..0.0)?;
-    (chart.configure_mesh().disable_y_mesh().y_labels(0).max_light_lines(0))
-        .label_style((FONT, 15))
-        .x_label_formatter(&|rate| metric(*rate))
-        .x_desc("queries per second")
-        .draw()?;
+    // Group i lies between y = -i and y = -i - 1.
+    let (low, high) = decades(&cases);
+    let mut layout = ChartBuilder::on(&page);
+    layout.margin(10).margin_top(90).margin_right(50).margin_left(10 + LABEL_WIDTH);
+    layout.x_label_area_size(45);
+    let mut chart =
+        layout.build_cartesian_2d((low..high).log_scale(), -(groups.len() as f64)..0.0)?;
+    let mut mesh = chart.configure_mesh();
+    mesh.disable_y_mesh().max_light_lines(0).label_style((FONT, 15));
+    mesh.x_label_formatter(&|rate| metric(*rate)).x_desc("queries per second").draw()?;
+
     let beside = |side| TextStyle::from((FONT, 14)).pos(Pos::new(side, VPos::Center));
-    let thickness = 0.8 / stages.len() as f64;
-    for (group, top) in groups.iter().zip((0..).map(|index| -f64::from(index) - 0.1)) {
-        let (x, y) = chart.backend_coord(&(low, top - 0.4));
-        page.draw(&Text::new(
-            format!("{}, {}", group[0].workload, group[0].engine),
-            (x - 8, y),
-            beside(HPos::Right),
-        ))?;
-        for case in *group {
-            let Some(&(_, place, colour, _)) =
-                STAGES.iter().find(|(stage, ..)| *stage == case.stage)
-            else {
-                continue;
-            };
-            let (top, rate) = (top - place * thickness, case.queries_per_second.max(low));
-            chart.draw_series([Rectangle::new(
-                [(low, top), (rate, top - thickness)],
-                colour.filled(),
-            )])?;
-            let (x, y) = chart.backend_coord(&(rate, top - thickness / 2.0));
-            page.draw(&Text::new(metric(case.queries_per_second), (x + 4, y), beside(HPos::Left)))?;
+    chart.draw_series(groups.iter().enumerate().map(|(index, group)| {
+        EmptyElement::at((low, -0.5 - index as f64))
+            + Text::new(name(&group[0]), (-8, 0), beside(HPos::Right))
+    }))?;
+    let thickness = BARS_SHARE / stages.len() as f64;
+    for (place, &(stage, legend, colour)) in stages.iter().enumerate() {
+        let swatch = Rectangle::new([(0, 0), (12, 12)], colour.filled());
+        let corner = (10 + LABEL_WIDTH + 180 * place as i32, 68);
+        page.draw(&(EmptyElement::at(corner) + swatch + Text::new(legend, (18, 0), (FONT, 15))))?;
+        for (index, group) in groups.iter().enumerate() {
+            let Some(case) = group.iter().find(|case| case.stage == stage) else { continue };
+            let top = -(index as f64) - (1.0 - BARS_SHARE) / 2.0 - place as f64 * thickness;
+            let rate = case.queries_per_second.max(low);
+            let label = Text::new(metric(case.queries_per_second), (4, 0), beside(HPos::Left));
+            let area = chart.plotting_area();
+            area.draw(&Rectangle::new([(low, top), (rate, top - thickness)], colour.filled()))?;
+            area.draw(&(EmptyElement::at((rate, top - thickness / 2.0)) + label))?;
         }
     }
     page.present()

@@ -3,6 +3,7 @@
 #[cfg(feature = "plot")]
 mod chart;
 mod plan;
+mod results;
 mod summary;
 mod table;
 
@@ -10,7 +11,7 @@ use std::num::NonZero;
 use std::process::{Command, Stdio};
 
 use hideseek::io::{Endpoint, IoContext, Output, refuse_overlap};
-use hideseek::lab::{EndToEnd, Footprint, Machine, Measurement, Stage};
+use hideseek::lab::{EndToEnd, Footprint, Machine, Stage};
 use hideseek::units::{parse_count, parse_size};
 use hideseek::{Error, Result, Rule};
 
@@ -19,6 +20,7 @@ use super::print::to_stdout;
 use super::progress::Goal;
 use super::rule_flags::{Solving, SolvingFlags};
 use plan::Plan;
+use results::Results;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,19 +59,6 @@ pub struct Args {
 
     #[command(flatten)]
     run: RunFlags,
-}
-
-/// Everything that was measured; the JSON is this.
-#[derive(serde::Serialize)]
-struct Results {
-    #[serde(flatten)]
-    machine: Machine,
-    rule: String,
-    runs: usize,
-    /// The full grid, if it was asked for.
-    cases: Vec<Measurement>,
-    /// Whole processes on all threads. The first is the headline.
-    summary: Vec<Measurement>,
 }
 
 impl Args {

@@ -1,13 +1,13 @@
-//! What the machine does, on one screen of 80 columns.
+//! The main results, on one screen of 80 columns.
 
 use std::io::{self, Write};
 
 use hideseek::lab::{Measurement, Stage};
 
-use super::Results;
+use super::results::{Results, answered_by};
 use crate::cli::print::{counted, metric};
 
-/// `has_grid` says that the full grid stands above it.
+/// `has_grid` says whether the full grid has been printed above.
 pub fn write(out: &mut dyn Write, results: &Results, has_grid: bool) -> io::Result<()> {
     let Results { machine, rule, runs, summary, .. } = results;
     let first = &summary[0];
@@ -86,17 +86,7 @@ fn describe_queries(case: &Measurement, first: &Measurement) -> String {
     }
 }
 
-/// `direct`, `meet+bfs`, `100% stored` or `40% stored+bfs`.
-pub fn answered_by(case: &Measurement) -> String {
-    let mut means = case.engines_used.clone();
-    if case.rows_from_tables > 0 {
-        // Only all the rows make 100%, and any row makes 1%.
-        let percent = (100 * case.rows_from_tables / case.rows).max(1);
-        means.insert(0, format!("{percent}% stored"));
-    }
-    if means.is_empty() { "none".into() } else { means.join("+") }
-}
-
+/// The time of the case as a multiple of the time to copy its input.
 fn times_copy(case: &Measurement) -> Option<String> {
     let ratio = case.median_seconds / case.copy_seconds?;
     Some(if ratio < 100.0 { format!("{ratio:.1}") } else { format!("{ratio:.0}") })

@@ -5,36 +5,36 @@ use std::io::{self, Write};
 use hideseek::lab::Measurement;
 use hideseek::units::Bytes;
 
-use super::summary::answered_by;
+use super::results::{answered_by, decades};
 use crate::cli::print::{counted, metric, terminal_width};
 
-const SHORTEST_BAR: usize = 8;
+const MIN_BAR: usize = 8;
 const MAX_BAR: usize = 40;
 
-struct Column {
+struct GridColumn {
     title: &'static str,
     width: usize,
     cell: fn(&Measurement) -> String,
 }
 
 /// In order of importance: a narrow terminal loses the last ones.
-const COLUMNS: [Column; 8] = [
-    Column { title: "stage", width: 8, cell: |case| case.stage.name().into() },
-    Column { title: "threads", width: 8, cell: |case| case.threads.to_string() },
-    Column { title: "queries/s", width: 10, cell: |case| metric(case.queries_per_second) },
-    Column {
+const COLUMNS: [GridColumn; 8] = [
+    GridColumn { title: "stage", width: 8, cell: |case| case.stage.name().into() },
+    GridColumn { title: "threads", width: 8, cell: |case| case.threads.to_string() },
+    GridColumn { title: "queries/s", width: 10, cell: |case| metric(case.queries_per_second) },
+    GridColumn {
         title: "median",
         width: 10,
         cell: |case| format!("{} ms", metric(1e3 * case.median_seconds)),
     },
-    Column { title: "spread", width: 7, cell: |case| format!("{:.0}%", 100.0 * case.spread) },
-    Column {
+    GridColumn { title: "spread", width: 7, cell: |case| format!("{:.0}%", 100.0 * case.spread) },
+    GridColumn {
         title: "tables/s",
         width: 9,
         cell: |case| or_dash((case.tables_built > 0).then(|| metric(case.tables_per_second))),
     },
-    Column { title: "MB/s", width: 7, cell: |case| metric(case.megabytes_per_second) },
-    Column {
+    GridColumn { title: "MB/s", width: 7, cell: |case| metric(case.megabytes_per_second) },
+    GridColumn {
         title: "peak",
         width: 11,
         cell: |case| or_dash(case.peak_memory_bytes.map(|bytes| Bytes(bytes).to_string())),
@@ -53,9 +53,9 @@ peak: resident memory. bars: queries/s, on a log scale.";
 pub fn write(out: &mut dyn Write, cases: &[Measurement]) -> io::Result<()> {
     writeln!(out, "{LEGEND}")?;
     let width_of =
-        |columns: &[Column]| columns.iter().map(|column| column.width).sum::<usize>() + 1;
+        |columns: &[GridColumn]| columns.iter().map(|column| column.width).sum::<usize>() + 1;
     let (room, mut columns) = (terminal_width().unwrap_or(100), &COLUMNS[..]);
-    while columns.len() > 3 && width_of(columns) + SHORTEST_BAR > room {
+    while columns.len() > 3 && width_of(columns) + MIN_BAR > room {
         columns = &columns[..columns.len() - 1];
     }
     let bar_width = room.saturating_sub(width_of(columns)).min(MAX_BAR);
@@ -64,19 +64,16 @@ pub fn write(out: &mut dyn Write, cases: &[Measurement]) -> io::Result<()> {
         cases.chunk_by(|a, b| (a.workload, a.engine, a.rows) == (b.workload, b.engine, b.rows))
     {
         writeln!(out, "\n{}", heading(&group[0]))?;
-        columns
-            .iter()
-            .try_for_each(|Column { title, width, .. }| write!(out, "{title:>width$}"))?;
+        for GridColumn { title, width, .. } in columns {
+            write!(out, "{title:>width$}")?;
+        }
         writeln!(out)?;
         for case in group {
-            columns
-                .iter()
-                .try_for_each(|Column { width, cell, .. }| write!(out, "{:>width$}", cell(case)))?;
-            writeln!(
-                out,
-                " {}",
-                bar((case.queries_per_second / low).ln() / (high / low).ln(), bar_width)
-            )?;
+            for GridColumn { width, cell, .. } in columns {
+                write!(out, "{:>width$}", cell(case))?;
+            }
+            let share = (case.queries_per_second / low).ln() / (high / low).ln();
+            writeln!(out, " {}", bar(share, bar_width))?;
         }
     }
     writeln!(out)
@@ -86,20 +83,13 @@ fn heading(case: &Measurement) -> String {
     let (rows, sources) = (counted(case.rows, "row"), counted(case.distinct_sources, "source"));
     let sample = if case.is_sample { "a sample of " } else { "" };
     let heading = format!("{}, {}: {sample}{rows}, {sources}", case.workload, case.engine);
-    match case.engine == "auto" || case.rows_from_tables > 0 {
-        true => format!("{heading} ({})", answered_by(case)),
-        false => heading,
+    if case.engine == "auto" || case.rows_from_tables > 0 {
+        return format!("{heading} ({})", answered_by(case));
     }
+    heading
 }
 
 fn bar(share: f64, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * (8 * width) as f64) as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
-}
-
-/// The powers of ten on either side of all the rates.
-pub fn decades(cases: &[Measurement]) -> (f64, f64) {
-    let logs = || cases.iter().map(|case| case.queries_per_second.max(1.0).log10());
-    let (low, high) = (logs().fold(f64::MAX, f64::min), logs().fold(0.0, f64::max));
-    (10f64.powf((low - 0.1).floor()), 10f64.powf((high + 0.1).ceil()))
 }

@@ -1,109 +1,170 @@
-//! Ticks at round numbers, and the axes that carry them.
+//! An axis of 64-bit integers, as a coordinate of plotters.
 
-use super::scene::{Anchor, FRAME, INK, MUTED, Scene};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
-/// An axis has at most this many gaps between ticks.
-pub const MAX_GAPS: u64 = 8;
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-const TICK_LENGTH: i32 = 5;
-pub const LABEL_SIZE: u32 = 17;
-pub const TITLE_SIZE: u32 = 19;
+use super::ticks::{MAX_GAPS, label, rough_label, round_numbers, round_powers};
 
-/// More characters than this would not fit beside the frame.
+/// More characters than this would not fit beside the chart.
 const MAX_LABEL: usize = 7;
 
-pub struct Tick {
-    /// How far along the axis it is, from 0 to 1.
-    pub share: f64,
-    pub label: String,
+/// An axis is linear while its top is at most this many times its bottom. Heights are easier to
+/// compare than colours.
+const MAX_LINEAR_HEIGHTS: u64 = 1_000_000;
+const MAX_LINEAR_COLOURS: u64 = 20;
+
+/// This share of the numbers, at either end, gets the colour of that end.
+const OUTLIER_SHARE: f64 = 0.002;
+
+/// Ticks that are closer than this share of the axis would overlap.
+const MIN_TICK_DISTANCE: f64 = 0.04;
+
+/// Pixels left free at the ends of an axis of heights, so that no value hides behind the other axis.
+const HEIGHT_PADDING: i32 = 8;
+
+#[derive(Clone)]
+pub struct Axis {
+    pub title: String,
+    low: u64,
+    high: u64,
+    scale: Scale,
+    /// The label of each value that has a tick.
+    ticks: BTreeMap<u64, String>,
+    padding: i32,
 }
 
-/// For an axis that gives each of the cells `min..=max` an equal part. If their numbers are too long,
-/// the labels count from the first.
-pub fn range_ticks(min: u64, max: u64) -> Vec<Tick> {
-    let share = |offset: u64| (offset as f64 + 0.5) / ((max - min) as f64 + 1.0);
-    if labels_fit(min, max) {
-        let tick = |value: u64| Tick { share: share(value - min), label: label(value) };
-        return round_numbers(min, max).into_iter().map(tick).collect();
+#[derive(Clone, Copy)]
+enum Scale {
+    /// Each value takes an equal stretch, and lies in the middle of it.
+    Bands,
+    Linear,
+    Logarithmic,
+}
+
+impl Axis {
+    /// For the positions `low..=high`. If their numbers are too long, the labels count from `low`.
+    pub fn positions(name: &str, low: u64, high: u64) -> Self {
+        let mut axis = Self::new(name, low, high, Scale::Bands);
+        if axis.ticks.values().any(|label| label.len() > MAX_LABEL) {
+            let tick = |offset| (low + offset, format!("+{}", label(offset)));
+            axis.ticks = round_numbers(0, high - low).into_iter().map(tick).collect();
+            axis.ticks.insert(low, "first".into());
+            axis.title += &format!(", from {low}");
+        }
+        axis
     }
-    let tick = |offset: u64| Tick {
-        share: share(offset),
-        label: if offset == 0 { "first".into() } else { format!("+{}", label(offset)) },
-    };
-    round_numbers(0, max - min).into_iter().map(tick).collect()
-}
 
-/// The title for [`range_ticks`], with the number that its labels count from, if they do.
-pub fn range_title(name: &str, min: u64, max: u64) -> String {
-    if labels_fit(min, max) { name.into() } else { format!("{name}, from {min}") }
-}
-
-fn labels_fit(min: u64, max: u64) -> bool {
-    round_numbers(min, max).into_iter().all(|value| label(value).len() <= MAX_LABEL)
-}
-
-/// The multiples in `min..=max` of 1, 2 or 5 times a power of ten.
-pub fn round_numbers(min: u64, max: u64) -> Vec<u64> {
-    let mut steps = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
-    let step = steps.find(|&step| (max - min) / step <= MAX_GAPS).expect("5e18 is large enough");
-    (min.div_ceil(step)..=max / step).map(|multiple| multiple * step).collect()
-}
-
-/// The exact number, in a form that the flags take: `250`, `20k`, `1.5M`, `2e17`.
-pub fn label(value: u64) -> String {
-    let (unit, suffix) = match value {
-        0..10_000 => return value.to_string(),
-        10_000..1_000_000 => (1_000, "k".into()),
-        1_000_000..1_000_000_000 => (1_000_000, "M".into()),
-        _ => (10u64.pow(value.ilog10()), format!("e{}", value.ilog10())),
-    };
-    let fraction = format!(".{:0digits$}", value % unit, digits = unit.ilog10() as usize);
-    let short =
-        format!("{}{}{suffix}", value / unit, fraction.trim_end_matches('0').trim_end_matches('.'));
-    if short.len() < value.to_string().len() { short } else { value.to_string() }
-}
-
-pub fn draw_bottom(scene: &mut Scene, ticks: &[Tick], title: &str) {
-    let y = FRAME.bottom();
-    scene.line([(FRAME.left - 1, y), (FRAME.right(), y)], MUTED);
-    for Tick { share, label } in ticks {
-        let x = FRAME.x(*share);
-        scene.line([(x, y), (x, y + TICK_LENGTH)], MUTED);
-        scene.text(label.clone(), (x, y + 18), LABEL_SIZE, INK, Anchor::Middle);
+    /// For `positions` that have gaps between them. Its values are indexes into that list.
+    pub fn listed(name: &str, positions: &[u64]) -> Self {
+        let labels = (0..).zip(positions.iter().map(|&position| label(position)));
+        let ticks = labels.step_by(positions.len().div_ceil(2 * MAX_GAPS as usize)).collect();
+        Self { ticks, ..Self::new(name, 0, positions.len() as u64 - 1, Scale::Bands) }
     }
-    scene.text(title.into(), (FRAME.x(0.5), y + 46), TITLE_SIZE, INK, Anchor::Middle);
+
+    pub fn logarithmic(name: &str, low: u64, high: u64) -> Self {
+        Self::new(name, low, high, Scale::Logarithmic)
+    }
+
+    /// For drawing the `sorted` numbers as heights.
+    pub fn heights(name: &str, sorted: &[u64]) -> Self {
+        Self { padding: HEIGHT_PADDING, ..Self::spanning(name, sorted, MAX_LINEAR_HEIGHTS) }
+    }
+
+    /// For drawing the `sorted` numbers as colours. It leaves out the outliers, which would take
+    /// most of the colours.
+    pub fn colours(name: &str, sorted: &[u64]) -> Self {
+        let outliers = (sorted.len() as f64 * OUTLIER_SHARE) as usize;
+        let usual = &sorted[outliers..sorted.len() - outliers];
+        if usual.first() == usual.last() {
+            return Self::spanning(name, sorted, MAX_LINEAR_COLOURS);
+        }
+        let mut axis = Self::spanning(name, usual, MAX_LINEAR_COLOURS);
+        if sorted.first() != usual.first() {
+            axis.mark_open_end(axis.low, '≤');
+        }
+        if sorted.last() != usual.last() {
+            axis.mark_open_end(axis.high, '≥');
+        }
+        axis
+    }
+
+    fn spanning(name: &str, sorted: &[u64], max_linear_ratio: u64) -> Self {
+        let (low, high) = (*sorted.first().unwrap_or(&0), *sorted.last().unwrap_or(&0));
+        let is_linear = high / low.max(1) <= max_linear_ratio;
+        Self::new(name, low, high, if is_linear { Scale::Linear } else { Scale::Logarithmic })
+    }
+
+    fn new(name: &str, low: u64, high: u64, scale: Scale) -> Self {
+        let (title, values) = match scale {
+            Scale::Logarithmic => (format!("{name}, log scale"), round_powers(low, high)),
+            Scale::Bands | Scale::Linear => (name.into(), round_numbers(low, high)),
+        };
+        let ticks = values.into_iter().map(|value| (value, label(value))).collect();
+        Self { title, low, high, scale, ticks, padding: 0 }
+    }
+
+    fn mark_open_end(&mut self, end: u64, sign: char) {
+        let mut ticks = std::mem::take(&mut self.ticks);
+        ticks.retain(|&value, _| (self.share(value) - self.share(end)).abs() > MIN_TICK_DISTANCE);
+        ticks.insert(end, format!("{sign}{}", rough_label(end)));
+        self.ticks = ticks;
+    }
+
+    /// How far along the axis `value` lies, from 0 to 1.
+    pub fn share(&self, value: u64) -> f64 {
+        let Self { low, high, .. } = *self;
+        let value = value.clamp(low, high);
+        let (offset, length) = ((value - low) as f64, (high - low) as f64);
+        // Zero has no logarithm, so an axis that has it counts from one.
+        let logarithm =
+            |value: u64| ((value + u64::from(low == 0)) as f64 / low.max(1) as f64).ln();
+        match self.scale {
+            _ if low == high => 0.5,
+            Scale::Bands => (offset + 0.5) / (length + 1.0),
+            Scale::Linear => offset / length,
+            Scale::Logarithmic => logarithm(value) / logarithm(high),
+        }
+    }
 }
 
-pub fn draw_left(scene: &mut Scene, ticks: &[Tick], title: &str) {
-    let x = FRAME.left - 1;
-    scene.line([(x, FRAME.top), (x, FRAME.bottom())], MUTED);
-    for Tick { share, label } in ticks {
-        let y = FRAME.y(*share);
-        scene.line([(x - TICK_LENGTH, y), (x, y)], MUTED);
-        scene.text(label.clone(), (x - 10, y), LABEL_SIZE, INK, Anchor::End);
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = u64;
+
+    fn map(&self, value: &u64, (start, end): (i32, i32)) -> i32 {
+        let padding = self.padding * (end - start).signum();
+        let length = f64::from(end - start - 2 * padding);
+        start + padding + (self.share(*value) * length).round() as i32
     }
-    scene.text(title.into(), (18, FRAME.y(0.5)), TITLE_SIZE, INK, Anchor::Upright);
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<u64> {
+        if hint.weight().allow_light_points() {
+            vec![]
+        } else {
+            self.ticks.keys().copied().collect()
+        }
+    }
+
+    fn range(&self) -> Range<u64> {
+        self.low..self.high
+    }
+}
+
+impl ValueFormatter<u64> for Axis {
+    fn format_ext(&self, value: &u64) -> String {
+        self.ticks[value].clone()
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use hideseek::units::parse_count;
-
     use super::*;
 
     #[test]
-    fn a_label_reads_back_as_its_number() {
-        let values = [0, 9_999, 20_000, 12_345, 1_500_000, 2 * 10u64.pow(17), i64::MAX as u64];
-        let labels = values.map(label);
-        assert_eq!(labels[..6], ["0", "9999", "20k", "12345", "1.5M", "2e17"]);
-        assert_eq!(labels.map(|label| parse_count(&label).unwrap()), values);
-    }
-
-    #[test]
     fn ticks_are_round_and_short() {
-        let labels = |min, max| -> Vec<_> {
-            range_ticks(min, max).into_iter().map(|tick| tick.label).collect()
-        };
+        let labels = |min, max| Vec::from_iter(Axis::positions("K", min, max).ticks.into_values());
         assert_eq!(labels(0, 100_000), ["0", "20k", "40k", "60k", "80k", "100k"]);
         assert_eq!(labels(7, 7), ["7"]);
         assert_eq!(labels(1 << 60, (1 << 60) + 2), ["first", "+1", "+2"]);

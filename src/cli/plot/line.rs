@@ -1,90 +1,77 @@
 //! The values from one source, against the targets.
 
-use hideseek::lab::{Survey, Value};
-use plotters::style::RGBColor;
+use hideseek::lab::{Reading, Survey};
+use plotters::prelude::*;
 
-use super::axis;
-use super::heat_map::{OVERFLOW, draw_key};
-use super::scale::Scale;
-use super::scene::{Area, FAINT, FRAME, Point, Scene};
+use super::axis::Axis;
+use super::page::{self, FRAME_HEIGHT, FRAME_WIDTH, OVERFLOW, Page, UNREACHABLE};
 
 const LINE: RGBColor = RGBColor(49, 104, 142);
-const GRID: RGBColor = RGBColor(240, 240, 243);
 
 /// Targets that have at least this many pixels each are marked by a dot.
 const PIXELS_PER_DOT: usize = 6;
 
-/// The part of the frame that the scale spans, so that no value hides behind an axis.
-const SPAN: Area = Area { top: FRAME.top + 8, height: FRAME.height - 16, ..FRAME };
-
-pub fn draw(scene: &mut Scene, survey: &Survey, name: &str) {
-    let scale = Scale::for_heights(&survey.values);
-    let mut ticks = scale.ticks();
-    for tick in &mut ticks {
-        let y = SPAN.y(tick.share);
-        scene.line([(FRAME.left, y), (FRAME.right(), y)], GRID);
-        tick.share = (f64::from(FRAME.bottom() - 1 - y) + 0.5) / f64::from(FRAME.height);
-    }
-    let columns = columns_of(&survey.values, &scale);
-    let half_width = (FRAME.width / columns.len() as i32 + 1) / 2;
-    let has_dots = columns.len() * PIXELS_PER_DOT <= FRAME.width as usize;
-    for column in &columns {
-        let band = Area { left: column.x - half_width, width: 2 * half_width, ..FRAME };
-        if column.has_overflow {
-            scene.block(Area { height: 4, ..band }, OVERFLOW);
-        } else if column.is_unreachable() {
-            scene.block(band, FAINT);
-        }
-    }
-    for stretch in columns.split(|column| column.extent.is_none()) {
-        let points: Vec<Point> = stretch.iter().flat_map(Column::points).collect();
-        if has_dots || stretch.len() == 1 {
-            for &(x, y) in &points {
-                scene.block(Area { left: x - 2, top: y - 2, width: 4, height: 4 }, LINE);
-            }
-        }
-        scene.line(points, LINE);
-    }
-    axis::draw_left(scene, &ticks, &scale.title(name));
-    let has_unreachable = columns.iter().any(Column::is_unreachable);
-    draw_key(scene, has_unreachable, survey.values.contains(&Value::Overflow));
-}
+/// The height of the strip that marks overflows, along the top of the frame.
+const OVERFLOW_PIXELS: i32 = 4;
 
 /// The targets that share one column of pixels.
-struct Column {
+struct PixelColumn {
+    /// Its distance from the left of the frame.
     x: i32,
-    /// The rows of their highest and lowest number, if they have any.
-    extent: Option<(i32, i32)>,
+    /// The target and the number of its lowest and highest point, or nothing if it has no numbers.
+    extremes: Vec<(u64, u64)>,
     has_overflow: bool,
 }
 
-impl Column {
-    fn points(&self) -> Vec<Point> {
-        self.extent.map_or(vec![], |(top, bottom)| vec![(self.x, bottom), (self.x, top)])
-    }
-
+impl PixelColumn {
     fn is_unreachable(&self) -> bool {
-        self.extent.is_none() && !self.has_overflow
+        self.extremes.is_empty() && !self.has_overflow
     }
 }
 
-fn columns_of(values: &[Value], scale: &Scale) -> Vec<Column> {
-    let mut columns: Vec<Column> = vec![];
-    for (index, value) in values.iter().enumerate() {
-        let x = FRAME.x((index as f64 + 0.5) / values.len() as f64);
-        if columns.last().is_none_or(|column| column.x != x) {
-            columns.push(Column { x, extent: None, has_overflow: false });
+pub fn draw<B: DrawingBackend>(
+    page: &Page<B>,
+    survey: &Survey,
+    targets: Axis,
+) -> DrawResult<(), B> {
+    let columns = pixel_columns(survey, &targets);
+    let heights = Axis::heights(survey.quantity.name(), &survey.sorted_numbers());
+    let mut chart = page::draw_frame(page, targets, heights)?;
+
+    let frame = chart.plotting_area().strip_coord_spec();
+    let half_width = (FRAME_WIDTH as usize).div_ceil(2 * columns.len()) as i32;
+    for column in &columns {
+        let band = |height| [(column.x - half_width, 0), (column.x + half_width, height)];
+        if column.has_overflow {
+            frame.draw(&Rectangle::new(band(OVERFLOW_PIXELS), OVERFLOW.filled()))?;
+        } else if column.is_unreachable() {
+            frame.draw(&Rectangle::new(band(FRAME_HEIGHT as i32 - 1), UNREACHABLE.filled()))?;
         }
-        let column = columns.last_mut().expect("there is one for this target");
-        match *value {
-            Value::Number(number) => {
-                let y = SPAN.y(scale.share(number));
-                let (top, bottom) = column.extent.unwrap_or((y, y));
-                column.extent = Some((top.min(y), bottom.max(y)));
-            }
-            Value::Overflow => column.has_overflow = true,
-            Value::Unreachable => {}
-        }
+    }
+
+    let has_dots = columns.len() * PIXELS_PER_DOT <= FRAME_WIDTH as usize;
+    for stretch in columns.split(|column| column.extremes.is_empty()) {
+        let points = stretch.iter().flat_map(|column| column.extremes.iter().copied());
+        let dot_radius = if has_dots || stretch.len() == 1 { 2 } else { 0 };
+        chart.draw_series(LineSeries::new(points, LINE.filled()).point_size(dot_radius))?;
+    }
+    let has_unreachable = columns.iter().any(PixelColumn::is_unreachable);
+    page::draw_key(page, has_unreachable, survey.readings.contains(&Reading::Overflow))
+}
+
+fn pixel_columns(survey: &Survey, targets: &Axis) -> Vec<PixelColumn> {
+    let x_of = |target: &u64| targets.map(target, (0, FRAME_WIDTH as i32 - 1));
+    let (mut columns, mut rest) = (vec![], &survey.readings[..]);
+    for group in survey.targets.chunk_by(|a, b| x_of(a) == x_of(b)) {
+        let readings;
+        (readings, rest) = rest.split_at(group.len());
+        let numbers = readings.iter().filter_map(|reading| reading.number());
+        let extremes = [numbers.clone().min(), numbers.max()].into_iter().flatten();
+        columns.push(PixelColumn {
+            x: x_of(&group[0]),
+            extremes: extremes.map(|number| (group[0], number)).collect(),
+            has_overflow: readings.contains(&Reading::Overflow),
+        });
     }
     columns
 }
