@@ -1,6 +1,5 @@
 //! `hideseek completions`
 
-use clap::CommandFactory;
 use hideseek::Result;
 
 use super::print::to_stdout;
@@ -12,15 +11,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, mut command: clap::Command) -> Result<()> {
         // The generator panics on a failed write, so it writes to memory.
         let mut script = vec![];
-        clap_complete::generate(
-            self.shell,
-            &mut super::Command::command(),
-            "hideseek",
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut command, "hideseek", &mut script);
         to_stdout(|out| out.write_all(&script))
     }
 }

@@ -1,6 +1,5 @@
 //! The groups of flags that mean the same on every command that has them.
 
-use std::ffi::OsString;
 use std::fmt::Display;
 use std::num::NonZero;
 
@@ -87,7 +86,7 @@ impl RunFlags {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
     /// The format of the queries: csv, tsv, judge, bin32, bin64, npy, parquet, arrow or xlsx
@@ -97,7 +96,7 @@ pub struct InputFlags {
 
     /// The columns of N and K, by name or by number from 1; with --source or --target, one column
     #[arg(long, value_name = "A,B", value_parser = parse_columns)]
-    columns: Option<(String, Vec<Column>)>,
+    columns: Option<ColumnList>,
 
     /// Start every query at N; the input holds only the targets
     #[arg(long, value_name = "N", value_parser = parse_count, conflicts_with = "target")]
@@ -134,12 +133,17 @@ pub struct InputFlags {
 }
 
 impl InputFlags {
+    /// As if `--from` were the only flag given.
+    pub fn of_format(format: Format) -> Self {
+        Self { from: Some(format), ..Self::default() }
+    }
+
     pub fn fixed_end(&self) -> Option<FixedEnd> {
         self.source.map(FixedEnd::Source).or(self.target.map(FixedEnd::Target))
     }
 
     fn columns(&self) -> Result<Option<[Column; 2]>> {
-        let Some((_, columns)) = &self.columns else { return Ok(None) };
+        let Some(ColumnList(columns)) = &self.columns else { return Ok(None) };
         let problem = match (&columns[..], self.fixed_end()) {
             ([n, k], None) => return Ok(Some([n.clone(), k.clone()])),
             ([only], Some(_)) => return Ok(Some([only.clone(), only.clone()])),
@@ -167,33 +171,6 @@ impl InputFlags {
         })
     }
 
-    /// The same flags, for another process.
-    pub fn to_arguments(&self) -> Vec<OsString> {
-        let valued = [
-            ("from", self.from.map(|format| format.to_string())),
-            ("columns", self.columns.clone().map(|(text, _)| text)),
-            ("source", self.source.map(|position| position.to_string())),
-            ("target", self.target.map(|position| position.to_string())),
-            ("delimiter", self.delimiter.map(|byte| char::from(byte).into())),
-            ("decimal", self.decimal.clone()),
-            ("header", self.header.clone()),
-            ("sheet", self.sheet.clone()),
-        ];
-        let mut arguments = vec![];
-        for (flag, value) in valued {
-            if let Some(value) = value {
-                arguments.push(format!("--{flag}={value}").into());
-            }
-        }
-        if self.count_line {
-            arguments.push("--count-line".into());
-        }
-        if self.no_mmap {
-            arguments.push("--no-mmap".into());
-        }
-        arguments
-    }
-
     /// Opens the queries, and warns of what was left out or had to be assumed.
     pub fn open(
         &self,
@@ -211,15 +188,9 @@ impl InputFlags {
         Ok(reader)
     }
 
-    /// Reads all the queries at `endpoint` into memory.
-    pub fn load(&self, endpoint: &Endpoint, rule: &Rule, run: &RunFlags) -> Result<Vec<Pair<u64>>> {
-        let mut parts = Parts::list(std::slice::from_ref(endpoint))?;
-        // A judge's folder has the answers beside the queries.
-        let is_test = |file: &Endpoint| file.extension().as_deref() == Some("in");
-        if parts.files.iter().any(is_test) {
-            parts.files.retain(|file| file.extension().as_deref() != Some("out"));
-        }
-        let reader = self.open(&parts, &self.options(run)?, rule, run)?;
+    /// Reads all the queries of `parts` into memory.
+    pub fn load(&self, parts: &Parts, rule: &Rule, run: &RunFlags) -> Result<Vec<Pair<u64>>> {
+        let reader = self.open(parts, &self.options(run)?, rule, run)?;
         let mut queries = vec![];
         let report = for_each_query(reader, rule, &run.resources(), |query| queries.push(query))?;
         run.warn_of_input(&report.warnings());
@@ -237,7 +208,7 @@ pub struct OutputFlags {
     /// The format to write: csv, tsv, judge, bin32, bin64, npy, parquet, arrow, feather (arrow with
     /// LZ4) or arrows (a stream) [default: by extension, else csv]
     #[arg(long, value_name = "FORMAT")]
-    to: Option<Format>,
+    pub to: Option<Format>,
 
     /// No header line in csv or tsv
     #[arg(long)]
@@ -302,6 +273,10 @@ fn parse_threads(text: &str) -> Result<NonZero<usize>, String> {
     }
 }
 
-fn parse_columns(text: &str) -> Result<(String, Vec<Column>), String> {
-    Ok((text.into(), text.split(',').map(str::parse).collect::<Result<_, _>>()?))
+/// The value of `--columns`. With a bare `Vec`, clap would let the flag be repeated.
+#[derive(Clone)]
+struct ColumnList(Vec<Column>);
+
+fn parse_columns(text: &str) -> Result<ColumnList, String> {
+    text.split(',').map(str::parse).collect::<Result<_, _>>().map(ColumnList)
 }

@@ -27,6 +27,7 @@ mod verify;
 
 use std::process::ExitCode;
 
+use clap::CommandFactory;
 use hideseek::Result;
 pub use print::{is_closed_stdout, parser_message, say};
 pub use remedies::describe_error;
@@ -127,7 +128,7 @@ impl Command {
             Self::Generate(args) => args.run(),
             Self::Convert(args) => args.run(),
             Self::Bench(args) => args.run(),
-            Self::Completions(args) => args.run(),
+            Self::Completions(args) => args.run(Self::command()),
         }
         .map(|()| ExitCode::SUCCESS)
     }

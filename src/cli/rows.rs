@@ -38,6 +38,11 @@ pub struct RowFlags {
 }
 
 impl RowFlags {
+    /// For one input, with no rejects and no kept columns.
+    pub fn plain(input: Endpoint, from: InputFlags, run: RunFlags) -> Self {
+        Self { input: vec![input], rejects: None, keep: None, verbatim: false, from, run }
+    }
+
     /// The files to read.
     pub fn parts(&self) -> Result<Parts> {
         Parts::list(&self.input)

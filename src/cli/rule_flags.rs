@@ -1,6 +1,5 @@
 //! The flags that choose the rule, and how it is solved.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,7 +19,7 @@ pub struct RuleFlags {
     /// Moves, such as +1,-1,x2:0 or '2x,10x+1,x/2 if x>9': formulas in x, each with an optional
     /// :cost [default: +1,-1,*2]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, value_parser = parse_moves)]
-    moves: Option<String>,
+    pub moves: Option<String>,
 
     /// The board is L..=M [default: 0]
     #[arg(long, value_name = "L", value_parser = parse_count)]
@@ -83,7 +82,7 @@ impl ModuloFlag {
 #[derive(clap::Args)]
 pub struct SolvingFlags {
     #[command(flatten)]
-    rule: RuleFlags,
+    pub rule: RuleFlags,
 
     #[command(flatten)]
     pub counting: ModuloFlag,
@@ -146,23 +145,10 @@ impl SolvingFlags {
 
     /// Whether none of them is given.
     pub fn are_default(&self) -> bool {
-        self.engine.is_none() && self.to_arguments().is_empty()
-    }
-
-    /// The same flags but for the engine, for another process.
-    pub fn to_arguments(&self) -> Vec<OsString> {
-        let RuleFlags { moves, min, max, avoid } = &self.rule;
-        let mut arguments = vec![];
-        for (flag, value) in [("moves", moves), ("avoid", avoid)] {
-            arguments.extend(value.iter().map(|value| format!("--{flag}={value}").into()));
-        }
-        for (flag, value) in [("min", min), ("max", max), ("modulo", &self.counting.modulo)] {
-            arguments.extend(value.iter().map(|value| format!("--{flag}={value}").into()));
-        }
-        for path in &self.tables {
-            arguments.extend(["--tables".into(), path.into()]);
-        }
-        arguments
+        matches!(self.rule, RuleFlags { moves: None, min: None, max: None, avoid: None })
+            && self.counting.modulo.is_none()
+            && self.engine.is_none()
+            && self.tables.is_empty()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use hideseek::formats::Format;
-use hideseek::job::{Report, Resources};
+use hideseek::job::Report;
 use hideseek::lab::{Machine, peak_memory};
 use hideseek::rows::{Field, LineKind, WriteOptions};
 use hideseek::units::Bytes;
@@ -39,11 +39,32 @@ pub struct Args {
     solving: SolvingFlags,
 }
 
+/// What a finished run did.
+pub struct Solved {
+    report: Report,
+    pub work: Stats,
+    threads: usize,
+}
+
 impl Args {
+    /// With the default fields, and no statistics.
+    pub fn plain(rows: RowFlags, to: OutputFlags, solving: SolvingFlags) -> Self {
+        Self { stats: false, rows, to, fields: None, append: false, solving }
+    }
+
     pub fn run(mut self) -> Result<()> {
+        let started = Instant::now();
+        let solved = self.solve()?;
+        if self.stats {
+            self.print_stats(&solved, started.elapsed().as_secs_f64());
+        }
+        Ok(())
+    }
+
+    pub fn solve(&mut self) -> Result<Solved> {
         let mut parts = self.rows.parts()?;
         self.solving.tables.extend(parts.take_stored_tables());
-        let (started, run) = (Instant::now(), &self.rows.run);
+        let run = &self.rows.run;
         let resources = run.resources();
         let solver = self.solving.solver(&resources)?;
         let (rule, format) = (solver.rule(), self.to.format()?);
@@ -63,10 +84,7 @@ impl Args {
                 report.windows
             ));
         }
-        if self.stats {
-            self.print_stats(&report, &solver.stats(), &resources, started.elapsed().as_secs_f64());
-        }
-        Ok(())
+        Ok(Solved { report, work: solver.stats(), threads: resources.threads() })
     }
 
     /// Refuses columns that `format` cannot hold.
@@ -96,7 +114,8 @@ impl Args {
         }
     }
 
-    fn print_stats(&self, report: &Report, work: &Stats, resources: &Resources, seconds: f64) {
+    fn print_stats(&self, solved: &Solved, seconds: f64) {
+        let Solved { report, work, threads } = solved;
         let rows = report.answered + report.rejected;
         let engines: Vec<String> = work.engines.iter().map(ToString::to_string).collect();
         let stat = |name: &str, value: &dyn std::fmt::Display| say(format_args!("{name}: {value}"));
@@ -129,7 +148,7 @@ impl Args {
         }
         stat("engine", &if engines.is_empty() { "none".into() } else { engines.join(", ") });
         stat("instruction set", &Machine::instruction_set());
-        stat("threads", &resources.threads());
+        stat("threads", threads);
         if let Some(bytes) = peak_memory() {
             stat("peak memory", &Bytes(bytes));
         }

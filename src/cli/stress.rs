@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use hideseek::formats::check_gradable;
 use hideseek::internals::Pair;
-use hideseek::io::Endpoint;
+use hideseek::io::{Endpoint, Parts};
 use hideseek::lab::Workload;
 use hideseek::lab::stress::{
     Graded, MAX_SHRINKING_RUNS, Outcome, Program, Smallest, Stress, Tally,
@@ -100,7 +100,7 @@ impl Args {
 
     fn queries(&self, rule: &Rule) -> Result<Vec<Pair<u64>>> {
         if let Some(endpoint) = &self.queries {
-            let mut queries = self.from.load(endpoint, rule, &self.run)?;
+            let mut queries = self.from.load(&without_answers(endpoint)?, rule, &self.run)?;
             queries.truncate(self.count.map_or(usize::MAX, |count| count as usize));
             return Ok(queries);
         }
@@ -114,6 +114,15 @@ impl Args {
         }
         Ok(self.shape.generator(Workload::Edge, count, rule.board())?.distinct_queries(rule, fixed))
     }
+}
+
+/// The parts of `input`, without the answers that a judge's folder has beside its queries.
+fn without_answers(input: &Endpoint) -> Result<Parts> {
+    let mut parts = Parts::list(std::slice::from_ref(input))?;
+    if parts.files.iter().any(|file| file.extension().as_deref() == Some("in")) {
+        parts.files.retain(|file| file.extension().as_deref() != Some("out"));
+    }
+    Ok(parts)
 }
 
 /// `stress | head` must still fail if the program does.

@@ -216,12 +216,7 @@ impl Bench<'_> {
             answers.fill(Pair::default());
             let (time, stats) =
                 self.time_kernel(trial.engine, threads, &trial.queries, &mut answers)?;
-            let footprint = Footprint {
-                engines: stats.engines.iter().map(ToString::to_string).collect(),
-                tables_built: stats.tables_built,
-                rows_from_tables: stats.queries_stored,
-                peak_memory: None,
-            };
+            let footprint = Footprint::new(&stats, None);
             Ok(Timed { time, copy_time: None, footprint, is_right: answers == trial.expected })
         })
     }

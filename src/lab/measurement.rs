@@ -4,11 +4,12 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use rustc_hash::FxHashSet;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::game::{Pair, Word};
+use crate::solver::Stats;
 
 /// How much of the work is on the clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -32,7 +33,7 @@ impl Stage {
 }
 
 /// What a run used, besides time.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Footprint {
     /// The names of the engines that worked.
     pub engines: Vec<String>,
@@ -42,6 +43,18 @@ pub struct Footprint {
     pub rows_from_tables: u64,
     /// In bytes; known only of a whole process, and not on every system.
     pub peak_memory: Option<u64>,
+}
+
+impl Footprint {
+    /// That of a solver which has done this `work`.
+    pub fn new(work: &Stats, peak_memory: Option<u64>) -> Self {
+        Self {
+            engines: work.engines.iter().map(ToString::to_string).collect(),
+            tables_built: work.tables_built,
+            rows_from_tables: work.queries_stored,
+            peak_memory,
+        }
+    }
 }
 
 /// The timings of one case.

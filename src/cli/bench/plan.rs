@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use hideseek::internals::Pair;
 use hideseek::job::Resources;
-use hideseek::lab::{Bench, EndToEnd, Footprint, Measurement, Stage, Subject, Workload};
+use hideseek::lab::{Bench, Measurement, Stage, Subject, Workload};
 use hideseek::{Engine, Observer, Result, Rule, SolverBuilder};
 
-use super::Args;
+use super::args::Args;
+use super::child;
 use crate::cli::flags::WorkloadFlags;
 
 /// The summary has few cases, so each is long enough to hide the start of a process.
@@ -36,7 +37,6 @@ pub struct Plan<'a> {
     /// The user's file and its queries.
     pub file: Option<(&'a Path, &'a [Pair<u64>])>,
     pub resources: &'a Resources,
-    pub solve: &'a dyn Fn(&EndToEnd<'_>) -> Result<Footprint>,
 }
 
 /// One engine on one set of queries.
@@ -119,7 +119,7 @@ impl<'a> Plan<'a> {
                 runs: self.args.runs,
                 time_per_run: task.limits.time_per_run,
                 max_rows: task.limits.max_rows,
-                solve: self.solve,
+                solve: &|run| child::run(run, self.rule),
             };
             cases.extend(match (task.stages, task.subject) {
                 (None, Subject::File(path, queries)) => {
