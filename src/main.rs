@@ -20,19 +20,20 @@ fn main() -> ExitCode {
         Ok(command) => command,
         Err(message) => {
             let code = if message.use_stderr() { BAD_USAGE } else { 0 };
-            cli::parser_message(message);
+            cli::print_clap_message(message);
             return ExitCode::from(code);
         }
     };
     let outcome = command.run();
     hideseek::io::stop_if_signalled();
     match outcome {
-        Ok(code) => code,
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
         Err(error) if cli::is_closed_stdout(&error) => ExitCode::SUCCESS,
         Err(error) => {
             cli::say(format_args!("error: {}", cli::describe_error(&error)));
             let is_usage = matches!(error, Error::Usage(_) | Error::Setting { .. });
-            ExitCode::from(if is_usage { BAD_USAGE } else { 1 })
+            if is_usage { ExitCode::from(BAD_USAGE) } else { ExitCode::FAILURE }
         }
     }
 }
@@ -48,8 +49,8 @@ fn silence_caught_panics() {
     }));
 }
 
-/// glibc keeps freed memory up to twice the largest block that it has seen freed, and gives the rest
-/// back to the system. Without a large one, every page of Parquet would be read into fresh memory.
+/// Frees one large block. glibc then keeps up to twice that much freed memory for reuse, where it
+/// would otherwise ask the system for fresh memory for every page of Parquet.
 fn keep_freed_memory() {
     const BLOCK_BYTES: usize = 4 << 20;
     drop(std::hint::black_box(Vec::<u8>::with_capacity(BLOCK_BYTES)));

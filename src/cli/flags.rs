@@ -1,6 +1,7 @@
 //! The groups of flags that mean the same on every command that has them.
 
 use std::fmt::Display;
+use std::io::IsTerminal;
 use std::num::NonZero;
 
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
@@ -17,7 +18,7 @@ use super::print::say;
 use super::progress::{self, Goal};
 use super::remedies::describe;
 
-/// More threads than this are a slip of the finger.
+/// More threads than this are taken for a typing error.
 const MAX_THREADS: u64 = 1024;
 
 /// A thread that compresses takes about 2 MiB, and together they must be a small part of the budget.
@@ -57,13 +58,14 @@ impl RunFlags {
         }
     }
 
-    /// Says what a reader had to assume.
+    /// Prints what a reader had to assume about the input.
     pub fn warn_of_input(&self, warnings: &[Warning]) {
         for warning in warnings {
             self.warn(describe(&warning.diagnostic()));
         }
     }
 
+    /// Warns if some count of ways `overflowed`.
     pub fn warn_of_ways(&self, overflowed: bool) {
         if overflowed {
             self.warn("some counts of ways are 2^63 or more, and are written as -1");
@@ -78,11 +80,10 @@ impl RunFlags {
         output: Option<&Endpoint>,
         work: impl FnOnce() -> T,
     ) -> T {
-        use std::io::IsTerminal;
         let shares_terminal = output
             .is_some_and(|endpoint| endpoint.path().is_none() && std::io::stdout().is_terminal());
         resources.progress.reset();
-        progress::showing(self.quiet || shares_terminal, &resources.progress, goal, work)
+        progress::with_bar(self.quiet || shares_terminal, &resources.progress, goal, work)
     }
 }
 
@@ -220,7 +221,7 @@ impl OutputFlags {
         Format::for_output(self.to, &self.output)
     }
 
-    /// For the commands that write queries, with or without a `count_line`.
+    /// The options for writing queries, with or without a `count_line`.
     pub fn query_options(&self, rule: &Rule, count_line: bool) -> Result<WriteOptions> {
         let header = match self.format()? {
             format if format == Format::JUDGE => count_line,

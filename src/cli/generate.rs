@@ -12,7 +12,7 @@ use super::flags::{OutputFlags, RunFlags, WorkloadFlags};
 use super::progress::Goal;
 use super::rule_flags::{ModuloFlag, RuleFlags};
 
-/// More files than this in one folder are a slip of the finger.
+/// More tests than this are taken for a typing error.
 const MAX_TESTS: u64 = 100_000;
 
 #[derive(clap::Args)]

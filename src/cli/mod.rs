@@ -25,11 +25,9 @@ mod solve;
 mod stress;
 mod verify;
 
-use std::process::ExitCode;
-
 use clap::CommandFactory;
 use hideseek::Result;
-pub use print::{is_closed_stdout, parser_message, say};
+pub use print::{is_closed_stdout, print_clap_message, say};
 pub use remedies::describe_error;
 
 /// From N reach K by x-1, x+1 and 2x, or by any other moves: the fewest steps and the number of
@@ -107,29 +105,30 @@ pub enum Command {
 }
 
 impl Command {
-    /// Only the commands that grade something can fail without an error.
-    pub fn run(self) -> Result<ExitCode> {
-        let verdict = |passed| if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    /// Returns false if a command that grades something has found a fault.
+    pub fn run(self) -> Result<bool> {
         match self {
-            Self::Check(args) => return args.run().map(verdict),
-            Self::Verify(args) => return args.run().map(verdict),
+            Self::Check(args) => return args.run(),
+            Self::Verify(args) => return args.run(),
             #[cfg(unix)]
-            Self::Stress(args) => return args.run().map(verdict),
+            Self::Stress(args) => return args.run(),
             #[cfg(feature = "plot")]
-            Self::Plot(args) => args.run(),
+            Self::Plot(args) => args.run()?,
             #[cfg(not(feature = "plot"))]
             Self::Plot { .. } => {
-                Err(hideseek::Error::Usage(hideseek::formats::lacks_feature("plot", "plot")))
+                return Err(hideseek::Error::Usage(hideseek::formats::lacks_feature(
+                    "plot", "plot",
+                )));
             }
-            Self::Solve(args) => args.run(),
-            Self::Query(args) => args.run(),
-            Self::Precompute(args) => args.run(),
-            Self::Inspect(args) => args.run(),
-            Self::Generate(args) => args.run(),
-            Self::Convert(args) => args.run(),
-            Self::Bench(args) => args.run(),
-            Self::Completions(args) => args.run(Self::command()),
+            Self::Solve(args) => args.run()?,
+            Self::Query(args) => args.run()?,
+            Self::Precompute(args) => args.run()?,
+            Self::Inspect(args) => args.run()?,
+            Self::Generate(args) => args.run()?,
+            Self::Convert(args) => args.run()?,
+            Self::Bench(args) => args.run()?,
+            Self::Completions(args) => args.run(Self::command())?,
         }
-        .map(|()| ExitCode::SUCCESS)
+        Ok(true)
     }
 }

@@ -28,14 +28,14 @@ pub fn finish_stdout(mut out: impl Write) -> Result<()> {
 }
 
 /// Prints a line on stderr. Control characters are escaped here, for every message, so that no file
-/// name or argument can start a new line or command the terminal.
+/// name or argument can start a new line or send an escape sequence.
 pub fn say(line: impl Display) {
     let line = printable(line.to_string().as_bytes()) + "\n";
     let _ = BlockingWriter(io::stderr()).write_all(line.as_bytes());
 }
 
-/// Prints what the argument parser has to say: the help or version on stdout, else a usage error.
-pub fn parser_message(mut message: clap::Error) {
+/// Prints clap's message: the help or the version on stdout, or a usage error on stderr.
+pub fn print_clap_message(mut message: clap::Error) {
     let colours = if message.use_stderr() {
         AutoStream::choice(&io::stderr())
     } else {
@@ -75,12 +75,12 @@ pub fn is_closed_stdout(error: &Error) -> bool {
         if source.kind() == io::ErrorKind::BrokenPipe && (file == "stdout" || file == "/dev/stdout"))
 }
 
-/// The columns of the terminal on stdout, if it is one.
+/// The width of the terminal in characters, if stdout is one.
 pub fn terminal_width() -> Option<usize> {
     console::Term::stdout().size_checked().map(|(_, columns)| columns.into())
 }
 
-/// `1 row`, `2 rows`.
+/// A count with its noun: `1 row`, `2 rows`, `2 queries`.
 pub fn counted(count: u64, noun: &str) -> String {
     match (count, noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use super::print::metric;
 
+/// Work that ends sooner than this shows no bar.
 const QUIET_START: Duration = Duration::from_millis(300);
 const REDRAW: Duration = Duration::from_millis(100);
 
@@ -20,16 +21,17 @@ const WIDE_TERMINAL: u16 = 72;
 pub enum Goal {
     /// The size of an input, unless it is a pipe.
     Bytes(Option<u64>),
-    /// So many of these things.
+    /// A total, and the plural of what is counted.
     Count(u64, &'static str),
 }
 
-/// Runs `work`, and unless `hidden` shows how far `progress` is from `goal` meanwhile.
-pub fn showing<T>(hidden: bool, progress: &Progress, goal: Goal, work: impl FnOnce() -> T) -> T {
+/// Runs `work` under a bar of its `progress` towards `goal`, unless the bar is `hidden`.
+pub fn with_bar<T>(hidden: bool, progress: &Progress, goal: Goal, work: impl FnOnce() -> T) -> T {
     if hidden || !io::stderr().is_terminal() {
         return work();
     }
     std::thread::scope(|scope| {
+        // The sender is dropped when the work ends, and that wakes the drawing thread.
         let (_running, finished) = mpsc::channel::<()>();
         scope.spawn(move || {
             let (bar, mut pause) = (new_bar(goal), QUIET_START);

@@ -53,7 +53,7 @@ fn parse_routes(text: &str) -> Result<u64, String> {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        // Stored tables hold no routes, so they only lend their rule.
+        // Stored tables hold no routes, so only their rule is used.
         let settings =
             self.solving.open(&self.run.resources())?.settings.engine(self.solving.engine());
         let query = Query::new(self.n, self.k);

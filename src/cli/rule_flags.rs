@@ -37,11 +37,11 @@ pub struct RuleFlags {
 
 impl RuleFlags {
     pub fn rule(&self) -> Result<Rule> {
-        self.over(&Rule::default())
+        self.rule_based_on(&Rule::default())
     }
 
-    /// Takes from `base` whatever the flags leave open.
-    fn over(&self, base: &Rule) -> Result<Rule> {
+    /// The rule of the flags, with `base` in place of the defaults.
+    fn rule_based_on(&self, base: &Rule) -> Result<Rule> {
         let (min, max) = (self.min.unwrap_or(base.board().min()), self.max.unwrap_or(base.max()));
         if max >= 1 << 63 {
             return Err(Error::Usage(format!("--max must be below 2^63, and {max} is not")));
@@ -78,7 +78,7 @@ impl ModuloFlag {
     }
 }
 
-/// The rule, and the means of solving under it.
+/// The rule, and how to solve under it.
 #[derive(clap::Args)]
 pub struct SolvingFlags {
     #[command(flatten)]
@@ -96,11 +96,11 @@ pub struct SolvingFlags {
     pub tables: Vec<PathBuf>,
 }
 
-/// What [`SolvingFlags`] come to, once their files are open.
+/// The values of [`SolvingFlags`], with their files opened.
 pub struct Solving {
     pub rule: Rule,
     pub tables: Vec<Arc<TableFile>>,
-    /// All but the engine and the modulus.
+    /// The solver's settings, apart from the engine and the modulus.
     pub settings: SolverBuilder,
 }
 
@@ -119,7 +119,8 @@ impl SolvingFlags {
             tables.push(Arc::new(TableFile::open(path)?));
         }
         let stored = tables.first().map(|file| file.rule());
-        let rule = stored.map_or_else(|| self.rule.rule(), |stored| self.rule.over(stored))?;
+        let rule =
+            stored.map_or_else(|| self.rule.rule(), |stored| self.rule.rule_based_on(stored))?;
         if let Some(stored) = stored.filter(|&stored| *stored != rule) {
             let flags = if rule.board().min() == stored.board().min()
                 && rule.board().avoided() == stored.board().avoided()
@@ -143,7 +144,7 @@ impl SolvingFlags {
         self.tables.iter().map(Endpoint::from).chain(self.rule.files()).collect()
     }
 
-    /// Whether none of them is given.
+    /// Whether none of these flags is given.
     pub fn are_default(&self) -> bool {
         matches!(self.rule, RuleFlags { moves: None, min: None, max: None, avoid: None })
             && self.counting.modulo.is_none()

@@ -9,7 +9,7 @@ use hideseek::internals::Pair;
 use hideseek::io::{Endpoint, Parts};
 use hideseek::lab::Workload;
 use hideseek::lab::stress::{
-    Graded, MAX_SHRINKING_RUNS, Outcome, Program, Smallest, Stress, Tally,
+    Graded, MAX_SHRINKING_RUNS, Outcome, Program, Smallest, Stress, StressTotals,
 };
 use hideseek::rows::Field;
 use hideseek::units::parse_count;
@@ -80,9 +80,9 @@ impl Args {
             observer: &resources.progress,
         };
         let goal = Goal::Count(queries.len() as u64, "runs");
-        let tally = self.run.with_bar(&resources, goal, None, || stress.run(&queries))?;
-        print(|out| write_totals(out, queries.len() as u64, &tally))?;
-        let Some(failure) = tally.failure else { return Ok(true) };
+        let totals = self.run.with_bar(&resources, goal, None, || stress.run(&queries))?;
+        print(|out| write_totals(out, queries.len() as u64, &totals))?;
+        let Some(failure) = totals.failure else { return Ok(true) };
 
         let goal = Goal::Count(MAX_SHRINKING_RUNS, "smaller runs");
         let shrink = || stress.shrink(failure.clone());
@@ -130,17 +130,17 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     to_stdout(write).or_else(|error| if is_closed_stdout(&error) { Ok(()) } else { Err(error) })
 }
 
-fn write_totals(out: &mut dyn Write, queries: u64, tally: &Tally) -> io::Result<()> {
+fn write_totals(out: &mut dyn Write, queries: u64, totals: &StressTotals) -> io::Result<()> {
     write!(
         out,
         "{}: {} right, {} wrong, {} crashed, {} timed out",
         counted(queries, "query"),
-        tally.count(Outcome::Right),
-        tally.count(Outcome::Wrong),
-        tally.count(Outcome::Crashed),
-        tally.count(Outcome::TimedOut)
+        totals.count(Outcome::Right),
+        totals.count(Outcome::Wrong),
+        totals.count(Outcome::Crashed),
+        totals.count(Outcome::TimedOut)
     )?;
-    match tally.count(Outcome::Unverified) {
+    match totals.count(Outcome::Unverified) {
         0 => writeln!(out),
         unverified => writeln!(out, ", {unverified} not verified"),
     }

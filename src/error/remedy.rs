@@ -87,7 +87,8 @@ pub enum Remedy {
     /// Correct this setting, which the problem calls by its [`noun`](Setting::noun).
     Correct(Setting),
     /// Ask for one of the engines of these names.
-    // No row of an input has this remedy, so it is never stored. A skipped variant must be last.
+    // Only the remedies of bad rows are serialised, and none has this one. Serde needs a skipped
+    // variant to be last.
     #[cfg_attr(feature = "files", serde(skip))]
     UseEngine(Vec<&'static str>),
 }
@@ -173,7 +174,7 @@ pub enum Setting {
 }
 
 impl Setting {
-    /// What messages call it.
+    /// What messages call the setting.
     pub const fn noun(self) -> &'static str {
         match self {
             Self::Columns => "the choice of N and K",

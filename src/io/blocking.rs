@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::sys::{self, AsDescriptor};
 
-/// Waits when the writer is full, where a non-blocking one would fail.
+/// Waits while a non-blocking stream is full, so that the write does not fail.
 ///
-/// Clearing the flag instead would change it for every program that shares the stream.
+/// Clearing `O_NONBLOCK` instead would change it for every program that shares the stream.
 pub struct BlockingWriter<W>(pub W);
 
 impl<W: AsDescriptor> BlockingWriter<W> {

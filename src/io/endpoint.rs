@@ -1,5 +1,6 @@
 //! Where bytes come from or go: a path, or a standard stream.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
@@ -25,7 +26,7 @@ impl Endpoint {
         self.0.as_deref()
     }
 
-    /// The name for messages, with `stream` standing in for no path.
+    /// The name for messages: the path, or else `stream`.
     pub fn name(&self, stream: &str) -> String {
         self.path().map_or_else(|| stream.into(), |path| path.display().to_string())
     }
@@ -35,14 +36,13 @@ impl Endpoint {
         Compression::from_extension(&lowercase_extension(self.path()?)?)
     }
 
-    /// The extension in lower case, looking past that of a compression.
+    /// The extension in lower case. For `a.csv.gz` it is `csv`.
     pub fn extension(&self) -> Option<String> {
         let path = self.path()?;
-        lowercase_extension(if self.compression().is_some() {
-            Path::new(path.file_stem()?)
-        } else {
-            path
-        })
+        match self.compression() {
+            Some(_) => lowercase_extension(Path::new(path.file_stem()?)),
+            None => lowercase_extension(path),
+        }
     }
 
     /// What identifies the regular file that is or will be here; `None` for a device or a pipe.
@@ -53,16 +53,17 @@ impl Endpoint {
                 return None;
             }
             if let Some(id) = sys::file_id(&metadata) {
-                return Some(Identity::Id(id));
+                return Some(Identity::Inode(id));
             }
         }
         follow_links(self.path()?).ok().flatten().map(Identity::Path)
     }
 }
 
-#[derive(PartialEq)]
+/// What all the names of one file share.
+#[derive(PartialEq, Eq, Hash)]
 enum Identity {
-    Id((u64, u64)),
+    Inode((u64, u64)),
     Path(PathBuf),
 }
 
@@ -96,20 +97,19 @@ pub fn refuse_overlap<'a>(
     inputs: impl IntoIterator<Item = &'a Endpoint>,
     outputs: impl IntoIterator<Item = &'a Endpoint>,
 ) -> Result<()> {
-    let mut taken: Vec<_> = (inputs.into_iter())
-        .map(|input| {
-            (input.identity(|| sys::duplicate(io::stdin())), "the input", input.name("stdin"))
-        })
-        .collect();
+    let mut taken = HashMap::new();
+    for input in inputs {
+        if let Some(identity) = input.identity(|| sys::duplicate(io::stdin())) {
+            taken.entry(identity).or_insert_with(|| format!("the input {}", input.name("stdin")));
+        }
+    }
     for output in outputs {
-        let (identity, name) =
-            (output.identity(|| sys::duplicate(io::stdout())), output.name("stdout"));
-        if let Some((_, role, other)) = taken.iter().find(|t| identity.is_some() && t.0 == identity)
-        {
-            let problem = format!("this is the same file as {role} {other}; write to another path");
+        let Some(identity) = output.identity(|| sys::duplicate(io::stdout())) else { continue };
+        let name = output.name("stdout");
+        if let Some(other) = taken.insert(identity, format!("the output {name}")) {
+            let problem = format!("this is the same file as {other}; write to another path");
             return Err(Error::data(name, problem));
         }
-        taken.push((identity, "the output", name));
     }
     Ok(())
 }

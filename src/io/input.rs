@@ -1,4 +1,4 @@
-//! Input as a sequence of bytes to look at and take, whether mapped, read or decoded.
+//! An input as bytes that can be peeked at and then taken, whether it is mapped, read or decoded.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
@@ -18,14 +18,14 @@ const SMALLEST_MAPPED: u64 = 64 << 10;
 /// Mapped pages are given back in steps of this size, as each step interrupts the other cores.
 const RELEASE_STEP: usize = 4 << 20;
 
-const READ_SIZE: usize = 128 << 10;
+const READ_BYTES: usize = 128 << 10;
 
-/// What other threads may know of, and ask of, an [`Input`] that is being read.
+/// Lets other threads follow the reading of an [`Input`], and cancel it.
 #[derive(Debug, Default)]
 pub struct InputHandle {
     position: AtomicU64,
     cancelled: AtomicBool,
-    /// For an input of several parts, that of the one being read.
+    /// For an input of several parts, the handle of the part being read.
     part: Mutex<Option<Arc<InputHandle>>>,
 }
 
@@ -49,7 +49,7 @@ impl InputHandle {
         }
     }
 
-    /// Stands for the `next` part from now on, and counts its bytes after those of the last.
+    /// Switches to the `next` part, whose bytes are counted after those of the earlier parts.
     pub fn follow(&self, next: Arc<Self>) {
         let mut part = lock(&self.part);
         if self.cancelled.load(Relaxed) {
@@ -64,8 +64,8 @@ impl InputHandle {
 /// An open input.
 pub struct Input {
     name: String,
-    bytes: Bytes,
-    /// The state at opening, for a regular file.
+    bytes: Supply,
+    /// A regular file, and its metadata when it was opened.
     opened: Option<(File, Metadata)>,
     decoded: bool,
     handle: Arc<InputHandle>,
@@ -82,16 +82,16 @@ impl Input {
     /// Reads `file` from its current position.
     pub fn from_file(name: String, mut file: File, map: bool) -> io::Result<Self> {
         let (metadata, handle) = (file.metadata()?, Arc::<InputHandle>::default());
-        // Files in /proc claim to be empty, and a shell may have read a part of standard input.
+        // Files in /proc report a size of 0, and a shell may have read a part of standard input.
         let is_whole = metadata.is_file() && metadata.len() > 0 && file.stream_position()? == 0;
         let worth_mapping = map && is_whole && metadata.len() >= SMALLEST_MAPPED;
         let mapping = worth_mapping.then(|| Mapping::new(&file).ok()).flatten();
         let opened = if is_whole { Some((file.try_clone()?, metadata)) } else { None };
         let bytes = match mapping {
             Some(mapping) => {
-                Bytes::Mapped { mapping: Arc::new(mapping), at: 0, handle: handle.clone() }
+                Supply::Mapped { mapping: Arc::new(mapping), at: 0, handle: handle.clone() }
             }
-            None => Bytes::stream(Box::new(Watched {
+            None => Supply::stream(Box::new(CountedFile {
                 file,
                 may_stall: !is_whole,
                 handle: handle.clone(),
@@ -102,7 +102,7 @@ impl Input {
 
     /// Reads from anything.
     pub fn from_reader(name: &str, reader: impl Read + Send + 'static) -> Self {
-        let bytes = Bytes::stream(Box::new(reader));
+        let bytes = Supply::stream(Box::new(reader));
         Self { name: name.into(), bytes, opened: None, decoded: false, handle: Arc::default() }
     }
 
@@ -111,7 +111,7 @@ impl Input {
         self,
         decoder: impl FnOnce(Box<dyn Read + Send>) -> io::Result<Box<dyn Read + Send>>,
     ) -> Result<Self> {
-        let bytes = Bytes::stream(decoder(Box::new(self.bytes)).cannot("read", &self.name)?);
+        let bytes = Supply::stream(decoder(Box::new(self.bytes)).cannot("read", &self.name)?);
         Ok(Self { bytes, decoded: true, ..self })
     }
 
@@ -140,7 +140,7 @@ impl Input {
         self.opened.as_ref().filter(|_| !self.decoded).map(|(file, _)| file)
     }
 
-    /// All the bytes at hand: at least `wanted`, unless the input ends first.
+    /// All the bytes that are buffered or mapped: at least `wanted`, unless the input ends first.
     pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
         self.bytes.peek(wanted).cannot("read", &self.name)
     }
@@ -173,35 +173,36 @@ impl Input {
         Ok(())
     }
 
-    /// Moves bytes that have been peeked at into `chunk`; mapped ones are not copied.
-    pub fn take(&mut self, count: usize, chunk: &mut Block) {
+    /// Moves bytes that have been peeked at into `block`; mapped ones are not copied.
+    pub fn take(&mut self, count: usize, block: &mut Block) {
         match &self.bytes {
-            Bytes::Mapped { mapping, at, .. } => {
-                chunk.mapped = Some((mapping.clone(), *at..at + count))
+            Supply::Mapped { mapping, at, .. } => {
+                block.mapped = Some((mapping.clone(), *at..at + count))
             }
-            Bytes::Stream { buffer, unread, .. } => {
-                chunk.mapped = None;
-                buffer[unread.start..][..count].clone_into(&mut chunk.copied);
+            Supply::Stream { buffer, unread, .. } => {
+                block.mapped = None;
+                buffer[unread.start..][..count].clone_into(&mut block.copied);
             }
         }
         self.skip(count);
     }
 
-    /// Splits the next `count` bytes off as an input of their own, to be read in step with the
-    /// rest. Unless they are mapped, that takes a temporary file. There may be fewer.
+    /// Splits off the next `count` bytes, or as many as there are, as an input that can be read
+    /// alongside the rest. Unless they are mapped, they are copied to a temporary file.
     pub fn split_off(&mut self, count: u64) -> Result<Self> {
-        if let Bytes::Mapped { mapping, at, .. } = &mut self.bytes {
-            let bytes = Bytes::Mapped { mapping: mapping.clone(), at: *at, handle: Arc::default() };
+        if let Supply::Mapped { mapping, at, .. } = &mut self.bytes {
+            let bytes =
+                Supply::Mapped { mapping: mapping.clone(), at: *at, handle: Arc::default() };
             *at += count.min((mapping.len() - *at) as u64) as usize;
             return Ok(Self { bytes, ..Self::from_reader(&self.name, io::empty()) });
         }
-        let mut spool = || {
+        let mut copy = || {
             let mut file = tempfile::tempfile()?;
             io::copy(&mut (&mut self.bytes).take(count), &mut file)?;
             file.rewind()?;
             Self::from_file(self.name.clone(), file, false)
         };
-        spool().cannot("make a temporary copy of", &self.name)
+        copy().cannot("make a temporary copy of", &self.name)
     }
 
     /// Fails if the file has changed since it was opened: what was read may be neither version.
@@ -240,14 +241,15 @@ impl Deref for Block {
     }
 }
 
-enum Bytes {
+/// Where the bytes of an input come from.
+enum Supply {
     Mapped { mapping: Arc<Mapping>, at: usize, handle: Arc<InputHandle> },
     Stream { reader: Box<dyn Read + Send>, buffer: Vec<u8>, unread: Range<usize>, ended: bool },
 }
 
-impl Bytes {
+impl Supply {
     fn stream(reader: Box<dyn Read + Send>) -> Self {
-        Self::Stream { reader, buffer: vec![0; READ_SIZE], unread: 0..0, ended: false }
+        Self::Stream { reader, buffer: vec![0; READ_BYTES], unread: 0..0, ended: false }
     }
 
     fn peek(&mut self, wanted: usize) -> io::Result<&[u8]> {
@@ -279,7 +281,8 @@ impl Bytes {
             Self::Mapped { mapping, at, handle } => {
                 let step = (*at + count) / RELEASE_STEP;
                 if step > *at / RELEASE_STEP {
-                    // The last step may still be in use, and slow threads may touch earlier ones again.
+                    // The previous step may still be in use. Several before it are released
+                    // again, since a slow thread may have touched them after their first release.
                     mapping
                         .release(step.saturating_sub(8) * RELEASE_STEP..(step - 1) * RELEASE_STEP);
                 }
@@ -290,7 +293,7 @@ impl Bytes {
     }
 }
 
-impl Read for Bytes {
+impl Read for Supply {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let count = self.peek(1)?.read(into)?;
         self.skip(count);
@@ -299,13 +302,14 @@ impl Read for Bytes {
 }
 
 /// A file whose reading is counted, and can be cancelled while it waits.
-struct Watched {
+struct CountedFile {
     file: File,
+    /// Whether a read can wait without end, as on a pipe.
     may_stall: bool,
     handle: Arc<InputHandle>,
 }
 
-impl Read for Watched {
+impl Read for CountedFile {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         loop {
             if !self.may_stall || sys::becomes_readable(&self.file) {

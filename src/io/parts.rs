@@ -13,9 +13,9 @@ const MARKER_PREFIXES: [&str; 2] = ["_started_", "_committed_"];
 /// The files of one input, in the order in which they are read.
 #[derive(Clone, Debug, Default)]
 pub struct Parts {
-    /// Never empty.
+    /// The files, of which there is at least one.
     pub files: Vec<Endpoint>,
-    /// Whether there are several, or might have been, so that remarks must name their file.
+    /// Whether a directory or several files were named, so that messages must say which file.
     pub are_several: bool,
     /// Whether a directory was named.
     pub has_directory: bool,
@@ -24,7 +24,7 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// Puts the files of each directory in its place, and leaves out markers.
+    /// Replaces each directory by its files, and leaves out markers such as `_SUCCESS`.
     pub fn list(inputs: &[Endpoint]) -> Result<Self> {
         if inputs.iter().filter(|input| input.path().is_none()).count() > 1 {
             return Err(Error::Usage("stdin can be read only once".into()));

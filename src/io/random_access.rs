@@ -16,7 +16,7 @@ pub struct RandomAccess {
 }
 
 impl RandomAccess {
-    /// All of `input`, of which nothing has been taken. A pipe or a compressed file is first copied
+    /// Opens all of `input`, which must be unread. A pipe or a compressed file is first copied
     /// to a temporary file.
     pub fn new(input: &mut Input) -> Result<Self> {
         let name = input.name().to_owned();
@@ -30,7 +30,7 @@ impl RandomAccess {
         Ok(Self { file: Arc::new(file), size, position: 0 })
     }
 
-    /// The bytes in the file.
+    /// The size of the file, in bytes.
     pub fn size(&self) -> u64 {
         self.size
     }

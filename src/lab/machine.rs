@@ -1,4 +1,4 @@
-//! What the system says of the processor and of this process. Only Linux says it all.
+//! Facts about the processor and this process. Some are known only on Linux.
 
 use serde::Serialize;
 
@@ -11,12 +11,12 @@ pub struct Machine {
     pub cpu: String,
     /// The cores that this process may use.
     pub cores: usize,
-    /// That of the hot loops.
+    /// The instruction set that the hot loops use.
     pub instruction_set: &'static str,
 }
 
 impl Machine {
-    /// This one.
+    /// Describes this machine.
     pub fn detect() -> Self {
         Self {
             cpu: system_value("/proc/cpuinfo", "model name")
@@ -39,6 +39,7 @@ pub fn peak_memory() -> Option<u64> {
     Some(kibibytes << 10)
 }
 
+/// The value on the line `key: value` of a file in `/proc`.
 fn system_value(path: &str, key: &str) -> Option<String> {
     let text = std::fs::read_to_string(path).ok()?;
     let (_, value) = text

@@ -5,6 +5,7 @@ use crate::game::Board;
 /// Numbers the cells of a board that are not avoided, from 0.
 #[derive(Clone, Debug)]
 pub struct OpenCells {
+    /// How many open cells there are.
     pub count: u64,
     /// The number and the position of the first cell of each stretch between holes.
     stretches: Vec<(u64, u64)>,
@@ -21,6 +22,7 @@ impl OpenCells {
         Self { count: count + (board.max() + 1 - start), stretches }
     }
 
+    /// The position of the open cell with the number `cell`.
     #[inline]
     pub fn position(&self, cell: u64) -> u64 {
         let stretch = self.stretches.partition_point(|&(first, _)| first <= cell) - 1;

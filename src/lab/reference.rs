@@ -13,9 +13,9 @@ pub const BYTES_PER_CELL: u64 = 64;
 const COST_LIMIT: u64 = 1 << 63;
 
 /// The least cost of a cell so far, and its ways.
-type Label = (u64, u64);
+type CostAndWays = (u64, u64);
 
-const UNREACHED: Label = (u64::MAX, 0);
+const UNREACHED: CostAndWays = (u64::MAX, 0);
 
 /// Dijkstra's search with counting, as a textbook has it.
 #[derive(Clone, Copy)]
@@ -25,18 +25,18 @@ pub struct PlainSearch<'a> {
 }
 
 /// Where a search keeps its labels.
-trait Labels {
-    fn at(&mut self, cell: u64) -> &mut Label;
+trait LabelStore {
+    fn at(&mut self, cell: u64) -> &mut CostAndWays;
 }
 
-impl Labels for Vec<Label> {
-    fn at(&mut self, cell: u64) -> &mut Label {
+impl LabelStore for Vec<CostAndWays> {
+    fn at(&mut self, cell: u64) -> &mut CostAndWays {
         &mut self[cell as usize]
     }
 }
 
-impl Labels for HashMap<u64, Label> {
-    fn at(&mut self, cell: u64) -> &mut Label {
+impl LabelStore for HashMap<u64, CostAndWays> {
+    fn at(&mut self, cell: u64) -> &mut CostAndWays {
         self.entry(cell).or_insert(UNREACHED)
     }
 }
@@ -59,19 +59,19 @@ impl PlainSearch<'_> {
         Ok(found)
     }
 
-    /// Hands each position to `settle` once its label is final, until that returns false.
+    /// Calls `settle` with each position once its label is final, until `settle` returns false.
     fn search(
         self,
         source: u64,
-        labels: &mut impl Labels,
-        mut settle: impl FnMut(u64, Label) -> bool,
+        labels: &mut impl LabelStore,
+        mut settle: impl FnMut(u64, CostAndWays) -> bool,
     ) -> Result<()> {
-        let (board, mut frontier) = (self.rule.board(), Frontier::new(self.rule));
+        let (board, mut open) = (self.rule.board(), OpenList::new(self.rule));
         if board.is_open(source) {
             *labels.at(source - board.min()) = (0, 1);
-            frontier.push(0, source);
+            open.push(0, source);
         }
-        while let Some((cost, from)) = frontier.pop() {
+        while let Some((cost, from)) = open.pop() {
             let (least, ways) = *labels.at(from - board.min());
             if cost > least {
                 continue;
@@ -87,7 +87,7 @@ impl PlainSearch<'_> {
                 let label = labels.at(to - board.min());
                 if cost < label.0 {
                     *label = (cost, ways);
-                    frontier.push(cost, to);
+                    open.push(cost, to);
                 } else if cost == label.0 {
                     let sum = label.1.saturating_add(ways);
                     label.1 = self.modulus.map_or(sum, |modulus| sum % modulus);
@@ -98,17 +98,21 @@ impl PlainSearch<'_> {
     }
 }
 
-fn to_answer((steps, ways): Label) -> Answer {
+fn to_answer((steps, ways): CostAndWays) -> Answer {
     if steps == UNREACHED.0 { Answer::UNREACHABLE } else { Answer::new(steps, ways) }
 }
 
 /// A queue if all moves cost the same. Otherwise a heap, with ties broken along the free moves.
-enum Frontier {
+enum OpenList {
     Queue(VecDeque<(u64, u64)>),
-    Heap { heap: BinaryHeap<Reverse<(u64, u64)>>, flip: u64 },
+    /// Positions are XORed with `flip`, which reverses their order if free moves go down.
+    Heap {
+        heap: BinaryHeap<Reverse<(u64, u64)>>,
+        flip: u64,
+    },
 }
 
-impl Frontier {
+impl OpenList {
     fn new(rule: &Rule) -> Self {
         if rule.uniform_cost().is_some() {
             return Self::Queue(VecDeque::new());

@@ -17,11 +17,11 @@ use crate::solver::Solver;
 pub struct TestFolder<'a> {
     /// Gives the answers.
     pub solver: &'a Solver,
-    /// What each `.out` holds, a line for each.
+    /// The fields of each `.out`, one on each line.
     pub fields: &'a [Field],
     /// Whether each `.in` starts with its number of queries, which is 1.
     pub has_count_line: bool,
-    /// Hears of each test.
+    /// Advanced by one for each test.
     pub observer: &'a dyn Observer,
 }
 

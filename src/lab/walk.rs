@@ -7,7 +7,8 @@ use crate::rows::FixedEnd;
 
 const MAX_MOVES: u64 = 64;
 
-/// The ends of one walk. To a `fixed` target it goes backwards, by the moves that can be undone.
+/// The two ends of one random walk. With a `fixed` target, it walks backwards from there, by the
+/// moves that have an inverse.
 pub fn query(
     rule: &Rule,
     cells: &OpenCells,
@@ -16,8 +17,9 @@ pub fn query(
 ) -> Pair<u64> {
     let source = match fixed {
         Some(FixedEnd::Target(target)) => {
-            let undone: Vec<_> = rule.moves().iter().filter_map(|step| step.op.inverse()).collect();
-            return [walk(rule, &undone, target, random), target];
+            let inverses: Vec<_> =
+                rule.moves().iter().filter_map(|step| step.op.inverse()).collect();
+            return [walk(rule, &inverses, target, random), target];
         }
         Some(FixedEnd::Source(source)) => source,
         None => {

@@ -44,11 +44,11 @@ pub struct Plan<'a> {
 pub struct Task<'a> {
     subject: Subject<'a>,
     engine: Engine,
-    /// `None` for all of the user's file, however long it takes.
+    /// `None` runs on all of the user's file, however long that takes.
     stages: Option<&'static [Stage]>,
     threads: Vec<usize>,
     limits: Limits,
-    /// In place of the rule of the flags.
+    /// A rule to use in place of the user's.
     other_rule: Option<Rule>,
 }
 
@@ -152,7 +152,7 @@ impl<'a> Plan<'a> {
         Subject::Generated { workload, count: self.args.count, distinct, seed }
     }
 
-    /// The one asked for; or else the one that `auto` uses for single queries, and each that builds tables.
+    /// The engine asked for. Otherwise `auto`'s engine for single queries, and every table engine.
     fn grid_engines(&self) -> Result<Vec<Engine>> {
         if let Some(engine) = self.args.solving.engine {
             return Ok(vec![engine]);

@@ -3,28 +3,28 @@
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
-use super::program::{Ending, MAX_OUTPUT_BYTES, Run};
+use super::program::{Ending, Finished, MAX_OUTPUT_BYTES};
 use crate::error::Result;
 use crate::formats::{Claim, Truth, open_printed_answers};
 use crate::game::{Pair, Rule};
 use crate::job::{Attempt, Verdict};
 use crate::rows::{Field, printable, quote};
 
-/// The most that is shown of a crashed program's last words.
+/// The most that is shown of a crashed program's last line on stderr.
 const MAX_SHOWN_BYTES: usize = 200;
 
 /// How a program did on one query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// Its answer is right.
+    /// The answer is right.
     Right,
-    /// Right but for a count of 2^63 or more, where ours is too large to compare.
+    /// The answer is right, apart from a count of 2^63 or more that cannot be compared.
     Unverified,
-    /// It printed something else, or too little, or too much.
+    /// The program printed something else, or too little, or too much.
     Wrong,
-    /// It exited with a code other than 0, or died of a signal.
+    /// The program exited with a code other than 0, or died of a signal.
     Crashed,
-    /// It was still running when its time was up.
+    /// The program was still running when its time was up.
     TimedOut,
 }
 
@@ -40,7 +40,7 @@ impl Outcome {
 pub struct Graded {
     /// N and K.
     pub query: Pair<u64>,
-    /// How it went.
+    /// How the run went.
     pub outcome: Outcome,
     /// The right answer.
     pub expected: String,
@@ -57,7 +57,7 @@ pub struct Question<'a> {
 }
 
 impl Question<'_> {
-    pub fn grade(&self, run: Run) -> Graded {
+    pub fn grade(&self, run: Finished) -> Graded {
         let (outcome, got) = match run.ending {
             Ending::Exited(status) if status.success() => self.grade_output(run.stdout),
             Ending::Exited(status) => {
@@ -65,7 +65,7 @@ impl Question<'_> {
                     Some(signal) => format!("signal {signal}"),
                     None => format!("exit code {}", status.code().unwrap_or(-1)),
                 };
-                (Outcome::Crashed, format!("a crash with {cause}{}", last_words(&run.stderr)))
+                (Outcome::Crashed, format!("a crash with {cause}{}", last_error_line(&run.stderr)))
             }
             Ending::TimedOut | Ending::Interrupted => {
                 (Outcome::TimedOut, format!("no exit within {:?}", self.timeout))
@@ -106,7 +106,7 @@ impl Question<'_> {
         }
     }
 
-    /// `None` if more follows it.
+    /// Reads one answer. Returns `None` if more follows it.
     fn read_answer(&self, output: Vec<u8>) -> Result<Option<Vec<Claim>>> {
         let mut reader = open_printed_answers(output, self.fields)?;
         let (mut claims, mut surplus) = (vec![], vec![]);
@@ -122,7 +122,7 @@ fn is_integer(word: &[u8]) -> bool {
 }
 
 /// The last line of `stderr`, to follow the cause of a crash.
-fn last_words(stderr: &[u8]) -> String {
+fn last_error_line(stderr: &[u8]) -> String {
     match stderr.trim_ascii().rsplit(|&byte| byte == b'\n').next() {
         Some(line) if !line.is_empty() => {
             format!(": {}", printable(&line[..line.len().min(MAX_SHOWN_BYTES)]))

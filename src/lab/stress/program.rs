@@ -1,12 +1,13 @@
 //! Runs another program once, within limits, and leaves nothing of it running.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs::File, thread};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
@@ -14,29 +15,29 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, wa
 
 use crate::io::SignalGuard;
 
-/// More than this on stdout ends a run. It is twice the longest route that `solve` prints.
+/// More than this on stdout ends a run. It is about twice the longest route that `solve` prints.
 pub const MAX_OUTPUT_BYTES: usize = 2 << 20;
 
 /// Of stderr, only the end is kept.
 const KEPT_ERROR_BYTES: usize = 4 << 10;
 
-/// How often a run is looked at while its pipes are quiet, and once they have closed.
+/// How often a run is checked while its pipes are quiet, and once they have closed.
 const QUIET_PAUSE: Duration = Duration::from_millis(10);
 const CLOSED_PAUSE: Duration = Duration::from_micros(100);
 
 /// A program under test.
 pub struct Program {
-    /// Its name or path, and then its arguments, which no shell sees.
+    /// The program's name or path, and then its arguments, which no shell sees.
     pub command: Vec<OsString>,
-    /// For one run, on the clock.
+    /// The wall-clock time that one run may take.
     pub timeout: Duration,
 }
 
 /// What one run did.
-pub struct Run {
+pub struct Finished {
     pub ending: Ending,
     pub stdout: Vec<u8>,
-    /// The end of it.
+    /// Only the last bytes.
     pub stderr: Vec<u8>,
 }
 
@@ -51,9 +52,9 @@ pub enum Ending {
 }
 
 impl Program {
-    /// Runs it on an `input` that is short enough to fit a pipe. `signals` keeps this process alive
-    /// for as long as it takes to end the other.
-    pub fn run(&self, input: &[u8], signals: &SignalGuard) -> io::Result<Run> {
+    /// Runs the program on an `input` that is short enough to fit a pipe. On a signal, `signals`
+    /// keeps this process alive until it has killed the program.
+    pub fn run(&self, input: &[u8], signals: &SignalGuard) -> io::Result<Finished> {
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -66,10 +67,11 @@ impl Program {
 
         let mut exit_seen = None;
         let stopped = loop {
-            // If we were suspended, the program may have ended in time unseen. After its exit, the
-            // limit is on whatever it left behind that still prints.
+            // The clock is read before the exit is checked: while this process was suspended, the
+            // program may have ended in time. After the exit, the timeout applies afresh to any
+            // of its children that still print.
             let is_late = exit_seen.unwrap_or(started).elapsed() > self.timeout;
-            // Asked first, so that nothing it printed before its exit is missed.
+            // Checked before reading, so that nothing printed before the exit is missed.
             let has_exited = group.has_exited()?;
             let pause = if has_exited { Duration::ZERO } else { QUIET_PAUSE };
             let has_read = read_any([&mut stdout, &mut stderr], pause)?;
@@ -88,7 +90,7 @@ impl Program {
         };
         let status = group.end()?;
         let ending = stopped.unwrap_or(Ending::Exited(status));
-        Ok(Run { ending, stdout: stdout.bytes, stderr: stderr.bytes })
+        Ok(Finished { ending, stdout: stdout.bytes, stderr: stderr.bytes })
     }
 }
 
@@ -98,7 +100,7 @@ struct ProcessGroup(Option<Child>);
 
 impl ProcessGroup {
     fn leader(&mut self) -> &mut Child {
-        self.0.as_mut().expect("only `end` takes it")
+        self.0.as_mut().expect("only `end` takes the leader")
     }
 
     fn has_exited(&mut self) -> io::Result<bool> {
@@ -126,7 +128,7 @@ impl Drop for ProcessGroup {
 
 /// One output of the program, and what has come through it.
 struct Pipe {
-    /// `None` once it has closed.
+    /// `None` once the pipe has closed.
     file: Option<File>,
     bytes: Vec<u8>,
 }

@@ -5,12 +5,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Graded, Outcome, Stress, Until, size};
+use super::outcome::{Graded, Outcome};
+use super::runs::{Stress, Until, size_order};
 use crate::error::Result;
 use crate::game::Pair;
 use crate::lab::open_cells::OpenCells;
 
-/// The queries that are tried in order: every pair of so many cells, or as many with a fixed end.
+/// Every pair of this many cells is tried in order, or as many queries with the fixed end.
 const SMALLEST_CELLS: u64 = 20;
 const SMALLEST_QUERIES: u64 = SMALLEST_CELLS * SMALLEST_CELLS;
 
@@ -18,10 +19,10 @@ const SMALLEST_QUERIES: u64 = SMALLEST_CELLS * SMALLEST_CELLS;
 const MAX_DESCENT_RUNS: usize = 400;
 const MAX_DESCENT_TIMEOUTS: usize = 10;
 
-/// The most runs that a search takes.
+/// The most runs that [`Stress::shrink`] makes.
 pub const MAX_SHRINKING_RUNS: u64 = SMALLEST_QUERIES + MAX_DESCENT_RUNS as u64;
 
-/// What a search found.
+/// The smallest failure that [`Stress::shrink`] found.
 pub struct Smallest {
     /// The failing run.
     pub run: Graded,
@@ -34,7 +35,7 @@ impl Stress<'_> {
     pub fn shrink(&self, failure: Graded) -> Result<Smallest> {
         let mut smallest = self.smallest_queries();
         let is_among_them = smallest.contains(&failure.query);
-        smallest.retain(|&query| size(query) < size(failure.query));
+        smallest.retain(|&query| size_order(query) < size_order(failure.query));
         let found = self.run_batch(&smallest, Until::FirstFailure)?.pop();
         Ok(match found.filter(|run| run.outcome.is_failure()) {
             Some(run) => Smallest { run, is_certain: true },
@@ -58,14 +59,14 @@ impl Stress<'_> {
                 queries.extend(cells(SMALLEST_CELLS).map(|k| [n, k]));
             }
         }
-        queries.sort_by_key(|&query| size(query));
+        queries.sort_by_key(|&query| size_order(query));
         queries
     }
 
     fn descend(&self, mut failure: Graded, mut tried: FxHashSet<Pair<u64>>) -> Result<Graded> {
         let (mut runs_left, mut timeouts_left) = (MAX_DESCENT_RUNS, MAX_DESCENT_TIMEOUTS);
         while timeouts_left > 0 {
-            let mut candidates = self.steps_down(failure.query);
+            let mut candidates = self.smaller_queries(failure.query);
             candidates.retain(|query| !tried.contains(query));
             candidates.truncate(runs_left);
             let mut runs = self.run_batch(&candidates, Until::FirstFailure)?;
@@ -78,9 +79,9 @@ impl Stress<'_> {
         Ok(failure)
     }
 
-    /// Smaller queries like this one, the smallest first: either end or both are lowered
-    /// by all of their height, by half of it, by a quarter, and so on.
-    fn steps_down(&self, [n, k]: Pair<u64>) -> Vec<Pair<u64>> {
+    /// Smaller queries like this one, the smallest first. N, K or both are lowered by their whole
+    /// distance from the board's first position, by half of it, by a quarter, and so on.
+    fn smaller_queries(&self, [n, k]: Pair<u64>) -> Vec<Pair<u64>> {
         let board = self.solver.rule().board();
         let (mut n_drop, mut k_drop) = (n - board.min(), k - board.min());
         let mut queries = vec![];
@@ -94,7 +95,7 @@ impl Stress<'_> {
             fixed.apply(&mut queries);
         }
         queries.retain(|&query| query != [n, k] && query.iter().all(|&end| board.is_open(end)));
-        queries.sort_by_key(|&query| size(query));
+        queries.sort_by_key(|&query| size_order(query));
         queries.dedup();
         queries
     }
