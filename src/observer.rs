@@ -34,6 +34,3 @@ pub trait Observer: Sync {
 
 /// Hears nothing and never cancels.
 impl Observer for () {}
-
-/// For work that nobody watches or cancels.
-pub(crate) const NO_OBSERVER: &dyn Observer = &();

@@ -3,6 +3,9 @@
 //! Prices are nanoseconds of one thread, read off `cargo bench --bench parts`. Only their ratios
 //! matter, and those only near a break-even point, where either choice is good.
 
+// Those for streams have no use without files.
+#![cfg_attr(not(feature = "files"), allow(dead_code))]
+
 /// `bfs` under one cost, for each move of each cell.
 pub const BREADTH_FIRST_NS_PER_MOVE: f64 = 1.1;
 /// `bfs` under several costs, likewise.
@@ -93,44 +96,37 @@ pub const MAX_CHUNK_ROWS: usize = 1 << 14;
 /// The fewest rows in a chunk. Engines take their quickest paths only for more than one.
 pub const MIN_CHUNK_ROWS: usize = 4;
 
-/// A group with more rows than this shares its look-ups with idle threads.
-pub const LOOK_UPS_PER_TASK: usize = 1 << 15;
+/// The rows of one parallel task while a batch is grouped: enough to make its overhead vanish.
+pub const ROWS_PER_TASK: usize = 1 << 16;
+
+/// The counting sort asks for a row's slot this many rows before it stores to it.
+pub const PREFETCHED_ROWS: usize = 24;
 
 /// With more cells than this for each row, sorting a batch's positions is quicker than marking
 /// them in a bitmap of the board.
 pub const MAX_BITMAP_CELLS_PER_ROW: u64 = 512;
 
-/// For reading files.
-#[cfg(feature = "files")]
-mod pipeline {
-    /// Each chunk of a stream may be this many times as large as the one before.
-    pub const CHUNK_GROWTH: usize = 4;
-    /// This many rows are expected to follow for each that has been read. So at most about this
-    /// fraction of the tables' time is spent before it turns to them.
-    pub const ROWS_EXPECTED_PER_ROW_SEEN: f64 = 8.0;
-    /// After this many rows their cost has settled, and the size of a file may say that it is longer.
-    pub const SETTLED_ROWS: u64 = 1 << 16;
-    /// Beside a row that takes this long, collecting it costs nothing.
-    pub const COSTLY_ROW_NS: f64 = 100.0 * crate::tuning::GROUPING_NS_PER_ROW;
-    /// The rows of a chunk from which the number of distinct sources is estimated.
-    pub const DISTINCT_SAMPLE_ROWS: usize = 1024;
+/// Each chunk of a stream may be this many times as large as the one before.
+pub const CHUNK_GROWTH: usize = 4;
+/// This many rows are expected to follow for each that has been read. So at most about this
+/// fraction of the tables' time is spent before it turns to them.
+pub const ROWS_EXPECTED_PER_ROW_SEEN: f64 = 8.0;
+/// After this many rows their cost has settled, and the size of a file may say that it is longer.
+pub const SETTLED_ROWS: u64 = 1 << 16;
+/// Beside a row that takes this long, collecting it costs nothing.
+pub const COSTLY_ROW_NS: f64 = 100.0 * GROUPING_NS_PER_ROW;
+/// The rows of a chunk from which the number of distinct sources is estimated.
+pub const DISTINCT_SAMPLE_ROWS: usize = 1024;
 
-    /// A window is cut into at least this many chunks for each thread, of at least so many rows.
-    pub const MIN_CHUNKS_PER_THREAD: usize = 8;
-    pub const MIN_WINDOW_CHUNK_ROWS: usize = 64;
+/// A window is cut into at least this many chunks for each thread, of at least so many rows.
+pub const MIN_CHUNKS_PER_THREAD: usize = 8;
+pub const MIN_WINDOW_CHUNK_ROWS: usize = 64;
 
-    /// The memory of one part of a spill is at least this, and this fraction of the spill so far.
-    pub const SPILL_PART_BYTES: u64 = 32 << 20;
-    pub const SPILLED_BYTES_PER_PART_BYTE: u64 = 64;
-    /// One file of a spill holds at least this or half the memory, and this fraction of the spill so far.
-    pub const SPILL_SEGMENT_BYTES: u64 = 128 << 20;
-    pub const SPILLED_BYTES_PER_SEGMENT_BYTE: u64 = 8;
-    /// The most rows of a spill that are looked up at once. More would only miss the cache.
-    pub const MAX_MERGED_ROWS: usize = 1 << 21;
-}
-
-#[cfg(feature = "files")]
-pub use pipeline::*;
-
-/// A library call copies this many rows at a time, so that its buffers stay in the L1 cache.
-pub const COPIED_ROWS: usize = MIN_KERNEL_QUERIES;
+/// The memory of one window of a spill is at least this, and this fraction of the spill so far.
+pub const SPILL_WINDOW_BYTES: u64 = 32 << 20;
+pub const SPILLED_BYTES_PER_WINDOW_BYTE: u64 = 64;
+/// One file of a spill holds at least this or half the memory, and this fraction of the spill so far.
+pub const SPILL_SEGMENT_BYTES: u64 = 128 << 20;
+pub const SPILLED_BYTES_PER_SEGMENT_BYTE: u64 = 8;
+/// The most rows of a spill that are looked up at once. More would only miss the cache.
+pub const MAX_MERGED_ROWS: usize = 1 << 21;

@@ -76,12 +76,12 @@ impl Args {
             self.rows.run_job(&parts, rule, Some(&solver), &self.to, options, &resources)?;
 
         run.warn_of_ways(report.ways_overflowed);
-        if let Some(reason) = &report.spill_failure {
+        if let Some(reason) = &report.windows.spill_failure {
             run.warn(format_args!(
                 "{} has no room for the rows ({reason}), so the input took {} windows and tables may \
                  have been built again; another TMPDIR or more --memory would help",
                 std::env::temp_dir().display(),
-                report.windows
+                report.windows.count
             ));
         }
         Ok(Solved { report, work: solver.stats(), threads: resources.threads() })
@@ -140,11 +140,11 @@ impl Args {
         if work.tables_backward > 0 {
             stat("tables searched backwards", &work.tables_backward);
         }
-        if report.windows > 1 {
-            stat("windows", &report.windows);
+        if report.windows.count > 1 {
+            stat("windows", &report.windows.count);
         }
-        if report.spilled_bytes > 0 {
-            stat("spilled to disk", &Bytes(report.spilled_bytes));
+        if report.windows.spilled_bytes > 0 {
+            stat("spilled to disk", &Bytes(report.windows.spilled_bytes));
         }
         stat("engine", &if engines.is_empty() { "none".into() } else { engines.join(", ") });
         stat("instruction set", &Machine::instruction_set());

@@ -7,7 +7,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Range, Shl, Shr, Sub};
 
 use bytemuck::Pod;
 
-use super::{Answer, Board, Direction, Pair, Word};
+use super::{Answer, Board, Pair, Word};
 
 /// An unsigned integer that serves as a table cell.
 pub trait Cell:
@@ -279,13 +279,13 @@ impl Cells {
         })
     }
 
-    /// Replaces each query by its answer, if this table was searched in `direction` from its origin.
-    pub fn look_up<W: Word>(&self, slots: &mut [Pair<W>], direction: Direction) {
+    /// Replaces each `[source, target]` by its answer. This must be the table of that source.
+    pub fn look_up<W: Word>(&self, slots: &mut [Pair<W>]) {
         with_cells!(self, table => {
             let (cells, packing, min) = (table.cells(), table.packing, table.min);
             for slot in slots {
-                let position: u64 = slot[direction.far_end()].into();
-                *slot = packing.unpack(cells[(position - min) as usize]).to_pair();
+                let target: u64 = slot[1].into();
+                *slot = packing.unpack(cells[(target - min) as usize]).to_pair();
             }
         })
     }

@@ -24,25 +24,28 @@ impl Query {
     }
 }
 
-/// Which end of a query a search starts from. That end is the search's *origin*.
+/// Which end of a query a search starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     /// From N, with the rule's moves.
     Forward,
-    /// From K, with every move undone.
+    /// From K, with every move undone. K is then the source of the search, and N its target.
     Backward,
 }
 
 impl Direction {
-    /// The index of the origin in `[n, k]`.
+    /// The end of `[n, k]` that a search in this direction starts from.
     #[inline(always)]
-    pub fn origin(self) -> usize {
-        usize::from(self == Self::Backward)
+    pub fn source(self, query: [u64; 2]) -> u64 {
+        self.orient(query)[0]
     }
 
-    /// The index of the other end.
+    /// Turns `[n, k]` into the source and the target of a search in this direction, and back.
     #[inline(always)]
-    pub fn far_end(self) -> usize {
-        1 - self.origin()
+    pub fn orient<T>(self, [n, k]: [T; 2]) -> [T; 2] {
+        match self {
+            Self::Forward => [n, k],
+            Self::Backward => [k, n],
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
 
+use super::chunk::Width;
 use super::{Board, Heading, Move, Shape};
 use crate::error::{Error, Result};
 
@@ -124,14 +125,14 @@ impl Rule {
         text
     }
 
-    /// Whether every position stays below 2^31.
-    pub(crate) fn has_narrow_queries(&self) -> bool {
-        self.max() < 1 << 31
-    }
-
     /// Whether every position and every answer is known to stay below 2^31.
     pub(crate) fn has_narrow_answers(&self) -> bool {
-        self.has_narrow_queries() && self.shape().is_classic()
+        self.max() < 1 << 31 && self.shape().is_classic()
+    }
+
+    /// The narrowest integers that are sure to hold its queries and answers.
+    pub(crate) fn width(&self) -> Width {
+        if self.has_narrow_answers() { Width::Narrow } else { Width::Wide }
     }
 
     /// The cost that all moves share, if they share one and it is not 0.

@@ -1,8 +1,8 @@
 //! Grades another program's answers against ours.
 
 use super::grading::{Attempt, Verdict, show};
-use super::job::Job;
 use super::resources::Resources;
+use super::run::Job;
 use crate::error::Result;
 use crate::formats::{AnswerReader, QueryReader, Row, RowConsumer};
 use crate::rows::Warning;

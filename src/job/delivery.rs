@@ -7,6 +7,7 @@ use crate::error::{Diagnostic, Result};
 use crate::formats::{QueryReader, Writer};
 use crate::io::Output;
 use crate::rows::{BadRow, LineKind, Notes, Warning};
+use crate::solver::Windows;
 
 /// What a job did.
 #[derive(Clone, Debug, Default)]
@@ -21,12 +22,8 @@ pub struct Report {
     pub ways_overflowed: bool,
     /// Kept cells that were given a leading apostrophe.
     pub formulas: u64,
-    /// How many windows the input took, if it was grouped.
-    pub windows: u64,
-    /// How much of them went to a temporary file.
-    pub spilled_bytes: u64,
-    /// Why windows could not go there, so that their tables were built again.
-    pub spill_failure: Option<String>,
+    /// How the rows were held, if they were grouped by source.
+    pub windows: Windows,
     remarks: Remarks,
 }
 

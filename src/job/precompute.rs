@@ -1,18 +1,16 @@
 //! Builds whole tables in parallel and streams them to a file, in the order of their sources.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::export::{Export, TableEncoder, write_options};
-use super::ordered::{RowCounter, Stages, run_ordered};
 use super::resources::Progress;
 use crate::error::{Error, Remedy, Result};
-use crate::formats::Next;
 use crate::formats::Writer;
 use crate::game::Positions;
 use crate::io::Output;
 use crate::observer::Observer;
-use crate::solver::{Solver, SolverBuilder, Table, TableBuilder};
+use crate::solver::{Solver, SolverBuilder, Table, TableBuilder, Threads, for_each_in_order};
 use crate::store::{Entry, Index};
 use crate::sync::lock;
 use crate::units::Bytes;
@@ -86,35 +84,48 @@ impl Precompute {
         progress: &Progress,
     ) -> Result<bool> {
         let rule = self.solver.rule();
-        let (export, sink) = match self.export {
+        let (export, mut sink) = match self.export {
             Export::Typed { format, .. } => {
                 let writer = format.writer(output, &write_options(format, rule))?;
-                (Export::Rows(format, writer.encoder()), Sink::Rows(writer))
+                (Export::Rows(format, writer.encoder()), TableOutput::Rows(writer))
             }
             export => {
                 let header = export.header(rule, sources.count());
                 output.write(&header)?;
-                (export, Sink::Bytes { output, offset: header.len() as u64, entries: vec![] })
+                (
+                    export,
+                    TableOutput::Bytes { output, offset: header.len() as u64, entries: vec![] },
+                )
             }
         };
-        let stages = Building {
-            export: &export,
-            progress,
-            builder: Mutex::new(self.builder),
-            samples: Mutex::new(self.samples),
-            sources: Mutex::new(sources.iter()),
-            file: Mutex::new(Written { sink, ways_overflowed: false }),
-        };
-        run_ordered(&stages, self.solver.max_table_builders())?;
-        let file = stages.file.into_inner().unwrap_or_else(PoisonError::into_inner);
-        match file.sink {
-            Sink::Rows(mut writer) => writer.finish(sources.count() * rule.board().cells())?,
-            Sink::Bytes { output, entries, .. } if matches!(export, Export::TableFile) => {
+        let (samples, mut ways_overflowed) = (Mutex::new(self.samples), false);
+        for_each_in_order(
+            &Threads::private(self.solver.max_table_builders()),
+            sources.iter(),
+            || Worker { builder: self.builder.clone(), encoder: TableEncoder::new(&export) },
+            |worker, source| {
+                let sample = lock(&samples).remove(&source);
+                let table = sample.map_or_else(|| worker.builder.build(source), Ok)?;
+                worker.encoder.start(&table)?;
+                Ok(table)
+            },
+            |worker, table| {
+                sink.write(&table, &mut worker.encoder)?;
+                ways_overflowed |= worker.encoder.ways_overflowed;
+                progress.advance(1);
+                Ok(())
+            },
+        )?;
+        match sink {
+            TableOutput::Rows(mut writer) => {
+                writer.finish(sources.count() * rule.board().cells())?
+            }
+            TableOutput::Bytes { output, entries, .. } if matches!(export, Export::TableFile) => {
                 output.write(&Index::encode(&entries))?
             }
-            Sink::Bytes { .. } => {}
+            TableOutput::Bytes { .. } => {}
         }
-        Ok(file.ways_overflowed)
+        Ok(ways_overflowed)
     }
 }
 
@@ -128,69 +139,30 @@ fn check_room(output: &Output, size: u64, how: &str) -> Result<()> {
     Err(Error::data(output.name(), problem))
 }
 
-/// Builds and writes the table of each source.
-struct Building<'a, 'o, I> {
-    export: &'a Export,
-    progress: &'a Progress,
-    /// Each thread takes a clone.
-    builder: Mutex<TableBuilder>,
-    samples: Mutex<HashMap<u64, Table>>,
-    sources: Mutex<I>,
-    file: Mutex<Written<'o>>,
+/// One thread's table and buffers.
+struct Worker<'a> {
+    builder: TableBuilder,
+    encoder: TableEncoder<'a>,
 }
 
 /// The file so far.
-struct Written<'a> {
-    sink: Sink<'a>,
-    ways_overflowed: bool,
-}
-
-enum Sink<'a> {
+enum TableOutput<'a> {
     Bytes { output: &'a mut Output, offset: u64, entries: Vec<Entry> },
     Rows(Box<dyn Writer + 'a>),
 }
 
-struct BuildingWorker<'a> {
-    source: u64,
-    builder: TableBuilder,
-    /// Between being built and being written.
-    table: Option<Table>,
-    encoder: TableEncoder<'a>,
-}
-
-impl<'a, I: Iterator<Item = u64> + Send> Stages for Building<'a, '_, I> {
-    type Worker = BuildingWorker<'a>;
-
-    fn new_worker(&self) -> Self::Worker {
-        let (builder, encoder) = (lock(&self.builder).clone(), TableEncoder::new(self.export));
-        BuildingWorker { source: 0, builder, table: None, encoder }
-    }
-
-    fn read(&self, worker: &mut Self::Worker) -> Result<Next> {
-        Ok(Next::load(&mut *lock(&self.sources), &mut worker.source))
-    }
-
-    fn process(&self, worker: &mut Self::Worker, _: &mut RowCounter<'_>) -> Result<()> {
-        let sample = lock(&self.samples).remove(&worker.source);
-        let table = sample.map_or_else(|| worker.builder.build(worker.source), Ok)?;
-        worker.encoder.start(worker.table.insert(table))
-    }
-
-    fn write(&self, worker: &mut Self::Worker) -> Result<()> {
-        let (Some(table), file) = (worker.table.take(), &mut *lock(&self.file)) else {
-            return Ok(());
-        };
-        match &mut file.sink {
-            Sink::Bytes { output, offset, entries } => {
-                entries.push(worker.encoder.finish(&table, *offset, |bytes| {
+impl TableOutput<'_> {
+    /// Adds the table that `encoder` has started.
+    fn write(&mut self, table: &Table, encoder: &mut TableEncoder<'_>) -> Result<()> {
+        match self {
+            Self::Bytes { output, offset, entries } => {
+                entries.push(encoder.finish(table, *offset, |bytes| {
                     *offset += bytes.len() as u64;
                     output.write(bytes)
-                })?)
+                })?);
+                Ok(())
             }
-            Sink::Rows(writer) => worker.encoder.finish_rows(&table, &mut **writer)?,
+            Self::Rows(writer) => encoder.finish_rows(table, &mut **writer),
         }
-        file.ways_overflowed |= worker.encoder.ways_overflowed;
-        self.progress.advance(1);
-        Ok(())
     }
 }

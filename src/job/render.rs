@@ -11,17 +11,7 @@ use crate::error::{Error, Failure};
 use crate::formats::{Encoded, Encoder, Rows};
 use crate::game::{Chunk, Pair, Word, with_pairs};
 use crate::rows::{BadRow, Notes};
-use crate::solver::Solver;
-
-/// The queries of one chunk, and what became of them.
-pub struct Answered<'a> {
-    /// The number of the chunk's first row.
-    pub first_row: u64,
-    /// The answers of the failures mean nothing.
-    pub chunk: &'a Chunk,
-    /// Ascending.
-    pub failures: &'a [Failure],
-}
+use crate::solver::{Answered, Solver};
 
 /// One chunk, ready to be written. Reuse it to keep its buffers.
 #[derive(Default)]
@@ -91,7 +81,7 @@ pub struct Renderer<'a> {
 impl Renderer<'_> {
     /// Encodes the good rows of `chunk`, and adds its failures to `notes` as bad rows.
     pub fn render(&self, answered: &Answered<'_>, notes: &mut Notes, out: &mut Rendered) {
-        let &Answered { mut first_row, chunk, failures } = answered;
+        let &Answered { mut first_row, chunk, ref failures } = answered;
         let mut breaks = vec![(chunk.rows(), Break::End)];
         breaks.extend(notes.rejects.iter().map(|bad| (bad.after, Break::Gap(1))));
         breaks.extend(notes.text.empty_runs.iter().map(|run| (run.after, Break::Gap(run.count))));

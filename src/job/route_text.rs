@@ -1,16 +1,12 @@
 //! The field `route`: the first shortest route of each query, as text.
 
-use super::resources::Resources;
 use crate::error::{Error, Failure, Remedy, Result};
 use crate::game::{Board, Pair, Query, Word};
 use crate::rows::Notes;
-use crate::solver::Solver;
+use crate::solver::{Budget, Solver};
 
 /// Any route of the default board fits, and so does its row in the limit for a row that is read.
 const MAX_ROUTE_BYTES: u64 = 1_000_000;
-
-/// The routes of all the chunks in flight take at most this fraction of the memory.
-const MEMORY_FRACTION: u64 = 8;
 
 /// The positions of the first shortest route between spaces, or nothing if there is no route.
 pub fn route_text(solver: &Solver, query: Query) -> Result<String> {
@@ -65,16 +61,11 @@ impl ChunkRoutes {
     }
 }
 
-/// The memory that is set aside for routes.
-pub fn route_memory(resources: &Resources) -> u64 {
-    resources.working_memory() / MEMORY_FRACTION
-}
-
 /// The most rows in a chunk, if every one might have the longest route that `board` allows.
-pub fn max_chunk_rows(board: &Board, resources: &Resources) -> usize {
+pub fn max_chunk_rows(board: &Board, budget: Budget) -> usize {
     let position_bytes = board.max().to_string().len() as u64 + 1;
     let longest = board.cells().saturating_mul(position_bytes).min(MAX_ROUTE_BYTES);
     // A route is held twice: by itself, and among the encoded rows.
-    let rows = route_memory(resources) / resources.threads() as u64 / (2 * longest);
+    let rows = budget.routes() / budget.threads as u64 / (2 * longest);
     rows.max(1) as usize
 }

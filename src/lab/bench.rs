@@ -151,8 +151,8 @@ impl Bench<'_> {
         match subject {
             Subject::File(_, queries) => {
                 let solver = self.settings.clone().engine(engine).build()?;
-                let sampler = match solver.tables_search_backwards() {
-                    Some(backwards) => Sampler::by_table(queries, backwards),
+                let sampler = match solver.table_direction(queries)? {
+                    Some(direction) => Sampler::by_table(queries, direction),
                     None => Sampler::by_row(queries),
                 };
                 self.as_many_as_fit(engine, |rows| Ok(sampler.draw(rows)))

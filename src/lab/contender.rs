@@ -1,11 +1,12 @@
 //! One thing that `verify` holds against the plain search.
 
-use crate::buffer::BufferPool;
+use std::num::NonZero;
+
 use crate::engine::Engine;
-use crate::error::{Error, Failure, Result};
-use crate::game::{Pair, Positions, Word};
+use crate::error::{Error, Result};
+use crate::game::{Answer, Pair, Positions, Word};
 use crate::simd::Simd;
-use crate::solver::{PrepareContext, Prepared, Solver, SolverBuilder, TableBuilder};
+use crate::solver::{Solver, SolverBuilder, TableBuilder};
 
 /// An engine with one instruction set, or the stored tables. A clone is for another thread.
 #[derive(Clone)]
@@ -28,7 +29,9 @@ enum Method {
 impl Contender {
     /// `choice`, or under `Auto` every engine that serves the rule, with every instruction set.
     pub fn engines(settings: &SolverBuilder, choice: Engine) -> Result<Vec<Self>> {
-        let settings = settings.clone().computing_all();
+        // Each thread of a verification works on a source of its own.
+        let settings =
+            settings.clone().computing_all().saturating_costs().threads(NonZero::<usize>::MIN);
         settings.clone().engine(choice).build()?;
         let mut contenders = vec![];
         for (index, simd) in Simd::available().into_iter().enumerate() {
@@ -60,7 +63,8 @@ impl Contender {
 
     /// The tables of `settings`, which have these `sources`.
     pub fn stored(settings: &SolverBuilder, sources: &Positions) -> Result<Self> {
-        let (solver, method) = (settings.clone().build()?, Method::Stored(sources.clone()));
+        let (solver, method) =
+            (settings.clone().saturating_costs().build()?, Method::Stored(sources.clone()));
         Ok(Self { name: "stored tables".into(), is_sampled: false, solver, method })
     }
 
@@ -72,27 +76,20 @@ impl Contender {
         queries: &[Pair<W>],
         answers: &mut [Pair<W>],
     ) -> Result<bool> {
-        let prepared = match &mut self.method {
+        match &mut self.method {
+            Method::Stored(sources) if !sources.contains(source) => return Ok(false),
             Method::Tables(builder) => {
                 answers.copy_from_slice(queries);
                 builder.build(source)?.look_up(answers);
-                return Ok(true);
             }
-            Method::Stored(sources) if !sources.contains(source) => return Ok(false),
-            Method::Stored(_) => {
-                let context = PrepareContext {
-                    cache_bytes: 0,
-                    observer: &(),
-                    buffers: &BufferPool::default(),
-                };
-                self.solver.prepare(&self.solver.plan(queries)?, queries, context)?
+            Method::Stored(_) | Method::PerQuery => {
+                let mut wide = vec![Answer::default(); queries.len()];
+                self.solver.solve_batch(queries, &mut wide[..], &()).map_err(Error::flattened)?;
+                for (answer, wide) in answers.iter_mut().zip(wide) {
+                    *answer = wide.to_pair();
+                }
             }
-            Method::PerQuery => Prepared::UNGROUPED,
-        };
-        let mut solver = self.solver.chunk_solver(&(), true);
-        solver.solve(&prepared, 0, queries, answers)?;
-        let is_fatal = |failure: &Failure| !matches!(failure.error, Error::CostOverflow { .. });
-        let fatal = solver.failures.drain(..).find(is_fatal);
-        fatal.map_or(Ok(true), |failure| Err(failure.error))
+        }
+        Ok(true)
     }
 }

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::random::shuffled;
-use crate::game::{Pair, Word};
-use crate::tuning::SOURCES_PER_TARGET;
+use crate::game::{Direction, Pair, Word};
 
 /// Draws samples of any size from the same queries. Each keeps the order of its rows.
 pub struct Sampler<'a> {
@@ -27,12 +26,10 @@ impl<'a> Sampler<'a> {
     }
 
     /// For an engine that builds tables, whose rate depends on the rows for each: all the rows of
-    /// some sources, or of some targets if it `searches_backwards` and those are far fewer.
-    pub fn by_table(queries: &'a [Pair<u64>], searches_backwards: bool) -> Self {
-        let [sources, targets] = [0, 1].map(|end| rows_by_position(queries, end));
-        let has_few_targets = targets.len() as u64 * SOURCES_PER_TARGET <= sources.len() as u64;
-        let (end, mut origins) =
-            if searches_backwards && has_few_targets { (1, targets) } else { (0, sources) };
+    /// some of the sources that its tables are searched from, in this `direction`.
+    pub fn by_table(queries: &'a [Pair<u64>], direction: Direction) -> Self {
+        let end = usize::from(direction == Direction::Backward);
+        let mut origins = rows_by_position(queries, end);
         origins.sort_by_cached_key(|&(origin, _)| shuffled(origin, i64::MAX as u64, 0));
         let (mut rows_before, mut total) = (FxHashMap::default(), 0);
         for (origin, rows) in origins {
@@ -76,7 +73,9 @@ mod tests {
         let few_sources: Vec<_> = (0..3000).map(|row| [row % 30, row]).collect();
         let few_targets: Vec<_> = few_sources.iter().map(|&[n, k]| [k, n]).collect();
         for (queries, end) in [(few_sources, 0), (few_targets, 1)] {
-            let sample = Sampler::by_table(&queries, true).draw::<u64>(250);
+            let sample =
+                Sampler::by_table(&queries, [Direction::Forward, Direction::Backward][end])
+                    .draw::<u64>(250);
             let origins = rows_by_position(&sample, end);
             assert_eq!(origins.iter().map(|&(_, rows)| rows).collect::<Vec<_>>(), [100; 3]);
         }

@@ -94,10 +94,11 @@ impl Survey {
         let board = solver.rule().board();
         let (rows, columns) = (max_sources.min(sources.count()), max_targets.min(board.cells()));
         let pilot = Generator::new(Workload::Uniform, PILOT_ROWS, None, 0, board)?;
-        let prices = solver.prices(&pilot.queries(0..PILOT_ROWS).collect::<Vec<Pair<u64>>>()[..]);
+        let pilot: Vec<Pair<u64>> = pilot.queries(0..PILOT_ROWS).collect();
 
         let limited = |count: f64, most: u64| (count as u64).max(MIN_SAMPLES).min(most);
-        let (tables, queries) = (BUDGET_NS / prices.table_ns, BUDGET_NS / prices.query_ns);
+        let (tables, queries) =
+            (BUDGET_NS / solver.table_ns(), BUDGET_NS / solver.query_ns(&pilot));
         // A table gives all its targets at once.
         let [rows, columns] = if tables >= 1.0 && tables * columns as f64 > queries {
             [limited(tables, rows), columns]

@@ -1,19 +1,14 @@
 //! Holds every engine against the plain search, for the targets of some sources.
 
-use std::marker::PhantomData;
-use std::sync::Mutex;
-
 use super::contender::Contender;
 use super::reference::{self, PlainSearch};
 use super::{Generator, Workload};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::formats::Next;
 use crate::game::{Answer, Pair, Positions, Query, Word};
-use crate::job::{Resources, RowCounter, Stages, run_ordered};
+use crate::job::Resources;
 use crate::observer::Observer;
-use crate::solver::{Solver, SolverBuilder};
-use crate::sync::lock;
+use crate::solver::{Solver, SolverBuilder, Threads, for_each_in_order};
 
 /// The reference, the queries and answers, and a table and queues for each of three builders.
 const BYTES_PER_CELL: u64 = reference::BYTES_PER_CELL + 64;
@@ -94,7 +89,7 @@ impl<'a> Verification<'a> {
         resources: &'a Resources,
     ) -> Result<Self> {
         let solver = settings.clone().build()?;
-        let memory = resources.working_memory();
+        let memory = resources.budget().total;
         let whole_boards = memory / solver.rule().board().cells().saturating_mul(BYTES_PER_CELL);
         let (nearest, threads) = match whole_boards {
             // Tables that fit at all would take too long, and the memory of all the threads.
@@ -130,32 +125,31 @@ impl<'a> Verification<'a> {
     fn run_as<W: Word>(self, sources: &Positions) -> Result<Totals> {
         let engines = self.contenders.iter().map(|contender| contender.name.clone()).collect();
         let cells = self.nearest.map_or(self.solver.rule().board().cells(), |count| count as u64);
-        let comparing = Comparing::<W, _> {
-            plain: PlainSearch { rule: self.solver.rule(), modulus: self.solver.modulus() },
-            nearest: self.nearest,
-            sampled_targets: (SAMPLED_CELLS / cells / sources.count().max(1)).max(1) as usize,
-            resources: self.resources,
-            contenders: Mutex::new(self.contenders),
-            sources: Mutex::new(sources.iter()),
-            totals: Mutex::new(Totals { engines, nearest: self.nearest, ..Totals::default() }),
-            word: PhantomData,
-        };
-        run_ordered(&comparing, self.threads)?;
-        Ok(std::mem::take(&mut *lock(&comparing.totals)))
+        let sampled_targets = (SAMPLED_CELLS / cells / sources.count().max(1)).max(1) as usize;
+        let plain = PlainSearch { rule: self.solver.rule(), modulus: self.solver.modulus() };
+        let mut totals = Totals { engines, nearest: self.nearest, ..Totals::default() };
+        for_each_in_order(
+            &Threads::private(self.threads),
+            sources.iter(),
+            || Comparer::<W> { contenders: self.contenders.clone(), ..Comparer::default() },
+            |comparer, source| {
+                comparer.source = source;
+                let first = plain.rule.board().min();
+                match self.nearest {
+                    None => comparer.expect((first..).zip(plain.everywhere(source)?)),
+                    Some(count) => comparer.expect(plain.nearest(source, count)?.into_iter()),
+                }
+                comparer.compare(sampled_targets)?;
+                Ok(std::mem::take(&mut comparer.found))
+            },
+            |_, found| {
+                totals.absorb(found);
+                self.resources.progress.advance(1);
+                Ok(())
+            },
+        )?;
+        Ok(totals)
     }
-}
-
-/// Compares the contenders on each source, and adds up what they found.
-struct Comparing<'a, W, I> {
-    plain: PlainSearch<'a>,
-    nearest: Option<usize>,
-    sampled_targets: usize,
-    resources: &'a Resources,
-    /// Each thread takes clones.
-    contenders: Mutex<Vec<Contender>>,
-    sources: Mutex<I>,
-    totals: Mutex<Totals>,
-    word: PhantomData<W>,
 }
 
 /// One thread's contenders and buffers.
@@ -167,33 +161,6 @@ struct Comparer<W> {
     expected: Vec<Pair<W>>,
     answers: Vec<Pair<W>>,
     found: Totals,
-}
-
-impl<W: Word, I: Iterator<Item = u64> + Send> Stages for Comparing<'_, W, I> {
-    type Worker = Comparer<W>;
-
-    fn new_worker(&self) -> Self::Worker {
-        Comparer { contenders: lock(&self.contenders).clone(), ..Comparer::default() }
-    }
-
-    fn read(&self, comparer: &mut Self::Worker) -> Result<Next> {
-        Ok(Next::load(&mut *lock(&self.sources), &mut comparer.source))
-    }
-
-    fn process(&self, comparer: &mut Self::Worker, _: &mut RowCounter<'_>) -> Result<()> {
-        let (source, first) = (comparer.source, self.plain.rule.board().min());
-        match self.nearest {
-            None => comparer.expect((first..).zip(self.plain.everywhere(source)?)),
-            Some(count) => comparer.expect(self.plain.nearest(source, count)?.into_iter()),
-        }
-        comparer.compare(self.sampled_targets)
-    }
-
-    fn write(&self, comparer: &mut Self::Worker) -> Result<()> {
-        lock(&self.totals).absorb(std::mem::take(&mut comparer.found));
-        self.resources.progress.advance(1);
-        Ok(())
-    }
 }
 
 impl<W: Word> Comparer<W> {

@@ -1,7 +1,6 @@
 //! Reproducible batches of queries, in shapes that stress different things.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
 
@@ -9,11 +8,11 @@ use super::open_cells::OpenCells;
 use super::random::{Random, shuffled};
 use super::walk;
 use crate::error::{Error, Result, Setting};
-use crate::formats::{Encoded, Encoder, Next, Rows, Writer};
+use crate::formats::{Encoded, Rows, Writer};
 use crate::game::{Board, Chunk, Pair, Pairs, Rule, Word};
-use crate::job::{Resources, RowCounter, Stages, run_ordered};
+use crate::job::Resources;
 use crate::rows::FixedEnd;
-use crate::sync::lock;
+use crate::solver::{Threads, for_each_in_order};
 use crate::tuning::MAX_CHUNK_ROWS;
 
 /// The sources of `grouped` and `skewed` unless said, and the bound on those of `far`.
@@ -141,15 +140,26 @@ impl Generator {
 
     /// Sends every query to `writer` and finishes that; progress counts rows.
     pub fn write(&self, writer: &mut dyn Writer, resources: &Resources) -> Result<()> {
-        let stages = Generating {
-            generator: self,
-            resources,
-            next_row: Mutex::new(0),
-            encoder: writer.encoder(),
-            writer: Mutex::new(writer),
-        };
-        run_ordered(&stages, resources.threads())?;
-        lock(&stages.writer).finish(self.count)
+        let encoder = writer.encoder();
+        for_each_in_order(
+            &Threads::private(resources.threads()),
+            (0..self.count).step_by(MAX_CHUNK_ROWS),
+            Encoded::default,
+            |encoded, first_row| {
+                let end = self.count.min(first_row + MAX_CHUNK_ROWS as u64);
+                let queries = self.queries(first_row..end).collect();
+                let mut chunk = Chunk::Wide(Pairs { queries, answers: vec![] });
+                chunk.make_room_for_answers();
+                encoded.clear();
+                encoder.encode(&Rows::plain(first_row, &chunk), encoded)?;
+                Ok(end)
+            },
+            |encoded, end| {
+                resources.progress.reach(end);
+                writer.write(encoded)
+            },
+        )?;
+        writer.finish(self.count)
     }
 
     fn query(&self, row: u64) -> Pair<u64> {
@@ -212,53 +222,6 @@ fn with_many_ways(random: &mut Random, max: u64) -> u64 {
         k >>= 1;
     }
     k as u64 | 1
-}
-
-/// Generates, encodes and writes chunks of queries.
-struct Generating<'a> {
-    generator: &'a Generator,
-    resources: &'a Resources,
-    next_row: Mutex<u64>,
-    encoder: Arc<dyn Encoder>,
-    writer: Mutex<&'a mut dyn Writer>,
-}
-
-#[derive(Default)]
-struct GeneratedChunk {
-    rows: Range<u64>,
-    encoded: Encoded,
-}
-
-impl Stages for Generating<'_> {
-    type Worker = GeneratedChunk;
-
-    fn new_worker(&self) -> GeneratedChunk {
-        GeneratedChunk::default()
-    }
-
-    fn read(&self, chunk: &mut GeneratedChunk) -> Result<Next> {
-        let (mut next_row, count) = (lock(&self.next_row), self.generator.count);
-        if *next_row == count {
-            return Ok(Next::End);
-        }
-        chunk.rows = *next_row..count.min(*next_row + MAX_CHUNK_ROWS as u64);
-        *next_row = chunk.rows.end;
-        Ok(if chunk.rows.end < count { Next::Full } else { Next::Small })
-    }
-
-    fn process(&self, chunk: &mut GeneratedChunk, _: &mut RowCounter<'_>) -> Result<()> {
-        let GeneratedChunk { rows, encoded } = chunk;
-        let queries = self.generator.queries(rows.clone()).collect();
-        let mut chunk = Chunk::Wide(Pairs { queries, answers: vec![] });
-        chunk.make_room_for_answers();
-        encoded.clear();
-        self.encoder.encode(&Rows::plain(rows.start, &chunk), encoded)
-    }
-
-    fn write(&self, chunk: &mut GeneratedChunk) -> Result<()> {
-        self.resources.progress.reach(chunk.rows.end);
-        lock(&self.writer).write(&mut chunk.encoded)
-    }
 }
 
 #[cfg(test)]

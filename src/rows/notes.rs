@@ -1,7 +1,5 @@
 //! What one chunk of input turns into.
 
-use std::io::{self, Read, Write};
-
 use serde::{Deserialize, Serialize};
 
 use super::kept::KeptCells;
@@ -95,22 +93,6 @@ impl Notes {
         let rows = self.kept.bytes() + self.missing.capacity() * size_of::<u32>();
         let others = self.text.heap_bytes() + self.part.file.capacity();
         (size_of::<Self>() + rejects + jumps + rows + others) as u64
-    }
-
-    /// Appends the notes to a temporary file. Only this run can read them back.
-    pub fn write_to(&self, file: &mut impl Write) -> io::Result<()> {
-        let bytes = postcard::to_stdvec(self).map_err(io::Error::other)?;
-        file.write_all(&(bytes.len() as u64).to_le_bytes())?;
-        file.write_all(&bytes)
-    }
-
-    /// Takes from `file` exactly what one call of [`Self::write_to`] wrote.
-    pub fn read_from(file: &mut impl Read) -> io::Result<Self> {
-        let mut size = [0; 8];
-        file.read_exact(&mut size)?;
-        let mut bytes = vec![];
-        file.take(u64::from_le_bytes(size)).read_to_end(&mut bytes)?;
-        postcard::from_bytes(&bytes).map_err(io::Error::other)
     }
 }
 

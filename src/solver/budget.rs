@@ -1,34 +1,23 @@
-//! How a solver divides its memory.
+//! How memory is divided. Every share of it is decided here.
+
+use std::num::NonZero;
 
 /// The memory of a solver unless it is given another, in bytes.
 pub const DEFAULT_MEMORY: u64 = 512 << 20;
 
-/// A part of the whole budget.
-#[derive(Clone, Copy)]
-struct Share {
-    thirty_seconds: u64,
-}
+/// The command itself, and the mapped input round the cursor.
+const PROGRAM_BYTES: u64 = 14 << 20;
 
-/// One table with its queues, if it needs that much.
-const ONE_TABLE: Share = Share { thirty_seconds: 28 };
-/// All the tables that are built at once, if there are several.
-const CONCURRENT_TABLES: Share = Share { thirty_seconds: 16 };
-/// One search that has outgrown its thread's share. Such searches take turns, so whether a query
-/// fits does not depend on the number of threads.
-const LARGE_SEARCH: Share = Share { thirty_seconds: 26 };
-/// The searches of all threads together.
-const SMALL_SEARCHES: Share = Share { thirty_seconds: 1 };
-/// What an engine works out once for all its workers.
-const SHARED: Share = Share { thirty_seconds: 2 };
-/// Rows that wait to be grouped, when there is next to nothing left for them.
-const MIN_ROWS: Share = Share { thirty_seconds: 1 };
+/// One chunk of a file in all its forms, at worst, with a thread's stack.
+const THREAD_BYTES: u64 = 3 << 20;
 
 /// `direct` streams in little memory, whatever the budget.
 const MAX_SHARED_BYTES: u64 = 32 << 20;
 
-/// Two bitmaps of the board, with their counts, take less than a byte for this many cells.
-const CELLS_PER_CENSUS_BYTE: u64 = 2;
+/// Counting the sources and targets of a window takes less than a byte for this many cells.
+const CELLS_PER_COUNTING_BYTE: u64 = 2;
 
+/// The memory for searches, tables and rows, and the threads that share it.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub total: u64,
@@ -36,34 +25,89 @@ pub struct Budget {
 }
 
 impl Budget {
-    fn share(self, share: Share) -> u64 {
-        (u128::from(self.total) * u128::from(share.thirty_seconds) / 32) as u64
+    /// For a whole process that is to stay within `memory`, on up to `threads` threads (default: one
+    /// for each core). It gets fewer if they would take over half of the memory.
+    ///
+    /// The total allows for one thread only, so that whether a query fits does not depend on their
+    /// number. The others are paid for with fewer rows: see [`Self::further_threads`].
+    pub fn of_process(memory: u64, threads: Option<NonZero<usize>>) -> Self {
+        let wanted = threads.or_else(|| std::thread::available_parallelism().ok());
+        let affordable = (memory / 2 / THREAD_BYTES).max(1);
+        let threads = affordable.min(wanted.map_or(1, NonZero::get) as u64) as usize;
+        Self { total: less(memory, PROGRAM_BYTES + THREAD_BYTES), threads }
     }
 
+    /// The chunks of a file that all threads but the first hold.
+    pub fn further_threads(self) -> u64 {
+        (self.threads as u64 - 1) * THREAD_BYTES
+    }
+
+    /// One table with its queues, if it needs that much.
     pub fn one_table(self) -> u64 {
-        self.share(ONE_TABLE)
+        self.thirty_seconds(28)
     }
 
-    pub fn large_search(self) -> u64 {
-        self.share(LARGE_SEARCH)
+    /// How many tables may be built at once, if each takes `builder_bytes`.
+    pub fn builders(self, builder_bytes: u64) -> usize {
+        (self.thirty_seconds(16) / builder_bytes.max(1)).clamp(1, self.threads as u64) as usize
     }
 
+    /// One thread's search.
     pub fn small_search(self) -> u64 {
-        self.share(SMALL_SEARCHES) / self.threads as u64
+        self.thirty_seconds(1) / self.threads as u64
     }
 
+    /// A search that has outgrown its thread's share. Such searches take turns, so whether a query
+    /// fits does not depend on the number of threads.
+    pub fn large_search(self) -> u64 {
+        self.thirty_seconds(26)
+    }
+
+    /// What an engine works out once for all threads.
     pub fn shared(self) -> u64 {
-        self.share(SHARED).min(MAX_SHARED_BYTES)
+        self.thirty_seconds(2).min(MAX_SHARED_BYTES)
     }
 
-    /// How many tables may be built at once, if each takes `worker_bytes`.
-    pub fn builders(self, worker_bytes: u64) -> usize {
-        (self.share(CONCURRENT_TABLES) / worker_bytes.max(1)).clamp(1, self.threads as u64) as usize
+    /// The text of the routes in all the chunks in flight.
+    pub fn routes(self) -> u64 {
+        self.thirty_seconds(4)
     }
 
-    /// What is left for rows and cached tables, once the engines have `engine_bytes`.
-    pub fn spare(self, engine_bytes: u64, cells: u64) -> u64 {
-        let census = cells / CELLS_PER_CENSUS_BYTE;
-        self.total.saturating_sub(engine_bytes).saturating_sub(census).max(self.share(MIN_ROWS))
+    /// What is left for rows and cached tables on a board of `cells`, once the engines have
+    /// `engine_bytes`. It is never nothing, as rows must get through.
+    pub fn beside_engines(self, engine_bytes: u64, cells: u64) -> RowMemory {
+        let taken = engine_bytes.saturating_add(cells / CELLS_PER_COUNTING_BYTE);
+        RowMemory(self.total.saturating_sub(taken).max(self.thirty_seconds(1)))
     }
+
+    fn thirty_seconds(self, count: u64) -> u64 {
+        (u128::from(self.total) * u128::from(count) / 32) as u64
+    }
+}
+
+/// The part of a [`Budget`] that rows and cached tables share.
+#[derive(Clone, Copy, Debug)]
+pub struct RowMemory(u64);
+
+impl RowMemory {
+    /// What is left if a file's reader, writer and chunks hold `bytes`.
+    pub fn less(self, bytes: u64) -> Self {
+        Self(less(self.0, bytes))
+    }
+
+    /// The most that cached tables may take while `row_bytes` of rows wait: half, and no more than
+    /// leaves a sixteenth for grouping those rows.
+    pub fn cache(self, row_bytes: u64) -> u64 {
+        (self.0 / 2).min(self.0.saturating_sub(row_bytes + self.0 / 16))
+    }
+
+    /// What rows may take beside `cache_bytes` of tables.
+    pub fn rows(self, cache_bytes: u64) -> u64 {
+        self.0 - cache_bytes.min(self.0 / 2)
+    }
+}
+
+/// Memory that is too small for its `overhead` still gives a quarter to the work.
+fn less(memory: u64, overhead: u64) -> u64 {
+    memory.saturating_sub(overhead).max(memory / 4)
 }

@@ -1,62 +1,102 @@
-//! Tables that are kept from one batch to the next.
+//! The tables that need no building: those stored in files, and those kept from earlier batches.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use crate::game::{Cells, Direction};
+use super::position_set::PositionSet;
+use crate::error::Result;
+use crate::game::{Answer, Cells, Direction, Pair, Word};
+use crate::store::{StoredTable, TableSet};
 use crate::sync::lock;
 
-type Key = (Direction, u64);
-
-#[derive(Debug, Default)]
-pub struct TableCache(Mutex<Tables>);
-
-#[derive(Debug, Default)]
-struct Tables {
-    kept: FxHashMap<Key, Arc<Cells>>,
-    bytes: u64,
-    /// The table of the highest origin of the last batch, for as long as its worker has not reused
-    /// it. In input that is sorted, only that origin runs on into the next batch.
-    last: Option<(Key, Weak<Cells>)>,
+/// The table of one source, wherever it lies.
+pub enum Lookup<'a> {
+    InMemory(Arc<Cells>),
+    Stored(StoredTable<'a>),
 }
 
-impl TableCache {
-    pub fn get(&self, direction: Direction, origin: u64) -> Option<Arc<Cells>> {
-        let tables = lock(&self.0);
-        let last = tables.last.as_ref().filter(|(key, _)| *key == (direction, origin));
-        tables.kept.get(&(direction, origin)).cloned().or_else(|| last?.1.upgrade())
-    }
-
-    /// The memory of the tables that are kept.
-    pub fn bytes(&self) -> u64 {
-        lock(&self.0).bytes
-    }
-
-    /// How many of the tables that are kept are `wanted`.
-    pub fn count(&self, wanted: impl Fn(Direction, u64) -> bool) -> u64 {
-        let tables = lock(&self.0);
-        tables.kept.keys().filter(|&&(direction, origin)| wanted(direction, origin)).count() as u64
-    }
-
-    /// Keeps `table` if that leaves all within `max_bytes`.
-    pub fn offer(&self, direction: Direction, origin: u64, table: &Arc<Cells>, max_bytes: u64) {
-        let mut tables = lock(&self.0);
-        if tables.bytes + table.bytes() <= max_bytes
-            && tables.kept.insert((direction, origin), table.clone()).is_none()
-        {
-            tables.bytes += table.bytes();
+impl Lookup<'_> {
+    pub fn get(&self, target: u64) -> Result<Answer> {
+        match self {
+            Self::InMemory(table) => Ok(table.get(target)),
+            Self::Stored(table) => table.get(target),
         }
     }
 
-    pub fn set_last(&self, direction: Direction, origin: u64, table: &Arc<Cells>) {
-        lock(&self.0).last = Some(((direction, origin), Arc::downgrade(table)));
+    /// Replaces each `[source, target]` of `runs` by its answer.
+    pub fn look_up<W: Word>(&self, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
+        match self {
+            Self::InMemory(table) => runs.iter_mut().for_each(|run| table.look_up(run)),
+            Self::Stored(table) => table.look_up(runs)?,
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug)]
+pub struct Cache {
+    stored: TableSet,
+    built: Mutex<Built>,
+}
+
+#[derive(Debug, Default)]
+struct Built {
+    tables: FxHashMap<(Direction, u64), Arc<Cells>>,
+    bytes: u64,
+}
+
+impl Cache {
+    pub fn new(stored: TableSet) -> Self {
+        Self { stored, built: Mutex::default() }
     }
 
-    /// Drops the tables that are not `wanted`.
-    pub fn retain(&self, wanted: impl Fn(Direction, u64) -> bool) {
-        let mut tables = lock(&self.0);
-        tables.kept.retain(|&(direction, origin), _| wanted(direction, origin));
-        tables.bytes = tables.kept.values().map(|table| table.bytes()).sum();
+    /// Whether it was given table files. Their tables are always used, whatever else would cost.
+    pub fn has_stored(&self) -> bool {
+        !self.stored.is_empty()
+    }
+
+    /// The memory of the tables that were built and kept.
+    pub fn bytes(&self) -> u64 {
+        lock(&self.built).bytes
+    }
+
+    /// The table from `source`, if it is at hand.
+    pub fn get(&self, source: u64, direction: Direction) -> Option<Lookup<'_>> {
+        let built = lock(&self.built).tables.get(&(direction, source)).cloned();
+        built.map(Lookup::InMemory).or_else(|| self.stored(source, direction))
+    }
+
+    /// The table from `source`, if a file has it. Files hold only forward tables.
+    pub fn stored(&self, source: u64, direction: Direction) -> Option<Lookup<'_>> {
+        self.stored.table(source).filter(|_| direction == Direction::Forward).map(Lookup::Stored)
+    }
+
+    /// The built tables from any of `sources`. They stay valid if the cache drops them later.
+    pub fn built(&self, sources: &PositionSet, direction: Direction) -> FxHashMap<u64, Arc<Cells>> {
+        let mut found = FxHashMap::default();
+        for (&(table_direction, source), table) in &lock(&self.built).tables {
+            if table_direction == direction && sources.contains(source) {
+                found.insert(source, table.clone());
+            }
+        }
+        found
+    }
+
+    /// Keeps `table` if the cache then stays within `max_bytes`.
+    pub fn offer(&self, source: u64, direction: Direction, table: &Arc<Cells>, max_bytes: u64) {
+        let mut built = lock(&self.built);
+        if built.bytes + table.bytes() <= max_bytes
+            && built.tables.insert((direction, source), table.clone()).is_none()
+        {
+            built.bytes += table.bytes();
+        }
+    }
+
+    /// Drops the built tables other than those from `sources`.
+    pub fn retain(&self, sources: &PositionSet, direction: Direction) {
+        let mut built = lock(&self.built);
+        built.tables.retain(|key, _| key.0 == direction && sources.contains(key.1));
+        built.bytes = built.tables.values().map(|table| table.bytes()).sum();
     }
 }

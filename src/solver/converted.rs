@@ -1,13 +1,9 @@
 //! Queries that are converted as they are read.
 
 use std::fmt;
-use std::ops::Range;
 
-use super::batch::sealed;
+use super::layouts::sealed;
 use crate::game::{Pair, Query};
-
-/// The queries of one call of the reader: enough to hide the call, and few enough for the L1 cache.
-const BLOCK_ROWS: usize = 512;
 
 /// [`Queries`](crate::Queries) in a layout or a type of the caller's own, such as a strided array.
 ///
@@ -31,7 +27,6 @@ const BLOCK_ROWS: usize = 512;
 #[derive(Clone, Copy)]
 pub struct ConvertedQueries<'a> {
     read: &'a (dyn Fn(usize, &mut [Query]) + Sync),
-    first: usize,
     count: usize,
 }
 
@@ -40,7 +35,7 @@ impl<'a> ConvertedQueries<'a> {
     /// called from any thread, and may be asked for the same query again. For a value that is no
     /// position it can write `u64::MAX`, which is off every board.
     pub fn new(count: usize, read: &'a (dyn Fn(usize, &mut [Query]) + Sync)) -> Self {
-        Self { read, first: 0, count }
+        Self { read, count }
     }
 }
 
@@ -57,30 +52,7 @@ impl sealed::Queries for ConvertedQueries<'_> {
         self.count
     }
 
-    fn slice(self, rows: Range<usize>) -> Self {
-        assert!(rows.end <= self.count, "the rows lie within the batch");
-        Self { first: self.first + rows.start, count: rows.len(), ..self }
-    }
-
-    #[inline(always)]
-    fn rows(self) -> impl Iterator<Item = Pair<u64>> {
-        let mut block = Box::new([Query::default(); BLOCK_ROWS]);
-        (0..self.count).map(move |row| {
-            if row % BLOCK_ROWS == 0 {
-                (self.read)(self.first + row, &mut block[..BLOCK_ROWS.min(self.count - row)]);
-            }
-            let query = block[row % BLOCK_ROWS];
-            [query.n, query.k]
-        })
-    }
-
-    #[inline(always)]
-    fn zip_rows<T>(self, slots: &mut [T], mut visit: impl FnMut(&mut T, Pair<u64>)) {
-        let mut block = [Query::default(); BLOCK_ROWS];
-        for (number, slots) in slots[..self.count].chunks_mut(BLOCK_ROWS).enumerate() {
-            let block = &mut block[..slots.len()];
-            (self.read)(self.first + number * BLOCK_ROWS, block);
-            (&*block).zip_rows(slots, &mut visit);
-        }
+    fn read(self, first: usize, queries: &mut [Pair<u64>]) {
+        (self.read)(first, bytemuck::cast_slice_mut(queries));
     }
 }

@@ -1,160 +1,202 @@
-//! The engines that one solver may use: at most one that answers query by query, and at most one
-//! that builds tables.
+//! Chooses a solver's engines, and lends them to its threads.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
-use crate::engine::{Backend, Cost, Engine, QueryCost, Setup, TableCost, Worker};
+use super::budget::Budget;
+use crate::engine::{AnyEngine, Engine, QueryCost, QueryEngine, Setup, TableCost, TableEngine};
 use crate::error::{Error, Remedy, Result};
 use crate::game::Counting;
 use crate::sync::lock;
 
-#[derive(Debug)]
-pub struct Engines {
-    pub per_query: Option<Candidate<QueryCost>>,
-    pub tables: Option<Candidate<TableCost>>,
-}
+pub type QueryPool = Pool<dyn QueryEngine, QueryCost>;
+pub type TablePool = Pool<dyn TableEngine, TableCost>;
 
-/// An engine that serves the rule.
-#[derive(Debug)]
-pub struct Candidate<C> {
-    pub engine: Engine,
-    pub cost: C,
-    backend: Box<dyn Backend>,
-    /// Workers between uses, with their memory.
-    idle: Mutex<Vec<Box<dyn Worker>>>,
+/// At most one engine of each kind, and at least one in all.
+#[derive(Debug, Default)]
+pub struct Engines {
+    pub query: Option<QueryPool>,
+    pub table: Option<TablePool>,
 }
 
 impl Engines {
     /// Under `Auto`, the cheapest of each kind. Any other `choice` is refused unless it can serve.
-    pub fn new(choice: Engine, setup: &Setup) -> Result<Self> {
-        let mut engines = Self { per_query: None, tables: None };
+    pub fn new(choice: Engine, setup: &Setup, budget: Budget) -> Result<Self> {
+        let mut engines = Self::default();
         if choice == Engine::Auto {
-            for (engine, backend) in serving(setup) {
-                engines.offer(engine, backend);
+            for (name, engine) in serving(setup) {
+                engines.offer(name, engine, budget);
             }
             return Ok(engines);
         }
-        match choice.backend(setup) {
-            Ok(Some(backend)) => engines.offer(choice, backend),
+        let automatic = || Self::new(Engine::Auto, setup, budget);
+        match choice.set_up(setup) {
+            Ok(Some(engine)) => engines.offer(choice, engine, budget),
             Ok(None) => {
-                let (serves, rule) = (choice.serves(), setup.rule.brief());
-                let exact = Setup { counting: Counting::Exact, ..setup.clone() };
-                let problem = match choice.backend(&exact) {
-                    Ok(Some(_)) => format!(
-                        "the {choice} engine serves {rule} only with exact counts, not under a modulus"
-                    ),
-                    _ => format!("the {choice} engine serves only {serves}, not {rule}"),
-                };
-                let others = Self::new(Engine::Auto, setup)?.names().into_iter().map(Engine::name);
-                return Err(Error::setting(problem, Remedy::UseEngine(others.collect())));
+                let others = automatic()?.names().into_iter().map(Engine::name).collect();
+                return Err(Error::setting(
+                    does_not_serve(choice, setup),
+                    Remedy::UseEngine(others),
+                ));
             }
             Err(Error::Memory { what, needed, available, .. }) => {
-                let others =
-                    Self::new(Engine::Auto, setup)?.per_query.map(|other| other.engine.name());
-                let remedy = Remedy::UseEngine(others.into_iter().collect());
-                return Err(Error::memory(what, needed, available, remedy));
+                let others = automatic()?.query.iter().map(|pool| pool.name.name()).collect();
+                return Err(Error::memory(what, needed, available, Remedy::UseEngine(others)));
             }
             Err(error) => return Err(error),
         }
         Ok(engines)
     }
 
-    /// The cheapest table engine that `choice` allows, or the reason why there is none.
-    pub fn for_tables(choice: Engine, setup: &Setup) -> Result<Candidate<TableCost>> {
-        let (mut engines, mut refusal) = (Self { per_query: None, tables: None }, None);
-        for &engine in
-            Engine::ALL.iter().filter(|&&engine| [Engine::Auto, engine].contains(&choice))
-        {
-            match engine.backend(setup) {
-                Ok(backend) => {
-                    backend.into_iter().for_each(|backend| engines.offer(engine, backend))
-                }
-                Err(error) => refusal = Some(error),
-            }
-        }
-        match (engines.tables, refusal) {
-            (Some(tables), _) => Ok(tables),
-            (None, Some(refusal)) => Err(refusal),
-            (None, None) => {
-                Self::new(choice, setup)?;
-                let builds_tables = |(_, backend): &(_, Box<dyn Backend>)| {
-                    matches!(backend.cost(), Cost::PerTable(_))
-                };
-                let others = serving(setup).filter(builds_tables).map(|(engine, _)| engine.name());
-                let others = [Engine::Auto.name()].into_iter().chain(others).collect();
-                let problem = format!("the {choice} engine builds no tables");
-                Err(Error::setting(problem, Remedy::UseEngine(others)))
-            }
-        }
-    }
-
     pub fn names(&self) -> Vec<Engine> {
-        let per_query = self.per_query.iter().map(|candidate| candidate.engine);
-        per_query.chain(self.tables.iter().map(|candidate| candidate.engine)).collect()
+        let query = self.query.iter().map(|pool| pool.name);
+        query.chain(self.table.iter().map(|pool| pool.name)).collect()
     }
 
-    fn offer(&mut self, engine: Engine, backend: Box<dyn Backend>) {
-        match backend.cost() {
-            Cost::PerQuery(cost) => {
-                if self.per_query.as_ref().is_none_or(|other| cost.query_ns < other.cost.query_ns) {
-                    self.per_query = Some(Candidate::new(engine, cost, backend));
+    /// Takes `engine` if it is the cheapest of its kind so far.
+    fn offer(&mut self, name: Engine, engine: AnyEngine, budget: Budget) {
+        match engine {
+            AnyEngine::Query(engine) => {
+                let cost = engine.cost();
+                if self.query.as_ref().is_none_or(|other| cost.query_ns < other.cost.query_ns) {
+                    // An engine of constant cost has no scratch memory worth keeping.
+                    let max_idle = if cost.is_constant { 0 } else { budget.threads };
+                    let pool = Pool::new(name, engine, cost, |engine| engine.fork(), max_idle);
+                    self.query = Some(Pool { is_quick_to_fork: true, ..pool });
                 }
             }
-            Cost::PerTable(cost) => {
-                if self.tables.as_ref().is_none_or(|other| cost.table_ns < other.cost.table_ns) {
-                    self.tables = Some(Candidate::new(engine, cost, backend));
+            AnyEngine::Table(engine) => {
+                let cost = engine.cost();
+                if self.table.as_ref().is_none_or(|other| cost.table_ns < other.cost.table_ns) {
+                    let max_idle = budget.builders(cost.builder_bytes);
+                    let pool = Pool::new(name, engine, cost, |engine| engine.fork(), max_idle);
+                    self.table = Some(pool);
                 }
             }
         }
     }
+}
+
+/// The cheapest table engine that `choice` allows, or the reason why there is none.
+pub fn table_engine(choice: Engine, setup: &Setup) -> Result<Box<dyn TableEngine>> {
+    let (mut engines, mut refusal) = (vec![], None);
+    for &name in Engine::ALL.iter().filter(|&&name| choice == Engine::Auto || choice == name) {
+        match name.set_up(setup) {
+            Ok(Some(AnyEngine::Table(engine))) => engines.push(engine),
+            Ok(_) => {}
+            Err(error) => refusal = Some(error),
+        }
+    }
+    let cheapest = engines.into_iter().min_by_key(|engine| engine.cost().table_ns as u64);
+    cheapest.ok_or_else(|| refusal.unwrap_or_else(|| builds_no_tables(choice, setup)))
 }
 
 /// Every engine that serves the rule within the memory.
-fn serving(setup: &Setup) -> impl Iterator<Item = (Engine, Box<dyn Backend>)> {
-    Engine::ALL.iter().filter_map(|&engine| Some((engine, engine.backend(setup).ok()??)))
+fn serving(setup: &Setup) -> impl Iterator<Item = (Engine, AnyEngine)> {
+    Engine::ALL.iter().filter_map(|&name| Some((name, name.set_up(setup).ok()??)))
 }
 
-impl<C> Candidate<C> {
-    fn new(engine: Engine, cost: C, backend: Box<dyn Backend>) -> Self {
-        Self { engine, cost, backend, idle: Mutex::default() }
+fn does_not_serve(choice: Engine, setup: &Setup) -> String {
+    let (serves, rule) = (choice.serves(), setup.rule.brief());
+    match choice.set_up(&Setup { counting: Counting::Exact, ..setup.clone() }) {
+        Ok(Some(_)) => {
+            format!("the {choice} engine serves {rule} only with exact counts, not under a modulus")
+        }
+        _ => format!("the {choice} engine serves only {serves}, not {rule}"),
     }
 }
 
-/// These workers are quick to make, so no thread waits for another to get or return one.
-impl Candidate<QueryCost> {
-    pub fn take_worker(&self) -> Box<dyn Worker> {
-        let idle = self.idle_workers().and_then(|mut idle| idle.pop());
-        idle.unwrap_or_else(|| self.backend.worker())
-    }
-
-    /// Keeps `worker` for later, unless `max_idle` are kept already.
-    pub fn return_worker(&self, worker: Box<dyn Worker>, max_idle: usize) {
-        if let Some(mut idle) = self.idle_workers().filter(|idle| idle.len() < max_idle) {
-            idle.push(worker);
+fn builds_no_tables(choice: Engine, setup: &Setup) -> Error {
+    let mut others = vec![Engine::Auto.name()];
+    for (name, engine) in serving(setup) {
+        if matches!(engine, AnyEngine::Table(_)) {
+            others.push(name.name());
         }
     }
-
-    /// An engine of constant cost has no memory worth keeping.
-    fn idle_workers(&self) -> Option<MutexGuard<'_, Vec<Box<dyn Worker>>>> {
-        if self.cost.is_constant { None } else { self.idle.try_lock().ok() }
-    }
+    Error::setting(format!("the {choice} engine builds no tables"), Remedy::UseEngine(others))
 }
 
-impl Candidate<TableCost> {
-    pub fn take_worker(&self) -> Box<dyn Worker> {
-        let idle = lock(&self.idle).pop();
-        idle.unwrap_or_else(|| self.backend.worker())
+/// The forks of one engine. They wait here between uses, so that their memory is reused.
+#[derive(Debug)]
+pub struct Pool<E: ?Sized, C> {
+    pub name: Engine,
+    pub cost: C,
+    original: Box<E>,
+    fork: fn(&E) -> Box<E>,
+    /// Whether a thread should rather make a new fork than wait for the lock of `idle`.
+    is_quick_to_fork: bool,
+    idle: Mutex<Vec<Box<E>>>,
+    max_idle: usize,
+    is_retired: AtomicBool,
+}
+
+impl<E: ?Sized, C> Pool<E, C> {
+    fn new(
+        name: Engine,
+        original: Box<E>,
+        cost: C,
+        fork: fn(&E) -> Box<E>,
+        max_idle: usize,
+    ) -> Self {
+        let (idle, is_retired) = Default::default();
+        Self { name, cost, original, fork, is_quick_to_fork: false, idle, max_idle, is_retired }
     }
 
-    /// Keeps `worker` with its table for later, unless `max_idle` are kept already.
-    pub fn return_worker(&self, worker: Box<dyn Worker>, max_idle: usize) {
-        let mut idle = lock(&self.idle);
-        if idle.len() < max_idle {
-            idle.push(worker);
-        }
+    /// Lends a fork to the calling thread.
+    pub fn lease(&self) -> Lease<'_, E, C> {
+        Lease { pool: self, engine: None }
     }
 
-    pub fn drop_idle_workers(&self) {
+    /// Frees the idle forks, and marks the engine as not to be used again.
+    pub fn retire(&self) {
+        self.is_retired.store(true, Relaxed);
         lock(&self.idle).clear();
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.is_retired.load(Relaxed)
+    }
+
+    fn idle(&self) -> Option<MutexGuard<'_, Vec<Box<E>>>> {
+        if self.max_idle == 0 || self.is_retired() {
+            return None;
+        }
+        if self.is_quick_to_fork { self.idle.try_lock().ok() } else { Some(lock(&self.idle)) }
+    }
+}
+
+/// One thread's fork of an engine. It is taken from the pool on first use, and goes back when the
+/// lease is dropped. The fork that went back last is the next to be taken.
+pub struct Lease<'a, E: ?Sized, C> {
+    pub pool: &'a Pool<E, C>,
+    engine: Option<Box<E>>,
+}
+
+impl<E: ?Sized, C> Lease<'_, E, C> {
+    #[inline]
+    pub fn engine(&mut self) -> &mut E {
+        let pool = self.pool;
+        self.engine.get_or_insert_with(|| {
+            let idle = pool.idle().and_then(|mut idle| idle.pop());
+            idle.unwrap_or_else(|| (pool.fork)(&pool.original))
+        })
+    }
+
+    /// Frees the fork, so that it does not go back to the pool.
+    pub fn discard(&mut self) {
+        self.engine = None;
+    }
+}
+
+impl<E: ?Sized, C> Drop for Lease<'_, E, C> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(engine) = self.engine.take()
+            && !std::thread::panicking()
+            && let Some(mut idle) = self.pool.idle()
+            && idle.len() < self.pool.max_idle
+        {
+            idle.push(engine);
+        }
     }
 }

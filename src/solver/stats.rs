@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use super::cache::Lookup;
 use crate::engine::Engine;
 use crate::game::Direction;
 
@@ -21,7 +22,7 @@ pub struct Stats {
 
 #[derive(Debug, Default)]
 pub struct Counters {
-    /// One bit for each.
+    /// One bit for each engine that has been used.
     engines: AtomicU32,
     tables_built: AtomicU64,
     tables_backward: AtomicU64,
@@ -48,8 +49,10 @@ impl Counters {
         self.tables_backward.fetch_add((direction == Direction::Backward).into(), Relaxed);
     }
 
-    pub fn note_stored(&self, queries: u64) {
-        self.queries_stored.fetch_add(queries, Relaxed);
+    pub fn note_look_ups(&self, table: &Lookup<'_>, queries: usize) {
+        if matches!(table, Lookup::Stored(_)) {
+            self.queries_stored.fetch_add(queries as u64, Relaxed);
+        }
     }
 
     pub fn read(&self) -> Stats {

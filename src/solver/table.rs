@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::engines::{Candidate, Engines};
-use super::{DEFAULT_MEMORY, Solver};
-use crate::engine::{Engine, Setup, TableCost, Worker};
+use super::api::Solver;
+use super::budget::DEFAULT_MEMORY;
+use super::engines::table_engine;
+use crate::engine::{Engine, Setup, TableEngine};
 use crate::error::Result;
 use crate::game::{Answer, Cells, Counting, Direction, Query, Rule};
 
@@ -75,7 +76,7 @@ impl Table {
     /// Replaces queries from its source by their answers. A cost that overflowed stays saturated.
     #[cfg(feature = "files")]
     pub(crate) fn look_up<W: crate::game::Word>(&self, slots: &mut [crate::game::Pair<W>]) {
-        self.cells.look_up(slots, Direction::Forward);
+        self.cells.look_up(slots);
         self.counting.reduce_all(slots);
     }
 }
@@ -85,14 +86,12 @@ impl Table {
 #[derive(Debug)]
 pub struct TableBuilder {
     setup: Setup,
-    engine: Arc<Candidate<TableCost>>,
-    worker: Box<dyn Worker>,
+    engine: Box<dyn TableEngine>,
 }
 
 impl TableBuilder {
     fn new(choice: Engine, setup: &Setup) -> Result<Self> {
-        let engine = Arc::new(Engines::for_tables(choice, setup)?);
-        Ok(Self { setup: setup.clone(), worker: engine.take_worker(), engine })
+        Ok(Self { setup: setup.clone(), engine: table_engine(choice, setup)? })
     }
 
     /// The table from `source`. Sources in ascending order are quickest.
@@ -103,16 +102,14 @@ impl TableBuilder {
     pub fn build(&mut self, source: u64) -> Result<Table> {
         let Setup { rule, counting, .. } = &self.setup;
         rule.board().check(source)?;
-        let cells = self.worker.table(source, Direction::Forward)?;
-        let cells = cells.expect("an engine that is priced by the table builds tables");
+        let cells = self.engine.build(source, Direction::Forward)?;
         Ok(Table { rule: rule.clone(), source, counting: *counting, cells })
     }
 }
 
 impl Clone for TableBuilder {
     fn clone(&self) -> Self {
-        let (setup, engine) = (self.setup.clone(), self.engine.clone());
-        Self { setup, worker: engine.take_worker(), engine }
+        Self { setup: self.setup.clone(), engine: self.engine.fork() }
     }
 }
 
@@ -133,11 +130,11 @@ impl Solver {
     /// [`Error::Setting`](crate::Error::Setting) if the solver's engine builds no tables, and
     /// [`Error::Memory`](crate::Error::Memory) if one does not fit.
     pub fn table_builder(&self) -> Result<TableBuilder> {
-        TableBuilder::new(self.0.choice, &self.0.setup)
+        TableBuilder::new(self.state.choice, &self.state.setup)
     }
 
     /// How many [`TableBuilder`]s fit its memory and threads at once.
     pub fn max_table_builders(&self) -> usize {
-        self.0.builders()
+        self.state.builders()
     }
 }

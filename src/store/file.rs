@@ -13,13 +13,12 @@ use crate::error::{Error, Result};
 use crate::game::{Answer, Pair, Query, Rule, Word};
 use crate::observer::Observer;
 use crate::simd::prefetch;
-use crate::tuning::LOOK_UPS_PER_TASK;
 
 /// No more of a table than this is left mapped while it is checked or used in bulk.
 const RESIDENT_BYTES: usize = 2 << 20;
 
-/// A read of a map brings in about this much around it.
-const FAULT_BYTES: usize = 64 << 10;
+/// A read of a map brings in about 64 KiB around it, so this many map four times [`RESIDENT_BYTES`].
+const LOOK_UPS_PER_RELEASE: usize = 4 * RESIDENT_BYTES / (64 << 10);
 
 /// A memory-mapped `.hst` file, as `hideseek precompute` writes it.
 ///
@@ -92,9 +91,8 @@ impl TableFile {
     /// or the file has changed.
     pub fn get(&self, query: Query) -> Result<Option<Answer>> {
         self.rule().board().check_query(query)?;
-        let Some(&place) = self.place_of.get(&query.n) else { return Ok(None) };
-        let answer = self.reading(place, |entry| self.cell(entry, query.k))?;
-        answer.checked(query).map(Some)
+        let Some(table) = self.table(query.n) else { return Ok(None) };
+        table.get(query.k)?.checked(query).map(Some)
     }
 
     /// Checks every table, reading the whole file on the current [rayon] pool.
@@ -128,32 +126,12 @@ impl TableFile {
         self.bytes.name()
     }
 
-    /// The entry of `source`, if it has a table.
-    pub(super) fn entry(&self, source: u64) -> Option<&Entry> {
-        self.place_of.get(&source).map(|&place| &self.index.entries[place])
+    /// The table from `source`, if there is one.
+    pub(super) fn table(&self, source: u64) -> Option<StoredTable<'_>> {
+        self.place_of.get(&source).map(|&place| StoredTable { file: self, place })
     }
 
-    /// Replaces queries from a source that is held by their answers, then gives the pages back.
-    pub(super) fn look_up<W: Word>(&self, source: u64, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
-        self.reading(self.place_of[&source], |entry| {
-            let span = self.span(entry);
-            let is_large = span.len() > 4 * RESIDENT_BYTES;
-            let per_release =
-                if is_large { 4 * RESIDENT_BYTES / FAULT_BYTES } else { LOOK_UPS_PER_TASK };
-            let answer = |slots: &mut [Pair<W>]| {
-                for slot in slots {
-                    *slot = self.cell(entry, slot[1].into()).to_pair();
-                }
-                if is_large {
-                    self.bytes.release(span.clone());
-                }
-            };
-            runs.iter_mut().for_each(|run| run.par_chunks_mut(per_release).for_each(answer));
-            self.bytes.release(span);
-        })
-    }
-
-    /// Returns what `read` makes of a table, if the table was sound both before and after.
+    /// Runs `read` on a table, and checks the table both before and after.
     fn reading<T>(&self, place: usize, read: impl FnOnce(&Entry) -> T) -> Result<T> {
         // Checking first keeps a cut file from being read, and brings the table into the cache.
         self.check(place)?;
@@ -209,5 +187,43 @@ impl TableFile {
         let word =
             self.bytes[at as usize..].first_chunk().expect("the index follows the last cell");
         entry.layout.unpack(*word)
+    }
+}
+
+/// One table of a [`TableFile`].
+pub struct StoredTable<'a> {
+    file: &'a TableFile,
+    /// Its place in the file's index.
+    place: usize,
+}
+
+impl StoredTable<'_> {
+    /// The answer for a target on the board. A cost that overflowed stays saturated.
+    pub fn get(&self, target: u64) -> Result<Answer> {
+        self.file.reading(self.place, |entry| self.file.cell(entry, target))
+    }
+
+    /// Replaces each `[source, target]` of `runs` by its answer, then gives the pages back.
+    pub fn look_up<W: Word>(&self, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
+        let file = self.file;
+        file.reading(self.place, |entry| {
+            let span = file.span(entry);
+            // Each look-up in a large table may map new pages, so those are given back often.
+            let is_large = span.len() > 4 * RESIDENT_BYTES;
+            for slots in runs.iter_mut().flat_map(|run| run.chunks_mut(LOOK_UPS_PER_RELEASE)) {
+                for slot in slots {
+                    *slot = file.cell(entry, slot[1].into()).to_pair();
+                }
+                if is_large {
+                    file.bytes.release(span.clone());
+                }
+            }
+            file.bytes.release(span);
+        })
+    }
+
+    /// Only a count of 2^63 or more makes the ways take all 64 bits.
+    pub(super) fn may_have_overflowed(&self) -> bool {
+        self.file.index.entries[self.place].layout.ways_bits == 64
     }
 }

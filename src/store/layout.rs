@@ -4,6 +4,7 @@
 //! The index comes last because a table's size is known only once it has been built.
 
 use super::cell_layout::CellLayout;
+use crate::engine::MAX_TABLE_CELLS;
 use crate::game::{Op, Rule};
 
 const MAGIC: &[u8; 8] = b"\x89HST\r\n\x1a\n";
@@ -137,12 +138,14 @@ fn read_header(file: &[u8], mut fields: &[u8], version: u32) -> Option<(Rule, u6
     let max = u64::from_le_bytes(take(&mut fields)?);
     let tables = u64::from_le_bytes(take(&mut fields)?);
     let min = if version >= 2 { u64::from_le_bytes(take(&mut fields)?) } else { 0 };
-    let text = str::from_utf8(fields.split_off(..length)?).ok()?;
+    // A copy, as another program could change mapped bytes after they were found to be UTF-8.
+    let text = String::from_utf8(fields.split_off(..length)?.to_vec()).ok()?;
     let header = file.get(..file.len() - fields.len() + CHECKSUM_BYTES)?;
     unsealed(header)?;
-    let rule: Rule = if version >= 2 { text.parse() } else { Rule::parse(text, max) }.ok()?;
-    let is_consistent =
-        (rule.board().min(), rule.max()) == (min, max) && version >= version_for(&rule);
+    let rule: Rule = if version >= 2 { text.parse() } else { Rule::parse(&text, max) }.ok()?;
+    let is_consistent = (rule.board().min(), rule.max()) == (min, max)
+        && version >= version_for(&rule)
+        && rule.board().cells() <= MAX_TABLE_CELLS;
     is_consistent.then_some((rule, tables, header.len() as u64))
 }
 

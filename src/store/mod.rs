@@ -8,7 +8,7 @@ mod packing;
 mod set;
 mod watched;
 
-pub use file::TableFile;
+pub use file::{StoredTable, TableFile};
 pub use set::TableSet;
 #[cfg(feature = "files")]
 pub use {

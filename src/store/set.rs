@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::TableFile;
+use super::file::{StoredTable, TableFile};
 use crate::error::{Error, Result};
-use crate::game::{Counting, Pair, Rule, Word};
+use crate::game::{Counting, Rule};
 
 /// Shards of one rule. Where two hold the same source, the first is used.
 #[derive(Debug)]
@@ -34,27 +34,10 @@ impl TableSet {
         self.files.is_empty()
     }
 
-    /// Whether there is a table from `source` that can be used.
-    pub fn holds(&self, source: u64) -> bool {
-        self.file_of(source).is_some()
-    }
-
-    /// Replaces queries from a source that is held by their answers.
-    pub fn look_up<W: Word>(&self, source: u64, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
-        self.file_of(source)
-            .expect("only sources that are held are looked up")
-            .look_up(source, runs)
-    }
-
-    /// The file whose table from `source` is used, if any.
-    pub fn file_of(&self, source: u64) -> Option<&TableFile> {
-        // A count that has overflowed takes all 64 bits, and has no remainder to give.
-        let is_usable = |file: &&TableFile| {
-            let entry = file.entry(source);
-            entry.is_some_and(|entry| {
-                self.counting == Counting::Exact || entry.layout.ways_bits < 64
-            })
-        };
-        self.files.iter().map(Arc::as_ref).find(is_usable)
+    /// The table from `source`, if a file has one that can be used.
+    pub fn table(&self, source: u64) -> Option<StoredTable<'_>> {
+        let mut tables = self.files.iter().filter_map(|file| file.table(source));
+        // A count that has overflowed cannot be reduced by a modulus.
+        tables.find(|table| self.counting == Counting::Exact || !table.may_have_overflowed())
     }
 }

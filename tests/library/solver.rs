@@ -232,3 +232,57 @@ fn a_quick_answer_is_right_or_absent() {
     let endless = Solver::with_engine(&rule("+1", E18), Engine::Meet, 1 << 30).unwrap();
     assert_eq!(endless.try_solve(Query::new(0, E18)).unwrap(), None);
 }
+
+/// `rows` queries on `0..=max` in no order, from so many `sources` starting at `first`.
+fn scattered(rows: u64, first: u64, sources: u64, max: u64) -> Vec<[u64; 2]> {
+    (0..rows).map(|row| [first + row * 7919 % sources, row * 104_729 % (max + 1)]).collect()
+}
+
+#[test]
+fn threads_that_share_a_solver_may_evict_each_others_tables() {
+    let rule = rule("+1,-1,*2,*3", 500);
+    let direct = Solver::with_engine(&rule, Engine::Direct, 1 << 26).unwrap();
+    // The cache has room for the tables of one thread, but not for those of two.
+    let shared = Solver::with_engine(&rule, Engine::Bfs, 1 << 20).unwrap();
+    std::thread::scope(|scope| {
+        for first in [0, 100, 200] {
+            let (shared, queries) = (&shared, scattered(500, first, 50, 500));
+            let expected = solve(&direct, &queries);
+            scope.spawn(move || {
+                (0..300).for_each(|_| assert_eq!(solve(shared, &queries), expected))
+            });
+        }
+    });
+}
+
+#[test]
+fn a_batch_beyond_memory_builds_each_table_once() {
+    let one_large_source = [scattered(200_000, 0, 600, 2_000), scattered(150_000, 300, 1, 2_000)];
+    let few_targets = scattered(200_000, 0, 400, 2_000).into_iter().map(|[n, k]| [k, n]);
+    for (queries, tables) in [
+        (scattered(200_000, 0, 600, 2_000), 600),
+        (scattered(200_000, 0, 5, 2_000), 5),
+        (one_large_source.concat(), 600),
+        (few_targets.collect(), 400),
+    ] {
+        for moves in ["+1,-1,*2", "+1,-1,*3"] {
+            let rule = rule(moves, 2_000);
+            let direct = Solver::with_engine(&rule, Engine::Direct, 1 << 26).unwrap();
+            let solver = Solver::with_engine(&rule, Engine::Bfs, 1 << 20).unwrap();
+            assert!(solve(&solver, &queries) == solve(&direct, &queries), "{moves}");
+            assert_eq!(solver.stats().tables_built, tables, "{moves}");
+        }
+    }
+}
+
+#[test]
+fn a_batch_beyond_memory_fails_at_its_first_bad_query() {
+    // Each move costs 2^61, so four are too many. The two bad queries have far apart sources.
+    let rule = rule("+1:2305843009213693952", 2_000);
+    let mut queries: Vec<_> = (0..100_000).map(|row| [row % 900, row % 900 + 3]).collect();
+    (queries[40_000], queries[70_000]) = ([800, 804], [1, 5]);
+    let solver = Solver::with_engine(&rule, Engine::Bfs, 1 << 20).unwrap();
+    let mut answers = vec![[0i64; 2]; queries.len()];
+    let error = solver.solve_batch(&queries[..], &mut answers[..], &()).unwrap_err();
+    assert!(matches!(error, Error::InBatch { index: 40_000, .. }), "{error}");
+}

@@ -49,13 +49,8 @@ fn notes_know_every_line_and_survive_a_file() {
     assert_eq!([0, 1, 2, 3].map(|index| notes.line_of(index)), [0, 2, 6, 7]);
     assert_eq!(notes.rejects[0].reason.remedy, Some(Remedy::RaiseMax));
 
-    let mut file = vec![];
-    notes.write_to(&mut file).unwrap();
-    Notes::default().write_to(&mut file).unwrap();
-    let mut unread = &file[..];
-    assert_eq!(Notes::read_from(&mut unread).unwrap(), notes);
-    assert_eq!(Notes::read_from(&mut unread).unwrap(), Notes::default());
-    assert!(unread.is_empty());
+    let saved = postcard::to_stdvec(&notes).unwrap();
+    assert_eq!(postcard::from_bytes::<Notes>(&saved).unwrap(), notes);
 }
 
 /// 999 rows, one of which has these `ways`.

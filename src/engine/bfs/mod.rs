@@ -1,4 +1,4 @@
-//! The `bfs` engine: one searched table for each origin, under any rule.
+//! The `bfs` engine: one searched table for each source, under any rule.
 
 mod adjacency;
 mod neighbours;
@@ -7,68 +7,61 @@ mod walkers;
 
 use std::sync::Arc;
 
-use super::builder::{Fill, Footprint, Origin, TableWorker};
-use super::{Backend, Cost, Setup, Worker};
+use super::table_engine::{Fill, Filling, Start};
+use super::traits::{AnyEngine, Description, Setup};
 use crate::error::Result;
 use crate::game::{Cells, Direction, with_cells};
 use crate::tuning::{BREADTH_FIRST_NS_PER_MOVE, BY_COST_NS_PER_MOVE};
 use neighbours::Graph;
 use search::Search;
 
+pub const BFS: Description = Description { serves: "any rule", has_vector_code: false, new };
+
+fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
+    Ok(Some(AnyEngine::Table(Box::new(Filling::new(setup, Bfs::new(setup))?))))
+}
+
+/// Fills tables by searching, and keeps its queues while the direction stays the same.
 #[derive(Debug)]
 pub struct Bfs {
     graph: Arc<Graph>,
-    footprint: Footprint,
+    search: Option<(Direction, Search)>,
 }
 
 impl Bfs {
-    pub(super) fn searcher(setup: &Setup) -> Searcher {
-        Searcher { graph: Arc::new(Graph::new(setup)), search: None }
+    pub fn new(setup: &Setup) -> Self {
+        Self { graph: Arc::new(Graph::new(setup)), search: None }
     }
 }
 
-impl Backend for Bfs {
-    fn serves() -> &'static str {
-        "any rule"
-    }
+impl Fill for Bfs {
+    const SEARCHES_BACKWARDS: bool = true;
 
-    fn new(setup: &Setup) -> Result<Option<Self>> {
-        let graph = Arc::new(Graph::new(setup));
-        let scratch_bytes = Search::bytes_per_cell(&setup.rule) + graph.bytes_per_cell();
-        Ok(Some(Self { graph, footprint: Footprint::new(setup, scratch_bytes)? }))
-    }
-
-    fn cost(&self) -> Cost {
+    fn ns_per_cell(&self) -> f64 {
         let rule = &self.graph.setup.rule;
         let ns_per_move = match rule.uniform_cost() {
             Some(_) => BREADTH_FIRST_NS_PER_MOVE,
             None => BY_COST_NS_PER_MOVE,
         };
-        Cost::PerTable(self.footprint.cost(ns_per_move * rule.moves().len() as f64, true))
+        ns_per_move * rule.moves().len() as f64
     }
 
-    fn worker(&self) -> Box<dyn Worker> {
-        let searcher = Searcher { graph: self.graph.clone(), search: None };
-        Box::new(TableWorker::new(&self.footprint, searcher))
+    fn bytes_per_cell(&self) -> u64 {
+        Search::bytes_per_cell(&self.graph.setup.rule) + self.graph.bytes_per_cell()
     }
-}
 
-/// Fills tables by searching, and keeps its queues while the direction stays the same.
-#[derive(Debug)]
-pub(super) struct Searcher {
-    graph: Arc<Graph>,
-    search: Option<(Direction, Search)>,
-}
+    fn fork(&self) -> Self {
+        Self { graph: self.graph.clone(), search: None }
+    }
 
-impl Fill for Searcher {
-    fn fill(&mut self, table: &mut Cells, origin: Origin, _: Option<Origin>) -> Result<bool> {
-        let kept = self.search.take().filter(|(direction, _)| *direction == origin.direction);
+    fn fill(&mut self, table: &mut Cells, start: Start, _: Option<Start>) -> Result<bool> {
+        let kept = self.search.take().filter(|(direction, _)| *direction == start.direction);
         let mut search = match kept {
             Some((_, search)) => search,
-            None => Search::new(&self.graph, origin.direction)?,
+            None => Search::new(&self.graph, start.direction)?,
         };
-        let outcome = with_cells!(table, table => search.fill(table, origin.position));
-        self.search = Some((origin.direction, search));
+        let outcome = with_cells!(table, table => search.fill(table, start.source));
+        self.search = Some((start.direction, search));
         Ok(outcome.is_ok())
     }
 }

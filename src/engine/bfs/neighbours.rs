@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::adjacency::{Adjacency, Overflow};
-use crate::engine::Setup;
+use crate::engine::traits::Setup;
 use crate::error::{Error, Result};
 use crate::game::{Direction, Op};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::search::{Search, UsedJump};
 use super::walks::Walks;
-use crate::engine::Remaining;
+use crate::engine::traits::Remaining;
 use crate::game::{Answer, Linear, Query};
 
 /// The target, or a cell from which a shortest route makes one of the rule's jumps.

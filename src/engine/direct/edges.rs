@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::polynomial::Polynomial;
 use super::walks::{Growth, Split, Walks};
-use crate::engine::{Halt, Meter};
+use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Counting, Linear};
 use crate::tuning::EDGE_NS_PER_CELL;
 

@@ -27,7 +27,8 @@ mod walks;
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Backend, Cost, Halt, Meter, QueryCost, Setup, Stopped, Trace, Worker};
+use super::meter::{Halt, Meter, Stopped};
+use super::traits::{AnyEngine, Description, QueryCost, QueryEngine, Setup, Trace};
 use crate::error::Result;
 use crate::game::{Answer, Counting, Linear, Pair, Query, Shape};
 use crate::simd::Simd;
@@ -44,10 +45,36 @@ use walks::{WalkLayout, Walks};
 /// each jump of each state.
 const MAX_OFFSET_SUM: u64 = 4096;
 
-#[derive(Debug)]
-pub struct Direct(Arc<Shared>);
+pub const DIRECT: Description = Description {
+    serves: "small offsets that are not free, with moves that all multiply or all divide, on a \
+             board with no holes that is wider than the offsets",
+    has_vector_code: true,
+    new,
+};
 
-/// What all workers share. The tables are built by the first that needs them.
+fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
+    let (Shape::Classic(linear) | Shape::Linear(linear)) = &setup.shape else { return Ok(None) };
+    let Some(layout) = WalkLayout::new(linear, setup.counting) else { return Ok(None) };
+    let offset_sum: u64 = linear.offsets.iter().map(|offset| offset.by.unsigned_abs()).sum();
+    if offset_sum > MAX_OFFSET_SUM && !linear.jumps.is_empty() {
+        return Ok(None);
+    }
+    let shared = Shared {
+        linear: linear.clone(),
+        is_classic: setup.shape.is_classic(),
+        simd: setup.simd,
+        counting: setup.counting,
+        cost_bound: setup.rule.cost_bound(),
+        shared_bytes: setup.shared_bytes,
+        layout,
+        climb: Climb::new(linear),
+        walks: OnceLock::new(),
+        levels: OnceLock::new(),
+    };
+    Ok(Some(AnyEngine::Query(Box::new(Direct::new(Arc::new(shared))))))
+}
+
+/// What all threads share. The tables are built by the first that needs them.
 #[derive(Debug)]
 struct Shared {
     linear: Linear,
@@ -60,58 +87,6 @@ struct Shared {
     climb: Option<Climb>,
     walks: OnceLock<Arc<Walks>>,
     levels: OnceLock<Levels>,
-}
-
-impl Backend for Direct {
-    fn serves() -> &'static str {
-        "small offsets that are not free, with moves that all multiply or all divide, on a board \
-         with no holes that is wider than the offsets"
-    }
-
-    fn has_vector_code() -> bool {
-        true
-    }
-
-    fn new(setup: &Setup) -> Result<Option<Self>> {
-        let (Shape::Classic(linear) | Shape::Linear(linear)) = &setup.shape else {
-            return Ok(None);
-        };
-        let Some(layout) = WalkLayout::new(linear, setup.counting) else { return Ok(None) };
-        let offset_sum: u64 = linear.offsets.iter().map(|offset| offset.by.unsigned_abs()).sum();
-        if offset_sum > MAX_OFFSET_SUM && !linear.jumps.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some(Self(Arc::new(Shared {
-            linear: linear.clone(),
-            is_classic: setup.shape.is_classic(),
-            simd: setup.simd,
-            counting: setup.counting,
-            cost_bound: setup.rule.cost_bound(),
-            shared_bytes: setup.shared_bytes,
-            layout,
-            climb: Climb::new(linear),
-            walks: OnceLock::new(),
-            levels: OnceLock::new(),
-        }))))
-    }
-
-    fn cost(&self) -> Cost {
-        let Shared { is_classic, layout, .. } = &*self.0;
-        Cost::PerQuery(QueryCost {
-            setup_ns: WALK_SETUP_NS_PER_CELL * layout.cells() as f64,
-            query_ns: if *is_classic { CLASSIC_NS } else { SEARCH_NS as f64 },
-            is_constant: *is_classic,
-        })
-    }
-
-    fn worker(&self) -> Box<dyn Worker> {
-        Box::new(DirectWorker {
-            shared: self.0.clone(),
-            search: Search::default(),
-            scratch: levels::Scratch::default(),
-            single_queries: 0,
-        })
-    }
 }
 
 impl Shared {
@@ -132,14 +107,19 @@ impl Shared {
 }
 
 #[derive(Debug)]
-struct DirectWorker {
+struct Direct {
     shared: Arc<Shared>,
     search: Search,
     scratch: levels::Scratch,
     single_queries: u64,
 }
 
-impl DirectWorker {
+impl Direct {
+    fn new(shared: Arc<Shared>) -> Self {
+        let (search, scratch) = Default::default();
+        Self { shared, search, scratch, single_queries: 0 }
+    }
+
     /// Counts a query that comes alone, and says whether the level tables are worth their setup.
     fn note_single_query(&mut self) -> bool {
         self.single_queries += 1;
@@ -186,7 +166,20 @@ impl DirectWorker {
     }
 }
 
-impl Worker for DirectWorker {
+impl QueryEngine for Direct {
+    fn cost(&self) -> QueryCost {
+        let Shared { is_classic, layout, .. } = &*self.shared;
+        QueryCost {
+            setup_ns: WALK_SETUP_NS_PER_CELL * layout.cells() as f64,
+            query_ns: if *is_classic { CLASSIC_NS } else { SEARCH_NS as f64 },
+            is_constant: *is_classic,
+        }
+    }
+
+    fn fork(&self) -> Box<dyn QueryEngine> {
+        Box::new(Self::new(self.shared.clone()))
+    }
+
     fn solve(
         &mut self,
         queries: &[Pair<u64>],

@@ -14,7 +14,7 @@ use super::bound::LowerBound;
 use super::edges::WalkCounter;
 use super::takeoffs::{JumpTakeoffs, Takeoff};
 use super::walks::Walks;
-use crate::engine::{Halt, Meter};
+use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Linear, Query};
 use crate::tuning::{SEARCH_NS, SEARCH_NS_PER_TAKEOFF};
 

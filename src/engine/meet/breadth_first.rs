@@ -7,7 +7,7 @@
 use std::hint::select_unpredictable;
 
 use super::moves::{Moves, RUN, Routes};
-use crate::engine::{Halt, Meter};
+use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Board, Query, Rule};
 use crate::tuning::{MAX_BREADTH_FIRST_CELLS, MEET_NS_PER_BREADTH_FIRST_MOVE, MEET_NS_PER_LEVEL};
 

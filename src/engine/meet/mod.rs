@@ -13,7 +13,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Backend, Cost, Halt, Meter, QueryCost, Remaining, Setup, Stopped, Trace, Worker};
+use super::meter::{Halt, Meter, Stopped};
+use super::traits::{AnyEngine, Description, QueryCost, QueryEngine, Remaining, Setup, Trace};
 use crate::error::Result;
 use crate::game::{Answer, Direction, Pair, Query};
 use crate::tuning::{DENSE_SETUP_NS_PER_CELL, MAX_DENSE_CELLS, MEET_QUERY_NS};
@@ -22,9 +23,16 @@ use labels::Labels;
 use moves::Moves;
 use side::Side;
 
-#[derive(Debug)]
-pub struct Meet(Arc<Shared>);
+pub const MEET: Description = Description { serves: "any rule", has_vector_code: false, new };
 
+fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
+    let Some(forward) = Moves::new(setup, Direction::Forward) else { return Ok(None) };
+    let backward = Moves::new(setup, Direction::Backward);
+    let shared = Shared { setup: setup.clone(), forward, backward };
+    Ok(Some(AnyEngine::Query(Box::new(Meet::new(Arc::new(shared))))))
+}
+
+/// What all threads share.
 #[derive(Debug)]
 struct Shared {
     setup: Setup,
@@ -33,40 +41,8 @@ struct Shared {
     backward: Option<Moves>,
 }
 
-impl Backend for Meet {
-    fn serves() -> &'static str {
-        "any rule"
-    }
-
-    fn new(setup: &Setup) -> Result<Option<Self>> {
-        let backward = Moves::new(setup, Direction::Backward);
-        let shared = Moves::new(setup, Direction::Forward).map(|forward| Shared {
-            setup: setup.clone(),
-            forward,
-            backward,
-        });
-        Ok(shared.map(|shared| Self(Arc::new(shared))))
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::PerQuery(QueryCost { setup_ns: 0.0, query_ns: MEET_QUERY_NS, is_constant: false })
-    }
-
-    fn worker(&self) -> Box<dyn Worker> {
-        Box::new(MeetWorker {
-            shared: self.0.clone(),
-            forward: Side::default(),
-            backward: Side::default(),
-            has_searched: false,
-            spent_ns: 0,
-            tries_breadth_first: BreadthFirst::serves(&self.0.setup.rule),
-            breadth_first: None,
-        })
-    }
-}
-
 #[derive(Debug)]
-struct MeetWorker {
+struct Meet {
     shared: Arc<Shared>,
     forward: Side,
     backward: Side,
@@ -78,7 +54,19 @@ struct MeetWorker {
     breadth_first: Option<BreadthFirst>,
 }
 
-impl MeetWorker {
+impl Meet {
+    fn new(shared: Arc<Shared>) -> Self {
+        Self {
+            tries_breadth_first: BreadthFirst::serves(&shared.setup.rule),
+            shared,
+            forward: Side::default(),
+            backward: Side::default(),
+            has_searched: false,
+            spent_ns: 0,
+            breadth_first: None,
+        }
+    }
+
     fn search(&mut self, Query { n, k }: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
         let Self { shared, forward, backward, .. } = self;
         let (rule, counting) = (&shared.setup.rule, shared.setup.counting);
@@ -165,7 +153,15 @@ impl MeetWorker {
     }
 }
 
-impl Worker for MeetWorker {
+impl QueryEngine for Meet {
+    fn cost(&self) -> QueryCost {
+        QueryCost { setup_ns: 0.0, query_ns: MEET_QUERY_NS, is_constant: false }
+    }
+
+    fn fork(&self) -> Box<dyn QueryEngine> {
+        Box::new(Self::new(self.shared.clone()))
+    }
+
     fn solve(
         &mut self,
         queries: &[Pair<u64>],

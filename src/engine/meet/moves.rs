@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 
-use crate::engine::{Halt, Setup};
+use crate::engine::meter::Halt;
+use crate::engine::traits::Setup;
 use crate::game::{Board, Counting, Direction, Move, Op};
 
 /// Cells are expanded in runs of this many, between checks of the meter.

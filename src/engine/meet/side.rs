@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::labels::{BYTES_PER_LABEL, Labels};
 use super::moves::{Moves, RUN, Routes};
-use crate::engine::{Halt, Meter};
+use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Op};
 use crate::tuning::{MEET_NS_PER_LEVEL, MEET_NS_PER_MOVE};
 

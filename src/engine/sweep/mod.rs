@@ -2,66 +2,54 @@
 
 mod fill;
 
-use super::bfs::{Bfs, Searcher};
-use super::builder::{Fill, Footprint, Origin, TableWorker};
-use super::{Backend, Cost, Setup, Worker};
+use super::bfs::Bfs;
+use super::table_engine::{Fill, Filling, Start};
+use super::traits::{AnyEngine, Description, Setup};
 use crate::error::Result;
 use crate::game::{Cells, Direction, with_cells};
 use crate::simd::Simd;
 use crate::tuning::SWEEP_NS_PER_CELL;
 
-#[derive(Debug)]
-pub struct Sweep {
-    setup: Setup,
-    footprint: Footprint,
-}
+pub const SWEEP: Description =
+    Description { serves: "+1,-1,*2 on a board from 0 with no holes", has_vector_code: true, new };
 
-impl Backend for Sweep {
-    fn serves() -> &'static str {
-        "+1,-1,*2 on a board from 0 with no holes"
+fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
+    if !setup.shape.is_classic() {
+        return Ok(None);
     }
-
-    fn has_vector_code() -> bool {
-        true
-    }
-
-    fn new(setup: &Setup) -> Result<Option<Self>> {
-        if !setup.shape.is_classic() {
-            return Ok(None);
-        }
-        Ok(Some(Self { setup: setup.clone(), footprint: Footprint::new(setup, 0)? }))
-    }
-
-    fn cost(&self) -> Cost {
-        Cost::PerTable(self.footprint.cost(SWEEP_NS_PER_CELL, false))
-    }
-
-    fn worker(&self) -> Box<dyn Worker> {
-        let sweeper = Sweeper { simd: self.setup.simd, backward: Bfs::searcher(&self.setup) };
-        Box::new(TableWorker::new(&self.footprint, sweeper))
-    }
+    let sweep = Sweep { simd: setup.simd, backward: Bfs::new(setup) };
+    Ok(Some(AnyEngine::Table(Box::new(Filling::new(setup, sweep)?))))
 }
 
 #[derive(Debug)]
-struct Sweeper {
+struct Sweep {
     simd: Simd,
-    /// Only listing routes asks for a table from a target.
-    backward: Searcher,
+    /// Builds the tables from a target, which only the listing of routes asks for.
+    backward: Bfs,
 }
 
-impl Fill for Sweeper {
-    fn fill(
-        &mut self,
-        table: &mut Cells,
-        origin: Origin,
-        previous: Option<Origin>,
-    ) -> Result<bool> {
-        if origin.direction == Direction::Backward {
-            return self.backward.fill(table, origin, previous);
+impl Fill for Sweep {
+    const SEARCHES_BACKWARDS: bool = false;
+
+    fn ns_per_cell(&self) -> f64 {
+        SWEEP_NS_PER_CELL
+    }
+
+    fn bytes_per_cell(&self) -> u64 {
+        0
+    }
+
+    fn fork(&self) -> Self {
+        Self { simd: self.simd, backward: self.backward.fork() }
+    }
+
+    fn fill(&mut self, table: &mut Cells, start: Start, previous: Option<Start>) -> Result<bool> {
+        if start.direction == Direction::Backward {
+            return self.backward.fill(table, start, previous);
         }
         let previous = previous.filter(|previous| previous.direction == Direction::Forward);
-        let previous = previous.map(|previous| previous.position);
-        with_cells!(table, table => fill::fill(table, previous, origin.position, self.simd));
+        let previous_source = previous.map(|previous| previous.source);
+        with_cells!(table, table => fill::fill(table, previous_source, start.source, self.simd));
         Ok(true)
     }
 }

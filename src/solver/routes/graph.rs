@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Leg;
+use super::route::Leg;
 use crate::engine::Remaining;
 use crate::game::{Op, Rule};
 

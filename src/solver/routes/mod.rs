@@ -7,11 +7,12 @@ use std::num::NonZero;
 
 pub use route::{Leg, Route};
 
-use super::{Core, DEFAULT_MEMORY, Solver};
-use crate::engine::{Engine, Halt, Meter, Trace};
+use super::api::Solver;
+use super::budget::DEFAULT_MEMORY;
+use super::single::Single;
+use crate::engine::{Engine, Trace};
 use crate::error::{Error, Result};
 use crate::game::{Answer, Query, Rule};
-use crate::sync::lock;
 use graph::{MoveBits, RouteGraph};
 
 /// An iterator over all the shortest routes of one query.
@@ -57,40 +58,10 @@ impl Solver {
     /// As for [`Solver::solve`].
     pub fn routes(&self, query: Query) -> Result<Routes> {
         self.rule().board().check_query(query)?;
-        let Trace { answer, remaining } = self.0.trace(query)?;
-        let answer = self.0.setup.counting.reduce(answer).checked(query)?;
+        let Trace { answer, remaining } = Single::new(&self.state, &()).trace(query)?;
+        let answer = self.finish(query, answer)?;
         let graph = RouteGraph { rule: self.rule().clone(), remaining };
         Ok(Routes { graph, query, answer, trail: vec![], started: false })
-    }
-}
-
-impl Core {
-    /// Tries the engines in the order in which a single query does.
-    fn trace(&self, query: Query) -> Result<Trace> {
-        let per_query = self.engines.per_query.as_ref();
-        if let Some(engine) = per_query {
-            let mut worker = engine.take_worker();
-            let mut meter = Meter::new(self.budget.small_search(), self.query_allowance_ns(), &());
-            match worker.trace(query, &mut meter) {
-                Err(Halt::Memory | Halt::Effort) => {}
-                finished => {
-                    engine.return_worker(worker, self.budget.threads);
-                    return finished.map_err(|halt| self.search_error(halt, query));
-                }
-            }
-        }
-        let _turn = lock(&self.large_work);
-        let mut meter = Meter::new(self.budget.large_search(), u64::MAX, &());
-        let mut outcome = Err(Halt::Memory);
-        if let Some(tables) = self.table_engine() {
-            let mut worker = tables.take_worker();
-            outcome = worker.trace(query, &mut meter);
-            self.return_table_worker(outcome.is_ok().then_some(worker));
-        }
-        if let (Err(_), Some(engine)) = (&outcome, per_query) {
-            outcome = engine.take_worker().trace(query, &mut meter);
-        }
-        outcome.map_err(|halt| self.search_error(halt, query))
     }
 }
 

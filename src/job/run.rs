@@ -5,18 +5,18 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::delivery::{Delivery, RejectLog, Report};
-use super::pass::Pass;
-use super::render::Renderer;
+use super::file_stream::FileStream;
+use super::render::{Rendered, Renderer};
 use super::resources::Resources;
-use super::route_text::{max_chunk_rows, route_memory};
-use super::stream::{Streamed, stream};
-use super::windowed::Windowed;
+use super::route_text::max_chunk_rows;
 use crate::error::Result;
 use crate::formats::{QueryReader, Row, RowConsumer, Writer};
-use crate::game::{Pair, Positions, Rule, Word};
+use crate::game::{Pair, Positions, Rule};
+use crate::observer::Observer;
 use crate::rows::Field;
-use crate::solver::Solver;
+use crate::solver::{Answered, Sink, Solver, StreamReader, Threads, Windows};
 use crate::sync::lock;
+use crate::tuning::MAX_CHUNK_ROWS;
 
 /// What to do with each query of a file.
 #[derive(Clone, Copy)]
@@ -41,10 +41,12 @@ impl Job<'_> {
         let encoder = writer.encoder();
         let counts_exactly = self.solver.is_some_and(|solver| solver.modulus().is_none());
         let router = self.solver.filter(|_| encoder.fields().contains(&Field::Route));
-        let mut format_memory = reader.memory_used() + writer.memory_used();
+        let budget = self.resources.budget();
+        let mut overhead_bytes =
+            budget.further_threads() + reader.memory_used() + writer.memory_used();
         if router.is_some() {
-            reader.limit_chunks(max_chunk_rows(self.rule.board(), self.resources));
-            format_memory += route_memory(self.resources);
+            reader.limit_chunks(max_chunk_rows(self.rule.board(), budget));
+            overhead_bytes += budget.routes();
         }
         let renderer = Renderer {
             encoder: &*encoder,
@@ -52,35 +54,45 @@ impl Job<'_> {
             ways_may_overflow: counts_exactly && !self.rule.shape().is_classic(),
             skips_bad_rows: rejects.is_some(),
         };
-        let pass = Pass {
-            resources: self.resources,
-            format_memory,
+        let stream = FileStream {
             delivery: Mutex::new(Delivery::new(&reader, writer, rejects)?),
             input: reader.handle(),
+            file_size: reader.file_size(),
             reader: Mutex::new(reader),
             renderer,
+            overhead_bytes,
+            progress: &self.resources.progress,
+            queries_read: 0.into(),
+            queries_answered: 0.into(),
         };
-        let outcome = if self.rule.has_narrow_answers() {
-            self.run_as::<u32, u32>(&pass)
-        } else if self.rule.has_narrow_queries() {
-            self.run_as::<u32, u64>(&pass)
-        } else {
-            self.run_as::<u64, u64>(&pass)
+        let outcome = match self.solver {
+            Some(solver) => solver.solve_stream(&stream),
+            None => self.rewrite(&stream).map(|()| Windows::default()),
         };
-        // A file that changed under us explains any bad row better than the row does.
-        lock(&pass.reader).check_unchanged()?;
-        outcome?;
-        pass.delivery.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
+        // If the file changed while it was read, that explains a bad row better than the row does.
+        lock(&stream.reader).check_unchanged()?;
+        let windows = outcome?;
+        let delivery = stream.delivery.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut report = delivery.finish()?;
+        report.windows = windows;
+        Ok(report)
     }
 
-    /// With queries in words of `Q` and answers in words of `A`.
-    fn run_as<Q: Word, A: Word>(self, pass: &Pass<'_>) -> Result<()> {
-        match (self.solver, stream::<Q, A>(pass, self.solver)?) {
-            (Some(solver), Streamed::TablesFrom { row }) => {
-                Windowed::<Q, A>::new(pass, solver).run(row)
-            }
-            _ => Ok(()),
-        }
+    /// Writes the rows without answering them.
+    fn rewrite(self, stream: &FileStream<'_>) -> Result<()> {
+        let threads = Threads::private(self.resources.threads());
+        StreamReader::new(stream, self.rule.width(), &threads).for_each_chunk(
+            || Some(MAX_CHUNK_ROWS),
+            Rendered::default,
+            |rendered, decoded| {
+                let (chunk, first_row) = (&mut decoded.chunk, decoded.pending.first_row);
+                chunk.make_room_for_answers();
+                stream.advance(chunk.rows() as u64);
+                let unanswered = Answered { first_row, chunk, failures: vec![] };
+                stream.encode(unanswered, &mut decoded.pending.notes, rendered)
+            },
+            |rendered, decoded| stream.write(&decoded.pending.notes, rendered),
+        )
     }
 }
 

@@ -1,7 +1,6 @@
 //! The layouts in which a batch's queries may come and its answers may go.
 
-use crate::error::{Error, Result};
-use crate::game::{Answer, Board, Pair, Position, Query};
+use crate::game::{Answer, Pair, Position, Query};
 
 /// Queries for [`Solver::solve_batch`](crate::Solver::solve_batch), read where they lie:
 ///
@@ -31,27 +30,16 @@ impl<T: sealed::Queries> Queries for T {}
 impl<T: sealed::Answers> Answers for T {}
 
 pub(super) mod sealed {
-    use std::ops::Range;
-
-    use super::{Answer, Pair};
+    use crate::game::{Answer, Pair};
 
     pub trait Queries: Copy + Send + Sync {
         const IS_SIGNED: bool;
 
         fn count(self) -> usize;
 
-        fn slice(self, rows: Range<usize>) -> Self;
-
-        /// A negative value comes out as 2^63 or more, which is off every board.
-        fn rows(self) -> impl Iterator<Item = Pair<u64>>;
-
-        /// Pairs each row with a slot, in a loop that the compiler can vectorise.
-        #[inline(always)]
-        fn zip_rows<T>(self, slots: &mut [T], mut visit: impl FnMut(&mut T, Pair<u64>)) {
-            for (slot, query) in slots.iter_mut().zip(self.rows()) {
-                visit(slot, query);
-            }
-        }
+        /// Fills `queries` with those from index `first` on. A negative value comes out as 2^63 or
+        /// more, which is off every board.
+        fn read(self, first: usize, queries: &mut [Pair<u64>]);
     }
 
     pub trait Answers: Send + Sized {
@@ -62,7 +50,12 @@ pub(super) mod sealed {
 
         fn split(self, rows: usize) -> (Self, Self);
 
-        fn fill(self, answers: impl Iterator<Item = Answer>);
+        fn reborrow(&mut self) -> impl Answers;
+
+        fn set(&mut self, row: usize, answer: Answer);
+
+        /// Sets the rows from the first on, in a loop that the compiler can vectorise.
+        fn fill(&mut self, answers: impl Iterator<Item = Answer>);
     }
 
     pub trait Value: Send {
@@ -93,13 +86,9 @@ impl sealed::Queries for &[Query] {
         self.len()
     }
 
-    fn slice(self, rows: std::ops::Range<usize>) -> Self {
-        &self[rows]
-    }
-
     #[inline(always)]
-    fn rows(self) -> impl Iterator<Item = Pair<u64>> {
-        self.iter().map(|query| [query.n, query.k])
+    fn read(self, first: usize, queries: &mut [Pair<u64>]) {
+        queries.copy_from_slice(bytemuck::cast_slice(&self[first..][..queries.len()]));
     }
 }
 
@@ -110,13 +99,11 @@ impl<T: Position> sealed::Queries for &[[T; 2]] {
         self.len()
     }
 
-    fn slice(self, rows: std::ops::Range<usize>) -> Self {
-        &self[rows]
-    }
-
     #[inline(always)]
-    fn rows(self) -> impl Iterator<Item = Pair<u64>> {
-        self.iter().map(|&[n, k]| [n.widen(), k.widen()])
+    fn read(self, first: usize, queries: &mut [Pair<u64>]) {
+        for (query, &[n, k]) in queries.iter_mut().zip(&self[first..]) {
+            *query = [n.widen(), k.widen()];
+        }
     }
 }
 
@@ -128,13 +115,11 @@ impl<T: Position> sealed::Queries for (&[T], &[T]) {
         self.0.len()
     }
 
-    fn slice(self, rows: std::ops::Range<usize>) -> Self {
-        (&self.0[rows.clone()], &self.1[rows])
-    }
-
     #[inline(always)]
-    fn rows(self) -> impl Iterator<Item = Pair<u64>> {
-        self.0.iter().zip(self.1).map(|(n, k)| [n.widen(), k.widen()])
+    fn read(self, first: usize, queries: &mut [Pair<u64>]) {
+        for ((query, n), k) in queries.iter_mut().zip(&self.0[first..]).zip(&self.1[first..]) {
+            *query = [n.widen(), k.widen()];
+        }
     }
 }
 
@@ -149,8 +134,16 @@ impl sealed::Answers for &mut [Answer] {
         self.split_at_mut(rows)
     }
 
+    fn reborrow(&mut self) -> impl sealed::Answers {
+        &mut **self
+    }
+
+    fn set(&mut self, row: usize, answer: Answer) {
+        self[row] = answer;
+    }
+
     #[inline(always)]
-    fn fill(self, answers: impl Iterator<Item = Answer>) {
+    fn fill(&mut self, answers: impl Iterator<Item = Answer>) {
         for (slot, answer) in self.iter_mut().zip(answers) {
             *slot = answer;
         }
@@ -168,8 +161,16 @@ impl<T: sealed::Value> sealed::Answers for &mut [[T; 2]] {
         self.split_at_mut(rows)
     }
 
+    fn reborrow(&mut self) -> impl sealed::Answers {
+        &mut **self
+    }
+
+    fn set(&mut self, row: usize, answer: Answer) {
+        self[row] = [T::narrow(answer.steps), T::narrow(answer.ways)];
+    }
+
     #[inline(always)]
-    fn fill(self, answers: impl Iterator<Item = Answer>) {
+    fn fill(&mut self, answers: impl Iterator<Item = Answer>) {
         for (slot, answer) in self.iter_mut().zip(answers) {
             *slot = [T::narrow(answer.steps), T::narrow(answer.ways)];
         }
@@ -189,23 +190,18 @@ impl<T: sealed::Value> sealed::Answers for (&mut [T], &mut [T]) {
         ((steps.0, ways.0), (steps.1, ways.1))
     }
 
+    fn reborrow(&mut self) -> impl sealed::Answers {
+        (&mut *self.0, &mut *self.1)
+    }
+
+    fn set(&mut self, row: usize, answer: Answer) {
+        (self.0[row], self.1[row]) = (T::narrow(answer.steps), T::narrow(answer.ways));
+    }
+
     #[inline(always)]
-    fn fill(self, answers: impl Iterator<Item = Answer>) {
-        for ((steps, ways), answer) in self.0.iter_mut().zip(self.1).zip(answers) {
+    fn fill(&mut self, answers: impl Iterator<Item = Answer>) {
+        for ((steps, ways), answer) in self.0.iter_mut().zip(&mut *self.1).zip(answers) {
             (*steps, *ways) = (T::narrow(answer.steps), T::narrow(answer.ways));
         }
     }
-}
-
-/// Fails at the first query that is off the board.
-pub(super) fn check_on_board<Q: Queries>(queries: Q, board: &Board) -> Result<()> {
-    for (index, query) in queries.rows().enumerate() {
-        for position in query {
-            if Q::IS_SIGNED && (position as i64) < 0 {
-                return Err(Error::Negative { value: position as i64 }.in_batch(index));
-            }
-            board.check(position).map_err(|error| error.in_batch(index))?;
-        }
-    }
-    Ok(())
 }

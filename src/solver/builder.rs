@@ -1,16 +1,54 @@
-//! The settings of a solver.
+//! Makes a solver from its settings.
 
 use std::num::NonZero;
 use std::sync::{Arc, Mutex};
 
+use super::api::Solver;
 use super::budget::{Budget, DEFAULT_MEMORY};
+use super::cache::Cache;
 use super::engines::Engines;
-use super::{Core, Solver};
+use super::state::State;
+use super::threads::Threads;
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
 use crate::game::{Counting, Rule};
 use crate::simd::Simd;
 use crate::store::{TableFile, TableSet};
+
+impl Solver {
+    /// A solver that takes the cheapest engine for each batch, within 512 MiB. Takes constant time.
+    ///
+    /// # Errors
+    ///
+    /// None under today's engines, of which one serves any rule on any board.
+    pub fn new(rule: &Rule) -> Result<Self> {
+        Self::with_engine(rule, Engine::Auto, DEFAULT_MEMORY)
+    }
+
+    /// A solver that uses `engine`, and at most `memory` bytes beside the caller's slices.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Usage`] if the engine cannot serve the rule, and [`Error::Memory`] if it needs
+    /// tables and one does not fit.
+    ///
+    /// ```
+    /// use hideseek::{Engine, Rule, Solver};
+    ///
+    /// let rule = Rule::parse("+1,-1,*2,/2", 100_000)?;
+    /// assert!(Solver::with_engine(&rule, Engine::Bfs, 64 << 20).is_ok());
+    /// assert!(Solver::with_engine(&rule, Engine::Direct, 64 << 20).is_err());
+    /// # Ok::<(), hideseek::Error>(())
+    /// ```
+    pub fn with_engine(rule: &Rule, engine: Engine, memory: u64) -> Result<Self> {
+        Self::builder(rule).engine(engine).memory(memory).build().map_err(Error::flattened)
+    }
+
+    /// Starts a solver with other settings.
+    pub fn builder(rule: &Rule) -> SolverBuilder {
+        SolverBuilder::new(rule)
+    }
+}
 
 /// Chooses a [`Solver`]'s engine, memory, threads, modulus and stored tables.
 ///
@@ -33,10 +71,11 @@ pub struct SolverBuilder {
     tables: Vec<Arc<TableFile>>,
     simd: Simd,
     keeps_tables: bool,
+    checks_costs: bool,
 }
 
 impl SolverBuilder {
-    pub(super) fn new(rule: &Rule) -> Self {
+    fn new(rule: &Rule) -> Self {
         Self {
             rule: rule.clone(),
             engine: Engine::Auto,
@@ -46,6 +85,7 @@ impl SolverBuilder {
             tables: vec![],
             simd: Simd::detect(),
             keeps_tables: true,
+            checks_costs: true,
         }
     }
 
@@ -77,7 +117,7 @@ impl SolverBuilder {
         self
     }
 
-    /// For holding one instruction set against another.
+    /// For comparing one instruction set with another.
     #[doc(hidden)]
     pub fn instruction_set(self, simd: Simd) -> Self {
         Self { simd, ..self }
@@ -101,6 +141,12 @@ impl SolverBuilder {
         Self { keeps_tables: false, ..self }
     }
 
+    /// Has a batch give a cost of 2^63 or more as a saturated answer, and not fail.
+    #[cfg(feature = "lab")]
+    pub(crate) fn saturating_costs(self) -> Self {
+        Self { checks_costs: false, ..self }
+    }
+
     /// Makes the solver. No table is built yet.
     ///
     /// # Errors
@@ -110,24 +156,23 @@ impl SolverBuilder {
     /// - [`Error::Usage`] for a modulus out of range.
     /// - [`Error::Data`] for stored tables of another rule.
     pub fn build(self) -> Result<Solver> {
-        let threads = self.threads.map_or_else(rayon::current_num_threads, NonZero::get);
-        let budget = Budget { total: self.memory, threads };
+        let threads = self.threads.map_or(Threads::Current, |count| Threads::private(count.get()));
+        let budget = Budget { total: self.memory, threads: threads.count() };
         let setup = self.setup(budget.one_table(), budget.shared())?;
-        Ok(Solver(Arc::new(Core {
-            engines: Engines::new(self.engine, &setup)?,
-            stored: TableSet::new(self.tables, &self.rule, setup.counting)?,
-            costs_may_overflow: self.rule.costs_may_overflow(),
-            has_narrow_answers: self.rule.has_narrow_answers(),
+        let state = State {
+            engines: Engines::new(self.engine, &setup, budget)?,
+            cache: Cache::new(TableSet::new(self.tables, &self.rule, setup.counting)?),
             choice: self.engine,
+            width: self.rule.width(),
+            checks_costs: self.checks_costs && self.rule.costs_may_overflow(),
+            keeps_tables: self.keeps_tables,
             setup,
             budget,
-            own_pool: self.threads.map(|_| Mutex::new(None)),
-            keeps_tables: self.keeps_tables,
-            cache: Default::default(),
-            large_work: Mutex::new(()),
-            tables_have_failed: Default::default(),
+            threads,
+            large_search: Mutex::new(()),
             counters: Default::default(),
-        })))
+        };
+        Ok(Solver { state: Arc::new(state) })
     }
 
     pub(super) fn setup(&self, table_bytes: u64, shared_bytes: u64) -> Result<Setup> {

@@ -1,0 +1,306 @@
+//! The driver: takes rows in, has them answered, and hands the answers on in input order.
+//!
+//! Files, the library's slices and Python's arrays all come through here. Rows go one of three ways:
+//!
+//! | Way | When | Memory |
+//! | --- | --- | --- |
+//! | chunk by chunk | single queries are cheaper than tables | one chunk for each thread |
+//! | in windows, each [grouped by source](by_source) | the rows fit in memory, or else their tables do | one window, and the cache |
+//! | a range of sources at a time | neither fits, so each window would build the tables again | the rows of one range |
+//!
+//! A slice can be read again and again. So it is planned as a whole, and for the third way it is
+//! scanned once for each range. A stream can be read only once. So it starts chunk by chunk until
+//! tables look cheaper, and for the third way its rows wait on disk.
+
+use super::by_source::{self, Grouped};
+use super::chunk_solver::ChunkSolver;
+use super::layouts::sealed::Answers;
+use super::ordered::{Stages, read_from};
+use super::plan::Plan;
+use super::query_list::QueryList;
+use super::sink::{Answered, Pending, Sink};
+use super::slices::{self, SliceSink, SourceRange};
+use super::state::State;
+use super::window::Window;
+use crate::error::{Error, Result};
+use crate::game::Chunk;
+use crate::observer::Observer;
+use crate::tuning::MAX_CHUNK_ROWS;
+#[cfg(feature = "files")]
+use {
+    super::budget::RowMemory,
+    super::pace::Pace,
+    super::spill::Spill,
+    super::stream::{Decoded, Stream, StreamReader},
+    super::window,
+    crate::buffer::BufferPool,
+    serde::{Serialize, de::DeserializeOwned},
+};
+
+/// What all three ways share.
+#[derive(Clone, Copy)]
+pub struct Driver<'a> {
+    pub state: &'a State,
+    pub observer: &'a dyn Observer,
+}
+
+/// One thread's engine and buffers.
+struct Worker<'a, K: Sink> {
+    solver: ChunkSolver<'a>,
+    encoded: K::Encoded,
+}
+
+impl<'a> Driver<'a> {
+    /// Answers the caller's `queries` into the caller's `answers`.
+    pub fn solve_slices(self, queries: QueryList<'_>, mut answers: impl Answers) -> Result<()> {
+        let (state, rows) = (self.state, queries.rows());
+        let mut plan = Plan::for_unchecked(state, queries)?;
+        let mut window_rows = rows;
+        if let Some(tables) = &mut plan.tables {
+            let memory = state.row_memory();
+            if state.keeps_tables {
+                tables.evict_others(memory.cache(0));
+                tables.keep_within(memory.cache(0));
+            }
+            let row_bytes = memory.rows(tables.cache_bytes());
+            window_rows = (row_bytes / by_source::bytes_per_row(state.width)) as usize;
+            window_rows = window_rows.min(by_source::MAX_ROWS);
+            if rows > window_rows && tables.would_be_rebuilt() {
+                let ranges = slices::cut_by_source(state, tables, queries, row_bytes);
+                return self.solve_ranges(&ranges, queries, answers);
+            }
+        }
+        let sink = SliceSink::new(state.setup.simd);
+        for first_row in (0..rows).step_by(window_rows.max(1)) {
+            let queries = queries.slice(first_row..rows.min(first_row + window_rows.max(1)));
+            let window_answers;
+            (window_answers, answers) = answers.split(queries.rows());
+            let chunks = slices::chunks(window_answers, first_row, plan.chunk_rows);
+            self.solve_window(&plan, queries, chunks, &sink)?;
+        }
+        Ok(())
+    }
+
+    /// The third way, for slices. The failure with the lowest index wins, whichever range has it.
+    fn solve_ranges(
+        self,
+        ranges: &[SourceRange],
+        queries: QueryList<'_>,
+        mut answers: impl Answers,
+    ) -> Result<()> {
+        let (mut outcome, mut rows) = (Ok(()), queries.rows());
+        for range in ranges {
+            let (before_failure, _) = answers.reborrow().split(rows);
+            match self.solve_range(range, queries, before_failure) {
+                Err(Error::InBatch { index, error }) => {
+                    (outcome, rows) = (Err(error.in_batch(index)), index);
+                }
+                other => other?,
+            }
+        }
+        outcome
+    }
+
+    /// Takes one window, unless the range is a single source with more rows than that.
+    fn solve_range(
+        self,
+        range: &SourceRange,
+        queries: QueryList<'_>,
+        answers: impl Answers,
+    ) -> Result<()> {
+        let sink = SliceSink::new(self.state.setup.simd);
+        let mut chunks = slices::chunks(answers, 0, MAX_CHUNK_ROWS).peekable();
+        while chunks.peek().is_some() {
+            let window = range.pick(self.state, queries, &mut chunks)?;
+            let plan = window.queries.with_list(|queries| Plan::new(self.state, queries))?;
+            self.solve_held(&plan, window, &sink)?;
+        }
+        Ok(())
+    }
+
+    fn solve_held<K: Sink>(
+        self,
+        plan: &Plan<'_>,
+        window: Window<K::Notes>,
+        sink: &K,
+    ) -> Result<()> {
+        let Window { queries, chunks } = window;
+        queries.with_list(|queries| self.solve_window(plan, queries, chunks.into_iter(), sink))
+    }
+
+    /// Answers `queries` as `plan` says, and sends them to `sink` as these `chunks`.
+    fn solve_window<K: Sink>(
+        self,
+        plan: &Plan<'_>,
+        queries: QueryList<'_>,
+        chunks: impl Iterator<Item = Pending<K::Notes>> + Send,
+        sink: &K,
+    ) -> Result<()> {
+        let Self { state, observer } = self;
+        let Some(tables) = &plan.tables else { return self.deliver(None, queries, chunks, sink) };
+        let grouped =
+            state.threads.install(|| by_source::solve(state, tables, queries, observer))?;
+        self.deliver(Some(&grouped), queries, chunks, sink)
+    }
+
+    /// Sends `queries` to `sink` as these `chunks`, with their answers from `grouped` if there is one.
+    fn deliver<K: Sink>(
+        self,
+        grouped: Option<&Grouped>,
+        queries: QueryList<'_>,
+        chunks: impl Iterator<Item = Pending<K::Notes>> + Send,
+        sink: &K,
+    ) -> Result<()> {
+        let (state, mut end) = (self.state, 0);
+        let with_ranges = chunks.map(|pending| {
+            end += pending.rows;
+            (end - pending.rows..end, pending)
+        });
+        let mut write = |(worker, _): &mut (Worker<'_, K>, Chunk), notes: K::Notes| {
+            sink.write(&notes, &mut worker.encoded)
+        };
+        let stages = Stages {
+            new_worker: &|| (self.worker(sink), Chunk::new(state.width)),
+            read: &mut read_from(with_ranges),
+            cancel_read: &|| {},
+            process: &|(worker, chunk), (range, Pending { first_row, mut notes, .. })| {
+                worker.solver.check_cancelled()?;
+                queries.slice(range.clone()).load(chunk, state.board(), state.setup.simd)?;
+                let failures = match grouped {
+                    Some(grouped) => worker.solver.gather(chunk, grouped, range.start)?,
+                    None => worker.solver.solve(chunk)?,
+                };
+                let answered = Answered { first_row, chunk, failures };
+                sink.encode(answered, &mut notes, &mut worker.encoded)?;
+                Ok(notes)
+            },
+            write: if K::WRITES_IN_ORDER { Some(&mut write) } else { None },
+        };
+        stages.run(&state.threads)
+    }
+
+    fn worker<K: Sink>(self, sink: &K) -> Worker<'a, K> {
+        let solver = ChunkSolver::new(self.state, self.observer, sink.skips_failures());
+        Worker { solver, encoded: K::Encoded::default() }
+    }
+}
+
+/// How the rows of a stream were held while they waited for tables.
+#[derive(Clone, Debug, Default)]
+pub struct Windows {
+    /// How many windows were read.
+    pub count: u64,
+    /// How much of them went to temporary files.
+    pub spilled_bytes: u64,
+    /// Why the disk could not take them, so that tables may have been built more than once.
+    pub spill_failure: Option<String>,
+}
+
+#[cfg(feature = "files")]
+impl Driver<'_> {
+    /// Answers every row of `stream`.
+    pub fn solve_stream<S>(self, stream: &S) -> Result<Windows>
+    where
+        S: Stream<Notes: Serialize + DeserializeOwned>,
+    {
+        let (state, mut windows) = (self.state, Windows::default());
+        let mut reader = StreamReader::new(stream, state.width, &state.threads);
+        if let Some(pace) = Pace::new(state) {
+            self.solve_as_read(&mut reader, &pace)?;
+        }
+        let memory = state.row_memory().less(stream.overhead_bytes());
+        while !reader.has_ended {
+            let window_bytes = memory.rows(state.cache.bytes());
+            let window = window::read(state, &mut reader, window_bytes, &BufferPool::default())?;
+            windows.count += 1;
+            // A bad row is reported before tables are built, unless an earlier answer might fail.
+            if window.chunks.iter().any(|chunk| S::ends_run(&chunk.notes))
+                && !state.queries_may_fail()
+            {
+                stream.fail_early(&mut window.chunks.iter().map(|chunk| &chunk.notes))?;
+            }
+            let mut plan = window.queries.with_list(|queries| Plan::new(state, queries))?;
+            if let Some(tables) = plan.tables.as_mut().filter(|_| !reader.has_ended) {
+                tables.keep_within(memory.cache(window::held_bytes::<S>(&window)));
+                if tables.would_be_rebuilt() && windows.spill_failure.is_none() {
+                    match Spill::new(state, tables.direction, window_bytes) {
+                        Ok(spill) => {
+                            self.solve_spilled(spill, window, &mut reader, &mut windows)?;
+                            continue;
+                        }
+                        Err(reason) => windows.spill_failure = Some(reason.to_string()),
+                    }
+                }
+            }
+            self.solve_beside_cache(&plan, window, memory, stream)?;
+        }
+        Ok(windows)
+    }
+
+    /// The first way: each chunk stays in one core's cache from reading to writing. Goes on until the
+    /// stream ends, or until tables could be cheaper for the rest.
+    fn solve_as_read<S: Stream>(
+        self,
+        reader: &mut StreamReader<'_, S>,
+        pace: &Pace<'_>,
+    ) -> Result<()> {
+        let stream = reader.stream;
+        reader.for_each_chunk(
+            || pace.next_chunk_rows(),
+            || self.worker(stream),
+            |worker, Decoded { chunk, pending }| {
+                let failures = worker.solver.solve(chunk)?;
+                pace.learn(chunk, worker.solver.take_spent_ns(), stream.share_read());
+                let answered = Answered { first_row: pending.first_row, chunk, failures };
+                stream.encode(answered, &mut pending.notes, &mut worker.encoded)
+            },
+            |worker, decoded| stream.write(&decoded.pending.notes, &mut worker.encoded),
+        )
+    }
+
+    /// The second way. The window was filled before its tables were known, so if those are to be
+    /// kept, it is grouped in pieces that leave room for them.
+    fn solve_beside_cache<S: Stream>(
+        self,
+        plan: &Plan<'_>,
+        window: Window<S::Notes>,
+        memory: RowMemory,
+        stream: &S,
+    ) -> Result<()> {
+        let Some(tables) = plan.tables.as_ref().filter(|tables| tables.are_kept()) else {
+            return self.solve_held(plan, window, stream);
+        };
+        let held_bytes = window::held_bytes::<S>(&window);
+        let piece_bytes = memory.rows(tables.cache_bytes()).saturating_sub(held_bytes);
+        for piece in window::split::<S>(self.state, window, piece_bytes) {
+            self.solve_held(plan, piece, stream)?;
+        }
+        Ok(())
+    }
+
+    /// The third way, for `first` and as much of the stream after it as the disk has room for.
+    fn solve_spilled<S>(
+        self,
+        mut spill: Spill<'_>,
+        first: Window<S::Notes>,
+        reader: &mut StreamReader<'_, S>,
+        windows: &mut Windows,
+    ) -> Result<()>
+    where
+        S: Stream<Notes: Serialize + DeserializeOwned>,
+    {
+        let stream = reader.stream;
+        self.state.threads.install(|| {
+            let written = spill.write(first, reader)?;
+            windows.count += written.windows;
+            windows.spilled_bytes += written.bytes;
+            windows.spill_failure = written.failure.map(|reason| reason.to_string());
+
+            spill.answer(self.observer)?;
+            spill.read_back(|Window { queries, chunks }, grouped| {
+                let chunks = chunks.into_iter();
+                queries.with_list(|queries| self.deliver(Some(&grouped), queries, chunks, stream))
+            })
+        })
+    }
+}

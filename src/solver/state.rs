@@ -1,0 +1,98 @@
+//! What a solver, its clones and all their threads share.
+
+use std::sync::Mutex;
+
+use super::budget::{Budget, RowMemory};
+use super::cache::Cache;
+use super::engines::{Engines, Lease, QueryPool, TablePool};
+use super::stats::Counters;
+use super::threads::Threads;
+use crate::engine::{Engine, Setup, TableCost, TableEngine};
+use crate::error::{Error, Result};
+use crate::game::{Board, Width};
+use crate::tuning::MIN_QUERY_ALLOWANCE_NS;
+
+pub type TableLease<'a> = Lease<'a, dyn TableEngine, TableCost>;
+
+#[derive(Debug)]
+pub struct State {
+    pub setup: Setup,
+    /// The engine that was asked for.
+    pub choice: Engine,
+    pub width: Width,
+    /// Whether answers must be searched for costs of 2^63 or more, which are errors.
+    pub checks_costs: bool,
+    /// Whether a batch leaves its tables in the cache, for later batches.
+    pub keeps_tables: bool,
+    pub budget: Budget,
+    pub threads: Threads,
+    pub engines: Engines,
+    pub cache: Cache,
+    /// Held by the one thread that may use most of the memory for a single query.
+    pub large_search: Mutex<()>,
+    pub counters: Counters,
+}
+
+impl State {
+    pub fn board(&self) -> &Board {
+        self.setup.rule.board()
+    }
+
+    /// The table engine, unless it has failed and the query engine has taken over.
+    pub fn table_pool(&self) -> Option<&TablePool> {
+        self.engines.table.as_ref().filter(|pool| !pool.is_retired())
+    }
+
+    /// Deals with a table that could not be built. If there is a query engine, that takes over for
+    /// good. Otherwise the error stands.
+    pub fn give_up_tables(&self, builder: &mut TableLease<'_>, error: Error) -> Result<()> {
+        builder.discard();
+        if self.engines.query.is_none() {
+            return Err(error);
+        }
+        builder.pool.retire();
+        Ok(())
+    }
+
+    /// How many tables may be built at once.
+    pub fn builders(&self) -> usize {
+        self.budget.builders(self.engines.table.as_ref().map_or(0, |pool| pool.cost.builder_bytes))
+    }
+
+    /// The memory that the engines leave for rows and cached tables.
+    pub fn row_memory(&self) -> RowMemory {
+        let budget = self.budget;
+        let mut engine_bytes = match &self.engines.table {
+            Some(pool) => self.builders() as u64 * pool.cost.builder_bytes,
+            None => budget.large_search(),
+        };
+        if self.engines.query.is_some() {
+            engine_bytes += budget.shared() + budget.small_search() * budget.threads as u64;
+        }
+        budget.beside_engines(engine_bytes, self.board().cells())
+    }
+
+    /// The effort after which a search is given up for a table.
+    pub fn query_allowance_ns(&self) -> u64 {
+        match self.table_pool() {
+            Some(pool) => pool.cost.table_ns.max(MIN_QUERY_ALLOWANCE_NS) as u64,
+            None => u64::MAX,
+        }
+    }
+
+    /// What the query engine has yet to pay before its first answer.
+    pub fn setup_ns(&self, pool: &QueryPool) -> f64 {
+        if self.counters.has_used(pool.name) { 0.0 } else { pool.cost.setup_ns }
+    }
+
+    /// Whether a typical query takes microseconds, and not nanoseconds.
+    pub fn has_costly_queries(&self) -> bool {
+        self.engines.query.as_ref().is_some_and(|pool| pool.cost.query_ns > MIN_QUERY_ALLOWANCE_NS)
+    }
+
+    /// Whether a query on the board can fail to have an answer while others have theirs.
+    pub fn queries_may_fail(&self) -> bool {
+        let may_search = self.engines.query.as_ref().is_some_and(|pool| !pool.cost.is_constant);
+        self.checks_costs || may_search && self.table_pool().is_none()
+    }
+}
