@@ -1,4 +1,4 @@
-"""Lists, scalars and NumPy arrays as the arrays that the native module reads in place."""
+"""Converts lists, scalars and NumPy arrays to arrays that the native module reads in place."""
 
 from typing import Any
 
@@ -31,11 +31,11 @@ def solve(solver: _native.Solver, n: Any, k: Any) -> Answer[Any]:
 
 
 def readable(values: ArrayLike, name: str) -> NDArray[Any]:
-    """An array of integers or floats. One that is such already is not copied."""
+    """`values` as an array of integers or floats. If it already is one, it is not copied."""
     array = np.asarray(values)
     kind = array.dtype.kind
     if not hasattr(values, "__array__") and not _is_exact(array):
-        # NumPy rounds a list of mixed numbers to floats, and spells one with a string as strings.
+        # NumPy turns a list of mixed numbers into floats, and a list with any string into strings.
         return one_by_one(np.asarray(values, dtype=object), name)
     if kind in "iuf" and array.dtype.itemsize <= 8:
         return array.astype(array.dtype.newbyteorder("="), copy=False)
@@ -55,7 +55,7 @@ def _is_exact(array: NDArray[Any]) -> bool:
 def one_by_one(
     array: NDArray[Any], name: str, skipped: NDArray[np.bool_] | None = None
 ) -> NDArray[np.int64]:
-    """Converts any numbers exactly, at Python's speed. Those that are `skipped` become 0."""
+    """Converts numbers of any type exactly, in a slow loop. Those that are `skipped` become 0."""
     positions = np.zeros(array.shape, np.int64)
     for index, value in np.ndenumerate(array):
         if skipped is None or not skipped[index]:

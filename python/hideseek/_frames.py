@@ -1,4 +1,4 @@
-"""`append` for each kind of data frame. No library is imported for a frame that is not its own."""
+"""`append` for each kind of data frame. A library is imported only when a frame needs it."""
 
 import importlib.util
 import sys
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hideseek import _arrays, _native
 
-# From `_new_names` up through the kind's function, `append` and the public call to its caller.
+# Points a warning at the user's line: above `_new_names`, `_append_*`, `append` and the public call.
 _CALLER_LEVEL = 5
 
 
@@ -64,7 +64,7 @@ def _has_plain_integers(column: Any) -> bool:
 
 
 def _pandas_values(column: Any, missing: NDArray[np.bool_] | None) -> NDArray[Any]:
-    """The values of a column, and anything in the rows that are `missing`."""
+    """The values of a column. Those in the rows that are `missing` are arbitrary."""
     name, dtype = str(column.name), column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return _arrays.readable(column.to_numpy(), name)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
     from typing_extensions import Unpack
 
-# It builds no tables and starts its threads on first need, so keeping it costs next to nothing.
+# This solver builds no tables and starts its threads on first use, so it is cheap to keep.
 _CLASSIC_SOLVER = Solver()
 
 
@@ -44,7 +44,7 @@ def append(frame: Any, n: Hashable = "n", k: Hashable = "k", **options: Unpack[O
     This is `Solver(**options).append(frame, n, k)`, where `n` and `k` name columns. The keywords
     are those of `solve`.
     """
-    # Not through `Solver.append`, so that a warning is as many calls from the user's line.
+    # Calling `Solver.append` would add a stack frame, and a warning would then name the wrong line.
     from hideseek import _frames
 
     return _frames.append(_solver(options)._native, frame, n, k)

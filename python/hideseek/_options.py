@@ -29,7 +29,7 @@ class Options(TypedDict, total=False):
 
 
 def number(value: object, keyword: str, low: int = 0, high: int = POSITION_LIMIT - 1) -> int | None:
-    """A keyword's whole number, if it was given."""
+    """The value of a keyword as an int from `low` to `high`, or None if it was not given."""
     if value is None:
         return None
     whole = whole_number(value, keyword)
@@ -78,7 +78,7 @@ def size(memory: int | str) -> str:
 
 
 def absolute_paths(tables: Paths | None) -> list[str]:
-    """Absolute, so that a pickled solver finds them from another working directory."""
+    """The paths made absolute, so that a pickled solver finds them from any working directory."""
     if tables is None:
         return []
     paths = tables if isinstance(tables, Iterable) and not isinstance(tables, str) else [tables]

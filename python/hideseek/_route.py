@@ -26,7 +26,7 @@ class Route:
 
     @property
     def legs(self) -> list[Leg]:
-        """The moves with their runs folded, which is short even for a walk of 10^18 steps."""
+        """One `Leg` for each run of a move. The list is short even for a walk of 10^18 steps."""
         return [Leg(*leg) for leg in self._route.legs()]
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""`Solver`. NumPy is imported on first need, as single numbers do without it."""
+"""`Solver`. NumPy is imported on first use, as single numbers do not need it."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Solver:
         engine: `"bfs"`, `"sweep"`, `"direct"` or `"meet"`. All give the same answers, and `"auto"`
             takes the cheapest.
         threads: How many threads to work on; all cores by default.
-        memory: What it may use beside your arrays and the results, in bytes or as `"2GiB"`.
+        memory: The limit, not counting your arrays and the results, in bytes or as `"2GiB"`.
         tables: One or more `.hst` files from `hideseek precompute`. The rule is then theirs.
 
     Raises:

@@ -1,4 +1,4 @@
-"""Single Python values as integers, exactly or not at all."""
+"""Converts single Python values to integers, and refuses any that would not be exact."""
 
 import math
 import numbers
@@ -46,7 +46,7 @@ def position(value: Any, place: str) -> int:
 
 
 def _float_digits(value: object) -> int | None:
-    """The binary digits of a float, and None for an exact kind of number."""
+    """The bits of precision of a float, or None for an exact type of number."""
     if isinstance(value, float):
         return FLOAT_DIGITS
     numpy = sys.modules.get("numpy")

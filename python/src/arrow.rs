@@ -1,4 +1,4 @@
-//! An Arrow column, in any number of chunks, as a [`Column`] that is read where it lies.
+//! An Arrow column, in any number of chunks, as a [`Column`] that is read in place.
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
@@ -111,7 +111,7 @@ impl<T: ArrowPrimitiveType<Native: Number>> Column for Numbers<T> {
 /// DuckDB and Spark give sums of integers as decimals.
 struct Decimals<T: DecimalType> {
     array: PrimitiveArray<T>,
-    /// What is stored for 1.
+    /// The stored integer that represents 1, which is 10^scale.
     unit: i128,
 }
 
@@ -147,7 +147,7 @@ impl<T: DecimalType<Native: Into<i128>>> Column for Decimals<T> {
     }
 }
 
-/// The type of a column in which no value has ever been seen.
+/// A column of Arrow's null type, which libraries infer when every value is missing.
 struct Nulls;
 
 impl Column for Nulls {

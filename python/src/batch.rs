@@ -12,10 +12,10 @@ use crate::results::Results;
 pub struct Batch {
     /// N and K, each with a value for every element of `shape`.
     pub columns: [Box<dyn Column>; 2],
-    /// What messages call them.
+    /// The names of the two columns in error messages.
     pub names: [String; 2],
     pub shape: Vec<usize>,
-    /// The rows that hold no query. Their results mean nothing.
+    /// The rows in which N or K is null. Their results are arbitrary.
     pub nulls: Option<NullBuffer>,
 }
 
@@ -29,7 +29,8 @@ impl Batch {
             None => (0..rows).next(),
         };
         let Some(first_valid) = first_valid else { return Ok(results) };
-        // A null row stays where a real query starts, which takes no search and no table of its own.
+        // A null row becomes the query from a valid row's source to itself, which needs no search
+        // and no extra table.
         let [source, _] = self.query(first_valid);
         let read = |first: usize, queries: &mut [Query]| {
             let queries = bytemuck::cast_slice_mut(queries);
@@ -66,7 +67,8 @@ impl Batch {
         query[0]
     }
 
-    /// The solver saw only converted values, so the columns are asked what was there.
+    /// The exception for a bad row. The solver saw only converted values, so the message takes the
+    /// original ones from the columns.
     fn row_exception(&self, solver: &Solver, row: usize, error: &Error) -> PyErr {
         let index = self.index_prefix(row);
         for (end, position) in self.query(row).into_iter().enumerate() {

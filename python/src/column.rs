@@ -1,21 +1,22 @@
-//! One end of a batch's queries, whatever holds it, and the numbers that stand for positions.
+//! A column of sources or of targets, from NumPy or Arrow, and how its numbers become positions.
 
 use std::fmt::Debug;
 
 use half::f16;
 
-/// Stands for a value that is no position. Like a negative integer, it is off every board.
+/// Replaces a value that is not a position. Like a negative integer, it is off every board.
 pub const NOT_A_POSITION: u64 = u64::MAX;
 
 /// The N or the K of every row of a batch.
 pub trait Column: Send + Sync {
-    /// Writes the positions from row `first` on into element `end` of each of `queries`.
+    /// Writes the positions from row `first` on into element `end` (0 for N, 1 for K) of each of
+    /// `queries`.
     fn read(&self, first: usize, queries: &mut [[u64; 2]], end: usize);
 
-    /// Why the value of a row is no position on any board, if it is none.
+    /// Why the value in `row` is not a position on any board, or `None` if it is one.
     fn problem(&self, row: usize) -> Option<String>;
 
-    /// All its values, if they are 64-bit integers that lie side by side.
+    /// All the values, if they are contiguous 64-bit integers.
     fn as_slice(&self) -> Option<&[i64]>;
 }
 
@@ -23,7 +24,7 @@ pub trait Column: Send + Sync {
 pub trait Number: bytemuck::Pod + Debug + Send + Sync {
     const IS_64_BIT_INTEGER: bool = false;
 
-    /// The position that it stands for, or 2^63 or more if there is none.
+    /// The number as a position, or 2^63 or more if it is not one.
     fn position(self) -> u64;
 
     /// As [`Column::problem`].

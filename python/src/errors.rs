@@ -10,7 +10,8 @@ use pyo3::prelude::*;
 /// The exception for `error`.
 pub fn exception(error: Error) -> PyErr {
     match error {
-        // Only a batch knows how to name a row; a single query has none.
+        // `Batch` names the row of its own errors. This one is from a single query, so it has no
+        // row.
         Error::InBatch { error, .. } => exception_at("", &error),
         other => exception_at("", &other),
     }
@@ -48,8 +49,8 @@ fn advice(remedy: &Remedy) -> String {
     }
 }
 
-/// Runs `work`, and turns a panic into a `RuntimeError`. The exception that pyo3 would raise is no
-/// `Exception`, so it would end a worker process instead of failing one task.
+/// Runs `work`, and turns a panic into a `RuntimeError`. pyo3's own `PanicException` does not
+/// derive from `Exception`, so it would end a worker process instead of failing one task.
 pub fn catch_panic<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let reason = panic.downcast_ref::<String>().map(String::as_str);

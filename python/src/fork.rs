@@ -16,7 +16,8 @@ use crate::errors::exception;
 /// How many forks lie between this process and the one that loaded the module.
 static GENERATION: AtomicU64 = AtomicU64::new(0);
 
-/// Enough queries for the classic moves to use the table that all solvers of a process share.
+/// A batch of this many queries makes `direct` build the table of its classic kernel, which all the
+/// solvers of a process share.
 const SHARED_TABLE_ROWS: usize = 4096;
 
 pub fn register_hooks(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -30,7 +31,8 @@ pub fn register_hooks(module: &Bound<'_, PyModule>) -> PyResult<()> {
     Ok(())
 }
 
-/// If another thread were building that table at the fork, the child would wait for it for ever.
+/// Builds the classic kernel's table before a fork. If another thread were building it at the fork,
+/// the child would wait for that thread for ever.
 #[pyfunction]
 fn finish_shared_table() -> PyResult<()> {
     let solver = Solver::builder(&Rule::default()).threads(NonZero::<usize>::MIN).build();
@@ -44,7 +46,7 @@ fn start_generation() {
     GENERATION.fetch_add(1, Relaxed);
 }
 
-/// A solver, with the means of building it again.
+/// A solver that is built again on its first use in a child process.
 pub struct ForkSafeSolver {
     builder: SolverBuilder,
     /// Locked only under the GIL, so never during a fork.

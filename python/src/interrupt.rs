@@ -1,8 +1,9 @@
 //! Long work without the GIL, which Ctrl-C can stop.
 //!
-//! Only Python's main thread hears of signals, and only when it asks. So the work gets a thread of
-//! its own while the caller waits and asks. The work owns all that it uses, so after a signal the
-//! caller need not wait for a step that cannot be cancelled, such as building one large table.
+//! Python runs signal handlers only on its main thread, and only when that thread polls for them.
+//! So the work gets a thread of its own while the caller waits and polls. The work owns all its
+//! data, so after a signal the caller can return without waiting for a step that cannot be
+//! cancelled, such as building one large table.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -26,7 +27,8 @@ impl Observer for Cancellation {
     }
 }
 
-/// Returns what `work` does, or the exception of a signal handler that runs meanwhile.
+/// Runs `work` and returns its result, or else the exception that a signal handler raises
+/// meanwhile.
 pub fn interruptible<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(&dyn Observer) -> PyResult<T> + Send + 'static,
@@ -35,7 +37,7 @@ pub fn interruptible<T: Send + 'static>(
     let observer = cancellation.clone();
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new().name("hideseek".into()).spawn(move || {
-        // Nobody listens if the caller was interrupted.
+        // The receiver is gone if the caller was interrupted.
         let _ = sender.send(catch_panic(|| work(&*observer)));
     })?;
     py.detach(move || {

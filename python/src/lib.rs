@@ -1,7 +1,7 @@
 //! `hideseek._native`: the library's [`Solver`](hideseek::Solver) for Python.
 //!
-//! The package in `python/hideseek` is the public face. It turns keywords, lists and data frames into
-//! the few types that are taken here. Nothing here solves anything.
+//! Users import the package in `python/hideseek`, which turns keywords, lists and data frames into
+//! the few types that this module takes. All the solving is done by the library.
 
 mod arrow;
 mod batch;

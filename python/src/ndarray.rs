@@ -1,4 +1,4 @@
-//! A NumPy array of any shape and strides as a [`Column`], read in C order where it lies.
+//! A NumPy array of any shape and strides as a [`Column`], read in place in C order.
 
 #![allow(unsafe_code)]
 
@@ -33,7 +33,7 @@ pub fn column(array: &Bound<'_, PyUntypedArray>) -> PyResult<Box<dyn Column>> {
 #[derive(Clone, Copy)]
 struct Axis {
     len: usize,
-    /// In bytes.
+    /// The distance between consecutive elements, in bytes.
     stride: isize,
 }
 
@@ -43,7 +43,7 @@ struct Strided<T> {
     _array: Py<PyUntypedArray>,
     data: *const u8,
     rows: usize,
-    /// The axis that varies fastest, merged with those that carry on where it ends.
+    /// The axis that varies fastest, merged with any slower axes that are contiguous with it.
     inner: Axis,
     /// The other axes, the fastest first.
     outer: Vec<Axis>,

@@ -31,7 +31,7 @@ fn zeros(rows: usize) -> PyResult<Vec<i64>> {
 
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
-/// In small pages, the page faults of a fresh array take longer than solving.
+/// Asks for huge pages. With small ones, the page faults of a fresh array take longer than solving.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn advise_huge_pages(values: &mut [i64]) {

@@ -10,10 +10,11 @@ use pyo3::types::PyList;
 
 use crate::interrupt::interruptible;
 
-/// One fetch ends after this long: enough to hide starting its thread, and too short to notice.
+/// One fetch ends after this long: enough to repay starting its thread, and too short for a user to
+/// notice.
 const FETCH_TIME: Duration = Duration::from_micros(200);
 
-/// A Python integer and its slot in a list.
+/// The memory of a Python integer and its slot in a list.
 const BYTES_PER_LISTED_POSITION: u64 = 40;
 
 #[pyclass(frozen, module = "hideseek._native")]
@@ -36,7 +37,7 @@ impl RouteIterator {
 
 #[pymethods]
 impl RouteIterator {
-    /// The next routes, which are none only at the end.
+    /// The next few routes. The list is empty only at the end.
     fn fetch(&self, py: Python<'_>) -> PyResult<Vec<Route>> {
         let (routes, memory) = (self.routes.clone(), self.memory);
         interruptible(py, move |_| {

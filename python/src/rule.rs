@@ -30,7 +30,8 @@ pub fn open_tables(paths: &[PathBuf]) -> PyResult<Vec<Arc<TableFile>>> {
 }
 
 impl RuleRequest {
-    /// Keywords that are left out follow the `stored` tables' rule, or else the classic one.
+    /// A keyword that was left out takes its value from the rule of the `stored` tables, or else
+    /// from the classic rule.
     pub fn resolve(&self, stored: Option<&Rule>) -> PyResult<Rule> {
         let keywords = match self {
             Self::Text(text) => return text.parse().map_err(exception),

@@ -10,17 +10,18 @@ use numpy::{PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::arrow;
 use crate::batch::Batch;
 use crate::errors::{catch_panic, exception, exception_at};
 use crate::fork::ForkSafeSolver;
 use crate::interrupt::interruptible;
+use crate::ndarray;
 use crate::results::{ArrayPair, Results};
 use crate::routes::RouteIterator;
 use crate::rule::{RuleRequest, open_tables};
 use crate::stream::{ArrowColumn, ArrowTable};
-use crate::{arrow, ndarray};
 
-/// The keywords that are no part of the rule.
+/// The keywords other than those of the rule.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Settings {
@@ -89,7 +90,7 @@ impl Solver {
         Ok(signed(answer))
     }
 
-    /// Answers two arrays of one shape into flat ones, but for the rows that are `missing`.
+    /// Answers two arrays of one shape, skipping the rows that are `missing`. The results are flat.
     fn solve_arrays<'py>(
         &self,
         py: Python<'py>,
@@ -110,7 +111,8 @@ impl Solver {
         Ok(self.solve_batch(py, batch)?.into_arrays(py))
     }
 
-    /// Answers two columns of one length into a table of steps and ways, with these `names`.
+    /// Answers two columns of one length. Returns an Arrow table of steps and ways, under these
+    /// `names`.
     fn solve_columns(
         &self,
         py: Python<'_>,
@@ -158,7 +160,8 @@ impl Solver {
 impl Solver {
     fn solve_batch(&self, py: Python<'_>, batch: Batch) -> PyResult<Results> {
         let solver = self.solver.get(py)?;
-        // The batch comes back, so that its arrays are let go of under the GIL, and at once.
+        // The thread returns the batch, so that its arrays are released here, promptly and under
+        // the GIL.
         let (results, _batch) =
             interruptible(py, move |observer| Ok((batch.solve(&solver, observer), batch)))?;
         results

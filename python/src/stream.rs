@@ -1,4 +1,4 @@
-//! Tables and columns in and out through the Arrow PyCapsule interface. Nothing is copied.
+//! Imports and exports Arrow tables and columns through the PyCapsule interface, without copying.
 
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use crate::results::Results;
 
 const CAPSULE_NAME: &CStr = c"arrow_array_stream";
 
-/// A table that any Arrow library can read, any number of times.
+/// An Arrow table that any Arrow library can read, any number of times.
 #[pyclass(frozen, module = "hideseek._native")]
 pub struct ArrowTable {
     schema: SchemaRef,
@@ -73,7 +73,7 @@ impl ArrowTable {
         })
     }
 
-    /// Exports the table. The interface lets it pass over `requested_schema`, and it does.
+    /// Exports the table. `requested_schema` is ignored, which the interface allows.
     #[pyo3(signature = (requested_schema = None))]
     fn __arrow_c_stream__<'py>(
         &self,
@@ -140,7 +140,8 @@ fn read_stream<T: Send>(
     // SAFETY: a capsule of that name holds an `ArrowArrayStream`. This moves it out and leaves a
     // released one behind, as the interface asks of a consumer.
     let stream = unsafe { FFI_ArrowArrayStream::from_raw(pointer.as_ptr().cast()) };
-    // The source may run a query on other threads that need the GIL.
+    // The GIL is released because the stream's producer, such as DuckDB, may need it on other
+    // threads.
     catch_panic(|| source.py().detach(|| read(stream)))
 }
 

@@ -1,4 +1,4 @@
-//! Keeps a search within its memory and effort, and lets the caller cancel it.
+//! Keeps a search within its limits of memory and time, and lets the caller cancel it.
 
 use crate::error::Error;
 use crate::observer::Observer;
@@ -7,11 +7,11 @@ use crate::tuning::POLL_INTERVAL_NS;
 /// Why a query was given up.
 #[derive(Debug)]
 pub enum Halt {
-    /// It needs more than the meter's memory.
+    /// The search needs more memory than the meter allows.
     Memory,
-    /// It takes longer than the meter allows.
+    /// The search takes longer than the meter allows.
     Effort,
-    /// More of either would not help.
+    /// An error that more memory or time would not prevent.
     Failed(Error),
 }
 
@@ -21,20 +21,20 @@ impl From<Error> for Halt {
     }
 }
 
-/// The query of a batch at which a worker gave up. Those before it are answered.
+/// The query at which an engine gave up, and why. The queries before it have been answered.
 #[derive(Debug)]
 pub struct Stopped {
     pub index: usize,
     pub halt: Halt,
 }
 
-/// Adds up the work that searches report. It counts operations at fixed prices rather than read a
-/// clock, so the same input always takes the same decisions.
+/// Adds up the time that searches take. The time is estimated, from a fixed number of nanoseconds
+/// for each operation. No clock is read, so the same input always leads to the same decisions.
 pub struct Meter<'a> {
     max_bytes: u64,
     max_query_ns: u64,
     observer: &'a dyn Observer,
-    /// The work so far.
+    /// The estimated time of all the queries so far.
     pub spent_ns: u64,
     query_ns: u64,
     next_poll_ns: u64,
@@ -55,7 +55,7 @@ impl<'a> Meter<'a> {
         (self.query_ns, self.next_poll_ns) = (0, POLL_INTERVAL_NS);
     }
 
-    /// Records `ns` more work on the current query, which now holds `bytes`.
+    /// Records `ns` more time for the current query, whose search now takes `bytes` of memory.
     #[inline]
     pub fn charge(&mut self, ns: u64, bytes: u64) -> Result<(), Halt> {
         self.spent_ns += ns;

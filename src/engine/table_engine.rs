@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::traits::{Setup, TableCost, TableEngine};
 use crate::error::{Error, Remedy, Result};
-use crate::game::{CellWidth, Cells, Direction};
+use crate::game::{CellWidth, Direction, PackedTable};
 
 /// Cells are numbered in 32 bits, and the product of two numbers must fit in 64.
 pub const MAX_TABLE_CELLS: u64 = 1 << 31;
@@ -28,7 +28,12 @@ pub trait Fill: Debug + Send + Sync + RefUnwindSafe + 'static {
 
     /// Overwrites `table` with the answers from `start`. The table holds those from `previous`, if
     /// that is given. Returns whether every count of ways fitted its cell.
-    fn fill(&mut self, table: &mut Cells, start: Start, previous: Option<Start>) -> Result<bool>;
+    fn fill(
+        &mut self,
+        table: &mut PackedTable,
+        start: Start,
+        previous: Option<Start>,
+    ) -> Result<bool>;
 }
 
 /// Where the search of a table starts, and which way it goes.
@@ -40,15 +45,15 @@ pub struct Start {
 
 /// Makes a [`TableEngine`] of a [`Fill`]. Nothing is allocated before the first table is asked for.
 #[derive(Debug)]
-pub struct Filling<F> {
+pub struct FillEngine<F> {
     setup: Setup,
     filler: F,
     /// Starts as narrow as the rule's costs allow, and grows when a table's ways overflow it.
     width: CellWidth,
-    last: Option<(Start, Arc<Cells>)>,
+    last: Option<(Start, Arc<PackedTable>)>,
 }
 
-impl<F: Fill> Filling<F> {
+impl<F: Fill> FillEngine<F> {
     /// Refuses a rule whose narrowest table does not fit.
     pub fn new(setup: &Setup, filler: F) -> Result<Self> {
         let engine = Self::unchecked(setup, filler);
@@ -80,13 +85,13 @@ impl<F: Fill> Filling<F> {
         Ok(())
     }
 
-    fn allocate(&self) -> Result<Cells> {
+    fn allocate(&self) -> Result<PackedTable> {
         self.check_size()?;
-        Ok(Cells::new(self.width, self.setup.rule.board(), self.setup.rule.cost_bound()))
+        Ok(PackedTable::new(self.width, self.setup.rule.board(), self.setup.rule.cost_bound()))
     }
 }
 
-impl<F: Fill> TableEngine for Filling<F> {
+impl<F: Fill> TableEngine for FillEngine<F> {
     fn cost(&self) -> TableCost {
         // Under the classic moves ties never come at two doublings in a row, so the ways at most
         // double for every two bits of K, and the narrowest cells always do. Other rules can only
@@ -95,7 +100,7 @@ impl<F: Fill> TableEngine for Filling<F> {
         let board = self.setup.rule.board();
         TableCost {
             table_ns: self.filler.ns_per_cell() * board.cells() as f64,
-            table_bytes: Cells::bytes_for(widest, board),
+            table_bytes: PackedTable::bytes_for(widest, board),
             builder_bytes: self.bytes(widest).min(self.setup.table_bytes),
             searches_backwards: F::SEARCHES_BACKWARDS,
         }
@@ -105,7 +110,7 @@ impl<F: Fill> TableEngine for Filling<F> {
         Box::new(Self::unchecked(&self.setup, self.filler.fork()))
     }
 
-    fn build(&mut self, source: u64, direction: Direction) -> Result<Arc<Cells>> {
+    fn build(&mut self, source: u64, direction: Direction) -> Result<Arc<PackedTable>> {
         if let Some(table) = self.last_table(source, direction) {
             return Ok(table);
         }
@@ -133,7 +138,7 @@ impl<F: Fill> TableEngine for Filling<F> {
         }
     }
 
-    fn last_table(&self, source: u64, direction: Direction) -> Option<Arc<Cells>> {
+    fn last_table(&self, source: u64, direction: Direction) -> Option<Arc<PackedTable>> {
         let (start, table) = self.last.as_ref()?;
         (*start == Start { source, direction }).then(|| table.clone())
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::meter::{Halt, Meter, Stopped};
 use crate::error::Result;
-use crate::game::{Answer, Cells, Counting, Direction, Pair, Query, Rule, Shape};
+use crate::game::{Answer, Counting, Direction, PackedTable, Pair, Query, Rule, Shape};
 use crate::simd::Simd;
 
 /// What an engine is made from.
@@ -80,10 +80,10 @@ pub trait TableEngine: Debug + Send + Sync + RefUnwindSafe {
 
     /// Builds the table from `source`. The next table reuses its memory, unless the caller still
     /// holds it then.
-    fn build(&mut self, source: u64, direction: Direction) -> Result<Arc<Cells>>;
+    fn build(&mut self, source: u64, direction: Direction) -> Result<Arc<PackedTable>>;
 
     /// The table that was built last, if it is the one from `source`.
-    fn last_table(&self, source: u64, direction: Direction) -> Option<Arc<Cells>>;
+    fn last_table(&self, source: u64, direction: Direction) -> Option<Arc<PackedTable>>;
 }
 
 /// What a [`QueryEngine`]'s work costs, in nanoseconds of one thread.
@@ -131,7 +131,7 @@ pub trait Remaining: Debug + Send + Sync + RefUnwindSafe {
 }
 
 /// For a table that was searched backwards from the target.
-impl Remaining for Cells {
+impl Remaining for PackedTable {
     fn cost_from(&self, position: u64) -> Option<u64> {
         self.get(position).steps()
     }

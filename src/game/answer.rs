@@ -4,7 +4,8 @@ use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Pair, Query, Word};
+use super::query::Query;
+use super::word::{Pair, Word};
 use crate::error::{Error, Result};
 
 /// The least total cost of a query, and the number of routes of that cost.
@@ -33,7 +34,8 @@ pub struct Answer {
 impl Answer {
     /// The cost of an unreachable target.
     pub(crate) const NO_ROUTE: u64 = u64::MAX;
-    /// Costs saturate here: dearer than any cost that can be reported, cheaper than no route.
+    /// Stands for a cost of 2^63 or more. It is above every real cost, and below
+    /// [`Self::NO_ROUTE`].
     pub(crate) const TOO_COSTLY: u64 = 1 << 63;
     /// Stands for 2^63 or more ways.
     pub(crate) const TOO_MANY: u64 = u64::MAX;
@@ -101,7 +103,7 @@ impl Answer {
         self.steps == Self::TOO_COSTLY
     }
 
-    /// Turns a saturated cost into the error that it stands for.
+    /// Fails with [`Error::CostOverflow`] if the cost has saturated.
     pub(crate) fn checked(self, Query { n, k }: Query) -> Result<Self> {
         if self.is_too_costly() { Err(Error::CostOverflow { n, k }) } else { Ok(self) }
     }

@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Positions, Query};
+use super::positions::Positions;
+use super::query::Query;
 use crate::error::{Error, Remedy, Result};
 
-/// A stretch of the number line, less any cells that routes must avoid.
+/// A range of positions, less any cells that routes must avoid.
 ///
-/// A query outside the stretch is an error. One that starts or ends on an avoided cell is
+/// A query outside the range is an error. One that starts or ends on an avoided cell is
 /// unreachable.
 ///
 /// ```
@@ -47,7 +48,7 @@ impl Board {
         Ok(Self { min, max, avoided: Arc::default() })
     }
 
-    /// The same board, on which no route touches `cells` either. Those off the board change nothing.
+    /// The same board, with `cells` avoided as well. Any that lie off the board are ignored.
     #[must_use]
     pub fn avoiding(self, cells: &Positions) -> Self {
         let all = self.avoided.ranges().iter().chain(cells.ranges());
@@ -75,19 +76,19 @@ impl Board {
         self.max - self.min + 1
     }
 
-    /// Whether a query may name `position`.
+    /// Whether `position` lies between the first and the last, even if it is avoided.
     #[inline(always)]
     pub fn contains(&self, position: u64) -> bool {
         position.wrapping_sub(self.min) <= self.max - self.min
     }
 
-    /// Whether a route may touch `position`.
+    /// Whether `position` is on the board and not avoided.
     #[inline]
     pub fn is_open(&self, position: u64) -> bool {
         self.contains(position) && (self.avoided.is_empty() || !self.avoided.contains(position))
     }
 
-    /// Refuses a position that no query may name.
+    /// Checks that the board [contains](Self::contains) `position`.
     ///
     /// # Errors
     ///
@@ -105,7 +106,7 @@ impl Board {
         self.check(query.k)
     }
 
-    /// Whether it starts at 0 and has no holes.
+    /// Whether the board starts at 0 and has no avoided cells.
     pub(crate) fn is_plain(&self) -> bool {
         self.min == 0 && self.avoided.is_empty()
     }

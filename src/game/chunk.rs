@@ -63,7 +63,7 @@ impl Chunk {
         with_pairs!(self, pairs => Word::widen_pair(pairs.queries[index]))
     }
 
-    /// Gives each query a place for its answer, which holds any value until it is filled.
+    /// Makes `answers` as long as `queries`. Their values are arbitrary until they are filled in.
     pub fn make_room_for_answers(&mut self) {
         with_pairs!(self, pairs => pairs.answers.resize(pairs.queries.len(), Pair::default()));
     }

@@ -1,6 +1,7 @@
 //! The arithmetic of counts of routes: exact until they overflow, or modulo a number.
 
-use super::{Answer, Pair, Word};
+use super::answer::Answer;
+use super::word::{Pair, Word};
 
 /// How ways are added and multiplied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +38,7 @@ impl Counting {
         }
     }
 
-    /// Reduces a count that an engine has left exact.
+    /// Reduces the ways of `answer` by the modulus, if there is one.
     #[inline]
     pub fn reduce(self, answer: Answer) -> Answer {
         match self {
@@ -66,7 +67,7 @@ impl Counting {
         Answer { ways: self.add(a.ways, b.ways), ..a }
     }
 
-    /// Every route of `first`, followed by every route of `second`.
+    /// Joins each route of `first` to each of `second`: the steps add, and the ways multiply.
     #[inline]
     pub fn concatenate(self, first: Answer, second: Answer) -> Answer {
         if !(first.is_reachable() && second.is_reachable()) {

@@ -3,12 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::formula::Affine;
-use super::{Board, Formula};
+use super::board::Board;
+use super::formula::{Affine, Formula};
 use crate::error::{Error, Result};
 use crate::units::parse_count;
-
-const IDENTITY: Affine = Affine { factor: 1, offset: 0, divisor: 1 };
 
 /// What a move does to a position. The order of the variants is the order in which routes are listed.
 ///
@@ -34,20 +32,21 @@ pub enum Op {
     Formula(Formula),
 }
 
-/// Which way a move goes, wherever it exists on a board.
+/// Whether a move leads to higher or to lower positions on a given board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Heading {
     Up,
     Down,
     /// Up from some cells and down from others, or not known.
     Both,
-    /// It does not exist on the board.
+    /// The move exists at no position of the board.
     Nowhere,
 }
 
 impl Op {
-    /// Where this leads from `position`, or `None` if it leaves `u64`, leaves a remainder or stays
-    /// put. A formula may also be too large to compute, which only [`Op::try_apply`] tells apart.
+    /// Where the move leads from `position`, or `None` if it leaves `u64`, leaves a remainder or
+    /// stays put. A formula that is too large to compute also gives `None`; [`Op::try_apply`]
+    /// reports that as an error.
     pub fn apply(self, position: u64) -> Option<u64> {
         self.try_apply(position).unwrap_or(None)
     }
@@ -74,15 +73,15 @@ impl Op {
     /// The move as (a x + b) / d, if it has that form.
     pub(crate) fn affine(self) -> Option<Affine> {
         Some(match self {
-            Self::Add(amount) => Affine { offset: amount.into(), ..IDENTITY },
-            Self::Subtract(amount) => Affine { offset: -i128::from(amount), ..IDENTITY },
-            Self::Multiply(factor) => Affine { factor: factor.into(), ..IDENTITY },
-            Self::Divide(divisor) => Affine { divisor: divisor.into(), ..IDENTITY },
+            Self::Add(amount) => Affine { offset: amount.into(), ..Affine::IDENTITY },
+            Self::Subtract(amount) => Affine { offset: -i128::from(amount), ..Affine::IDENTITY },
+            Self::Multiply(factor) => Affine { factor: factor.into(), ..Affine::IDENTITY },
+            Self::Divide(divisor) => Affine { divisor: divisor.into(), ..Affine::IDENTITY },
             Self::Formula(formula) => formula.affine()?,
         })
     }
 
-    /// The simplest variant that does `affine`, so that equal moves are equal values.
+    /// The simplest variant that equals `affine`, so that equal moves compare equal.
     fn from_affine(affine: Affine) -> Self {
         match affine {
             Affine { factor: 1, offset: amount @ 1.., divisor: 1 } => Self::Add(amount as u64),
@@ -104,7 +103,7 @@ impl Op {
         (factor != 0).then(|| Self::from_affine(inverse))
     }
 
-    /// What it adds to a position, if that is all it does.
+    /// The amount that the move adds, if it is `+a` or `-a`.
     pub(crate) fn offset(self) -> Option<i128> {
         match self {
             Self::Add(amount) => Some(amount.into()),
@@ -136,7 +135,7 @@ impl Op {
         Err(Error::Usage(problem))
     }
 
-    /// Reads `+a`, `-a`, `*m`, `xm` or `/m`, without judging the number.
+    /// Reads `+a`, `-a`, `*m`, `xm` or `/m`. [`Op::validate`] checks the number's range later.
     fn parse_plain(text: &str) -> Option<Self> {
         let (sign, operand) = text.split_at_checked(1)?;
         let operand = parse_count(operand.trim()).ok()?;
@@ -167,15 +166,15 @@ impl Op {
             ));
         }
         match formula.affine() {
-            Some(IDENTITY) => refuse("stays where it is; remove it"),
+            Some(Affine::IDENTITY) => refuse("stays where it is; remove it"),
             Some(affine) => Ok(Self::from_affine(affine)),
             None => Ok(Self::Formula(formula)),
         }
     }
 }
 
-/// What a move gains is linear in the position, so its signs at the first and the last cell that
-/// land on the board settle all the others.
+/// A move's gain (where it lands, minus where it starts) is linear in the position. So the gains at
+/// the first and the last cell from which it lands on the board decide its heading.
 fn heading_of(Affine { factor, offset, divisor }: Affine, board: &Board) -> Heading {
     let (min, max) = (i128::from(board.min()), i128::from(board.max()));
     // Positions have 63 bits and the coefficients 64, so only the sum can saturate, beyond any board.
@@ -198,7 +197,8 @@ fn heading_of(Affine { factor, offset, divisor }: Affine, board: &Board) -> Head
     }
 }
 
-/// The first of `low..=high` at which `holds` turns true for good, or `high + 1`.
+/// Binary search for the first of `low..=high` at which `holds` is true, or `high + 1` if there is
+/// none. Once true, `holds` must stay true.
 fn first_where(mut low: i128, mut high: i128, holds: impl Fn(i128) -> bool) -> i128 {
     while low <= high {
         let middle = low + (high - low) / 2;
@@ -246,7 +246,7 @@ impl Move {
         Self { op, cost }
     }
 
-    /// Text that `is_stored` was written by `Display`, and may be longer than a typed move.
+    /// `is_stored` says that `Display` wrote the text, which may then be longer than a typed move.
     pub(super) fn parse(text: &str, is_stored: bool) -> Result<Self> {
         let text = text.trim();
         if text.is_empty() {
@@ -283,6 +283,23 @@ impl fmt::Display for Move {
         match self.cost {
             1 => write!(formatter, "{}", self.op),
             cost => write!(formatter, "{}:{cost}", self.op),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_move_read_as_a_formula_has_the_same_values() {
+        for amount in (2..=11).chain((4..=17).map(|power| 1 << power)).chain([u64::MAX]) {
+            for op in [Op::Add, Op::Subtract, Op::Multiply, Op::Divide].map(|make| make(amount)) {
+                let formula = Formula::parse(&op.to_string()).unwrap();
+                for x in [1, 2, 30, 131_072, 10u64.pow(18), u64::MAX] {
+                    assert_eq!(formula.evaluate(x), Ok(op.apply(x)), "{op} at {x}");
+                }
+            }
         }
     }
 }

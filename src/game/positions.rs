@@ -20,7 +20,7 @@ use crate::units::parse_count;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Positions {
-    /// Ascending, with a gap between any two.
+    /// The ranges are ascending, and no two overlap or touch.
     ranges: Vec<RangeInclusive<u64>>,
 }
 

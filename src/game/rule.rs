@@ -5,8 +5,10 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
 
+use super::board::Board;
 use super::chunk::Width;
-use super::{Board, Heading, Move, Shape};
+use super::moves::{Heading, Move};
+use super::shape::Shape;
 use crate::error::{Error, Result};
 
 const MAX_MOVES: usize = 64;
@@ -65,8 +67,8 @@ impl Rule {
             return refuse(format!("a rule has 1 to {MAX_MOVES} moves, not {}", moves.len()));
         }
         moves.iter().try_for_each(|step| step.op.validate())?;
-        if let Some(twins) = moves.windows(2).find(|pair| pair[0].op == pair[1].op) {
-            return refuse(format!("the move `{}` is given twice; keep one", twins[0].op));
+        if let Some(pair) = moves.windows(2).find(|pair| pair[0].op == pair[1].op) {
+            return refuse(format!("the move `{}` is given twice; keep one", pair[0].op));
         }
         let rule = Self { moves, board };
         rule.check_free_moves().map_err(Error::Usage)?;
@@ -112,7 +114,7 @@ impl Rule {
     }
 
     pub(crate) fn shape(&self) -> Shape {
-        Shape::of(self)
+        Shape::of(&self.moves, &self.board)
     }
 
     /// The text of the rule, cut short if it is too long for a message.
@@ -130,7 +132,7 @@ impl Rule {
         self.max() < 1 << 31 && self.shape().is_classic()
     }
 
-    /// The narrowest integers that are sure to hold its queries and answers.
+    /// The narrowest integers that are sure to hold the rule's queries and answers.
     pub(crate) fn width(&self) -> Width {
         if self.has_narrow_answers() { Width::Narrow } else { Width::Wide }
     }
@@ -141,29 +143,35 @@ impl Rule {
         (cost > 0 && self.moves.iter().all(|step| step.cost == cost)).then_some(cost)
     }
 
+    /// Whether breadth-first search finds the least costs: all moves cost the same, and no total
+    /// can overflow.
+    pub(crate) fn allows_breadth_first(&self) -> bool {
+        self.uniform_cost().is_some() && !self.costs_may_overflow()
+    }
+
     pub(crate) fn has_free_moves(&self) -> bool {
         self.moves.iter().any(|step| step.cost == 0)
     }
 
-    /// The free moves all go one way, if there are any. This says which.
+    /// Whether the rule has free moves, and they go down. They never go both up and down.
     pub(crate) fn free_moves_go_down(&self) -> bool {
-        self.free_move_heading(Heading::Down).is_some()
+        self.find_free_move(Heading::Down).is_some()
     }
 
-    fn free_move_heading(&self, heading: Heading) -> Option<&Move> {
+    fn find_free_move(&self, heading: Heading) -> Option<&Move> {
         self.moves.iter().find(|step| step.cost == 0 && step.op.heading(&self.board) == heading)
     }
 
     fn check_free_moves(&self) -> Result<(), String> {
         const LOOP: &str = "so routes could loop for nothing";
-        if let Some(step) = self.free_move_heading(Heading::Both) {
+        if let Some(step) = self.find_free_move(Heading::Both) {
             let why = match step.op.affine() {
                 Some(_) => format!("goes both up and down on this board, {LOOP}"),
                 None => "does not have the form (a*x+b)/d".into(),
             };
             return Err(format!("the free move `{step}` {why}; give it a cost"));
         }
-        match (self.free_move_heading(Heading::Up), self.free_move_heading(Heading::Down)) {
+        match (self.find_free_move(Heading::Up), self.find_free_move(Heading::Down)) {
             (Some(up), Some(down)) => Err(format!(
                 "the free moves `{up}` and `{down}` go in opposite directions, {LOOP}; give one of \
                  them a cost"
@@ -172,10 +180,11 @@ impl Rule {
         }
     }
 
-    /// No cheapest route costs more, even after one more move, as it visits no position twice.
+    /// An upper bound on the cost of a cheapest route plus one more move. It holds because such a
+    /// route visits no position twice.
     pub(crate) fn cost_bound(&self) -> u64 {
-        let dearest = self.moves.iter().map(|step| step.cost).max().unwrap_or(0);
-        dearest.saturating_mul(self.board.cells())
+        let max_cost = self.moves.iter().map(|step| step.cost).max().unwrap_or(0);
+        max_cost.saturating_mul(self.board.cells())
     }
 
     /// Whether some least cost might reach 2^63.
@@ -188,7 +197,8 @@ fn parse_moves(list: &str, is_stored: bool) -> Result<Vec<Move>> {
     let (mut moves, mut spellings) = (vec![], FxHashMap::default());
     for text in list.split(',').map(str::trim) {
         let step = Move::parse(text, is_stored)?;
-        // Only here are the spellings known. `Rule::new_on` refuses the other duplicates.
+        // Two spellings of one move are refused here, where the message can quote both.
+        // `Rule::new_on` refuses any other duplicate.
         if let Some(earlier) = spellings.insert(step.op, text).filter(|&earlier| earlier != text) {
             let (earlier, text) = (earlier.escape_debug(), text.escape_debug());
             return Err(Error::Usage(format!(

@@ -1,10 +1,11 @@
-//! Classifies a rule. An engine decides from the [`Shape`] alone whether it applies, so no fast path
-//! can overlook a property of the moves or of the board.
+//! Classifies a rule. An engine decides whether it serves a rule from the [`Shape`] alone, so that
+//! no fast path can overlook a property of the moves or of the board.
 
+use super::board::Board;
 use super::formula::Affine;
-use super::{Move, Op, Rule};
+use super::moves::{Move, Op};
 
-/// What is special about a rule, from the most to the least.
+/// The classes of rule, from the most specific to the most general.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shape {
     /// `+1,-1,*2`, each of cost 1, on a board from 0 with no holes.
@@ -15,17 +16,18 @@ pub enum Shape {
     General,
 }
 
-/// A rule of offsets that are not free, and of jumps.
+/// A rule whose moves are all [`Offset`]s that are not free, or [`Jump`]s.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Linear {
-    /// Those that fit on the board.
+    /// The rule's offsets, without those that are too long for the board.
     pub offsets: Vec<Offset>,
     pub jumps: Vec<Jump>,
     /// The first position of the board.
     pub min: u64,
     /// The last position of the board.
     pub max: u64,
-    /// Whether these are the rule's moves undone, as its own divide. They then lead from K to N.
+    /// Whether the rule's own moves divide. The offsets and jumps here are then their inverses, and
+    /// lead from K to N.
     pub is_reversed: bool,
 }
 
@@ -48,9 +50,10 @@ impl Shape {
     pub(super) const CLASSIC_MOVES: [Move; 3] =
         [Move::new(Op::Add(1), 1), Move::new(Op::Subtract(1), 1), Move::new(Op::Multiply(2), 1)];
 
-    pub fn of(rule: &Rule) -> Self {
-        match Linear::of(rule) {
-            Some(linear) if linear.min == 0 && rule.moves() == Self::CLASSIC_MOVES => {
+    /// `moves` must be sorted, as those of a rule are.
+    pub(super) fn of(moves: &[Move], board: &Board) -> Self {
+        match Linear::of(moves, board) {
+            Some(linear) if linear.min == 0 && moves == Self::CLASSIC_MOVES => {
                 Self::Classic(linear)
             }
             Some(linear) => Self::Linear(linear),
@@ -64,13 +67,12 @@ impl Shape {
 }
 
 impl Linear {
-    fn of(rule: &Rule) -> Option<Self> {
-        let board = rule.board();
+    fn of(moves: &[Move], board: &Board) -> Option<Self> {
         if !board.avoided().is_empty() {
             return None;
         }
         let (mut offsets, mut multiplying, mut dividing) = (vec![], vec![], vec![]);
-        for &Move { op, cost } in rule.moves() {
+        for &Move { op, cost } in moves {
             match op.affine()? {
                 Affine { factor: 1, offset, divisor: 1 } => {
                     if offset.unsigned_abs() < board.cells().into() {
@@ -87,8 +89,8 @@ impl Linear {
             }
         }
         let is_reversed = !dividing.is_empty();
-        let walks_for_free = offsets.iter().any(|offset| offset.cost == 0);
-        if walks_for_free || is_reversed && !multiplying.is_empty() {
+        let has_free_offset = offsets.iter().any(|offset| offset.cost == 0);
+        if has_free_offset || is_reversed && !multiplying.is_empty() {
             return None;
         }
         if is_reversed {

@@ -1,4 +1,4 @@
-//! The two widths in which batches travel.
+//! The integer types in which queries and answers are held.
 
 use std::fmt::Debug;
 
@@ -7,13 +7,15 @@ use bytemuck::Pod;
 /// A query `[n, k]` or an answer `[steps, ways]` in a batch.
 pub type Pair<W> = [W; 2];
 
-/// `u64` holds any batch. `u32` halves the memory traffic: it holds the queries of any board below
-/// 2^31, and on such a board the answers of the classic moves.
-pub trait Word: Position + Pod + Ord + Default + Debug + Into<u64> {
-    /// Drops the high bits, which keeps any value that the rule allows, and -1.
+/// `u32` or `u64`, as the type of the four numbers of a row.
+///
+/// `u64` holds any query and any answer. `u32` halves the memory traffic: it holds the queries of
+/// any board below 2^31, and on such a board the answers of the classic moves.
+pub trait Word: PositionInteger + Pod + Ord + Default + Debug + Into<u64> {
+    /// Drops the high bits. That preserves -1, and any value of a rule that allows this width.
     fn narrow(value: u64) -> Self;
 
-    /// Narrows both. `array::map` would do, but is not reliably inlined into vector loops.
+    /// Narrows both values. `array::map` would do, but is not reliably inlined into vector loops.
     #[inline(always)]
     fn narrow_pair([first, second]: Pair<u64>) -> Pair<Self> {
         [Self::narrow(first), Self::narrow(second)]
@@ -54,17 +56,17 @@ impl Word for u64 {
 }
 
 /// An integer in which a caller may hold N or K.
-pub trait Position: Copy + Send + Sync {
-    /// Whether it can be negative.
+pub trait PositionInteger: Copy + Send + Sync {
+    /// Whether the type has negative values.
     const IS_SIGNED: bool;
 
-    /// A negative value comes out as 2^63 or more, which is off every board.
+    /// Converts to `u64`. A negative value becomes 2^63 or more, which is off every board.
     fn widen(self) -> u64;
 }
 
-macro_rules! impl_position {
+macro_rules! impl_position_integer {
     ($($integer:ty),*) => {$(
-        impl Position for $integer {
+        impl PositionInteger for $integer {
             const IS_SIGNED: bool = Self::MIN != 0;
 
             #[inline(always)]
@@ -74,4 +76,4 @@ macro_rules! impl_position {
         }
     )*};
 }
-impl_position!(u32, u64, i32, i64);
+impl_position_integer!(u32, u64, i32, i64);

@@ -109,7 +109,7 @@ impl<'a> TableEncoder<'a> {
     pub fn start(&mut self, table: &Table) -> Result<()> {
         self.layout = self.simd.run(
             #[inline(always)]
-            || CellLayout::narrowest(&table.cells),
+            || CellLayout::narrowest(&table.packed),
         );
         self.encode(table, 0)
     }
@@ -158,7 +158,7 @@ impl<'a> TableEncoder<'a> {
             Export::TableFile => {
                 self.simd.run(
                     #[inline(always)]
-                    || self.layout.pack(&table.cells, cells, &mut self.packed),
+                    || self.layout.pack(&table.packed, cells, &mut self.packed),
                 );
                 self.checksum.update(&self.packed);
                 Ok(())

@@ -67,8 +67,8 @@ impl Precompute {
                 sampled_bytes += bytes.len() as u64;
                 Ok(())
             })?;
-            if table.cells.bytes() <= room || tables == 1 {
-                room = room.saturating_sub(table.cells.bytes());
+            if table.packed.bytes() <= room || tables == 1 {
+                room = room.saturating_sub(table.packed.bytes());
                 self.samples.insert(source, table);
             }
         }

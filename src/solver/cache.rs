@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::position_set::PositionSet;
 use crate::error::Result;
-use crate::game::{Answer, Cells, Direction, Pair, Word};
+use crate::game::{Answer, Direction, PackedTable, Pair, Word};
 use crate::store::{StoredTable, TableSet};
 use crate::sync::lock;
 
 /// The table of one source, wherever it lies.
 pub enum Lookup<'a> {
-    InMemory(Arc<Cells>),
+    InMemory(Arc<PackedTable>),
     Stored(StoredTable<'a>),
 }
 
@@ -42,7 +42,7 @@ pub struct Cache {
 
 #[derive(Debug, Default)]
 struct Built {
-    tables: FxHashMap<(Direction, u64), Arc<Cells>>,
+    tables: FxHashMap<(Direction, u64), Arc<PackedTable>>,
     bytes: u64,
 }
 
@@ -73,7 +73,11 @@ impl Cache {
     }
 
     /// The built tables from any of `sources`. They stay valid if the cache drops them later.
-    pub fn built(&self, sources: &PositionSet, direction: Direction) -> FxHashMap<u64, Arc<Cells>> {
+    pub fn built(
+        &self,
+        sources: &PositionSet,
+        direction: Direction,
+    ) -> FxHashMap<u64, Arc<PackedTable>> {
         let mut found = FxHashMap::default();
         for (&(table_direction, source), table) in &lock(&self.built).tables {
             if table_direction == direction && sources.contains(source) {
@@ -84,7 +88,13 @@ impl Cache {
     }
 
     /// Keeps `table` if the cache then stays within `max_bytes`.
-    pub fn offer(&self, source: u64, direction: Direction, table: &Arc<Cells>, max_bytes: u64) {
+    pub fn offer(
+        &self,
+        source: u64,
+        direction: Direction,
+        table: &Arc<PackedTable>,
+        max_bytes: u64,
+    ) {
         let mut built = lock(&self.built);
         if built.bytes + table.bytes() <= max_bytes
             && built.tables.insert((direction, source), table.clone()).is_none()

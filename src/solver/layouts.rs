@@ -1,6 +1,6 @@
 //! The layouts in which a batch's queries may come and its answers may go.
 
-use crate::game::{Answer, Pair, Position, Query};
+use crate::game::{Answer, Pair, PositionInteger, Query};
 
 /// Queries for [`Solver::solve_batch`](crate::Solver::solve_batch), read where they lie:
 ///
@@ -92,7 +92,7 @@ impl sealed::Queries for &[Query] {
     }
 }
 
-impl<T: Position> sealed::Queries for &[[T; 2]] {
+impl<T: PositionInteger> sealed::Queries for &[[T; 2]] {
     const IS_SIGNED: bool = T::IS_SIGNED;
 
     fn count(self) -> usize {
@@ -107,7 +107,7 @@ impl<T: Position> sealed::Queries for &[[T; 2]] {
     }
 }
 
-impl<T: Position> sealed::Queries for (&[T], &[T]) {
+impl<T: PositionInteger> sealed::Queries for (&[T], &[T]) {
     const IS_SIGNED: bool = T::IS_SIGNED;
 
     fn count(self) -> usize {

@@ -7,7 +7,7 @@ use super::budget::DEFAULT_MEMORY;
 use super::engines::table_engine;
 use crate::engine::{Engine, Setup, TableEngine};
 use crate::error::Result;
-use crate::game::{Answer, Cells, Counting, Direction, Query, Rule};
+use crate::game::{Answer, Counting, Direction, PackedTable, Query, Rule};
 
 /// The answers from one source to every position of the board, in one flat array.
 ///
@@ -25,7 +25,7 @@ pub struct Table {
     rule: Rule,
     source: u64,
     counting: Counting,
-    pub(crate) cells: Arc<Cells>,
+    pub(crate) packed: Arc<PackedTable>,
 }
 
 impl Table {
@@ -70,13 +70,13 @@ impl Table {
     #[inline]
     pub fn get(&self, target: u64) -> Result<Answer> {
         self.rule.board().check(target)?;
-        self.counting.reduce(self.cells.get(target)).checked(Query::new(self.source, target))
+        self.counting.reduce(self.packed.get(target)).checked(Query::new(self.source, target))
     }
 
     /// Replaces queries from its source by their answers. A cost that overflowed stays saturated.
     #[cfg(feature = "files")]
     pub(crate) fn look_up<W: crate::game::Word>(&self, slots: &mut [crate::game::Pair<W>]) {
-        self.cells.look_up(slots);
+        self.packed.look_up(slots);
         self.counting.reduce_all(slots);
     }
 }
@@ -102,8 +102,8 @@ impl TableBuilder {
     pub fn build(&mut self, source: u64) -> Result<Table> {
         let Setup { rule, counting, .. } = &self.setup;
         rule.board().check(source)?;
-        let cells = self.engine.build(source, Direction::Forward)?;
-        Ok(Table { rule: rule.clone(), source, counting: *counting, cells })
+        let packed = self.engine.build(source, Direction::Forward)?;
+        Ok(Table { rule: rule.clone(), source, counting: *counting, packed })
     }
 }
 

@@ -8,7 +8,7 @@ use super::cache::Lookup;
 use super::position_set::PositionSet;
 use super::state::{State, TableLease};
 use crate::error::Result;
-use crate::game::{Cells, Direction};
+use crate::game::{Direction, PackedTable};
 use crate::sync::lock;
 
 /// One table for each of a set of sources.
@@ -23,7 +23,7 @@ pub struct Tables<'a> {
     pub stored: u64,
     /// How many tables are to be built. If 0, a source whose table is not at hand gets none.
     pub to_build: u64,
-    owned: Mutex<FxHashMap<u64, Arc<Cells>>>,
+    owned: Mutex<FxHashMap<u64, Arc<PackedTable>>>,
     /// The limit of the cache, if new tables are kept.
     cache_limit: Option<u64>,
 }
@@ -128,7 +128,7 @@ pub fn build(
     builder: &mut TableLease<'_>,
     source: u64,
     direction: Direction,
-) -> Result<Option<Arc<Cells>>> {
+) -> Result<Option<Arc<PackedTable>>> {
     // A source with more rows than fit in memory asks for its table once for each window.
     if let Some(table) = builder.engine().last_table(source, direction) {
         return Ok(Some(table));

@@ -9,14 +9,14 @@ pub(super) const SATURATED: u64 = 1 << 63;
 /// unreachable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CellLayout {
-    /// From 1 to 16.
+    /// The size of a cell, from 1 to 16.
     pub bytes: u8,
-    /// From 1 to 64.
+    /// The bits of the ways, from 1 to 64.
     pub ways_bits: u8,
 }
 
 impl CellLayout {
-    /// Whether a reader can use it: the steps, too, must fit in 64 bits, but for padding.
+    /// Whether both fields are in range, and leave the steps at most 64 bits and 7 of padding.
     pub(super) fn is_valid(self) -> bool {
         let bits = 8 * u32::from(self.bytes);
         (1..=64).contains(&self.ways_bits)

@@ -14,10 +14,11 @@ use crate::game::{Answer, Pair, Query, Rule, Word};
 use crate::observer::Observer;
 use crate::simd::prefetch;
 
-/// No more of a table than this is left mapped while it is checked or used in bulk.
+/// At most this much of a table stays resident while its checksum is computed.
 const RESIDENT_BYTES: usize = 2 << 20;
 
-/// A read of a map brings in about 64 KiB around it, so this many map four times [`RESIDENT_BYTES`].
+/// Reading a mapped byte brings in about 64 KiB around it. So this many look-ups can make four
+/// times [`RESIDENT_BYTES`] resident.
 const LOOK_UPS_PER_RELEASE: usize = 4 * RESIDENT_BYTES / (64 << 10);
 
 /// A memory-mapped `.hst` file, as `hideseek precompute` writes it.
@@ -41,8 +42,9 @@ const LOOK_UPS_PER_RELEASE: usize = 4 * RESIDENT_BYTES / (64 << 10);
 pub struct TableFile {
     bytes: WatchedFile,
     index: Index,
-    place_of: FxHashMap<u64, usize>,
-    /// For each table, the file's stamp when its checksum last matched, or 0.
+    number_of_source: FxHashMap<u64, usize>,
+    /// For each table, the file's [stamp](WatchedFile::stamp) when its checksum last matched, or 0
+    /// if it never has.
     checked_at: Vec<AtomicU64>,
 }
 
@@ -56,9 +58,9 @@ impl TableFile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let bytes = WatchedFile::open(path.as_ref())?;
         let index = Index::read(&bytes).map_err(|problem| Error::data(bytes.name(), problem))?;
-        let place_of = index.entries.iter().map(|entry| entry.source).zip(0..).collect();
+        let number_of_source = index.entries.iter().map(|entry| entry.source).zip(0..).collect();
         let checked_at = index.entries.iter().map(|_| AtomicU64::new(0)).collect();
-        Ok(Self { bytes, index, place_of, checked_at })
+        Ok(Self { bytes, index, number_of_source, checked_at })
     }
 
     /// The version of the file's format.
@@ -104,22 +106,23 @@ impl TableFile {
         self.verify_observed(&())
     }
 
-    /// As [`TableFile::verify`]. The `observer` hears of each table, and may cancel.
+    /// As [`TableFile::verify`]. The `observer` is told of each table that has been checked, and
+    /// may cancel.
     ///
     /// # Errors
     ///
     /// As for [`TableFile::verify`], and [`Error::Cancelled`].
     pub fn verify_observed(&self, observer: &dyn Observer) -> Result<()> {
-        let check = |place| {
+        let check = |number| {
             if observer.is_cancelled() {
                 return Err(Error::Cancelled);
             }
-            self.bytes.release(self.reading(place, |entry| self.span(entry))?);
+            self.bytes.release(self.read_checked(number, |entry| self.span(entry))?);
             observer.advance(1);
             Ok(())
         };
-        let places = (0..self.index.entries.len()).into_par_iter();
-        places.map(check).find_first(Result::is_err).unwrap_or(Ok(()))
+        let numbers = (0..self.index.entries.len()).into_par_iter();
+        numbers.map(check).find_first(Result::is_err).unwrap_or(Ok(()))
     }
 
     pub(super) fn name(&self) -> &str {
@@ -128,24 +131,24 @@ impl TableFile {
 
     /// The table from `source`, if there is one.
     pub(super) fn table(&self, source: u64) -> Option<StoredTable<'_>> {
-        self.place_of.get(&source).map(|&place| StoredTable { file: self, place })
+        self.number_of_source.get(&source).map(|&number| StoredTable { file: self, number })
     }
 
     /// Runs `read` on a table, and checks the table both before and after.
-    fn reading<T>(&self, place: usize, read: impl FnOnce(&Entry) -> T) -> Result<T> {
-        // Checking first keeps a cut file from being read, and brings the table into the cache.
-        self.check(place)?;
-        let result = read(&self.index.entries[place]);
-        self.check(place).map(|()| result)
+    fn read_checked<T>(&self, number: usize, read: impl FnOnce(&Entry) -> T) -> Result<T> {
+        // Checking first avoids reading a truncated file, and brings the table into the cache.
+        self.check(number)?;
+        let result = read(&self.index.entries[number]);
+        self.check(number).map(|()| result)
     }
 
-    fn check(&self, place: usize) -> Result<()> {
-        let (entry, stamp) = (&self.index.entries[place], self.bytes.stamp()?);
-        if self.checked_at[place].load(Relaxed) == stamp {
+    fn check(&self, number: usize) -> Result<()> {
+        let (entry, stamp) = (&self.index.entries[number], self.bytes.stamp()?);
+        if self.checked_at[number].load(Relaxed) == stamp {
             return Ok(());
         }
         if self.checksum(self.span(entry)) == entry.checksum {
-            self.checked_at[place].store(stamp, Relaxed);
+            self.checked_at[number].store(stamp, Relaxed);
             return Ok(());
         }
         if !self.bytes.is_as_opened(stamp) {
@@ -193,22 +196,22 @@ impl TableFile {
 /// One table of a [`TableFile`].
 pub struct StoredTable<'a> {
     file: &'a TableFile,
-    /// Its place in the file's index.
-    place: usize,
+    /// The number of the table's entry in the file's index.
+    number: usize,
 }
 
 impl StoredTable<'_> {
     /// The answer for a target on the board. A cost that overflowed stays saturated.
     pub fn get(&self, target: u64) -> Result<Answer> {
-        self.file.reading(self.place, |entry| self.file.cell(entry, target))
+        self.file.read_checked(self.number, |entry| self.file.cell(entry, target))
     }
 
-    /// Replaces each `[source, target]` of `runs` by its answer, then gives the pages back.
+    /// Replaces each `[source, target]` of `runs` by its answer, then releases the table's pages.
     pub fn look_up<W: Word>(&self, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
         let file = self.file;
-        file.reading(self.place, |entry| {
+        file.read_checked(self.number, |entry| {
             let span = file.span(entry);
-            // Each look-up in a large table may map new pages, so those are given back often.
+            // Each look-up in a large table may bring in new pages, so they are released often.
             let is_large = span.len() > 4 * RESIDENT_BYTES;
             for slots in runs.iter_mut().flat_map(|run| run.chunks_mut(LOOK_UPS_PER_RELEASE)) {
                 for slot in slots {
@@ -222,8 +225,8 @@ impl StoredTable<'_> {
         })
     }
 
-    /// Only a count of 2^63 or more makes the ways take all 64 bits.
+    /// Whether some count in the table may be 2^63 or more. Only then do the ways take all 64 bits.
     pub(super) fn may_have_overflowed(&self) -> bool {
-        self.file.index.entries[self.place].layout.ways_bits == 64
+        self.file.index.entries[self.number].layout.ways_bits == 64
     }
 }

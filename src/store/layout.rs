@@ -1,4 +1,4 @@
-//! The header and the index of a table file: written, and read back with every field checked.
+//! Writes the header and the index of a table file, and reads them with every field checked.
 //!
 //! The tables lie between the two with no gaps, so each byte of the file is under one checksum.
 //! The index comes last because a table's size is known only once it has been built.
@@ -16,13 +16,13 @@ const CHECKSUM_BYTES: usize = 4;
 /// Where one table is, and how to check and read it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// The position that its routes start from.
+    /// The source of the table.
     pub source: u64,
-    /// Of its first cell, from the start of the file.
+    /// The offset of its first cell from the start of the file.
     pub offset: u64,
     /// The CRC-32 of its cells.
     pub checksum: u32,
-    /// How they are packed.
+    /// How its cells are packed.
     pub layout: CellLayout,
 }
 
@@ -33,11 +33,11 @@ pub struct Index {
     pub version: u32,
     /// The rule of all the tables.
     pub rule: Rule,
-    /// In ascending order of source.
+    /// One entry for each table, in ascending order of source.
     pub entries: Vec<Entry>,
 }
 
-/// The start of a file of `tables` tables, in the oldest version that can hold `rule`.
+/// The header of a file of `tables` tables, in the oldest version that can hold `rule`.
 #[cfg(feature = "files")]
 pub fn header(rule: &Rule, tables: u64) -> Vec<u8> {
     let version = version_for(rule);
@@ -51,7 +51,7 @@ pub fn header(rule: &Rule, tables: u64) -> Vec<u8> {
         bytes.extend(rule.board().min().to_le_bytes());
     }
     bytes.extend(text.as_bytes());
-    sealed(bytes)
+    with_checksum(bytes)
 }
 
 fn version_for(rule: &Rule) -> u32 {
@@ -60,13 +60,13 @@ fn version_for(rule: &Rule) -> u32 {
 }
 
 #[cfg(feature = "files")]
-fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
+fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
 /// The bytes before the checksum, if that matches them.
-fn unsealed(bytes: &[u8]) -> Option<&[u8]> {
+fn without_checksum(bytes: &[u8]) -> Option<&[u8]> {
     let (content, checksum) = bytes.split_last_chunk()?;
     (crc32fast::hash(content) == u32::from_le_bytes(*checksum)).then_some(content)
 }
@@ -87,12 +87,12 @@ impl Entry {
 }
 
 impl Index {
-    /// The size of the end of a file of `tables` tables.
+    /// The size of the index of `tables` tables, with its checksum.
     pub fn size(tables: u64) -> u64 {
         tables.saturating_mul(ENTRY_BYTES as u64).saturating_add(CHECKSUM_BYTES as u64)
     }
 
-    /// The end of a file with these tables.
+    /// The index of these tables, with its checksum.
     #[cfg(feature = "files")]
     pub fn encode(entries: &[Entry]) -> Vec<u8> {
         let mut bytes = vec![];
@@ -102,10 +102,10 @@ impl Index {
             bytes.extend(entry.checksum.to_le_bytes());
             bytes.extend([entry.layout.bytes, entry.layout.ways_bits, 0, 0]);
         }
-        sealed(bytes)
+        with_checksum(bytes)
     }
 
-    /// Reads the two ends of `file`. On success every table is known to lie inside it.
+    /// Reads the header and the index of `file`. On success every table is known to lie inside it.
     pub fn read(file: &[u8]) -> Result<Self, String> {
         let damaged = |part| {
             format!("the {part} is damaged or the file is truncated; copy or precompute it again")
@@ -138,10 +138,10 @@ fn read_header(file: &[u8], mut fields: &[u8], version: u32) -> Option<(Rule, u6
     let max = u64::from_le_bytes(take(&mut fields)?);
     let tables = u64::from_le_bytes(take(&mut fields)?);
     let min = if version >= 2 { u64::from_le_bytes(take(&mut fields)?) } else { 0 };
-    // A copy, as another program could change mapped bytes after they were found to be UTF-8.
+    // The text is copied, as another program could change the mapped bytes after the UTF-8 check.
     let text = String::from_utf8(fields.split_off(..length)?.to_vec()).ok()?;
     let header = file.get(..file.len() - fields.len() + CHECKSUM_BYTES)?;
-    unsealed(header)?;
+    without_checksum(header)?;
     let rule: Rule = if version >= 2 { text.parse() } else { Rule::parse(&text, max) }.ok()?;
     let is_consistent = (rule.board().min(), rule.max()) == (min, max)
         && version >= version_for(&rule)
@@ -151,7 +151,7 @@ fn read_header(file: &[u8], mut fields: &[u8], version: u32) -> Option<(Rule, u6
 
 fn read_entries(file: &[u8], rule: &Rule, tables: u64, header_size: u64) -> Option<Vec<Entry>> {
     let start = (file.len() as u64).checked_sub(Index::size(tables))?;
-    let entries: Vec<Entry> = unsealed(&file[start as usize..])?
+    let entries: Vec<Entry> = without_checksum(&file[start as usize..])?
         .chunks(ENTRY_BYTES)
         .map(Entry::read)
         .collect::<Option<_>>()?;

@@ -6,7 +6,7 @@ use super::file::{StoredTable, TableFile};
 use crate::error::{Error, Result};
 use crate::game::{Counting, Rule};
 
-/// Shards of one rule. Where two hold the same source, the first is used.
+/// Table files of one rule. If two hold the same source, the first is used.
 #[derive(Debug)]
 pub struct TableSet {
     files: Vec<Arc<TableFile>>,

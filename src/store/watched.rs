@@ -1,4 +1,4 @@
-//! A mapped file that notices being overwritten in place, which changes the mapped bytes too.
+//! A mapped file that detects being overwritten in place, which would change the mapped bytes too.
 
 use std::fs::{File, Metadata};
 use std::io;
@@ -35,9 +35,11 @@ impl WatchedFile {
         &self.name
     }
 
-    /// Fails if the file has surely been written to. Otherwise returns a number other than 0 that
-    /// changes whenever it may have been. A writer can put the old time of modification back, and
-    /// then only the checksums can tell that from a harmless rename.
+    /// A nonzero number that changes whenever the file may have been written to. Fails if its size
+    /// or time of modification shows that it has been.
+    ///
+    /// A writer can restore the time of modification. The stamp still changes, but it also does on
+    /// a harmless rename, so the caller must then check the checksums again.
     pub fn stamp(&self) -> Result<u64> {
         let now = self.file.metadata().cannot("read", &self.name)?;
         if now.len() != self.opened.len() || now.modified().ok() != self.opened.modified().ok() {

@@ -1,4 +1,5 @@
-//! Where formulas lead from every cell, worked out once so that no search evaluates one.
+//! Adjacency lists for moves that are slow to compute. They are built once, so that no search
+//! evaluates a formula.
 //!
 //! Cells are numbered from the start of the board.
 
@@ -6,7 +7,7 @@ use crate::game::{Board, Op};
 
 /// A formula that could not be computed, and where.
 #[derive(Clone, Copy, Debug)]
-pub struct Overflow {
+pub struct FormulaOverflow {
     pub op: Op,
     pub position: u64,
 }
@@ -16,17 +17,17 @@ pub struct Overflow {
 pub enum Adjacency {
     /// One slot for each move of each cell, with the cell itself where the move does not exist.
     Successors { moves: usize, slots: Vec<u32> },
-    /// The cells that lead to cell i are `sources[starts[i]..starts[i + 1]]`.
-    Predecessors { starts: Vec<usize>, sources: Vec<u32> },
+    /// The cells that lead to cell i are `from_cells[starts[i]..starts[i + 1]]`.
+    Predecessors { starts: Vec<usize>, from_cells: Vec<u32> },
 }
 
 impl Adjacency {
-    /// The memory of both forms together.
+    /// The memory for each cell of the successors and the predecessors together.
     pub fn bytes_per_cell(moves: usize) -> u64 {
         (2 * moves * size_of::<u32>() + size_of::<usize>()) as u64
     }
 
-    pub fn successors(ops: &[Op], board: &Board) -> Result<Self, Overflow> {
+    pub fn successors(ops: &[Op], board: &Board) -> Result<Self, FormulaOverflow> {
         let mut slots = vec![0; board.cells() as usize * ops.len()];
         for (position, slots) in (board.min()..).zip(slots.chunks_mut(ops.len())) {
             slots.fill((position - board.min()) as u32);
@@ -34,7 +35,7 @@ impl Adjacency {
                 continue;
             }
             for (&op, slot) in ops.iter().zip(slots) {
-                let next = op.try_apply(position).map_err(|_| Overflow { op, position })?;
+                let next = op.try_apply(position).map_err(|_| FormulaOverflow { op, position })?;
                 if let Some(next) = next.filter(|&next| board.is_open(next)) {
                     *slot = (next - board.min()) as u32;
                 }
@@ -43,13 +44,14 @@ impl Adjacency {
         Ok(Self::Successors { moves: ops.len(), slots })
     }
 
-    /// The same edges on a board of `cells` cells, each turned round.
+    /// The transposed graph: every edge reversed. The board has `cells` cells.
     pub fn transposed(&self, cells: usize) -> Self {
         let edges = || {
             let edges_from = |from: usize| self.of(from).iter().map(move |&to| (from, to as usize));
             (0..cells).flat_map(edges_from).filter(|&(from, to)| to != from)
         };
-        // First the end of each cell's list; filling it from the back turns that into its start.
+        // `starts` first holds the end of each cell's list. Filling the list from the back moves
+        // that to its start.
         let mut starts = vec![0; cells + 1];
         for (_, to) in edges() {
             starts[to] += 1;
@@ -57,19 +59,21 @@ impl Adjacency {
         for cell in 1..=cells {
             starts[cell] += starts[cell - 1];
         }
-        let mut sources = vec![0; starts[cells]];
+        let mut from_cells = vec![0; starts[cells]];
         for (from, to) in edges() {
             starts[to] -= 1;
-            sources[starts[to]] = from as u32;
+            from_cells[starts[to]] = from as u32;
         }
-        Self::Predecessors { starts, sources }
+        Self::Predecessors { starts, from_cells }
     }
 
     #[inline(always)]
     pub fn of(&self, cell: usize) -> &[u32] {
         match self {
             Self::Successors { moves, slots } => &slots[cell * moves..][..*moves],
-            Self::Predecessors { starts, sources } => &sources[starts[cell]..starts[cell + 1]],
+            Self::Predecessors { starts, from_cells } => {
+                &from_cells[starts[cell]..starts[cell + 1]]
+            }
         }
     }
 }

@@ -7,25 +7,25 @@ mod walkers;
 
 use std::sync::Arc;
 
-use super::table_engine::{Fill, Filling, Start};
+use super::table_engine::{Fill, FillEngine, Start};
 use super::traits::{AnyEngine, Description, Setup};
 use crate::error::Result;
-use crate::game::{Cells, Direction, with_cells};
+use crate::game::{Direction, PackedTable, with_typed_table};
 use crate::tuning::{BREADTH_FIRST_NS_PER_MOVE, BY_COST_NS_PER_MOVE};
 use neighbours::Graph;
-use search::Search;
+use search::TableSearch;
 
 pub const BFS: Description = Description { serves: "any rule", has_vector_code: false, new };
 
 fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
-    Ok(Some(AnyEngine::Table(Box::new(Filling::new(setup, Bfs::new(setup))?))))
+    Ok(Some(AnyEngine::Table(Box::new(FillEngine::new(setup, Bfs::new(setup))?))))
 }
 
-/// Fills tables by searching, and keeps its queues while the direction stays the same.
+/// Fills tables by searching. It reuses its queues until the direction changes.
 #[derive(Debug)]
 pub struct Bfs {
     graph: Arc<Graph>,
-    search: Option<(Direction, Search)>,
+    search: Option<(Direction, TableSearch)>,
 }
 
 impl Bfs {
@@ -47,20 +47,20 @@ impl Fill for Bfs {
     }
 
     fn bytes_per_cell(&self) -> u64 {
-        Search::bytes_per_cell(&self.graph.setup.rule) + self.graph.bytes_per_cell()
+        TableSearch::bytes_per_cell(&self.graph.setup.rule) + self.graph.bytes_per_cell()
     }
 
     fn fork(&self) -> Self {
         Self { graph: self.graph.clone(), search: None }
     }
 
-    fn fill(&mut self, table: &mut Cells, start: Start, _: Option<Start>) -> Result<bool> {
+    fn fill(&mut self, table: &mut PackedTable, start: Start, _: Option<Start>) -> Result<bool> {
         let kept = self.search.take().filter(|(direction, _)| *direction == start.direction);
         let mut search = match kept {
             Some((_, search)) => search,
-            None => Search::new(&self.graph, start.direction)?,
+            None => TableSearch::new(&self.graph, start.direction)?,
         };
-        let outcome = with_cells!(table, table => search.fill(table, start.source));
+        let outcome = with_typed_table!(table, table => search.fill(table, start.source));
         self.search = Some((start.direction, search));
         Ok(outcome.is_ok())
     }

@@ -1,28 +1,28 @@
-//! A rule's moves in the forms that a search's inner loop runs fastest.
+//! A rule's moves, in the forms that are fastest in a search's inner loop.
 //!
 //! Cells are numbered from the start of the board. A move that leaves the board gives a number
 //! beyond the table, for the bounds check to drop.
 
 use std::sync::{Arc, OnceLock};
 
-use super::adjacency::{Adjacency, Overflow};
+use super::adjacency::{Adjacency, FormulaOverflow};
 use crate::engine::traits::Setup;
 use crate::error::{Error, Result};
 use crate::game::{Direction, Op};
 
-/// Lists where some moves lead.
+/// A set of moves, as a function from a cell to its neighbours.
 pub trait Neighbours {
-    /// Whether neighbouring cells lead to unrelated places.
+    /// Whether adjacent cells lead to unrelated places, which makes branches unpredictable.
     const IS_SCATTERED: bool = false;
 
     fn each(&self, cell: usize, visit: impl FnMut(usize));
 }
 
-/// The moves of a rule, grouped by cost and shared by all workers.
+/// The moves of a rule, grouped by cost and shared by all threads.
 #[derive(Debug)]
 pub struct Graph {
     pub setup: Setup,
-    /// Cheapest first.
+    /// One group for each cost, cheapest first.
     groups: Vec<CostGroup>,
 }
 
@@ -31,9 +31,9 @@ struct CostGroup {
     cost: u64,
     /// The moves that are quick to compute from a cell's number.
     computed: Vec<Op>,
-    /// The others, which are looked up.
-    listed: Vec<Op>,
-    successors: OnceLock<Result<Arc<Adjacency>, Overflow>>,
+    /// The other moves, whose results are looked up in an [`Adjacency`].
+    looked_up: Vec<Op>,
+    successors: OnceLock<Result<Arc<Adjacency>, FormulaOverflow>>,
     predecessors: OnceLock<Arc<Adjacency>>,
 }
 
@@ -48,21 +48,21 @@ impl Graph {
         moves.sort_by_key(|step| step.cost);
         let mut groups = vec![];
         for same_cost in moves.chunk_by(|a, b| a.cost == b.cost) {
-            let (computed, listed) = same_cost.iter().map(|step| step.op).partition(is_computed);
+            let (computed, looked_up) = same_cost.iter().map(|step| step.op).partition(is_computed);
             groups.push(CostGroup {
                 cost: same_cost[0].cost,
                 computed,
-                listed,
+                looked_up,
                 ..Default::default()
             });
         }
         Self { setup: setup.clone(), groups }
     }
 
-    /// The most memory that its lists take.
+    /// The most memory that the adjacency lists take for each cell.
     pub fn bytes_per_cell(&self) -> u64 {
-        let with_lists = self.groups.iter().filter(|group| !group.listed.is_empty());
-        with_lists.map(|group| Adjacency::bytes_per_cell(group.listed.len())).sum()
+        let with_adjacency = self.groups.iter().filter(|group| !group.looked_up.is_empty());
+        with_adjacency.map(|group| Adjacency::bytes_per_cell(group.looked_up.len())).sum()
     }
 
     /// One set for each cost, cheapest first. The first call evaluates the formulas.
@@ -72,8 +72,8 @@ impl Graph {
 
     fn move_set(&self, group: &CostGroup, direction: Direction) -> Result<MoveSet> {
         let cells = self.setup.rule.board().cells();
-        let listed = self.adjacency(group, direction)?;
-        let mut set = MoveSet { cost: group.cost, listed, ..MoveSet::default() };
+        let adjacency = self.adjacency(group, direction)?;
+        let mut set = MoveSet { cost: group.cost, adjacency, ..MoveSet::default() };
         for &op in &group.computed {
             let op = match direction {
                 Direction::Forward => Some(op),
@@ -88,7 +88,7 @@ impl Graph {
                     set.multipliers.push(factor as usize);
                 }
                 Some(Op::Divide(factor)) if factor < cells => set.divisors.push(factor as u32),
-                // It is too large to exist anywhere on the board.
+                // The move is too large to exist anywhere on the board.
                 _ => {}
             }
         }
@@ -96,14 +96,14 @@ impl Graph {
     }
 
     fn adjacency(&self, group: &CostGroup, direction: Direction) -> Result<Option<Arc<Adjacency>>> {
-        if group.listed.is_empty() {
+        if group.looked_up.is_empty() {
             return Ok(None);
         }
         let board = self.setup.rule.board();
-        let build = || Adjacency::successors(&group.listed, board).map(Arc::new);
+        let build = || Adjacency::successors(&group.looked_up, board).map(Arc::new);
         let successors = match group.successors.get_or_init(build) {
             Ok(successors) => successors,
-            &Err(Overflow { op, position }) => {
+            &Err(FormulaOverflow { op, position }) => {
                 return Err(Error::MoveOverflow { formula: op.to_string(), position });
             }
         };
@@ -115,15 +115,16 @@ impl Graph {
     }
 }
 
-/// Moves of one cost, sorted by kind so that the inner loop has nothing to decide.
+/// Moves of one cost, in one list for each kind, so that the inner loop never branches on the kind.
 #[derive(Debug, Default)]
 pub struct MoveSet {
     pub cost: u64,
-    /// Subtractions are stored negated, and wrap to far off the board below 0.
+    /// A subtraction is stored negated. If it goes below 0, it wraps to a number far beyond the
+    /// table.
     pub offsets: Vec<usize>,
     pub multipliers: Vec<usize>,
     pub divisors: Vec<u32>,
-    pub listed: Option<Arc<Adjacency>>,
+    pub adjacency: Option<Arc<Adjacency>>,
 }
 
 impl Neighbours for &MoveSet {
@@ -132,8 +133,8 @@ impl Neighbours for &MoveSet {
         for &offset in &self.offsets {
             visit(cell.wrapping_add(offset));
         }
-        if let Some(listed) = &self.listed {
-            for &neighbour in listed.of(cell) {
+        if let Some(adjacency) = &self.adjacency {
+            for &neighbour in adjacency.of(cell) {
                 if neighbour as usize != cell {
                     visit(neighbour as usize);
                 }
@@ -154,8 +155,8 @@ impl Neighbours for &MoveSet {
     }
 }
 
-/// Moves that are all formulas, searched forwards. They all have a cost, so a missing one, which
-/// leads to the cell itself, does no harm.
+/// The successors under moves that are all looked up. Where a move does not exist, its slot holds
+/// the cell itself. That does no harm, as none of these moves is free.
 #[derive(Clone, Copy)]
 pub struct Scattered<'a> {
     moves: usize,
@@ -164,13 +165,16 @@ pub struct Scattered<'a> {
 
 impl<'a> Scattered<'a> {
     pub fn new(set: &'a MoveSet) -> Option<Self> {
-        let Adjacency::Successors { moves, slots } = &**set.listed.as_ref()? else { return None };
+        let Adjacency::Successors { moves, slots } = &**set.adjacency.as_ref()? else {
+            return None;
+        };
         let has_others =
             !(set.offsets.is_empty() && set.multipliers.is_empty() && set.divisors.is_empty());
         (!has_others).then_some(Self { moves: *moves, slots })
     }
 
-    /// The same as rows of a known length, for which the loop unrolls. `None` if it is another.
+    /// The successors as arrays of constant length, so that the loop over them unrolls. `None`
+    /// unless there are `MOVES` moves.
     pub fn rows<const MOVES: usize>(self) -> Option<&'a [[u32; MOVES]]> {
         (self.moves == MOVES).then_some(self.slots.as_chunks().0)
     }
@@ -211,7 +215,8 @@ impl Neighbours for ClassicMoves {
 }
 
 /// Offsets and multipliers, as in a [`MoveSet`]. With their number known, the loops unroll and the
-/// values stay in registers. They all have a cost, so 0 times m does no harm.
+/// values stay in registers. Multiplying cell 0 leads to itself, which does no harm, as none of
+/// these moves is free.
 pub struct FewMoves<const OFFSETS: usize, const MULTIPLIERS: usize>(
     pub [usize; OFFSETS],
     pub [usize; MULTIPLIERS],
@@ -229,7 +234,7 @@ impl<const OFFSETS: usize, const MULTIPLIERS: usize> Neighbours for FewMoves<OFF
     }
 }
 
-/// Both are below 2^31, so this cannot overflow where `usize` has 64 bits.
+/// `cell` and `factor` are below 2^31, so the product cannot overflow where `usize` has 64 bits.
 #[inline(always)]
 fn product(cell: usize, factor: usize) -> usize {
     usize::try_from(cell as u64 * factor as u64).unwrap_or(usize::MAX)

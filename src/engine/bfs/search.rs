@@ -10,26 +10,27 @@ use std::hint::select_unpredictable;
 use super::neighbours::{ClassicMoves, FewMoves, Graph, MoveSet, Neighbours, Scattered};
 use super::walkers::Walkers;
 use crate::error::Result;
-use crate::game::{Answer, Board, Cell, Counting, Direction, Packed, Packing, Rule};
+use crate::game::{Answer, Board, Cell, Counting, Direction, Packing, Rule, TypedTable};
 
-/// Breadth-first search moves its queue back to the start once a level ends beyond this many cells,
-/// which leaves the cache to the table.
-const QUEUE_STRIDE: usize = 2048;
+/// Once a level ends beyond this index of the queue, breadth-first search moves the unvisited cells
+/// to the start. The queue then stays small, and leaves the cache to the table.
+const QUEUE_COMPACTION_CELLS: usize = 2048;
 
-/// The ways of some cell did not fit. In the widest cells that means "2^63 or more"; in narrower
-/// ones the search stops early and must be run again.
+/// The ways of some cell did not fit, so the search stopped and must be run again in wider cells.
+/// The widest cells never give this error: they store "2^63 or more".
 #[derive(Debug)]
-pub struct Saturated;
+pub struct WaysOverflow;
 
 /// A rule prepared for searching, with the queues that its searches reuse.
 #[derive(Debug)]
-pub struct Search {
+pub struct TableSearch {
     board: Board,
     counting: Counting,
     order: Order,
     queue: Vec<u32>,
 }
 
+/// The algorithm by which cells are visited in order of cost.
 #[derive(Debug)]
 enum Order {
     Classic(MoveSet),
@@ -37,14 +38,14 @@ enum Order {
     ByCost(CostOrder),
 }
 
-impl Search {
+impl TableSearch {
     /// The board must have fewer than 2^32 cells.
     pub fn new(graph: &Graph, direction: Direction) -> Result<Self> {
         let (setup, rule) = (&graph.setup, &graph.setup.rule);
         let (mut sets, is_forward) = (graph.move_sets(direction)?, direction == Direction::Forward);
         let order = if setup.shape.is_classic() && is_forward {
             Order::Classic(sets.remove(0))
-        } else if rule.uniform_cost().is_some() && !rule.costs_may_overflow() {
+        } else if rule.allows_breadth_first() {
             Order::BreadthFirst(sets.remove(0))
         } else {
             Order::ByCost(CostOrder::new(sets, rule.free_moves_go_down() == is_forward))
@@ -58,22 +59,27 @@ impl Search {
         if rule.has_free_moves() { 8 } else { 4 }
     }
 
-    /// Overwrites `table` with the answers from `origin`.
-    pub fn fill<C: Cell>(&mut self, table: &mut Packed<C>, origin: u64) -> Result<(), Saturated> {
+    /// Overwrites `table` with the answers from `source`.
+    pub fn fill<C: Cell>(
+        &mut self,
+        table: &mut TypedTable<C>,
+        source: u64,
+    ) -> Result<(), WaysOverflow> {
         table.cells_mut().fill(C::UNREACHED);
-        if !self.board.is_open(origin) {
+        if !self.board.is_open(source) {
             return Ok(());
         }
-        // Avoided cells pose as reached for nothing, so the search needs no test to keep off them.
+        // Avoided cells are marked as reached at cost 0, so the search needs no test to keep off
+        // them.
         self.fill_avoided(table, C::of(0));
-        let origin = (origin - self.board.min()) as usize;
+        let source = (source - self.board.min()) as usize;
         let outcome =
-            self.order.search(Front::start(table, &mut self.queue, origin, self.counting));
+            self.order.search(Traversal::start(table, &mut self.queue, source, self.counting));
         self.fill_avoided(table, C::UNREACHED);
         outcome
     }
 
-    fn fill_avoided<C: Cell>(&self, table: &mut Packed<C>, value: C) {
+    fn fill_avoided<C: Cell>(&self, table: &mut TypedTable<C>, value: C) {
         let cell = |position: &u64| (position - self.board.min()) as usize;
         for range in self.board.avoided().ranges() {
             table.cells_mut()[cell(range.start())..=cell(range.end())].fill(value);
@@ -82,66 +88,75 @@ impl Search {
 }
 
 impl Order {
-    fn search<C: Cell>(&mut self, front: Front<'_, C>) -> Result<(), Saturated> {
+    fn search<C: Cell>(&mut self, traversal: Traversal<'_, C>) -> Result<(), WaysOverflow> {
         let moves = match self {
-            Self::Classic(moves) => return front.breadth_first(ClassicMoves, moves),
-            Self::ByCost(order) => return order.search(front),
+            Self::Classic(moves) => return traversal.breadth_first(ClassicMoves, moves),
+            Self::ByCost(order) => return order.search(traversal),
             Self::BreadthFirst(moves) => &*moves,
         };
         if let Some(scattered) = Scattered::new(moves) {
             return match (scattered.rows::<2>(), scattered.rows::<3>(), scattered.rows::<4>()) {
-                (Some(rows), _, _) => front.breadth_first(rows, moves),
-                (_, Some(rows), _) => front.breadth_first(rows, moves),
-                (_, _, Some(rows)) => front.breadth_first(rows, moves),
-                _ => front.breadth_first(scattered, moves),
+                (Some(rows), _, _) => traversal.breadth_first(rows, moves),
+                (_, Some(rows), _) => traversal.breadth_first(rows, moves),
+                (_, _, Some(rows)) => traversal.breadth_first(rows, moves),
+                _ => traversal.breadth_first(scattered, moves),
             };
         }
-        if moves.listed.is_some() || !moves.divisors.is_empty() {
-            return front.breadth_first(moves, moves);
+        if moves.adjacency.is_some() || !moves.divisors.is_empty() {
+            return traversal.breadth_first(moves, moves);
         }
         match (&moves.offsets[..], &moves.multipliers[..]) {
-            (&[a], &[m]) => front.breadth_first(FewMoves([a], [m]), moves),
-            (&[a, b], &[m]) => front.breadth_first(FewMoves([a, b], [m]), moves),
-            (&[a, b], &[m, n]) => front.breadth_first(FewMoves([a, b], [m, n]), moves),
-            (&[a, b, c], &[m]) => front.breadth_first(FewMoves([a, b, c], [m]), moves),
-            (&[a, b, c, d], &[m]) => front.breadth_first(FewMoves([a, b, c, d], [m]), moves),
-            _ => front.breadth_first(moves, moves),
+            (&[a], &[m]) => traversal.breadth_first(FewMoves([a], [m]), moves),
+            (&[a, b], &[m]) => traversal.breadth_first(FewMoves([a, b], [m]), moves),
+            (&[a, b], &[m, n]) => traversal.breadth_first(FewMoves([a, b], [m, n]), moves),
+            (&[a, b, c], &[m]) => traversal.breadth_first(FewMoves([a, b, c], [m]), moves),
+            (&[a, b, c, d], &[m]) => traversal.breadth_first(FewMoves([a, b, c, d], [m]), moves),
+            _ => traversal.breadth_first(moves, moves),
         }
     }
 }
 
-/// A search under way.
-struct Front<'a, C> {
+/// The state of one running search.
+struct Traversal<'a, C> {
     cells: &'a mut [C],
     packing: Packing<C>,
-    /// Narrow cells count exactly or not at all. Only the widest reduce their counts.
+    /// Only the widest cells reduce their ways by a modulus. Narrower ones count exactly, or
+    /// overflow.
     counting: Counting,
     /// The cells reached so far are `queue[..reached]`, cheapest first.
     queue: &'a mut [u32],
     reached: usize,
-    saturated: bool,
-    /// Has bits among the steps once [`Self::arrive_unpredictably`] has met ways that do not fit.
+    has_overflowed: bool,
+    /// Collects the overflows of [`Self::arrive_branchless`]: any bit above the ways means that a
+    /// count did not fit.
     carries: C,
 }
 
-impl<'a, C: Cell> Front<'a, C> {
-    const IS_WIDEST: bool = size_of::<C>() == size_of::<u128>();
-
+impl<'a, C: Cell> Traversal<'a, C> {
     #[inline(always)]
     fn start(
-        table: &'a mut Packed<C>,
+        table: &'a mut TypedTable<C>,
         queue: &'a mut [u32],
-        origin: usize,
+        source: usize,
         counting: Counting,
     ) -> Self {
         let (packing, cells) = (table.packing, table.cells_mut());
-        cells[origin] = packing.pack(0, 1);
-        queue[0] = origin as u32;
-        Self { cells, packing, counting, queue, reached: 1, saturated: false, carries: C::of(0) }
+        cells[source] = packing.pack(0, 1);
+        queue[0] = source as u32;
+        Self {
+            cells,
+            packing,
+            counting,
+            queue,
+            reached: 1,
+            has_overflowed: false,
+            carries: C::of(0),
+        }
     }
 
-    /// Records routes that end at `position`, if it is on the board and has no cheaper ones. Their
-    /// `steps` and `ways` come as the two halves of a cell, so that the test need not wait for the ways.
+    /// Relaxes one edge: records routes that end at `position`, if it is on the board and has no
+    /// cheaper ones. `steps` and `ways` come as the two halves of a cell, so that comparing the
+    /// steps need not wait for the ways to load.
     #[inline(always)]
     fn arrive(&mut self, position: usize, steps: C, ways: C) {
         let Some(cell) = self.cells.get_mut(position) else { return };
@@ -153,21 +168,21 @@ impl<'a, C: Cell> Front<'a, C> {
             *cell = arrival;
             self.queue[self.reached] = position as u32;
             self.reached += 1;
-        } else if Self::IS_WIDEST && self.counting != Counting::Exact {
+        } else if C::IS_WIDEST && self.counting != Counting::Exact {
             let ways = self.counting.add(self.packing.ways(*cell), self.packing.ways(arrival));
             *cell = self.packing.pack(self.packing.steps(arrival), ways);
-        } else if let Some(both) = self.packing.tie(*cell, arrival) {
+        } else if let Some(both) = self.packing.add_ways(*cell, arrival) {
             *cell = both;
         } else {
             *cell = arrival | self.packing.ways_mask();
-            self.saturated = true;
+            self.has_overflowed = true;
         }
     }
 
-    /// [`Self::arrive`] without a branch, for a position on the board. It does more work, which pays
-    /// where formulas scatter the neighbours beyond any predictor.
+    /// [`Self::arrive`] without a branch, for a position on the board. It does more work, but is
+    /// faster under formulas, whose scattered neighbours defeat the branch predictor.
     #[inline(always)]
-    fn arrive_unpredictably(&mut self, position: usize, arrival: C) {
+    fn arrive_branchless(&mut self, position: usize, arrival: C) {
         let (cell, mask) = (self.cells[position], self.packing.ways_mask());
         let cheaper = cell.min(arrival);
         let merged = select_unpredictable(cell ^ arrival <= mask, arrival + (cell & mask), cheaper);
@@ -179,54 +194,64 @@ impl<'a, C: Cell> Front<'a, C> {
     }
 
     #[inline(always)]
-    fn check_room(&self) -> Result<(), Saturated> {
-        let saturated = self.saturated || self.carries > self.packing.ways_mask();
-        if saturated && !Self::IS_WIDEST { Err(Saturated) } else { Ok(()) }
+    fn check_ways_fit(&self) -> Result<(), WaysOverflow> {
+        let has_overflowed = self.has_overflowed || self.carries > self.packing.ways_mask();
+        if has_overflowed && !C::IS_WIDEST { Err(WaysOverflow) } else { Ok(()) }
     }
 
     /// `neighbours` are `moves` in the form that runs fastest.
     #[inline(never)]
-    fn breadth_first<M: Neighbours>(self, neighbours: M, moves: &MoveSet) -> Result<(), Saturated> {
-        // A copy that nothing points to can live in registers.
-        let (mut front, packing) = (Front { ..self }, self.packing);
+    fn breadth_first<M: Neighbours>(
+        self,
+        neighbours: M,
+        moves: &MoveSet,
+    ) -> Result<(), WaysOverflow> {
+        // Nothing points to this local copy, so the compiler can keep it in registers.
+        let (mut traversal, packing) = (Traversal { ..self }, self.packing);
         let one_move = packing.pack(moves.cost, 0);
-        while front.reached > 0 {
-            let mut steps = front.cells[front.queue[0] as usize] & !packing.ways_mask();
+        while traversal.reached > 0 {
+            let mut steps = traversal.cells[traversal.queue[0] as usize] & !packing.ways_mask();
             let mut next = 0;
-            // One level a turn, until it is time to move the queue back.
-            while next < front.reached.min(QUEUE_STRIDE) {
+            // Each iteration visits one level, until it is time to compact the queue.
+            while next < traversal.reached.min(QUEUE_COMPACTION_CELLS) {
                 steps = steps + one_move;
-                let level_end = front.reached;
+                let level_end = traversal.reached;
                 for index in next..level_end {
-                    let position = front.queue[index] as usize;
-                    let ways = front.cells[position] & packing.ways_mask();
+                    let position = traversal.queue[index] as usize;
+                    let ways = traversal.cells[position] & packing.ways_mask();
                     neighbours.each(
                         position,
                         #[inline(always)]
-                        |neighbour| match M::IS_SCATTERED && !Self::IS_WIDEST {
-                            true => front.arrive_unpredictably(neighbour, steps | ways),
-                            false => front.arrive(neighbour, steps, ways),
+                        |neighbour| {
+                            if M::IS_SCATTERED && !C::IS_WIDEST {
+                                traversal.arrive_branchless(neighbour, steps | ways);
+                            } else {
+                                traversal.arrive(neighbour, steps, ways);
+                            }
                         },
                     );
                 }
                 next = level_end;
             }
-            front.check_room()?;
-            front.queue.copy_within(next..front.reached, 0);
-            front.reached -= next;
-            let queue = &mut front.queue[..front.reached];
-            Walkers { cells: front.cells, packing, moves, queue }.run_ahead();
+            traversal.check_ways_fit()?;
+            traversal.queue.copy_within(next..traversal.reached, 0);
+            traversal.reached -= next;
+            let queue = &mut traversal.queue[..traversal.reached];
+            Walkers { cells: traversal.cells, packing, moves, queue }.run_ahead();
         }
         Ok(())
     }
 }
 
-/// Search in order of cost without a priority queue. The queue is sorted by cost, so the moves of
-/// one cost produce arrivals in order as their cursor walks along it; merging those streams gives
-/// every arrival in order.
+/// Dijkstra's search without a priority queue.
+///
+/// The queue is sorted by cost. So the moves of one cost, applied along the queue by a cursor,
+/// produce their arrivals in order of cost. Merging the arrivals of all the cursors gives every
+/// arrival in order.
 #[derive(Debug)]
 struct CostOrder {
-    /// The moves of each cost, with their cursor.
+    /// For each positive cost: its moves, and the index in the queue of the next cell to apply them
+    /// to.
     paid: Vec<(MoveSet, usize)>,
     free: Option<FreeMoves>,
 }
@@ -237,7 +262,7 @@ impl CostOrder {
         for moves in sets {
             if moves.cost == 0 {
                 let flip = if free_moves_go_down { 0 } else { u32::MAX };
-                order.free = Some(FreeMoves { moves, flip, waiting: BinaryHeap::new() });
+                order.free = Some(FreeMoves { moves, flip, heap: BinaryHeap::new() });
             } else {
                 order.paid.push((moves, 0));
             }
@@ -246,22 +271,22 @@ impl CostOrder {
     }
 
     #[inline(never)]
-    fn search<C: Cell>(&mut self, front: Front<'_, C>) -> Result<(), Saturated> {
-        let (packing, front) = (front.packing, &mut Front { ..front });
+    fn search<C: Cell>(&mut self, traversal: Traversal<'_, C>) -> Result<(), WaysOverflow> {
+        let (packing, traversal) = (traversal.packing, &mut Traversal { ..traversal });
         let cheapest = self.paid.first().map_or(1, |(moves, _)| moves.cost);
         self.paid.iter_mut().for_each(|(_, cursor)| *cursor = 0);
         let (mut level, mut level_start) = (0, 0);
         loop {
             if let Some(free) = &mut self.free {
-                free.spread(front, level_start);
+                free.spread(traversal, level_start);
             }
-            front.check_room()?;
-            level_start = front.reached;
+            traversal.check_ways_fit()?;
+            level_start = traversal.reached;
             let mut next_level = u64::MAX;
             for (moves, cursor) in &mut self.paid {
-                while *cursor < front.reached {
-                    let position = front.queue[*cursor] as usize;
-                    let cell = front.cells[position];
+                while *cursor < traversal.reached {
+                    let position = traversal.queue[*cursor] as usize;
+                    let cell = traversal.cells[position];
                     let cost = Answer::add_costs(packing.steps(cell), moves.cost);
                     if cost > level {
                         next_level = next_level.min(cost);
@@ -271,17 +296,17 @@ impl CostOrder {
                     (&*moves).each(
                         position,
                         #[inline(always)]
-                        |neighbour| front.arrive(neighbour, steps, ways),
+                        |neighbour| traversal.arrive(neighbour, steps, ways),
                     );
                     *cursor += 1;
                 }
             }
-            // Cursors that had run out have not seen the new cells.
-            if front.reached > level_start {
+            // A cursor that reached the end of the queue has not seen the cells added since.
+            if traversal.reached > level_start {
                 next_level = next_level.min(Answer::add_costs(level, cheapest));
             }
             if next_level == u64::MAX {
-                return front.check_room();
+                return traversal.check_ways_fit();
             }
             level = next_level;
         }
@@ -291,29 +316,31 @@ impl CostOrder {
 #[derive(Debug)]
 struct FreeMoves {
     moves: MoveSet,
-    /// Turns positions into keys of the max-heap such that upstream cells come out first.
+    /// XOR with this turns a position into its key in the max-heap, so that cells come out in the
+    /// direction of the free moves.
     flip: u32,
-    waiting: BinaryHeap<u32>,
+    heap: BinaryHeap<u32>,
 }
 
 impl FreeMoves {
-    /// Follows free moves from the cells of the newest cost. They all go one direction, so a cell
-    /// has all its ways once every cell upstream has been taken.
+    /// Follows free moves from the queue's cells from `first_new` on, which have one cost. The
+    /// moves all go one way, so taking the cells in that direction completes the ways of each
+    /// before they are passed on.
     #[inline(always)]
-    fn spread<C: Cell>(&mut self, front: &mut Front<'_, C>, mut listed: usize) {
+    fn spread<C: Cell>(&mut self, traversal: &mut Traversal<'_, C>, mut first_new: usize) {
         loop {
-            for &position in &front.queue[listed..front.reached] {
-                self.waiting.push(position ^ self.flip);
+            for &position in &traversal.queue[first_new..traversal.reached] {
+                self.heap.push(position ^ self.flip);
             }
-            listed = front.reached;
-            let Some(key) = self.waiting.pop() else { return };
+            first_new = traversal.reached;
+            let Some(key) = self.heap.pop() else { return };
             let position = (key ^ self.flip) as usize;
-            let (cell, mask) = (front.cells[position], front.packing.ways_mask());
+            let (cell, mask) = (traversal.cells[position], traversal.packing.ways_mask());
             let (steps, ways) = (cell & !mask, cell & mask);
             (&self.moves).each(
                 position,
                 #[inline(always)]
-                |neighbour| front.arrive(neighbour, steps, ways),
+                |neighbour| traversal.arrive(neighbour, steps, ways),
             );
         }
     }

@@ -1,20 +1,20 @@
-//! Takes a breadth-first search through many levels at once, while its front is only a few cells.
+//! Advances a breadth-first search by many levels at once, while its frontier is only a few cells.
 //!
 //! A *walker* is a queued cell from which `+1` or `-1` leads on over unreached cells, while every
-//! other move leads off the board, to a reached cell or back onto its trail. If all queued cells are
-//! walkers, and far enough apart, each level only moves them on by one. Checking and filling a whole
-//! stretch of that takes a few vector loops.
+//! other move leads off the board, to a reached cell or back onto the walker's trail. If all queued
+//! cells are walkers, and far enough apart, each level only moves them on by one. A few vector
+//! loops can then check and fill a whole *segment* of each walker's path.
 
 use std::ops::Range;
 
 use super::neighbours::MoveSet;
 use crate::game::{Cell, Packing};
 
-/// A longer queue is hardly ever all walkers.
+/// With more cells than this in the queue, they are hardly ever all walkers.
 const MAX_WALKERS: usize = 4;
 
-/// The levels that are taken at once.
-const STRETCH: usize = 256;
+/// The length of a segment, and so the number of levels that are skipped at once.
+const SEGMENT_CELLS: usize = 256;
 
 /// The moves `+1` and `-1`, as [`MoveSet::offsets`] holds them.
 const UP: usize = 1;
@@ -31,14 +31,14 @@ pub struct Walkers<'a, C> {
 
 /// The cells that one walker is about to cross.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct Segment {
     start: usize,
     /// [`UP`] or [`DOWN`].
     step: usize,
 }
 
-impl Stretch {
-    /// The cells that lie these numbers of steps from the start, unless some are below the board.
+impl Segment {
+    /// The cells whose distances from the start are in `steps`. `None` if some are below the board.
     fn cells(self, steps: Range<usize>) -> Option<Range<usize>> {
         if self.step == UP {
             return Some(self.start + steps.start..self.start + steps.end);
@@ -48,54 +48,60 @@ impl Stretch {
 }
 
 impl<C: Cell> Walkers<'_, C> {
-    /// Leaves the cells and the queue as the search would have them some levels later, if any.
+    /// Advances the search by whole segments for as long as every queued cell is a walker. The
+    /// cells and the queue end up as the ordinary search would have left them.
     pub fn run_ahead(mut self) {
-        if self.queue.is_empty() || self.queue.len() > MAX_WALKERS || self.moves.listed.is_some() {
+        if self.queue.is_empty() || self.queue.len() > MAX_WALKERS || self.moves.adjacency.is_some()
+        {
             return;
         }
-        let mut stretches = Vec::with_capacity(MAX_WALKERS);
-        while self.find_stretches(&mut stretches) {
-            for (walker, &stretch) in stretches.iter().enumerate() {
-                self.queue[walker] = self.cross(stretch) as u32;
+        let mut segments = Vec::with_capacity(MAX_WALKERS);
+        while self.find_segments(&mut segments) {
+            for (walker, &segment) in segments.iter().enumerate() {
+                self.queue[walker] = self.cross(segment) as u32;
             }
         }
     }
 
-    /// Lists a stretch for each queued cell. Returns whether all have one.
-    fn find_stretches(&self, stretches: &mut Vec<Stretch>) -> bool {
-        stretches.clear();
+    /// Finds a clear segment for each queued cell. Returns whether all have one.
+    fn find_segments(&self, segments: &mut Vec<Segment>) -> bool {
+        segments.clear();
         for &start in &*self.queue {
             let start = start as usize;
-            let may_meet = stretches.iter().any(|other| other.start.abs_diff(start) <= 2 * STRETCH);
-            let both_ways = [UP, DOWN].map(|step| Stretch { start, step });
-            match both_ways.into_iter().find(|&stretch| self.is_clear(stretch)) {
-                Some(stretch) if !may_meet => stretches.push(stretch),
+            let may_meet =
+                segments.iter().any(|other| other.start.abs_diff(start) <= 2 * SEGMENT_CELLS);
+            let both_ways = [UP, DOWN].map(|step| Segment { start, step });
+            match both_ways.into_iter().find(|&segment| self.is_clear(segment)) {
+                Some(segment) if !may_meet => segments.push(segment),
                 _ => return false,
             }
         }
         true
     }
 
-    /// Whether each cell of `stretch` leads to the next for the first time, and to nothing else new.
-    fn is_clear(&self, stretch: Stretch) -> bool {
+    /// Whether the cells of `segment` are unreached, and each leads to no unreached cell but the
+    /// next.
+    fn is_clear(&self, segment: Segment) -> bool {
         let MoveSet { offsets, multipliers, divisors, .. } = self.moves;
-        let (Some(left), Some(entered)) =
-            (stretch.cells(0..STRETCH), stretch.cells(1..STRETCH + 1))
+        let (Some(departed), Some(entered)) =
+            (segment.cells(0..SEGMENT_CELLS), segment.cells(1..SEGMENT_CELLS + 1))
         else {
             return false;
         };
-        if !offsets.contains(&stretch.step) || !self.are_unreached(entered) {
+        if !offsets.contains(&segment.step) || !self.are_unreached(entered) {
             return false;
         }
-        // Every move keeps the order of cells, so the ends of the stretch bound where it leads.
-        let (low, high) = (left.start, left.end - 1);
-        for &offset in offsets.iter().filter(|&&offset| offset != stretch.step) {
-            // Only the landings outside `left` matter. A move back finds the walker's trail inside it,
+        // Every move is monotonic, so its landings from the two ends bound all those from the
+        // segment.
+        let (low, high) = (departed.start, departed.end - 1);
+        for &offset in offsets.iter().filter(|&&offset| offset != segment.step) {
+            // Only the landings outside `departed` matter. A move back finds the walker's trail inside it,
             // and a move ahead that lands inside also lands on the last cell entered, which fails.
             let shifted = |cell: usize| cell.saturating_add_signed(offset as isize);
-            let outside = match offset as isize > 0 {
-                true => shifted(low).max(high + 1)..shifted(high + 1),
-                false => shifted(low)..shifted(high + 1).min(low),
+            let outside = if offset as isize > 0 {
+                shifted(low).max(high + 1)..shifted(high + 1)
+            } else {
+                shifted(low)..shifted(high + 1).min(low)
             };
             if !self.are_reached(outside) {
                 return false;
@@ -107,42 +113,43 @@ impl<C: Cell> Walkers<'_, C> {
         jumps.all(|landings| self.are_reached(landings))
     }
 
-    /// False if some are off the board.
+    /// Whether all the cells of `range` are on the board and unreached.
     fn are_unreached(&self, range: Range<usize>) -> bool {
         self.cells.get(range).is_some_and(|cells| all(cells, |cell| cell == C::UNREACHED))
     }
 
-    /// Whether all on the board have been reached, so that no later route to them counts.
+    /// Whether the cells of `range` that are on the board are all reached, so that no later route
+    /// to them counts.
     fn are_reached(&self, range: Range<usize>) -> bool {
         let on_board = range.start.min(self.cells.len())..range.end.min(self.cells.len());
         all(&self.cells[on_board], |cell| cell != C::UNREACHED)
     }
 
-    /// Fills the cells of a clear stretch, and returns the last.
-    fn cross(&mut self, stretch: Stretch) -> usize {
-        let entered = stretch.cells(1..STRETCH + 1).expect("a clear stretch is on the board");
-        let (start, cost) = (self.cells[stretch.start], self.moves.cost);
+    /// Fills the cells of a clear segment, and returns the last.
+    fn cross(&mut self, segment: Segment) -> usize {
+        let entered = segment.cells(1..SEGMENT_CELLS + 1).expect("a clear segment is on the board");
+        let (start, cost) = (self.cells[segment.start], self.moves.cost);
         let one_move = self.packing.pack(cost, 0);
         // Both loops run upwards, to be vectorised.
-        if stretch.step == UP {
+        if segment.step == UP {
             let mut below = start;
             for cell in &mut self.cells[entered] {
                 below = below + one_move;
                 *cell = below;
             }
-            stretch.start + STRETCH
+            segment.start + SEGMENT_CELLS
         } else {
-            let mut lowest = start + self.packing.pack(cost * STRETCH as u64, 0);
+            let mut lowest = start + self.packing.pack(cost * SEGMENT_CELLS as u64, 0);
             for cell in &mut self.cells[entered] {
                 *cell = lowest;
                 lowest = lowest - one_move;
             }
-            stretch.start - STRETCH
+            segment.start - SEGMENT_CELLS
         }
     }
 }
 
-/// [`Iterator::all`] without the early exit, which would keep it from being vectorised.
+/// [`Iterator::all`] without the early exit, which would prevent vectorisation.
 fn all<C: Cell>(cells: &[C], holds: impl Fn(C) -> bool) -> bool {
     let mut failures = C::of(0);
     for &cell in cells {

@@ -1,8 +1,9 @@
-//! The remaining cost along one query's shortest routes, from the few cells where they jump.
+//! The remaining cost to K along one query's shortest routes, for listing them. It is computed from
+//! the few cells where those routes jump.
 
 use std::sync::Arc;
 
-use super::search::{Search, UsedJump};
+use super::search::{JumpSearch, UsedJump};
 use super::walks::Walks;
 use crate::engine::traits::Remaining;
 use crate::game::{Answer, Linear, Query};
@@ -14,36 +15,37 @@ struct Anchor {
     remaining: u64,
 }
 
-/// From any cell of a shortest route, the route walks to an anchor. Here positions and offsets are
-/// as the rule has them, even if the search ran the other way.
+/// The anchors of one query. From any cell of a shortest route, the route walks to an anchor.
+///
+/// Positions and offsets here are in the rule's own direction, even if the search used the inverse
+/// moves.
 #[derive(Debug)]
 pub struct Anchors {
     anchors: Vec<Anchor>,
     walks: Arc<Walks>,
-    /// Turns the rule's displacements into those of `walks`.
+    /// -1 if `walks` has the inverses of the rule's offsets, and otherwise 1.
     sign: i64,
-    /// From the cells between these two, every offset stays on the board.
+    /// The *inner* cells, from which every offset stays on the board.
     first_inner: i128,
     last_inner: i128,
 }
 
 impl Anchors {
-    /// `query` is as `search` has just answered it.
+    /// `search` must have just answered `query`, which is in the direction of `linear`.
     pub fn new(
         linear: &Linear,
         walks: &Arc<Walks>,
         query: Query,
         answer: Answer,
-        search: &Search,
+        search: &JumpSearch,
     ) -> Self {
         let target = if linear.is_reversed { query.n } else { query.k };
         let mut anchors = vec![Anchor { position: target, remaining: 0 }];
         for UsedJump { takeoff, landing, jump_cost, remaining } in search.used_jumps() {
-            anchors.push(match linear.is_reversed {
-                false => Anchor { position: takeoff, remaining },
-                true => {
-                    Anchor { position: landing, remaining: answer.steps - remaining + jump_cost }
-                }
+            anchors.push(if linear.is_reversed {
+                Anchor { position: landing, remaining: answer.steps - remaining + jump_cost }
+            } else {
+                Anchor { position: takeoff, remaining }
             });
         }
         anchors.sort_unstable();
@@ -58,7 +60,7 @@ impl Anchors {
         }
     }
 
-    /// The offsets that continue a shortest route from an inner cell, as bits.
+    /// A bit set of the offsets that continue a shortest route from an inner cell.
     fn continuing_offsets(&self, position: u64, remaining: u64) -> u64 {
         let mut bits = 0;
         for (index, offset) in self.walks.offsets.iter().enumerate() {
@@ -69,7 +71,8 @@ impl Anchors {
         bits
     }
 
-    /// How many repeats of `offset` from an inner cell start on inner cells that are no anchors.
+    /// How many times `offset` can be repeated from the inner cell `position`, until it is at an
+    /// anchor or leaves the inner cells.
     fn plain_repeats(&self, position: i128, offset: i128) -> u64 {
         let end = if offset > 0 { self.last_inner } else { self.first_inner };
         let mut repeats = (end - position) / offset + 1;
@@ -92,8 +95,9 @@ impl Remaining for Anchors {
         self.anchors.iter().map(through).min().filter(|&cost| cost < Answer::TOO_COSTLY)
     }
 
-    /// Offsets can be reordered, so one that continues a route after some repeats also does before
-    /// them. Along the repeats the choice only narrows, and a binary search finds where it first does.
+    /// Offsets can be reordered, so an offset that continues a route after some repeats also does
+    /// so before them. The set of continuing offsets therefore only shrinks along the repeats, and
+    /// a binary search finds where it first does.
     fn steady_repeats(&self, position: u64, offset: i128) -> u64 {
         let is_inner = (self.first_inner..=self.last_inner).contains(&position.into());
         let step = self.walks.offsets.iter().find(|step| i128::from(self.sign * step.by) == offset);

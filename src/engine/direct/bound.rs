@@ -1,18 +1,19 @@
-//! A lower bound on the cost from N to any position, which steers the search towards N.
+//! The heuristic of the A* search: a lower bound on the cost from N to any position.
 //!
-//! It is the exact cost in an easier game, so no move changes it by more than the move costs. That
-//! is what lets A* settle each state once.
+//! The bound is the exact cost in a relaxed problem, so it is *consistent*: no move changes it by
+//! more than the move costs. That lets A* settle each node once.
 
 use super::takeoffs::JumpTakeoffs;
 use super::walks::Walks;
 use crate::game::{Answer, Query};
 
-/// With factors of 2 or more, this many moves cross any board, unless the jumps are no help.
+/// With factors of 2 or more, this many jumps cross any board, if jumps gain ground at all.
 const MAX_CEILINGS: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct LowerBound {
-    /// Turns a position into a rank that puts the far end of every free jump first.
+    /// XOR with this turns a position into a rank, by which the landing of a free jump sorts before
+    /// its takeoff.
     pub rank_flip: u64,
     /// The least cost of any move that can go up.
     up_cost: u64,
@@ -23,10 +24,10 @@ pub struct LowerBound {
     ceilings: Vec<u64>,
 }
 
-/// What going down costs at least.
+/// The least that it can cost to go down.
 #[derive(Clone, Copy, Debug, Default)]
 enum Descent {
-    /// Some jump goes down, so it may cost next to nothing.
+    /// Some jump goes down, so the only safe bound is 0.
     #[default]
     Unknown,
     Impossible,
@@ -73,7 +74,7 @@ impl LowerBound {
         }
     }
 
-    /// `None` if no route from N reaches `position`.
+    /// The bound on the cost from N to `position`, or `None` if no route can get there.
     #[inline]
     pub fn to(&self, position: u64) -> Option<u64> {
         let cost = match self.descent {

@@ -1,7 +1,8 @@
-//! Rules of `+1`, `-1` and one multiplier m, in a loop with no memory.
+//! Answers rules of `+1`, `-1` and one multiplier m, in a loop that allocates nothing.
 //!
-//! After its last multiplication a cheapest route walks fewer than m cells, so it multiplies from
-//! K / m, rounded down or up. At each level only K / m^i and its successor matter.
+//! After its last multiplication a cheapest route walks fewer than m cells, so it multiplies from K
+//! / m, rounded down or up. So at level i, only the answers at K / m^i and the next cell are
+//! needed.
 
 use crate::game::{Answer, Jump, Linear, Offset, Query};
 
@@ -28,7 +29,8 @@ impl Climb {
                 _ => return None,
             }
         }
-        // Above a floor, a route may have to multiply from the floor itself and then walk far down.
+        // On a board that starts above 1, a route may have to multiply from the first cell and then
+        // walk far down, which this loop does not cover.
         let (first_takeoff, last_takeoff) = (1, linear.max / factor);
         let climb = Self { up_cost, down_cost, factor, jump_cost, first_takeoff, last_takeoff };
         (linear.min <= first_takeoff).then_some(climb)
@@ -54,7 +56,7 @@ impl Climb {
         (known[0], depth as u64)
     }
 
-    /// The answer at `x`, given those at `base` = x / m and its successor.
+    /// The answer at `x`, given the `known` answers at `base` = x / m and at `base` + 1.
     #[inline(always)]
     fn reach(&self, n: u64, x: u64, base: u64, known: [Answer; 2]) -> Answer {
         let mut best = self.walk_on(Answer::STAY, n, x);
@@ -67,6 +69,7 @@ impl Climb {
         best
     }
 
+    /// Extends `routes`, which end at `from`, by the walk to `to`.
     #[inline(always)]
     fn walk_on(&self, routes: Answer, from: u64, to: u64) -> Answer {
         match if from < to { self.up_cost } else { self.down_cost } {

@@ -1,14 +1,15 @@
 //! The ways of a walk near an edge of the board, where some orders of its moves would fall off.
 //!
-//! They depend only on the displacement and on the room left at each end. For a long walk they are
-//! again a polynomial in the strides, which short walks with the same room settle.
+//! The ways depend only on the displacement and on the room left at each end. For a long walk they
+//! are a polynomial in the number of strides, as on the endless line. It is interpolated from short
+//! walks with the same room.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::polynomial::Polynomial;
-use super::walks::{Growth, Split, Walks};
+use super::walks::{Growth, LongWalk, Walks};
 use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Counting, Linear};
 use crate::tuning::EDGE_NS_PER_CELL;
@@ -16,7 +17,8 @@ use crate::tuning::EDGE_NS_PER_CELL;
 /// Each cache is emptied when it has this many entries, which keeps it to a few hundred KiB.
 const MAX_CACHED: usize = 4096;
 
-/// A walk, with the room beyond its lower and its upper end, as far as it could use that.
+/// A walk's displacement, with the number of cells below its lower end and above its upper end.
+/// Both are capped at the furthest that a cheapest walk can stray.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Corridor {
     displacement: i64,
@@ -24,11 +26,11 @@ struct Corridor {
     above: u64,
 }
 
-/// Counts walks on the board, and remembers those near its edges.
+/// Counts the cheapest walks on the board, and caches the counts of those near its edges.
 #[derive(Debug, Default)]
 pub struct WalkCounter {
     short: FxHashMap<Corridor, u64>,
-    /// By the corridor of the walk with no added strides.
+    /// The ways of long walks, keyed by the corridor of the walk without its added strides.
     long: FxHashMap<Corridor, Polynomial>,
 }
 
@@ -51,7 +53,7 @@ impl WalkCounter {
             Some(side) if !is_roomy => side,
             _ => return Ok(walks.endless(corridor.displacement).ways),
         };
-        let Some(Split { base, strides }) = side.split(from.abs_diff(to)) else {
+        let Some(LongWalk { base, strides }) = side.split(from.abs_diff(to)) else {
             return self.short_ways(walks, corridor, meter);
         };
         let Growth::Polynomial { terms } = side.layout.growth else { return Ok(Answer::TOO_MANY) };
@@ -62,7 +64,8 @@ impl WalkCounter {
         if let Some(polynomial) = self.long.get(&shortened(base)) {
             return Ok(polynomial.at(strides, walks.counting));
         }
-        // The degree is that of the endless line, unless a modulus has hidden it there.
+        // The degree is the same as on the endless line. Under a modulus the leading terms may
+        // vanish there, so the upper bound is used.
         let terms = match walks.counting {
             Counting::Exact => {
                 side.polynomial(base, walks.counting).terms().unwrap_or(terms as usize)
@@ -102,11 +105,12 @@ fn remember<T>(cache: &mut FxHashMap<Corridor, T>, corridor: Corridor, value: T)
     cache.insert(corridor, value);
 }
 
-/// Follows every cheapest walk through the corridor, from 0 to its displacement.
+/// Counts the cheapest walks that stay in the corridor, from 0 to its displacement.
 fn count(walks: &Walks, corridor: Corridor, meter: &mut Meter<'_>) -> Result<u64, Halt> {
     let Corridor { displacement: end, below, above } = corridor;
     let cells = end.min(0) - below as i64..=end.max(0) + above as i64;
-    // By remaining cost, so that a cell has all its ways before it passes them on.
+    // Cells are taken in descending order of remaining cost, so that each has all its ways before
+    // it passes them on.
     let mut waiting = BTreeMap::from([((walks.cost(end), 0), 1)]);
     while let Some(((remaining, cell), ways)) = waiting.pop_last() {
         if cell == end {

@@ -1,9 +1,12 @@
 //! The `direct` engine: rules of offsets and jumps on any board, with no table of the board.
 //!
-//! A route is a walk, then any number of jumps with a walk after each. [`walks`] knows the cheapest
-//! walk over any distance, and [`takeoffs`] the few cells from which a cheapest route to some
-//! position can have jumped last. So [`search`] can work back from K, jump by jump. That serves
-//! every query, and the other modules are shortcuts to the same answers:
+//! An *offset* is a move `+d` or `-d`, a *walk* is a route of offsets only, and a *jump* is a move
+//! y → m·y + b. So every route is a walk, then any number of jumps with a walk after each.
+//!
+//! [`walks`] gives the cheapest walk over any distance. [`takeoffs`] gives the few cells from which
+//! a cheapest route to some position can have made its last jump. With those, [`search`] works back
+//! from K, jump by jump. It can answer every query; three other modules are faster where they
+//! apply:
 //!
 //! | Module | Serves |
 //! | --- | --- |
@@ -11,8 +14,9 @@
 //! | [`levels`] | batches, away from the edges of the board, from tables of takeoffs |
 //! | [`climb`] | `+1`, `-1` and one multiplier, in a loop with no memory |
 //!
-//! Under other moves than the classic, a batch tries `levels` first. The queries that it leaves, and
-//! the first few single ones, take `climb` if that applies, and else `search`. `docs/algorithms.md` has the proofs.
+//! Under any but the classic moves, a batch goes to `levels` first. The queries that it leaves
+//! over, and the first few that come one at a time, go to `climb` if that applies, and otherwise to
+//! `search`. `docs/algorithms.md` has the proofs.
 
 mod anchors;
 mod bound;
@@ -38,11 +42,11 @@ use crate::tuning::{
 use anchors::Anchors;
 use climb::Climb;
 use levels::{Leftover, Levels};
-use search::Search;
+use search::JumpSearch;
 use walks::{WalkLayout, Walks};
 
-/// With jumps, the sizes of the offsets may add up to this: a search tries as many takeoffs for
-/// each jump of each state.
+/// If a rule has jumps, the sizes of its offsets may add up to at most this. The search tries that
+/// many takeoffs for each jump into each node.
 const MAX_OFFSET_SUM: u64 = 4096;
 
 pub const DIRECT: Description = Description {
@@ -74,7 +78,7 @@ fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
     Ok(Some(AnyEngine::Query(Box::new(Direct::new(Arc::new(shared))))))
 }
 
-/// What all threads share. The tables are built by the first that needs them.
+/// What all threads share. The first thread that needs `walks` or `levels` builds them.
 #[derive(Debug)]
 struct Shared {
     linear: Linear,
@@ -100,7 +104,7 @@ impl Shared {
         self.levels.get_or_init(build)
     }
 
-    /// The query as the moves of `linear` see it.
+    /// The query, with N and K swapped if `linear` holds the inverses of the rule's moves.
     fn oriented(&self, [n, k]: Pair<u64>) -> Query {
         if self.linear.is_reversed { Query::new(k, n) } else { Query::new(n, k) }
     }
@@ -109,18 +113,19 @@ impl Shared {
 #[derive(Debug)]
 struct Direct {
     shared: Arc<Shared>,
-    search: Search,
-    scratch: levels::Scratch,
+    search: JumpSearch,
+    lists: levels::BlockLists,
     single_queries: u64,
 }
 
 impl Direct {
     fn new(shared: Arc<Shared>) -> Self {
-        let (search, scratch) = Default::default();
-        Self { shared, search, scratch, single_queries: 0 }
+        let (search, lists) = Default::default();
+        Self { shared, search, lists, single_queries: 0 }
     }
 
-    /// Counts a query that comes alone, and says whether the level tables are worth their setup.
+    /// Counts a query that comes alone. Returns whether enough have come to repay building the
+    /// level tables.
     fn note_single_query(&mut self) -> bool {
         self.single_queries += 1;
         self.single_queries > MAX_SINGLE_SEARCHES && self.shared.climb.is_none()
@@ -150,14 +155,16 @@ impl Direct {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
         let shared = &*self.shared;
-        meter.spent_ns += shared.levels().solve(queries, answers, &mut self.scratch, shared.simd);
-        for place in 0..self.scratch.leftovers.len() {
-            let Leftover { index, awaits_table } = self.scratch.leftovers[place];
+        meter.spent_ns +=
+            levels::solve(shared.levels(), queries, answers, &mut self.lists, shared.simd);
+        for number in 0..self.lists.leftovers.len() {
+            let Leftover { index, awaits_table } = self.lists.leftovers[number];
             let spent_before = meter.spent_ns;
             answers[index] = self
                 .solve_without_levels(queries[index], meter)
                 .map_err(|halt| Stopped { index, halt })?;
-            // Once its table is built, such a query is cheap; the planner should not hear otherwise.
+            // Such a query will be cheap once its table is built, so its cost is capped for the
+            // planner.
             if awaits_table {
                 meter.spent_ns = spent_before + (meter.spent_ns - spent_before).min(SEARCH_NS);
             }
@@ -188,7 +195,7 @@ impl QueryEngine for Direct {
     ) -> Result<(), Stopped> {
         if self.shared.is_classic {
             let Shared { linear, simd, .. } = &*self.shared;
-            classic::solve(queries, bytemuck::cast_slice_mut(answers), linear.max, *simd);
+            classic::solve_wide(queries, bytemuck::cast_slice_mut(answers), linear.max, *simd);
         } else if let [query] = *queries
             && !self.note_single_query()
         {
@@ -196,8 +203,8 @@ impl QueryEngine for Direct {
                 .solve_without_levels(query, meter)
                 .map_err(|halt| Stopped { index: 0, halt })?;
         } else {
-            for start in (0..queries.len()).step_by(levels::BLOCK) {
-                let block = start..queries.len().min(start + levels::BLOCK);
+            for start in (0..queries.len()).step_by(levels::BLOCK_QUERIES) {
+                let block = start..queries.len().min(start + levels::BLOCK_QUERIES);
                 self.solve_block(&queries[block.clone()], &mut answers[block], meter)
                     .map_err(|stopped| Stopped { index: start + stopped.index, ..stopped })?;
             }
@@ -208,7 +215,7 @@ impl QueryEngine for Direct {
     fn solve_narrow(&mut self, queries: &[Pair<u32>], answers: &mut [Pair<u32>]) -> bool {
         let Shared { linear, simd, is_classic, .. } = &*self.shared;
         if *is_classic {
-            classic::solve(queries, answers, linear.max, *simd);
+            classic::solve_narrow(queries, answers, linear.max, *simd);
         }
         *is_classic
     }
@@ -221,6 +228,6 @@ impl QueryEngine for Direct {
     }
 
     fn shrink(&mut self) {
-        self.search = Search::default();
+        self.search = JumpSearch::default();
     }
 }

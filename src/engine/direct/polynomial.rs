@@ -2,16 +2,16 @@
 
 use crate::game::{Answer, Counting};
 
-/// Σ Δⁱ·C(t, i), held as its forward differences Δⁱ at t = 0. For walks none is negative, so the
-/// values never fall and an overflow is final.
+/// A polynomial in Newton's form Σ Δⁱ·C(t, i), held as its forward differences Δⁱ at t = 0. For
+/// walks no difference is negative, so once a value has overflowed, all later ones have too.
 #[derive(Clone, Debug, Default)]
 pub struct Polynomial {
     differences: Vec<u64>,
 }
 
 impl Polynomial {
-    /// The polynomial with these values at t = 0, 1, 2 and so on, which must outnumber its degree.
-    /// If one has overflowed, the result holds only from the last of them on.
+    /// Interpolates the `values` at t = 0, 1, 2 and so on, which must outnumber the degree. If one
+    /// of them has overflowed, the result is valid only from the last of them on.
     pub fn through(mut values: Vec<u64>, counting: Counting) -> Self {
         if values.contains(&Answer::TOO_MANY) {
             return Self { differences: vec![Answer::TOO_MANY] };
@@ -27,7 +27,7 @@ impl Polynomial {
         Self { differences: values }
     }
 
-    /// How many values settle a polynomial of this degree, or `None` if it has overflowed.
+    /// The number of values that determine this polynomial, or `None` if it has overflowed.
     pub fn terms(&self) -> Option<usize> {
         (self.differences != [Answer::TOO_MANY]).then_some(self.differences.len())
     }
@@ -60,9 +60,10 @@ impl Polynomial {
 struct Binomial {
     t: u64,
     counting: Counting,
-    /// Counting exactly: the last value.
+    /// The last coefficient, when counting exactly.
     value: u64,
-    /// Under a modulus, which need not allow division: factors whose product is the last value.
+    /// Factors whose product is the last coefficient. A modulus need not be prime, so division is
+    /// done by cancelling these.
     factors: Vec<u64>,
 }
 
@@ -71,7 +72,7 @@ impl Binomial {
         Self { t, counting, value: 1, factors: vec![] }
     }
 
-    /// C(t, `order`). The last value must be that of the order before, and not have overflowed.
+    /// C(t, `order`). The previous call must have been for `order - 1`, and not have overflowed.
     fn next(&mut self, order: u64) -> u64 {
         let factor = self.t - order + 1;
         let Counting::Modulo(modulus) = self.counting else {

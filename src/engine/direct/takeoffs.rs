@@ -1,4 +1,5 @@
-//! The few cells from which a cheapest route can have made its last jump.
+//! The *takeoffs* of a position x: the few cells from which a cheapest route to x can have made its
+//! last jump.
 //!
 //! Say a route jumps from y by y → m·y + b, and then walks δ. If taking an offset d before the jump
 //! and walking δ - m·d after it is cheaper, that route is not a cheapest one. This rules out all but
@@ -13,7 +14,7 @@ pub struct Takeoff {
     pub position: i128,
     /// The displacement of the walk.
     pub walk: i64,
-    /// Of the jump and the walk together.
+    /// The cost of the jump and the walk together.
     pub cost: u64,
 }
 
@@ -21,7 +22,7 @@ pub struct Takeoff {
 #[derive(Clone, Debug)]
 pub struct JumpTakeoffs {
     pub jump: Jump,
-    /// The first and the last position from which it stays on the board.
+    /// The first and the last position from which the jump lands on the board.
     pub first: i128,
     pub last: i128,
     /// The sum of the offsets that go up, and of those that go down.
@@ -59,8 +60,9 @@ impl JumpTakeoffs {
     /// many it tried.
     #[inline]
     pub fn each(&self, x: i128, walks: &Walks, mut visit: impl FnMut(Takeoff)) -> u64 {
-        // From further off, the walk would hold some offset m times, and one of it before the jump
-        // would do instead. Only at an edge may there be no room for that one.
+        // From a takeoff further away, the walk would use some offset m times, and using it once
+        // before the jump would be cheaper. The exception is near an edge, where that one move
+        // might leave the board.
         let quotient = floor_divide(x - self.jump.shift, self.jump.factor);
         let lowest = (quotient - self.up_sum.max(1) + 1).min(self.last - self.longest + 1);
         let highest = (quotient + self.down_sum).max(self.first + self.longest - 1);
@@ -69,7 +71,8 @@ impl JumpTakeoffs {
             tried += 1;
             let Ok(walk) = i64::try_from(x - self.landing(position)) else { continue };
             let walk_cost = walks.cost(walk);
-            if walk_cost != Answer::NO_ROUTE && !self.is_beaten(position, walk, walk_cost, walks) {
+            if walk_cost != Answer::NO_ROUTE && !self.is_dominated(position, walk, walk_cost, walks)
+            {
                 visit(Takeoff {
                     position,
                     walk,
@@ -80,8 +83,9 @@ impl JumpTakeoffs {
         tried
     }
 
+    /// Whether it is cheaper to take some offset before the jump than to jump from `takeoff`.
     #[inline]
-    fn is_beaten(&self, takeoff: i128, walk: i64, walk_cost: u64, walks: &Walks) -> bool {
+    fn is_dominated(&self, takeoff: i128, walk: i64, walk_cost: u64, walks: &Walks) -> bool {
         walks.offsets.iter().any(|offset| {
             let by = i128::from(offset.by);
             let shorter = i64::try_from(i128::from(walk) - i128::from(self.jump.factor) * by);

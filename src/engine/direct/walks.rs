@@ -1,4 +1,5 @@
-//! The cheapest walk over any distance on the endless line, and its ways. A walk uses only offsets.
+//! The cost and the ways of the cheapest walks over any distance. A walk uses only offsets. The
+//! ways are those of the *endless line*, a board with no edges.
 //!
 //! In each direction, the *stride* is the offset with the least cost for each cell. Short walks are
 //! in a table. A long one is a short one plus t strides, and its ways are a polynomial in t.
@@ -13,20 +14,20 @@ use super::polynomial::{Polynomial, gcd};
 use crate::game::{Answer, Counting, Linear, Offset};
 
 /// The most cells that the table of short walks may have. It then takes 16 MiB.
-const MAX_TABLE_CELLS: u64 = 1 << 20;
+const MAX_SHORT_WALK_CELLS: u64 = 1 << 20;
 
-/// The sizes that the proof gives for a rule's offsets.
+/// The sizes of the tables for a rule's offsets. `docs/algorithms.md` derives them, under "Walks".
 #[derive(Clone, Debug)]
 pub struct WalkLayout {
     /// How far a cheapest walk can go beyond its two ends.
     pub stray: u64,
     /// Upwards, then downwards; `None` where no offset goes that way.
-    sides: [Option<SideLayout>; 2],
+    sides: [Option<OneWayLayout>; 2],
 }
 
-/// The walks of one direction, by their distance.
+/// The stride of one direction, and the size of its table.
 #[derive(Clone, Copy, Debug)]
-pub struct SideLayout {
+pub struct OneWayLayout {
     pub stride: u64,
     pub stride_cost: u64,
     /// From this distance on, each further stride adds its cost, and the ways follow `growth`.
@@ -39,10 +40,11 @@ pub struct SideLayout {
 /// How the ways of long walks grow with their strides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Growth {
-    /// By a polynomial, which this many values settle.
+    /// By a polynomial, which this many values determine.
     Polynomial { terms: u64 },
-    /// Exponentially, as another offset is as good as the stride. They have overflowed by the end
-    /// of the table; under a modulus, the table covers the board instead.
+    /// Exponentially, because another offset costs as little for each cell as the stride. Exact
+    /// counts have overflowed by the end of the table. Under a modulus, the table covers the whole
+    /// board instead.
     Exponential,
 }
 
@@ -53,16 +55,16 @@ impl WalkLayout {
         let [up, down] = [1, -1].map(|sign| longest(sign).unwrap_or(0).max(0) as u64);
         let cells = linear.max - linear.min + 1;
         // On a narrower board, some sets of moves cannot be put in an order that stays on it.
-        if up.max(down) > MAX_TABLE_CELLS || up + down > cells {
+        if up.max(down) > MAX_SHORT_WALK_CELLS || up + down > cells {
             return None;
         }
         let sides = [(1, down), (-1, up)]
-            .map(|(sign, longest_back)| SideLayout::new(linear, sign, longest_back, counting));
+            .map(|(sign, longest_back)| OneWayLayout::new(linear, sign, longest_back, counting));
         let layout = Self { stray: up * down - up.min(down), sides };
-        (layout.cells() <= MAX_TABLE_CELLS).then_some(layout)
+        (layout.cells() <= MAX_SHORT_WALK_CELLS).then_some(layout)
     }
 
-    /// The cells that the search for the table covers.
+    /// The number of cells that are searched to fill the tables.
     pub fn cells(&self) -> u64 {
         self.reach(0).saturating_add(self.reach(1)).saturating_add(1)
     }
@@ -72,7 +74,7 @@ impl WalkLayout {
     }
 }
 
-impl SideLayout {
+impl OneWayLayout {
     fn new(linear: &Linear, sign: i64, longest_back: u64, counting: Counting) -> Option<Self> {
         let mut onward: Vec<Offset> = (linear.offsets.iter())
             .map(|&offset| Offset { by: sign * offset.by, ..offset })
@@ -92,7 +94,7 @@ impl SideLayout {
                 let terms = if linear.offsets.len() == 1 { 1 } else { stride };
                 (Growth::Polynomial { terms }, regular_from + terms * stride)
             }
-            // Each stretch of a common multiple of the two doubles the ways.
+            // Each common multiple of the two offsets in the distance at least doubles the ways.
             Some(tied) if counting == Counting::Exact => {
                 let multiple = stride / gcd(stride, tied.by as u64) * tied.by as u64;
                 (Growth::Exponential, regular_from + 64 * multiple)
@@ -111,22 +113,23 @@ pub struct Walks {
     pub counting: Counting,
     pub stray: u64,
     /// Upwards, then downwards.
-    sides: [Option<Side>; 2],
+    sides: [Option<OneWayWalks>; 2],
 }
 
+/// The cheapest walks in one direction.
 #[derive(Debug)]
-pub struct Side {
-    pub layout: SideLayout,
+pub struct OneWayWalks {
+    pub layout: OneWayLayout,
     divisor: StrengthReducedU64,
     table: Vec<Answer>,
-    /// The ways of the long walks, by their remainder.
+    /// The ways of the long walks: one polynomial for each remainder of the distance by the stride.
     polynomials: Vec<OnceLock<Polynomial>>,
 }
 
-/// A long walk, as a short regular one and a number of strides.
+/// A walk that is too long for the table, as a short walk plus a number of strides.
 #[derive(Clone, Copy, Debug)]
-pub struct Split {
-    /// The distance of the short walk.
+pub struct LongWalk {
+    /// The distance of the short walk, which is at least `regular_from`.
     pub base: u64,
     pub strides: u64,
 }
@@ -134,12 +137,12 @@ pub struct Split {
 impl Walks {
     pub fn new(linear: &Linear, layout: &WalkLayout, counting: Counting) -> Self {
         let zero = layout.reach(1) as usize;
-        let line = search_line(&linear.offsets, layout.cells() as usize, zero, counting);
+        let line = dijkstra_on_line(&linear.offsets, layout.cells() as usize, zero, counting);
         let side = |index: usize| {
             let layout = layout.sides[index]?;
             let at =
                 |distance| if index == 0 { line[zero + distance] } else { line[zero - distance] };
-            Some(Side {
+            Some(OneWayWalks {
                 layout,
                 divisor: StrengthReducedU64::new(layout.stride),
                 table: (0..layout.table_len as usize).map(at).collect(),
@@ -150,9 +153,9 @@ impl Walks {
         Self { offsets: linear.offsets.clone(), counting, stray: layout.stray, sides }
     }
 
-    /// The side that serves `displacement`, if any offset goes that way.
+    /// The walks in the direction of `displacement`, if any offset goes that way.
     #[inline(always)]
-    pub fn side(&self, displacement: i64) -> Option<&Side> {
+    pub fn side(&self, displacement: i64) -> Option<&OneWayWalks> {
         self.sides[usize::from(displacement < 0)].as_ref()
     }
 
@@ -192,36 +195,37 @@ impl Walks {
     }
 }
 
-impl Side {
-    /// `None` for a distance that is in the table.
+impl OneWayWalks {
+    /// Splits a long distance into a short one and strides. `None` if the distance is in the table.
     #[inline(always)]
-    pub fn split(&self, distance: u64) -> Option<Split> {
+    pub fn split(&self, distance: u64) -> Option<LongWalk> {
         if distance < self.layout.table_len {
             return None;
         }
         let (strides, remainder) =
             StrengthReducedU64::div_rem(distance - self.layout.regular_from, self.divisor);
-        Some(Split { base: self.layout.regular_from + remainder, strides })
+        Some(LongWalk { base: self.layout.regular_from + remainder, strides })
     }
 
     #[inline(always)]
     fn cost(&self, distance: u64) -> u64 {
-        let Split { base, strides } =
-            self.split(distance).unwrap_or(Split { base: distance, strides: 0 });
+        let LongWalk { base, strides } =
+            self.split(distance).unwrap_or(LongWalk { base: distance, strides: 0 });
         self.table[base as usize].plus(strides.saturating_mul(self.layout.stride_cost)).steps
     }
 
     fn answer(&self, distance: u64, counting: Counting) -> Answer {
-        let Some(Split { base, strides }) = self.split(distance) else {
+        let Some(LongWalk { base, strides }) = self.split(distance) else {
             return self.table[distance as usize];
         };
         let steps = self.cost(distance);
         Answer { steps, ways: self.polynomial(base, counting).at(strides, counting) }
     }
 
-    /// The ways of the walks beyond the table that are the regular distance `base` plus strides.
+    /// The ways of a walk of `base` cells plus t strides, as a polynomial in t. It is valid beyond
+    /// the table.
     pub fn polynomial(&self, base: u64, counting: Counting) -> &Polynomial {
-        let SideLayout { stride, regular_from, growth, .. } = self.layout;
+        let OneWayLayout { stride, regular_from, growth, .. } = self.layout;
         self.polynomials[(base - regular_from) as usize].get_or_init(|| {
             let walks = self.table[base as usize..].iter().step_by(stride as usize);
             let values = match growth {
@@ -240,7 +244,7 @@ impl Side {
     fn flatten(&self, flat: &mut [Answer], counting: Counting) {
         let short = flat.len().min(self.table.len());
         flat[..short].copy_from_slice(&self.table[..short]);
-        let SideLayout { stride, regular_from, .. } = self.layout;
+        let OneWayLayout { stride, regular_from, .. } = self.layout;
         for base in regular_from..regular_from + stride {
             let mut polynomial = self.polynomial(base, counting).clone();
             for distance in (base as usize..flat.len()).step_by(stride as usize) {
@@ -254,7 +258,12 @@ impl Side {
 }
 
 /// Dijkstra's search with counting, over a line of `cells` cells from cell `zero`.
-fn search_line(offsets: &[Offset], cells: usize, zero: usize, counting: Counting) -> Vec<Answer> {
+fn dijkstra_on_line(
+    offsets: &[Offset],
+    cells: usize,
+    zero: usize,
+    counting: Counting,
+) -> Vec<Answer> {
     let mut line = vec![Answer::UNREACHABLE; cells];
     line[zero] = Answer::STAY;
     let mut queue = BinaryHeap::from([Reverse((0, zero))]);

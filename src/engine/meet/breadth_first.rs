@@ -1,17 +1,19 @@
-//! The search from both ends where all moves have one cost, on a board that fits in an array.
+//! Bidirectional breadth-first search, for moves of one cost on a board that fits in an array.
 //!
 //! The first level that touches the other side ends the search, so no cell ever belongs to both
-//! sides or changes its cost. One 32-bit slot for each cell then serves both: it holds the ways,
-//! and above them which side has the cell. That is an eighth of the general search's arrays.
+//! sides or changes its cost. One 32-bit slot for each cell then serves both: two bits say which
+//! side has reached the cell, and the rest hold its ways. That takes an eighth of the memory of the
+//! general search's arrays.
 
 use std::hint::select_unpredictable;
 
-use super::moves::{Moves, RUN, Routes};
+use super::moves::{CELLS_PER_RUN, CellWays, Moves};
 use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Board, Query, Rule};
 use crate::tuning::{MAX_BREADTH_FIRST_CELLS, MEET_NS_PER_BREADTH_FIRST_MOVE, MEET_NS_PER_LEVEL};
 
-/// A slot is 0 while its cell is unreached, and has no side while its level is being counted.
+/// The bit of a slot that says which side has reached its cell. It is set once the cell's whole
+/// level has been counted. The slot of an unreached cell is 0.
 const FORWARD: u32 = 1 << 31;
 const BACKWARD: u32 = 1 << 30;
 const MAX_WAYS: u32 = BACKWARD - 1;
@@ -21,27 +23,26 @@ pub struct BreadthFirst {
     slots: Vec<u32>,
     /// The index of every slot that is not 0, level after level.
     reached: Vec<u32>,
-    forward: Front,
-    backward: Front,
-    arrivals: Vec<Routes>,
+    forward: LevelSide,
+    backward: LevelSide,
+    arrivals: Vec<CellWays>,
 }
 
 /// One side of the search.
 #[derive(Debug, Default)]
-struct Front {
+struct LevelSide {
     /// [`FORWARD`] or [`BACKWARD`].
     side: u32,
     /// The newest level.
-    level: Vec<Routes>,
-    /// The most ways among those cells.
-    most_ways: u32,
+    level: Vec<CellWays>,
+    /// The largest number of ways of any cell in `level`.
+    max_ways: u32,
     cells_reached: usize,
 }
 
 impl BreadthFirst {
     pub fn serves(rule: &Rule) -> bool {
-        let has_one_cost = rule.uniform_cost().is_some() && !rule.costs_may_overflow();
-        has_one_cost && rule.board().cells() <= MAX_BREADTH_FIRST_CELLS
+        rule.allows_breadth_first() && rule.board().cells() <= MAX_BREADTH_FIRST_CELLS
     }
 
     /// `None` if the slots would take more than half of `max_bytes`.
@@ -50,8 +51,8 @@ impl BreadthFirst {
         (2 * (cells * size_of::<u32>()) as u64 <= max_bytes).then(|| Self {
             slots: vec![0; cells],
             reached: vec![],
-            forward: Front { side: FORWARD, ..Front::default() },
-            backward: Front { side: BACKWARD, ..Front::default() },
+            forward: LevelSide { side: FORWARD, ..LevelSide::default() },
+            backward: LevelSide { side: BACKWARD, ..LevelSide::default() },
             arrivals: vec![],
         })
     }
@@ -74,8 +75,8 @@ impl BreadthFirst {
         for index in self.reached.drain(..) {
             self.slots[index as usize] = 0;
         }
-        for (front, origin) in [(&mut self.forward, n), (&mut self.backward, k)] {
-            let index = (origin - min) as u32;
+        for (front, source) in [(&mut self.forward, n), (&mut self.backward, k)] {
+            let index = (source - min) as u32;
             self.slots[index as usize] = 1;
             self.reached.push(index);
             front.cells_reached = 0;
@@ -84,7 +85,7 @@ impl BreadthFirst {
         let mut steps = 0;
         loop {
             let in_levels = self.forward.level.capacity() + self.backward.level.capacity();
-            let held_bytes = size_of_val(&self.slots[..]) + size_of::<Routes>() * in_levels;
+            let held_bytes = size_of_val(&self.slots[..]) + size_of::<CellWays>() * in_levels;
             let (front, moves) = match backward {
                 Some(moves) if self.backward.cells_reached < self.forward.cells_reached => {
                     (&mut self.backward, moves)
@@ -92,18 +93,18 @@ impl BreadthFirst {
                 _ => (&mut self.forward, forward),
             };
             let (&cost, ops) = moves.paid.first_key_value().expect("a rule has moves");
-            // No move leads to one cell from two, unless it cannot be undone.
-            let most_arrivals = ops.len() * if backward.is_some() { 1 } else { front.level.len() };
-            if u64::from(front.most_ways).saturating_mul(most_arrivals as u64) > MAX_WAYS.into() {
+            // A move that has an inverse never leads from two cells to the same one.
+            let max_arrivals = ops.len() * if backward.is_some() { 1 } else { front.level.len() };
+            if u64::from(front.max_ways).saturating_mul(max_arrivals as u64) > MAX_WAYS.into() {
                 return Ok(None);
             }
             let (known, mut joined) = (self.reached.len(), 0);
-            for run in front.level.chunks(RUN) {
+            for run in front.level.chunks(CELLS_PER_RUN) {
                 let arrivals = moves.arrivals(ops, run, &mut self.arrivals)?;
                 joined += arrive(arrivals, front.side, &mut self.slots, &mut self.reached, min);
                 let ns = MEET_NS_PER_BREADTH_FIRST_MOVE * (run.len() * ops.len()) as u64;
                 let indices = size_of::<u32>() * self.reached.capacity();
-                let next_level = size_of::<Routes>() * (self.reached.len() - known);
+                let next_level = size_of::<CellWays>() * (self.reached.len() - known);
                 meter.charge(ns, (held_bytes + indices + next_level) as u64)?;
             }
             steps += cost;
@@ -119,18 +120,18 @@ impl BreadthFirst {
     }
 }
 
-impl Front {
-    /// Takes the cells at `indices`, whose ways are complete, as its newest level.
+impl LevelSide {
+    /// Makes the cells at `indices`, whose ways are complete, this side's newest level.
     fn advance(&mut self, indices: &[u32], slots: &mut [u32], min: u64) {
-        self.level.resize(indices.len(), Routes::default());
-        let (side, mut most_ways) = (self.side, 0);
+        self.level.resize(indices.len(), CellWays::default());
+        let (side, mut max_ways) = (self.side, 0);
         for (routes, &index) in self.level.iter_mut().zip(indices) {
             let ways = slots[index as usize];
             slots[index as usize] = side | ways;
-            most_ways = most_ways.max(ways);
-            *routes = Routes { cell: min + u64::from(index), ways: ways.into() };
+            max_ways = max_ways.max(ways);
+            *routes = CellWays { cell: min + u64::from(index), ways: ways.into() };
         }
-        self.most_ways = most_ways;
+        self.max_ways = max_ways;
         self.cells_reached += indices.len();
     }
 }
@@ -138,17 +139,18 @@ impl Front {
 /// Adds `arrivals` to the level that `side` is counting, and lists its new cells in `reached`.
 /// Returns the number of routes that they complete by landing on the other side.
 fn arrive(
-    arrivals: &[Routes],
+    arrivals: &[CellWays],
     side: u32,
     slots: &mut [u32],
     reached: &mut Vec<u32>,
     min: u64,
 ) -> u128 {
     let (known, other_side) = (reached.len(), (FORWARD | BACKWARD) ^ side);
-    // No predictor could guess which cells are new, so each is written and only those are kept.
+    // Which cells are new is unpredictable. To avoid a branch, every cell is written, and `kept`
+    // advances only past the new ones.
     reached.resize(known + arrivals.len(), 0);
     let (new, mut kept, mut joined) = (&mut reached[known..], 0, 0);
-    for &Routes { cell, ways } in arrivals {
+    for &CellWays { cell, ways } in arrivals {
         let index = (cell - min) as usize;
         let slot = slots[index];
         slots[index] = slot + select_unpredictable(slot <= MAX_WAYS, ways as u32, 0);

@@ -1,16 +1,17 @@
-//! The best routes that one side of a search has found to each cell.
+//! The *labels* of one side of a search: the least cost found so far to each cell, with its ways.
 
 use rustc_hash::FxHashMap;
 
 use crate::game::{Answer, Board};
 
-/// An entry in a hash table that is being copied to grow, with its place in two lists of cells.
+/// The peak memory of a label: its entry in a hash table, the copy while that table grows, and its
+/// cell in two lists.
 pub const BYTES_PER_LABEL: u64 = 100;
 
 #[derive(Debug)]
 pub enum Labels {
-    /// One slot for each cell of a small board. Costs are stored inverted, so that memory fresh
-    /// from the system is all unreachable, and only the pages that are used get touched.
+    /// One slot for each cell of a small board. Costs are stored with their bits inverted, so that
+    /// zeroed memory means unreachable, and only the pages that are used get touched.
     Dense {
         min: u64,
         slots: Vec<[u64; 2]>,
@@ -56,7 +57,7 @@ impl Labels {
         }
     }
 
-    /// Forgets everything, given the cells that have a label.
+    /// Removes every label. `labelled` must list the cells that have one.
     pub fn clear(&mut self, labelled: &[u64]) {
         match self {
             Self::Dense { min, slots } => {
@@ -66,7 +67,8 @@ impl Labels {
             }
             Self::Sparse(map) => {
                 map.clear();
-                // Clearing costs the capacity, which one hard query may have left enormous.
+                // Clearing takes time in proportion to the capacity, which one hard query may have
+                // left enormous.
                 map.shrink_to(2 * labelled.len().max(256));
             }
         }

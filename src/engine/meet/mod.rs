@@ -1,4 +1,4 @@
-//! The `meet` engine: a counting search from both ends of a query, under any rule on any board.
+//! The `meet` engine: a bidirectional search that counts routes, under any rule on any board.
 //!
 //! Each side settles every cell below some cost, its *radius*. Once the radii add up to the least
 //! cost, each shortest route has exactly one first cell that the forward side has not settled. Both
@@ -37,7 +37,8 @@ fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
 struct Shared {
     setup: Setup,
     forward: Moves,
-    /// Without them, the search runs only forwards.
+    /// The inverse moves. If some move has no inverse, this is `None` and the search runs only
+    /// forwards.
     backward: Option<Moves>,
 }
 
@@ -46,10 +47,11 @@ struct Meet {
     shared: Arc<Shared>,
     forward: Side,
     backward: Side,
-    /// Since it was made or shrunk.
+    /// Whether `solve` has been called since the engine was made or shrunk.
     has_searched: bool,
-    /// The effort of the general search that has yet to pay for arrays.
-    spent_ns: u64,
+    /// The time that the general search has taken so far. It decides when arrays are worth setting
+    /// up.
+    general_search_ns: u64,
     tries_breadth_first: bool,
     breadth_first: Option<BreadthFirst>,
 }
@@ -62,7 +64,7 @@ impl Meet {
             forward: Side::default(),
             backward: Side::default(),
             has_searched: false,
-            spent_ns: 0,
+            general_search_ns: 0,
             breadth_first: None,
         }
     }
@@ -76,14 +78,20 @@ impl Meet {
         if !(rule.board().is_open(n) && rule.board().is_open(k)) {
             return Ok(Answer::UNREACHABLE);
         }
-        // A cell at a side's radius has all its ways, unless free moves can still add some.
+        // A cell at a side's radius has all its ways, unless free moves can still add some. With
+        // free moves, the search therefore goes one unit of cost further.
         let margin = u64::from(rule.has_free_moves());
         let mut best = if n == k { 0 } else { Answer::NO_ROUTE };
-        while let (Some(ahead), Some(behind)) = (forward.radius(), backward.radius()) {
-            if best != Answer::NO_ROUTE && ahead.saturating_add(behind) >= best + margin {
+        while let (Some(forward_radius), Some(backward_radius)) =
+            (forward.radius(), backward.radius())
+        {
+            if best != Answer::NO_ROUTE
+                && forward_radius.saturating_add(backward_radius) >= best + margin
+            {
                 break;
             }
-            // Growing the side that has done less keeps the work within twice that of the better.
+            // Growing the smaller side keeps the work within twice that of the better one-way
+            // search.
             let joined = match &shared.backward {
                 Some(moves) if backward.bytes() < forward.bytes() => {
                     backward.grow(moves, forward, meter)?
@@ -104,7 +112,7 @@ impl Meet {
         Ok(answer)
     }
 
-    /// Answers one of several queries, for which it pays to set up arrays.
+    /// Answers one query of a batch, which may be long enough to repay setting up arrays.
     fn search_in_batch(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
         if let Some(answer) = self.search_breadth_first(query, meter)? {
             return Ok(answer);
@@ -112,11 +120,11 @@ impl Meet {
         self.prefer_arrays(meter);
         let spent_before = meter.spent_ns;
         let found = self.search(query, meter);
-        self.spent_ns += meter.spent_ns - spent_before;
+        self.general_search_ns += meter.spent_ns - spent_before;
         found
     }
 
-    /// `None` leaves the query to the general search.
+    /// Tries the breadth-first search. `None` means that the general search must answer the query.
     fn search_breadth_first(
         &mut self,
         query: Query,
@@ -130,19 +138,20 @@ impl Meet {
         meter.start_query();
         let answer = breadth_first.search(query, forward, backward.as_ref(), meter)?;
         if answer.is_none() {
-            // Where one query has so many ways, most do.
+            // The ways overflowed a slot. If they do for one query, they will for most.
             (self.tries_breadth_first, self.breadth_first) = (false, None);
         }
         Ok(answer)
     }
 
-    /// Moves the labels into arrays, if the board is small and they take at most half the memory.
-    /// That waits until the searches have cost as much as the first touches of the arrays will.
+    /// Switches the labels from hash maps to arrays, if the board is small and the arrays take at
+    /// most half the memory. It waits until the searches have taken as long as the arrays' page
+    /// faults will.
     fn prefer_arrays(&mut self, meter: &Meter<'_>) {
         let board = self.shared.setup.rule.board();
         let fits =
             board.cells() <= MAX_DENSE_CELLS && 4 * Labels::dense_bytes(board) <= meter.max_bytes();
-        if !fits || self.spent_ns < board.cells() * DENSE_SETUP_NS_PER_CELL {
+        if !fits || self.general_search_ns < board.cells() * DENSE_SETUP_NS_PER_CELL {
             return;
         }
         for side in [&mut self.forward, &mut self.backward] {
@@ -168,7 +177,7 @@ impl QueryEngine for Meet {
         answers: &mut [Answer],
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
-        // A batch can come one row at a time, so only a first call may be for a lone query.
+        // A batch can arrive one row at a time, so only the very first call counts as a lone query.
         let is_batch = self.has_searched || queries.len() > 1;
         self.has_searched = true;
         for (index, (&[n, k], answer)) in queries.iter().zip(answers).enumerate() {
@@ -182,14 +191,14 @@ impl QueryEngine for Meet {
         Ok(())
     }
 
-    /// The backward side knows the remaining costs beyond the forward one's settled cells. Taking
-    /// those in reverse carries them back to N.
+    /// The backward side's labels give the remaining costs beyond the cells that the forward side
+    /// settled. Going through those cells in reverse extends the remaining costs back to N.
     fn trace(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Trace, Halt> {
         let answer = self.search(query, meter)?;
         let rule = &self.shared.setup.rule;
-        let behind = std::mem::take(&mut self.backward).labels;
-        self.spent_ns = 0;
-        let mut remaining = Met { ahead: FxHashMap::default(), behind };
+        let backward = std::mem::take(&mut self.backward).labels;
+        self.general_search_ns = 0;
+        let mut remaining = RemainingCosts { forward: FxHashMap::default(), backward };
         for &cell in self.forward.settled.iter().rev() {
             let spent = self.forward.labels.get(cell).steps;
             for step in rule.moves() {
@@ -197,7 +206,7 @@ impl QueryEngine for Meet {
                 let Some(after) = next.and_then(|next| remaining.cost_from(next)) else { continue };
                 let cost = Answer::add_costs(after, step.cost);
                 if Answer::add_costs(spent, cost) == answer.steps {
-                    remaining.ahead.insert(cell, cost);
+                    remaining.forward.insert(cell, cost);
                 }
             }
         }
@@ -210,16 +219,18 @@ impl QueryEngine for Meet {
     }
 }
 
-/// The remaining costs that one search has found.
+/// The costs to K that one search has found.
 #[derive(Debug)]
-struct Met {
-    /// For the cells of shortest routes that the forward side settled.
-    ahead: FxHashMap<u64, u64>,
-    behind: Labels,
+struct RemainingCosts {
+    /// The costs to K from the cells that the forward side settled, if they are on a shortest
+    /// route.
+    forward: FxHashMap<u64, u64>,
+    /// The backward side's labels, which are costs to K.
+    backward: Labels,
 }
 
-impl Remaining for Met {
+impl Remaining for RemainingCosts {
     fn cost_from(&self, position: u64) -> Option<u64> {
-        self.ahead.get(&position).copied().or_else(|| self.behind.get(position).steps())
+        self.forward.get(&position).copied().or_else(|| self.backward.get(position).steps())
     }
 }

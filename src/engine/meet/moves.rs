@@ -8,22 +8,23 @@ use crate::engine::traits::Setup;
 use crate::game::{Board, Counting, Direction, Move, Op};
 
 /// Cells are expanded in runs of this many, between checks of the meter.
-pub const RUN: usize = 64;
+pub const CELLS_PER_RUN: usize = 64;
 
 /// The moves of one direction.
 #[derive(Debug)]
 pub struct Moves {
     pub board: Board,
     pub counting: Counting,
-    /// By their cost.
+    /// The moves that are not free, grouped by cost.
     pub paid: BTreeMap<u64, Vec<Op>>,
     pub free: Vec<Op>,
-    /// Turns positions into keys of a max-heap such that cells upstream of free moves come first.
+    /// XOR with this turns a position into its key in a max-heap, so that cells come out in the
+    /// direction of the free moves.
     pub flip: u64,
 }
 
 impl Moves {
-    /// `None` for going backwards, if some move cannot be undone.
+    /// `None` if `direction` is backward and some move has no inverse.
     pub fn new(setup: &Setup, direction: Direction) -> Option<Self> {
         let is_forward = direction == Direction::Forward;
         let mut paid = BTreeMap::<u64, Vec<Op>>::new();
@@ -44,10 +45,10 @@ impl Moves {
     pub fn arrivals<'a>(
         &self,
         ops: &[Op],
-        departures: &[Routes],
-        buffer: &'a mut Vec<Routes>,
-    ) -> Result<&'a [Routes], Halt> {
-        buffer.resize(buffer.len().max(departures.len() * ops.len()), Routes::default());
+        departures: &[CellWays],
+        buffer: &'a mut Vec<CellWays>,
+    ) -> Result<&'a [CellWays], Halt> {
+        buffer.resize(buffer.len().max(departures.len() * ops.len()), CellWays::default());
         let mut count = 0;
         for &op in ops {
             count += apply(op, departures, &mut buffer[count..], &self.board)?;
@@ -59,9 +60,9 @@ impl Moves {
     }
 }
 
-/// The cheapest routes to a cell.
+/// A cell, and the number of cheapest routes to it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Routes {
+pub struct CellWays {
     pub cell: u64,
     pub ways: u64,
 }
@@ -69,11 +70,11 @@ pub struct Routes {
 /// Fills `arrivals` with where `op` leads from `departures`, and returns how many there are.
 fn apply(
     op: Op,
-    departures: &[Routes],
-    arrivals: &mut [Routes],
+    departures: &[CellWays],
+    arrivals: &mut [CellWays],
     board: &Board,
 ) -> Result<usize, Halt> {
-    /// Beyond every board.
+    /// A position that is off every board.
     const NOWHERE: u64 = u64::MAX;
     let mut failure = None;
     let count = match op {
@@ -103,25 +104,26 @@ fn apply(
     failure.map_or(Ok(count), |error| Err(error.into()))
 }
 
-/// Keeps the moves that go somewhere on the board, without a branch: no predictor could guess which.
+/// Applies `next_of` to each departure, and keeps the arrivals that are at another cell of the
+/// board. Which those are is unpredictable, so the loop has no branch.
 #[inline(always)]
 fn land(
-    departures: &[Routes],
-    arrivals: &mut [Routes],
+    departures: &[CellWays],
+    arrivals: &mut [CellWays],
     board: &Board,
     mut next_of: impl FnMut(u64) -> u64,
 ) -> usize {
     let mut count = 0;
-    for &Routes { cell, ways } in departures {
+    for &CellWays { cell, ways } in departures {
         let next = next_of(cell);
-        arrivals[count] = Routes { cell: next, ways };
+        arrivals[count] = CellWays { cell: next, ways };
         count += usize::from(board.contains(next) & (next != cell));
     }
     count
 }
 
 /// Moves the arrivals that are not at avoided cells to the start, and returns how many there are.
-fn drop_avoided(arrivals: &mut [Routes], board: &Board) -> usize {
+fn drop_avoided(arrivals: &mut [CellWays], board: &Board) -> usize {
     let mut count = 0;
     for index in 0..arrivals.len() {
         arrivals[count] = arrivals[index];

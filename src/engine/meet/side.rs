@@ -1,10 +1,11 @@
-//! One half of a search from both ends: Dijkstra's search with counting, a whole cost at a time.
+//! One side of a bidirectional search: Dijkstra's search with counting, which settles all the cells
+//! of one cost at a time.
 
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
 use super::labels::{BYTES_PER_LABEL, Labels};
-use super::moves::{Moves, RUN, Routes};
+use super::moves::{CELLS_PER_RUN, CellWays, Moves};
 use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Op};
 use crate::tuning::{MEET_NS_PER_LEVEL, MEET_NS_PER_MOVE};
@@ -16,24 +17,25 @@ pub struct Side {
     labelled: Vec<u64>,
     /// The cells whose moves have been followed. Cheapest routes lead from earlier ones to later ones.
     pub settled: Vec<u64>,
-    /// The other cells by their cost. One stays listed at a cost that it has since beaten.
+    /// The labelled cells that are not settled, by cost. A cell that gets cheaper also stays listed
+    /// at its old cost, where it is skipped.
     waiting: BTreeMap<u64, Vec<u64>>,
     /// Emptied lists, kept for their memory.
     spare_lists: Vec<Vec<u64>>,
-    /// The routes to one run of cells, and where one move takes them.
-    departures: Vec<Routes>,
-    arrivals: Vec<Routes>,
+    /// Buffers for one run of settled cells, and for the cells that their moves lead to.
+    departures: Vec<CellWays>,
+    arrivals: Vec<CellWays>,
 }
 
 impl Side {
-    pub fn start(&mut self, origin: u64) {
+    pub fn start(&mut self, source: u64) {
         self.labels.clear(&self.labelled);
         self.labelled.clear();
         self.settled.clear();
         self.waiting.clear();
-        self.labels.update(origin, |_| Answer::STAY);
-        self.labelled.push(origin);
-        self.waiting.insert(0, vec![origin]);
+        self.labels.update(source, |_| Answer::STAY);
+        self.labelled.push(source);
+        self.waiting.insert(0, vec![source]);
     }
 
     /// Every cell that costs less than this is settled. `None` once all are.
@@ -52,8 +54,8 @@ impl Side {
         BYTES_PER_LABEL * self.labelled.len() as u64
     }
 
-    /// Settles the cells at the radius. Returns the least cost of a route that it has thereby
-    /// joined up with the `other` side.
+    /// Settles the cells at the radius. Returns the least cost of any route on which this side has
+    /// now met the `other`.
     pub fn grow(
         &mut self,
         moves: &Moves,
@@ -76,8 +78,8 @@ impl Side {
                 self.waiting.remove(&cost).or_else(|| self.spare_lists.pop()).unwrap_or_default();
             let known = reached.len();
             meter.charge(MEET_NS_PER_LEVEL, 0)?;
-            for start in (first..self.settled.len()).step_by(RUN) {
-                let run = start..self.settled.len().min(start + RUN);
+            for start in (first..self.settled.len()).step_by(CELLS_PER_RUN) {
+                let run = start..self.settled.len().min(start + CELLS_PER_RUN);
                 self.follow(run.clone(), ops, cost, moves, &mut reached)?;
                 let ns = MEET_NS_PER_MOVE * (run.len() * ops.len()) as u64;
                 meter.charge(ns, self.bytes() + other.bytes())?;
@@ -92,8 +94,9 @@ impl Side {
         Ok(joined)
     }
 
-    /// Settles `cells`, which have one cost, and all that free moves reach from them. Those moves go
-    /// one way, so a cell has all its ways once every cell upstream has been taken.
+    /// Settles `cells`, which have one cost, and all that free moves reach from them. Those moves
+    /// all go one way, so taking the cells in that direction completes the ways of each before they
+    /// are passed on.
     fn settle_with_free_moves(
         &mut self,
         cells: &mut Vec<u64>,
@@ -122,8 +125,8 @@ impl Side {
         Ok(joined)
     }
 
-    /// Passes the routes to a `run` of the settled cells on by each of `ops`, at `cost` in all. Lists
-    /// the cells that get cheaper in `reached`.
+    /// Relaxes the moves `ops` from a `run` of the settled cells. `cost` is the total cost on
+    /// arrival. Appends the cells that get cheaper to `reached`.
     fn follow(
         &mut self,
         run: Range<usize>,
@@ -134,14 +137,16 @@ impl Side {
     ) -> Result<(), Halt> {
         let Self { labels, labelled, settled, departures, arrivals, .. } = self;
         departures.clear();
-        departures
-            .extend(settled[run].iter().map(|&cell| Routes { cell, ways: labels.get(cell).ways }));
+        departures.extend(
+            settled[run].iter().map(|&cell| CellWays { cell, ways: labels.get(cell).ways }),
+        );
         let arrivals = moves.arrivals(ops, departures, arrivals)?;
-        // No predictor could guess which cells get cheaper, so each is written and only those are kept.
+        // Which cells get cheaper is unpredictable. To avoid a branch, every cell is written, and
+        // `kept` advances only past the cheaper ones.
         let known = reached.len();
         reached.resize(known + arrivals.len(), 0);
         let (cheaper, mut kept) = (&mut reached[known..], 0);
-        for &Routes { cell, ways } in arrivals {
+        for &CellWays { cell, ways } in arrivals {
             let old =
                 labels.update(cell, |old| moves.counting.merge(old, Answer { steps: cost, ways }));
             cheaper[kept] = cell;

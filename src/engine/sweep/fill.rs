@@ -6,18 +6,20 @@
 
 use std::ops::Range;
 
-use crate::game::{Cell, Packed, Packing};
+use crate::game::{Cell, Packing, TypedTable};
 use crate::simd::Simd;
 
-/// Pairs of cells that are computed together.
+/// The number of pairs of cells that one pass of the vector loop computes.
 const LANES: usize = 32;
 
-/// Overwrites `table`, which holds the answers from `previous`, with those from `source`.
-pub fn fill<C: Cell>(table: &mut Packed<C>, previous: Option<u64>, source: u64, simd: Simd) {
+/// Overwrites `table` with the answers from `source`. If `previous` is given, the table holds the
+/// answers from that source.
+pub fn fill<C: Cell>(table: &mut TypedTable<C>, previous: Option<u64>, source: u64, simd: Simd) {
     let source = source as usize;
-    // Where routes only walk, the answer depends only on K - N. Sources come in ascending order, so
-    // sliding the last table up gets those cells, over half of all, without writing them.
-    let sound = match previous.map(|previous| previous as usize) {
+    // Where the cheapest route only walks, the answer depends only on K - N. Sources come in
+    // ascending order, so sliding the previous table up supplies those cells, over half of all,
+    // without writing them.
+    let reused = match previous.map(|previous| previous as usize) {
         Some(previous) if (2..source).contains(&previous) && table.slide(source - previous) => {
             source - previous..source + previous / 3
         }
@@ -26,23 +28,23 @@ pub fn fill<C: Cell>(table: &mut Packed<C>, previous: Option<u64>, source: u64, 
     let packing = table.packing;
     simd.run(
         #[inline(always)]
-        || sweep(table.cells_mut(), packing, source, sound),
+        || sweep(table.cells_mut(), packing, source, reused),
     );
 }
 
-/// The `sound` cells lie round the source and are right already.
+/// The `reused` cells lie round the source, and already hold their answers.
 #[inline(always)]
-fn sweep<C: Cell>(cells: &mut [C], packing: Packing<C>, source: usize, sound: Range<usize>) {
+fn sweep<C: Cell>(cells: &mut [C], packing: Packing<C>, source: usize, reused: Range<usize>) {
     let step = packing.pack(1, 0);
     // From 0 and 1 every route upwards passes 2, which 1 reaches by either `+1` or `*2`.
     let n = source.max(2);
     if n < cells.len() {
-        let origin = packing.pack((n - source) as u64, if source < 2 { 2 } else { 1 });
-        let mut cell = origin + packing.pack(n as u64, 0);
-        for slot in &mut cells[..sound.start] {
+        let at_n = packing.pack((n - source) as u64, if source < 2 { 2 } else { 1 });
+        let mut cell = at_n + packing.pack(n as u64, 0);
+        for slot in &mut cells[..reused.start] {
             (*slot, cell) = (cell, cell - step);
         }
-        first_band(cells, n, sound.end, origin, packing);
+        first_band(cells, n, reused.end, at_n, packing);
         let mut band = n;
         while 2 * band < cells.len() {
             next_band(cells, band, packing);
@@ -61,11 +63,11 @@ fn sweep<C: Cell>(cells: &mut [C], packing: Packing<C>, source: usize, sound: Ra
 
 /// Fills from `start` to just below 2N, where a route either walks up, or walks down and doubles once.
 #[inline(always)]
-fn first_band<C: Cell>(cells: &mut [C], n: usize, start: usize, origin: C, packing: Packing<C>) {
+fn first_band<C: Cell>(cells: &mut [C], n: usize, start: usize, at_n: C, packing: Packing<C>) {
     let (step, end) = (packing.pack(1, 0), cells.len().min(2 * n));
-    let walking = |x: usize| origin + packing.pack((x - n) as u64, 0);
-    let doubling = |x: usize| origin + packing.pack((n + 1 - x / 2) as u64, 0);
-    // Walking wins below 4N/3 and doubling above it; only the few cells round it need both.
+    let walking = |x: usize| at_n + packing.pack((x - n) as u64, 0);
+    let doubling = |x: usize| at_n + packing.pack((n + 1 - x / 2) as u64, 0);
+    // Walking wins below 4N/3 and doubling above it; only the few cells near 4N/3 need both.
     let near_tie = (n + n / 3).min(end)..((n + n / 3 + 4) & !1).min(end);
     let mut cell = walking(start.min(end));
     for slot in &mut cells[start.min(end)..near_tie.start] {

@@ -3,10 +3,10 @@
 mod fill;
 
 use super::bfs::Bfs;
-use super::table_engine::{Fill, Filling, Start};
+use super::table_engine::{Fill, FillEngine, Start};
 use super::traits::{AnyEngine, Description, Setup};
 use crate::error::Result;
-use crate::game::{Cells, Direction, with_cells};
+use crate::game::{Direction, PackedTable, with_typed_table};
 use crate::simd::Simd;
 use crate::tuning::SWEEP_NS_PER_CELL;
 
@@ -18,7 +18,7 @@ fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
         return Ok(None);
     }
     let sweep = Sweep { simd: setup.simd, backward: Bfs::new(setup) };
-    Ok(Some(AnyEngine::Table(Box::new(Filling::new(setup, sweep)?))))
+    Ok(Some(AnyEngine::Table(Box::new(FillEngine::new(setup, sweep)?))))
 }
 
 #[derive(Debug)]
@@ -43,13 +43,18 @@ impl Fill for Sweep {
         Self { simd: self.simd, backward: self.backward.fork() }
     }
 
-    fn fill(&mut self, table: &mut Cells, start: Start, previous: Option<Start>) -> Result<bool> {
+    fn fill(
+        &mut self,
+        table: &mut PackedTable,
+        start: Start,
+        previous: Option<Start>,
+    ) -> Result<bool> {
         if start.direction == Direction::Backward {
             return self.backward.fill(table, start, previous);
         }
         let previous = previous.filter(|previous| previous.direction == Direction::Forward);
         let previous_source = previous.map(|previous| previous.source);
-        with_cells!(table, table => fill::fill(table, previous_source, start.source, self.simd));
+        with_typed_table!(table, table => fill::fill(table, previous_source, start.source, self.simd));
         Ok(true)
     }
 }

@@ -5,9 +5,9 @@ use super::tree::{Expr, Operator};
 
 /// The move to `(factor·x + offset) / divisor`, which exists exactly where that is a whole number.
 ///
-/// As a formula gives it, it is in lowest terms, the divisor is at least 1, and each number is
-/// below 2^64 in magnitude. The factor may be 0 (`x-x`) or negative (`60-x`), and the move may
-/// stay put (`x`) or exist nowhere (`(2x+1)/2`).
+/// The affine form of a formula is in lowest terms, with a divisor of at least 1, and each number
+/// below 2^64 in magnitude. The factor may be 0 (`x-x`) or negative (`60-x`), and the move may stay
+/// put (`x`) or exist nowhere (`(2x+1)/2`).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Affine {
     /// What multiplies the position.
@@ -19,7 +19,8 @@ pub struct Affine {
 }
 
 impl Affine {
-    pub(super) const X: Self = Self { factor: 1, offset: 0, divisor: 1 };
+    /// The formula `x`.
+    pub const IDENTITY: Self = Self { factor: 1, offset: 0, divisor: 1 };
 
     /// The form in lowest terms, unless the divisor is 0 or a term does not fit 64 bits.
     pub(super) fn reduced(factor: i128, offset: i128, divisor: i128) -> Option<Self> {
@@ -61,13 +62,15 @@ impl Affine {
             (Operator::Power, _, Some(0)) => Self::constant(1)?,
             _ => return None,
         };
-        (result.exists_only_with(left) && result.exists_only_with(right)).then_some(result)
+        (result.is_whole_only_with(left) && result.is_whole_only_with(right)).then_some(result)
     }
 
     fn as_constant(self) -> Option<i128> {
         (self.factor == 0 && self.divisor == 1).then_some(self.offset)
     }
 
+    /// Whether the value is always whole, and changes by a multiple of `number` from one x to the
+    /// next.
     fn steps_by_multiples_of(self, number: i128) -> bool {
         self.divisor == 1 && self.factor.checked_rem(number) == Some(0)
     }
@@ -96,7 +99,7 @@ impl Affine {
     /// In lowest terms, (a·x + b) / d is never whole if a and d share a factor. Otherwise it is
     /// whole on one residue class, x ≡ -b/a (mod d). Then (a'·x + b') / d' is whole on all of that
     /// class if d' divides d and a·b' ≡ a'·b (mod d').
-    fn exists_only_with(self, other: Self) -> bool {
+    fn is_whole_only_with(self, other: Self) -> bool {
         if gcd(self.factor.unsigned_abs(), self.divisor.unsigned_abs()) > 1 {
             return true;
         }
@@ -129,7 +132,7 @@ impl Affine {
         }
     }
 
-    /// The one spelling of this form: `5`, `2x+1`, `60-x` or `(x+2)/2`.
+    /// The canonical expression for this form: `5`, `2x+1`, `60-x` or `(x+2)/2`.
     pub(super) fn to_expr(self) -> Expr {
         let times_x = |factor| match factor {
             1 => Expr::X,

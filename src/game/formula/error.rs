@@ -1,27 +1,25 @@
 //! What is wrong with a formula's text, where, and what to write instead.
 
-/// A rendered error shows this many characters on each side of the place.
+/// A rendered error shows this many characters on each side of the caret.
 const CONTEXT_CHARACTERS: usize = 60;
 
 /// A malformed formula. `Display` gives the problem and the suggestion on one line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{problem}; {suggestion}")]
-#[non_exhaustive]
 pub struct SyntaxError {
     /// The text, as given.
     pub text: String,
     /// The byte of `text` at which the problem starts, or its length if something is missing there.
     pub offset: usize,
     /// What is wrong.
-    pub problem: Problem,
+    pub problem: SyntaxProblem,
     /// What to do about it.
     pub suggestion: String,
 }
 
 /// The kinds of [`SyntaxError`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Problem {
+pub enum SyntaxProblem {
     /// There are more characters than this limit.
     #[error("the formula has more than {0} characters")]
     TooLong(usize),
@@ -58,7 +56,7 @@ pub enum Problem {
 }
 
 impl SyntaxError {
-    pub(super) fn new(text: &str, offset: usize, problem: Problem, suggestion: &str) -> Self {
+    pub(super) fn new(text: &str, offset: usize, problem: SyntaxProblem, suggestion: &str) -> Self {
         Self { text: text.to_owned(), offset, problem, suggestion: suggestion.to_owned() }
     }
 
@@ -77,7 +75,7 @@ impl SyntaxError {
     }
 }
 
-/// Keeps the caret in line, and control characters away from the terminal.
+/// Replaces characters that would misalign the caret or control the terminal.
 fn printable(character: char) -> char {
     if character.is_whitespace() {
         ' '

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Mutex, PoisonError};
 
-use super::Affine;
+use super::affine::Affine;
 use super::tree::Tree;
 
 static FORMULAS: Mutex<BTreeMap<&str, &Interned>> = Mutex::new(BTreeMap::new());
@@ -17,7 +17,7 @@ pub struct Interned {
     pub affine: Option<Affine>,
 }
 
-/// The one copy of a reduced tree.
+/// Returns the stored copy of a reduced tree, and first stores it if it is new.
 pub fn intern(tree: Tree, affine: Option<Affine>) -> &'static Interned {
     let text = tree.to_string();
     // A panic elsewhere cannot leave the map half changed.

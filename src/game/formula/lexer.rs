@@ -1,11 +1,11 @@
-//! Splits a formula into tokens, and knows the usual slips of spelling.
+//! Splits a formula into tokens, and suggests corrections for common mistakes.
 
-use super::error::{Problem, SyntaxError};
+use super::error::{SyntaxError, SyntaxProblem};
 use super::tree::{Comparison, Connective, Operator};
 use crate::units::parse_count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Number(u64),
     X,
     Digits,
@@ -21,16 +21,16 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
-    pub kind: Kind,
-    /// The byte at which it starts.
+    pub kind: TokenKind,
+    /// The byte of the text at which the token starts.
     pub offset: usize,
 }
 
-/// Symbols of two characters, those that are only slips among them.
-const PAIRS: [&str; 13] =
+/// These include symbols of other languages, such as `&&`, so that an error can quote them whole.
+const TWO_CHARACTER_SYMBOLS: [&str; 13] =
     ["**", "//", "==", "!=", "<=", ">=", "&&", "||", "<<", ">>", "<>", "=<", "=>"];
 
-/// The tokens of `text`, of which the last is [`Kind::End`].
+/// The tokens of `text`, of which the last is [`TokenKind::End`].
 pub fn tokenize(text: &str) -> Result<Vec<Token>, SyntaxError> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
@@ -38,21 +38,21 @@ pub fn tokenize(text: &str) -> Result<Vec<Token>, SyntaxError> {
         let offset = text.len() - rest.len();
         let (spelling, after) = rest.split_at(token_length(rest, first));
         let kind = if first.is_ascii_digit() {
-            parse_count(spelling).map(Kind::Number).map_err(|reason| {
+            parse_count(spelling).map(TokenKind::Number).map_err(|reason| {
                 let suggestion = "use whole numbers below 2^64, as in `3x/2` or `2**64`";
-                SyntaxError::new(text, offset, Problem::BadNumber(reason), suggestion)
+                SyntaxError::new(text, offset, SyntaxProblem::BadNumber(reason), suggestion)
             })?
         } else {
             let lowercase = spelling.to_ascii_lowercase();
             kind_of(&lowercase).ok_or_else(|| {
-                let problem = Problem::Unknown(spelling.to_owned());
+                let problem = SyntaxProblem::Unknown(spelling.to_owned());
                 SyntaxError::new(text, offset, problem, suggestion_for(&lowercase))
             })?
         };
         tokens.push(Token { kind, offset });
         rest = after.trim_start();
     }
-    tokens.push(Token { kind: Kind::End, offset: text.len() });
+    tokens.push(Token { kind: TokenKind::End, offset: text.len() });
     Ok(tokens)
 }
 
@@ -61,14 +61,15 @@ fn token_length(text: &str, first: char) -> usize {
         number_length(text.as_bytes())
     } else if first.is_ascii_alphabetic() {
         run_length(text.as_bytes(), u8::is_ascii_alphabetic)
-    } else if PAIRS.iter().any(|pair| text.starts_with(pair)) {
+    } else if TWO_CHARACTER_SYMBOLS.iter().any(|pair| text.starts_with(pair)) {
         2
     } else {
         first.len_utf8()
     }
 }
 
-/// Takes in an exponent (`1e+3`) or a suffix (`1.5k`), but not the word in `2x` or `5mod`.
+/// The length of the number that starts `text`. It includes an exponent (`1e+3`) or a suffix
+/// (`1.5k`), but not the word in `2x` or `5mod`.
 fn number_length(text: &[u8]) -> usize {
     let mantissa = run_length(text, |byte| matches!(byte, b'0'..=b'9' | b'_' | b'.'));
     let digits_from = |start: usize| start + run_length(&text[start..], u8::is_ascii_digit);
@@ -85,30 +86,30 @@ fn run_length(text: &[u8], belongs: impl Fn(&u8) -> bool) -> usize {
     text.iter().take_while(|byte| belongs(byte)).count()
 }
 
-fn kind_of(spelling: &str) -> Option<Kind> {
+fn kind_of(spelling: &str) -> Option<TokenKind> {
     Some(match spelling {
-        "x" => Kind::X,
-        "digits" => Kind::Digits,
-        "xor" => Kind::Operator(Operator::Xor),
-        "+" => Kind::Operator(Operator::Add),
-        "-" => Kind::Operator(Operator::Subtract),
-        "*" => Kind::Operator(Operator::Multiply),
-        "/" => Kind::Operator(Operator::Divide),
-        "//" => Kind::Operator(Operator::FloorDivide),
-        "%" => Kind::Operator(Operator::Remainder),
-        "**" => Kind::Operator(Operator::Power),
-        "==" => Kind::Comparison(Comparison::Equal),
-        "!=" => Kind::Comparison(Comparison::NotEqual),
-        "<" => Kind::Comparison(Comparison::Less),
-        "<=" => Kind::Comparison(Comparison::LessOrEqual),
-        ">" => Kind::Comparison(Comparison::Greater),
-        ">=" => Kind::Comparison(Comparison::GreaterOrEqual),
-        "and" => Kind::Connective(Connective::And),
-        "or" => Kind::Connective(Connective::Or),
-        "not" => Kind::Not,
-        "if" => Kind::If,
-        "(" => Kind::Open,
-        ")" => Kind::Close,
+        "x" => TokenKind::X,
+        "digits" => TokenKind::Digits,
+        "xor" => TokenKind::Operator(Operator::Xor),
+        "+" => TokenKind::Operator(Operator::Add),
+        "-" => TokenKind::Operator(Operator::Subtract),
+        "*" => TokenKind::Operator(Operator::Multiply),
+        "/" => TokenKind::Operator(Operator::Divide),
+        "//" => TokenKind::Operator(Operator::FloorDivide),
+        "%" => TokenKind::Operator(Operator::Remainder),
+        "**" => TokenKind::Operator(Operator::Power),
+        "==" => TokenKind::Comparison(Comparison::Equal),
+        "!=" => TokenKind::Comparison(Comparison::NotEqual),
+        "<" => TokenKind::Comparison(Comparison::Less),
+        "<=" => TokenKind::Comparison(Comparison::LessOrEqual),
+        ">" => TokenKind::Comparison(Comparison::Greater),
+        ">=" => TokenKind::Comparison(Comparison::GreaterOrEqual),
+        "and" => TokenKind::Connective(Connective::And),
+        "or" => TokenKind::Connective(Connective::Or),
+        "not" => TokenKind::Not,
+        "if" => TokenKind::If,
+        "(" => TokenKind::Open,
+        ")" => TokenKind::Close,
         _ => return None,
     })
 }

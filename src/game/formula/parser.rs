@@ -1,7 +1,7 @@
 //! Builds the tree of a formula by precedence climbing.
 
-use super::error::{Problem, SyntaxError};
-use super::lexer::{Kind, Token, tokenize};
+use super::error::{SyntaxError, SyntaxProblem};
+use super::lexer::{Token, TokenKind, tokenize};
 use super::tree::{Condition, Connective, Expr, Operator, Precedence, Tree};
 use crate::units::parse_count;
 
@@ -13,12 +13,12 @@ const MAX_TOKENS: usize = 512;
 
 /// Bounds on a formula's text.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct TextLimits {
     characters: usize,
     parentheses: usize,
 }
 
-impl Limits {
+impl TextLimits {
     pub const TYPED: Self = Self { characters: 256, parentheses: 32 };
 
     /// Canonical text is under seven times as long as what was typed (`x/1e19+x+1` grows the
@@ -26,11 +26,11 @@ impl Limits {
     pub const STORED: Self = Self { characters: 2048, parentheses: 64 };
 }
 
-pub fn parse(text: &str, limits: Limits) -> Result<Tree> {
+pub fn parse(text: &str, limits: TextLimits) -> Result<Tree> {
     check_length(text, limits.characters)?;
     let tokens = tokenize(text)?;
     if let Some(excess) = tokens.get(MAX_TOKENS) {
-        return Err(SyntaxError::new(text, excess.offset, Problem::TooComplex, "shorten it"));
+        return Err(SyntaxError::new(text, excess.offset, SyntaxProblem::TooComplex, "shorten it"));
     }
     let mut parser = Parser { text, tokens, next: 0, depth: 0, max_depth: limits.parentheses };
     parser.refuse_missing_comma()?;
@@ -47,11 +47,11 @@ fn check_length(text: &str, limit: usize) -> Result<()> {
         return Ok(());
     }
     let offset = text.len() - text.trim_start().len() + excess;
-    Err(SyntaxError::new(text, offset, Problem::TooLong(limit), "shorten it"))
+    Err(SyntaxError::new(text, offset, SyntaxProblem::TooLong(limit), "shorten it"))
 }
 
-/// A part of a formula. After a `(`, only what follows tells which of the two it is.
-enum Node {
+/// A parsed subexpression. A `(` may open either kind, so the parser finds out only afterwards.
+enum Parsed {
     Value(Expr),
     Condition(Condition),
 }
@@ -72,20 +72,23 @@ impl Parser<'_> {
         let mut depth = 0;
         for (index, token) in self.tokens.iter().enumerate() {
             match token.kind {
-                Kind::If => break,
-                Kind::Open => depth += 1,
-                Kind::Close => depth -= 1,
-                Kind::Operator(operator) if depth == 0 && operator != Operator::Xor => {
+                TokenKind::If => break,
+                TokenKind::Open => depth += 1,
+                TokenKind::Close => depth -= 1,
+                TokenKind::Operator(operator) if depth == 0 && operator != Operator::Xor => {
                     // A lone `x` is no move, so `x +1` has one reading.
                     let follows_a_move = match self.tokens[..index] {
-                        [Token { kind: Kind::X, .. }] | [] => false,
-                        [.., last] => matches!(last.kind, Kind::Number(_) | Kind::X | Kind::Close),
+                        [Token { kind: TokenKind::X, .. }] | [] => false,
+                        [.., last] => matches!(
+                            last.kind,
+                            TokenKind::Number(_) | TokenKind::X | TokenKind::Close
+                        ),
                     };
                     let starts_a_move =
                         self.follows_space(*token) && !self.follows_space(self.tokens[index + 1]);
                     if follows_a_move && starts_a_move {
                         let suggestion = "separate moves with commas, or remove the space";
-                        return Err(self.error(token.offset, Problem::Ambiguous, suggestion));
+                        return Err(self.error(token.offset, SyntaxProblem::Ambiguous, suggestion));
                     }
                 }
                 _ => {}
@@ -101,21 +104,21 @@ impl Parser<'_> {
     /// Rewrites `*10+1` and `x10+1` as `x*10+1`.
     fn expand_shorthand(&mut self) -> Result<()> {
         let first = self.tokens[0];
-        if let [Token { kind: Kind::X, .. }, Token { kind: Kind::Number(_), .. }, ..] =
+        if let [Token { kind: TokenKind::X, .. }, Token { kind: TokenKind::Number(_), .. }, ..] =
             self.tokens[..]
         {
-            self.tokens[0].kind = Kind::Operator(Operator::Multiply);
+            self.tokens[0].kind = TokenKind::Operator(Operator::Multiply);
         }
-        let Kind::Operator(operator) = self.tokens[0].kind else { return Ok(()) };
-        let mut value_tokens = self.tokens.iter().take_while(|token| token.kind != Kind::If);
-        if !value_tokens.any(|token| token.kind == Kind::X) {
-            self.tokens.insert(0, Token { kind: Kind::X, ..first });
+        let TokenKind::Operator(operator) = self.tokens[0].kind else { return Ok(()) };
+        let mut value_tokens = self.tokens.iter().take_while(|token| token.kind != TokenKind::If);
+        if !value_tokens.any(|token| token.kind == TokenKind::X) {
+            self.tokens.insert(0, Token { kind: TokenKind::X, ..first });
         } else if operator != Operator::Subtract {
             let suggestion = format!(
                 "a formula that uses `x` is written in full: begin with `x {}` if you mean that",
                 operator.symbol()
             );
-            return Err(self.error(first.offset, Problem::Ambiguous, &suggestion));
+            return Err(self.error(first.offset, SyntaxProblem::Ambiguous, &suggestion));
         }
         Ok(())
     }
@@ -124,9 +127,9 @@ impl Parser<'_> {
         let start = self.peek().offset;
         let value = self.value(Precedence::Or)?;
         let condition =
-            if self.take_if(Kind::If) { Some(self.condition(Precedence::Or)?) } else { None };
-        if self.peek().kind != Kind::End {
-            return Err(self.leftover());
+            if self.take_if(TokenKind::If) { Some(self.condition(Precedence::Or)?) } else { None };
+        if self.peek().kind != TokenKind::End {
+            return Err(self.unexpected_token());
         }
         if !value.has_x() && !condition.iter().any(Condition::has_x) {
             let number = if value.is_number() { value.to_string() } else { format!("({value})") };
@@ -134,7 +137,7 @@ impl Parser<'_> {
                 "write `+{number}` to add it, `*{number}` to multiply by it, or `0*x+{number}` to \
                  jump there"
             );
-            return Err(self.error(start, Problem::Ambiguous, &suggestion));
+            return Err(self.error(start, SyntaxProblem::Ambiguous, &suggestion));
         }
         Ok(Tree { value, condition })
     }
@@ -151,28 +154,28 @@ impl Parser<'_> {
         self.require_condition(node, start)
     }
 
-    /// Reads on while the operators bind at least as tightly as `loosest`.
-    fn expression(&mut self, loosest: Precedence) -> Result<Node> {
+    /// Parses an expression whose operators all bind at least as tightly as `loosest`.
+    fn expression(&mut self, loosest: Precedence) -> Result<Parsed> {
         let start = self.peek().offset;
         let mut node = self.operand()?;
         loop {
             node = match self.peek().kind {
-                Kind::Operator(operator) if operator.precedence() >= loosest => {
+                TokenKind::Operator(operator) if operator.precedence() >= loosest => {
                     self.next += 1;
                     let left = self.require_value(node, start)?;
-                    Node::Value(self.binary(operator, left)?)
+                    Parsed::Value(self.binary(operator, left)?)
                 }
                 _ if self.at_implied_product() && Precedence::Product >= loosest => {
                     let left = self.require_value(node, start)?;
-                    Node::Value(self.binary(Operator::Multiply, left)?)
+                    Parsed::Value(self.binary(Operator::Multiply, left)?)
                 }
-                Kind::Comparison(_) if Precedence::Comparison >= loosest => {
+                TokenKind::Comparison(_) if Precedence::Comparison >= loosest => {
                     let first = self.require_value(node, start)?;
-                    Node::Condition(self.chain(first)?)
+                    Parsed::Condition(self.chain(first)?)
                 }
-                Kind::Connective(connective) if connective.precedence() >= loosest => {
+                TokenKind::Connective(connective) if connective.precedence() >= loosest => {
                     let first = self.require_condition(node, start)?;
-                    Node::Condition(self.joined(connective, first)?)
+                    Parsed::Condition(self.joined(connective, first)?)
                 }
                 _ => return Ok(node),
             };
@@ -184,14 +187,14 @@ impl Parser<'_> {
         // People read `x/2x` and `2**3x` both ways.
         if operator != Operator::Multiply && self.at_implied_product() {
             let suggestion = "put the product in parentheses, or the division last, as in `3x/2`";
-            return Err(self.error(self.peek().offset, Problem::Ambiguous, suggestion));
+            return Err(self.error(self.peek().offset, SyntaxProblem::Ambiguous, suggestion));
         }
         Ok(Expr::binary(operator, left, right))
     }
 
     fn chain(&mut self, first: Expr) -> Result<Condition> {
         let mut rest = Vec::new();
-        while let Kind::Comparison(comparison) = self.peek().kind {
+        while let TokenKind::Comparison(comparison) = self.peek().kind {
             self.next += 1;
             rest.push((comparison, self.value(Precedence::Xor)?));
         }
@@ -200,125 +203,138 @@ impl Parser<'_> {
 
     fn joined(&mut self, connective: Connective, first: Condition) -> Result<Condition> {
         let mut operands = vec![first];
-        while self.take_if(Kind::Connective(connective)) {
+        while self.take_if(TokenKind::Connective(connective)) {
             operands.push(self.condition(connective.operand_precedence())?);
         }
         Ok(Condition::Joined(connective, operands))
     }
 
-    fn operand(&mut self) -> Result<Node> {
+    fn operand(&mut self) -> Result<Parsed> {
         let token = self.peek();
         self.next += 1;
         let value = match token.kind {
-            Kind::X => Expr::X,
-            Kind::Number(number) => Expr::Number(number.into()),
-            Kind::Operator(Operator::Subtract) => {
+            TokenKind::X => Expr::X,
+            TokenKind::Number(number) => Expr::Number(number.into()),
+            TokenKind::Operator(Operator::Subtract) => {
                 Expr::Negate(Box::new(self.value(Precedence::Negation)?))
             }
-            Kind::Digits => Expr::Digits(Box::new(self.argument()?)),
-            Kind::Open => return self.parenthesized(token.offset),
-            Kind::Not => {
+            TokenKind::Digits => Expr::Digits(Box::new(self.argument()?)),
+            TokenKind::Open => return self.parenthesized(token.offset),
+            TokenKind::Not => {
                 let operand = self.condition(Precedence::Not)?;
-                return Ok(Node::Condition(Condition::Not(Box::new(operand))));
+                return Ok(Parsed::Condition(Condition::Not(Box::new(operand))));
             }
             _ => {
                 let suggestion = "complete the formula, as in `+1`, `2x` or `x/2 if x>9`";
-                return Err(self.error(token.offset, Problem::ExpectedValue, suggestion));
+                return Err(self.error(token.offset, SyntaxProblem::ExpectedValue, suggestion));
             }
         };
-        Ok(Node::Value(value))
+        Ok(Parsed::Value(value))
     }
 
     fn argument(&mut self) -> Result<Expr> {
         let open = self.peek().offset;
-        if !self.take_if(Kind::Open) {
-            return Err(self.error(open, Problem::Ambiguous, "use parentheses, as in `digits(x)`"));
+        if !self.take_if(TokenKind::Open) {
+            return Err(self.error(
+                open,
+                SyntaxProblem::Ambiguous,
+                "use parentheses, as in `digits(x)`",
+            ));
         }
         let node = self.parenthesized(open)?;
         self.require_value(node, open)
     }
 
-    /// Reads up to the partner of the `(` at byte `open`.
-    fn parenthesized(&mut self, open: usize) -> Result<Node> {
+    /// Parses up to the `)` that matches the `(` at byte `open`.
+    fn parenthesized(&mut self, open: usize) -> Result<Parsed> {
         if self.depth == self.max_depth {
-            return Err(self.error(open, Problem::TooDeep(self.max_depth), "simplify the formula"));
+            return Err(self.error(
+                open,
+                SyntaxProblem::TooDeep(self.max_depth),
+                "simplify the formula",
+            ));
         }
         self.depth += 1;
         let node = self.expression(Precedence::Or)?;
         self.depth -= 1;
-        if self.take_if(Kind::Close) {
+        if self.take_if(TokenKind::Close) {
             return Ok(node);
         }
         match self.peek().kind {
-            Kind::End => Err(self.error(open, Problem::UnmatchedParenthesis, "add a `)`")),
-            Kind::If => {
-                Err(self.error(open, Problem::UnmatchedParenthesis, "add a `)` before `if`"))
+            TokenKind::End => {
+                Err(self.error(open, SyntaxProblem::UnmatchedParenthesis, "add a `)`"))
             }
-            _ => Err(self.leftover()),
+            TokenKind::If => {
+                Err(self.error(open, SyntaxProblem::UnmatchedParenthesis, "add a `)` before `if`"))
+            }
+            _ => Err(self.unexpected_token()),
         }
     }
 
-    fn require_value(&self, node: Node, start: usize) -> Result<Expr> {
+    fn require_value(&self, node: Parsed, start: usize) -> Result<Expr> {
         match node {
-            Node::Value(value) => Ok(value),
-            Node::Condition(_) => Err(self.misplaced_condition(start)),
+            Parsed::Value(value) => Ok(value),
+            Parsed::Condition(_) => Err(self.misplaced_condition(start)),
         }
     }
 
-    fn require_condition(&self, node: Node, start: usize) -> Result<Condition> {
+    fn require_condition(&self, node: Parsed, start: usize) -> Result<Condition> {
         match node {
-            Node::Condition(condition) => Ok(condition),
+            Parsed::Condition(condition) => Ok(condition),
             // In `if x 5>0`, the missing operator is the real fault.
-            Node::Value(_) if self.at_operand() => Err(self.leftover()),
-            Node::Value(value) => {
+            Parsed::Value(_) if self.at_operand() => Err(self.unexpected_token()),
+            Parsed::Value(value) => {
                 let suggestion = format!("compare it, as in `{value}!=0`");
-                Err(self.error(start, Problem::ExpectedCondition, &suggestion))
+                Err(self.error(start, SyntaxProblem::ExpectedCondition, &suggestion))
             }
         }
     }
 
     /// The error for a token that follows a complete expression.
-    fn leftover(&self) -> SyntaxError {
+    fn unexpected_token(&self) -> SyntaxError {
         let token @ Token { kind, offset } = self.peek();
         match kind {
-            Kind::Close => {
-                self.error(offset, Problem::UnmatchedParenthesis, "remove it, or add a `(`")
+            TokenKind::Close => {
+                self.error(offset, SyntaxProblem::UnmatchedParenthesis, "remove it, or add a `(`")
             }
-            Kind::If | Kind::Not => self.misplaced_condition(offset),
+            TokenKind::If | TokenKind::Not => self.misplaced_condition(offset),
             _ if self.follows_space(token) => {
                 let suggestion = "separate moves with commas, or write `*` to multiply";
-                self.error(offset, Problem::ExpectedOperator, suggestion)
+                self.error(offset, SyntaxProblem::ExpectedOperator, suggestion)
             }
-            _ => self.error(offset, Problem::ExpectedOperator, "write `*` to multiply"),
+            _ => self.error(offset, SyntaxProblem::ExpectedOperator, "write `*` to multiply"),
         }
     }
 
     fn misplaced_condition(&self, offset: usize) -> SyntaxError {
         let suggestion = "write the new position, then one `if`, as in `x+1 if x>2 and not x==5`";
-        self.error(offset, Problem::MisplacedCondition, suggestion)
+        self.error(offset, SyntaxProblem::MisplacedCondition, suggestion)
     }
 
-    fn error(&self, offset: usize, problem: Problem, suggestion: &str) -> SyntaxError {
+    fn error(&self, offset: usize, problem: SyntaxProblem, suggestion: &str) -> SyntaxError {
         SyntaxError::new(self.text, offset, problem, suggestion)
     }
 
     /// Whether the next token is the second factor of `2x`, `2(x+1)` or `2digits(x)`. A space rules
     /// that out, or `x-1 x+1` would be one move.
     fn at_implied_product(&self) -> bool {
-        matches!(self.tokens[self.next - 1].kind, Kind::Number(_))
-            && matches!(self.peek().kind, Kind::X | Kind::Open | Kind::Digits)
+        matches!(self.tokens[self.next - 1].kind, TokenKind::Number(_))
+            && matches!(self.peek().kind, TokenKind::X | TokenKind::Open | TokenKind::Digits)
             && !self.follows_space(self.peek())
     }
 
     fn at_operand(&self) -> bool {
-        matches!(self.peek().kind, Kind::Number(_) | Kind::X | Kind::Open | Kind::Digits)
+        matches!(
+            self.peek().kind,
+            TokenKind::Number(_) | TokenKind::X | TokenKind::Open | TokenKind::Digits
+        )
     }
 
     fn peek(&self) -> Token {
         self.tokens[self.next]
     }
 
-    fn take_if(&mut self, kind: Kind) -> bool {
+    fn take_if(&mut self, kind: TokenKind) -> bool {
         let found = self.peek().kind == kind;
         if found {
             self.next += 1;

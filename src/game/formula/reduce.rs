@@ -1,11 +1,11 @@
-//! Rewrites a tree so that equal spellings become one.
+//! Rewrites a tree into canonical form, so that all spellings of a formula give the same tree.
 //!
 //! No rewrite changes a value, or where the move exists. Reducing twice changes nothing more, which
 //! is why canonical text reads back as the same formula.
 
 use std::cmp::Reverse;
 
-use super::Affine;
+use super::affine::Affine;
 use super::tree::{Condition, Expr, Operator, Tree};
 
 /// The reduced tree, and its affine form if it has one.
@@ -37,7 +37,7 @@ impl Reduced {
 
 fn reduce_expr(expr: Expr) -> Reduced {
     match expr {
-        Expr::X => Reduced::from_affine(Affine::X),
+        Expr::X => Reduced::from_affine(Affine::IDENTITY),
         Expr::Number(_) => Reduced::folded(expr),
         Expr::Digits(operand) => {
             Reduced::folded(Expr::Digits(Box::new(reduce_expr(*operand).expr)))
@@ -53,7 +53,7 @@ fn reduce_expr(expr: Expr) -> Reduced {
     }
 }
 
-// Inlined, its locals would be in every frame of the recursion above.
+// If this were inlined, its locals would enlarge every stack frame of the recursion above.
 #[inline(never)]
 fn reduce_binary(operator: Operator, mut left: Reduced, mut right: Reduced) -> Reduced {
     use Operator::{Add, Divide, FloorDivide, Multiply, Power, Subtract, Xor};
@@ -83,8 +83,9 @@ fn reduce_binary(operator: Operator, mut left: Reduced, mut right: Reduced) -> R
     Reduced::folded(expr)
 }
 
-/// Orders the operands of a commutative operator. First comes one that would need parentheses only
-/// on the right, then `x`, then the longer text; a number comes last.
+/// The sort key for the operands of a commutative operator. The order is: an operand that would
+/// need parentheses only on the right, then `x`, then others from the longest text to the shortest,
+/// then a number.
 fn operand_rank(operator: Operator, operand: &Expr) -> impl Ord + use<> {
     let group = match operand {
         _ if operand.precedence() == operator.precedence() => 0,

@@ -57,7 +57,7 @@ pub enum Connective {
     Or,
 }
 
-/// Python's levels, from the loosest to the tightest.
+/// Python's levels of precedence, from the loosest to the tightest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Precedence {
     Or,
@@ -175,7 +175,7 @@ impl Operator {
 }
 
 impl Comparison {
-    /// The comparison that says the same with its operands exchanged.
+    /// The equivalent comparison for swapped operands: `<` for `>`.
     pub fn mirrored(self) -> Self {
         match self {
             Self::Less => Self::Greater,

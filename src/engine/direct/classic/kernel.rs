@@ -27,17 +27,18 @@ use crate::game::{Packing, Pair};
 use crate::simd::Simd;
 
 /// Positions below this are exact as `f32`, whose exponents give j by one subtraction.
-pub const POSITIONS: u32 = 1 << 24;
+pub const POSITION_LIMIT: u32 = 1 << 24;
 
 /// j stays below this, which covers the default board. The table takes 512 KiB whatever the board,
 /// and as most queries have a small j, only its first few cache lines are hot.
 const MAX_DOUBLINGS: u32 = 16;
 
-/// Queries that go through each stage together.
+/// The number of queries that go through each stage together.
 const LANES: usize = 64;
 
-/// At `2 << j | low bits`, from the lowest byte up: the ways and the steps that follow a walk up to
-/// a, then those that follow a walk down to a / 2 and a doubling.
+/// The entry at `2 << j | low bits` has four bytes. From the lowest up, they are the ways and the
+/// steps of the tail after walking up to a, then those of the tail after walking down to a / 2 and
+/// doubling.
 type Tails = [i32; 2 << MAX_DOUBLINGS];
 
 static TAILS: LazyLock<Box<Tails>> = LazyLock::new(build_tails);
@@ -46,8 +47,9 @@ fn build_tails() -> Box<Tails> {
     let packing = Packing::<u32>::new(8);
     let (step, merge) = (packing.pack(1, 0), |a, b| packing.merge(a, b));
     let mut tails = vec![0; 2 << MAX_DOUBLINGS];
-    // From a and from a + 1 to K, by exactly j doublings, each followed by at most one step. With
-    // no doubling there is no way from a + 1, and 100 steps lose every merge.
+    // The answers from a and from a + 1 to K, by exactly j doublings, each followed by at most one
+    // step. With no doubling there is no route from a + 1, so it gets 100 steps, which lose every
+    // merge.
     let (mut from_a, mut from_next) = (vec![packing.pack(0, 1)], vec![packing.pack(100, 0)]);
     for doublings in 0..MAX_DOUBLINGS {
         let climbs = || from_a.iter().zip(&from_next).map(|(&low, &high)| (low, high));
@@ -73,10 +75,10 @@ fn build_tails() -> Box<Tails> {
 /// Whether the kernel can answer this query.
 #[inline(always)]
 pub fn reaches(n: u64, k: u64) -> bool {
-    ((n | k) < u64::from(POSITIONS)) & (k >> MAX_DOUBLINGS < n.max(2))
+    ((n | k) < u64::from(POSITION_LIMIT)) & (k >> MAX_DOUBLINGS < n.max(2))
 }
 
-/// Answers the queries that [`reaches`] allows; any others below [`POSITIONS`] get nonsense.
+/// Answers the queries that [`reaches`] allows; any others below [`POSITION_LIMIT`] get nonsense.
 pub fn solve(queries: &[Pair<u32>], answers: &mut [Pair<u32>], odd_max: u64, simd: Simd) {
     let (tails, odd_max) = (&**TAILS, i32::try_from(odd_max).unwrap_or(-1));
     let ((queries, last_queries), (answers, last_answers)) =
@@ -125,7 +127,8 @@ fn solve_lanes<const ODD: bool>(
         let (n, k) = (sources[lane], targets[lane]);
         // An odd last cell is entered from below, and sources 0 and 1 go through 2.
         let (start, entered) = (n.max(2), k + mask(ODD & (k == odd_max) & (n < k)));
-        // A query that only walks becomes one from `start` to itself, with its steps on top.
+        // A query that only walks is treated as one from `start` to itself, and its steps are added
+        // in `on_top`.
         let (walked_to, target) = (entered.min(start), entered.max(start));
         let on_top = (walked_to - n).abs() + (k - entered);
         let doublings = (((target as f32).to_bits() - (start as f32).to_bits()) >> 23) % 32;
@@ -134,7 +137,8 @@ fn solve_lanes<const ODD: bool>(
         tail[lane] = target - (((a & !1) - 2) << doublings);
         walk_up[lane] = on_top + a - start;
         walk_down[lane] = on_top + start - (a >> 1);
-        // From 1 there are two ways to 2. The source is used up, so its array takes the mask.
+        // From 1 there are two ways to 2, so routes through both count twice. `sources` is no
+        // longer needed, so it holds that mask.
         sources[lane] = mask(walked_to > n.max(1));
     }
     let doubles_ways = &*sources;

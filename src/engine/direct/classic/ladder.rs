@@ -10,7 +10,7 @@
 
 const RUNG_BITS: u32 = 8;
 
-/// The effect of up to [`RUNG_BITS`] doublings.
+/// One rung of the ladder: the effect of up to [`RUNG_BITS`] doublings.
 #[derive(Clone, Copy)]
 #[repr(align(8))]
 struct Rung {

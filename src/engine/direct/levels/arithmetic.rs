@@ -1,30 +1,31 @@
-//! The arithmetic of the level passes. Most rules keep every position and cost below 2^31, where
-//! nothing can overflow; guarding against that takes half of the time.
+//! The arithmetic of the passes over a block, with and without guards against overflow. The guards
+//! take half of the time, and most rules need none, as their positions and costs are below 2^31.
 
 use strength_reduce::StrengthReducedU64;
 
-use super::table::Entry;
+use super::entry::LevelEntry;
 use crate::game::Answer;
 
 pub trait Arithmetic {
     /// A cost of this or more means that there is no route.
     const NO_ROUTE: u64;
 
-    /// The product of a position or a cost and a constant, or else something beyond both.
+    /// Multiplies a position or a cost by a constant. On overflow, the result is above every
+    /// position and every cost.
     fn multiply(value: u64, factor: u64) -> u64;
 
-    /// `value` times a `factor` with [`FRACTION_BITS`] after the point. If `value` is no route's
-    /// cost, it gives at least what the dearest route's would.
+    /// Multiplies a cost by a fixed-point `factor` with [`FRACTION_BITS`]. If `value` stands for no
+    /// route, the result is at least that for any real cost.
     fn scale(value: u64, factor: u64) -> u64;
 
     fn divide(position: u64, divisor: Divisor) -> u64;
 
-    fn add_entry(cost: u64, entry: &Entry) -> u64;
+    fn add_entry(cost: u64, entry: &LevelEntry) -> u64;
 }
 
 pub const FRACTION_BITS: u32 = 20;
 
-/// Positions and least costs are below [`Small::LIMIT`].
+/// Unguarded arithmetic, for positions and least costs below [`Small::LIMIT`].
 pub struct Small;
 
 impl Small {
@@ -38,7 +39,7 @@ fn clip(value: u64) -> u64 {
 }
 
 impl Arithmetic for Small {
-    const NO_ROUTE: u64 = Entry::NO_ROUTE as u64;
+    const NO_ROUTE: u64 = LevelEntry::NO_ROUTE as u64;
 
     #[inline(always)]
     fn multiply(value: u64, factor: u64) -> u64 {
@@ -56,12 +57,12 @@ impl Arithmetic for Small {
     }
 
     #[inline(always)]
-    fn add_entry(cost: u64, entry: &Entry) -> u64 {
+    fn add_entry(cost: u64, entry: &LevelEntry) -> u64 {
         cost + u64::from(entry.cost)
     }
 }
 
-/// Any positions and costs.
+/// Saturating arithmetic, for any positions and costs.
 pub struct Large;
 
 impl Arithmetic for Large {
@@ -84,8 +85,8 @@ impl Arithmetic for Large {
     }
 
     #[inline(always)]
-    fn add_entry(cost: u64, entry: &Entry) -> u64 {
-        let is_padding = entry.cost == Entry::NO_ROUTE;
+    fn add_entry(cost: u64, entry: &LevelEntry) -> u64 {
+        let is_padding = entry.cost == LevelEntry::NO_ROUTE;
         cost.saturating_add(entry.cost.into()) | u64::from(is_padding).wrapping_neg()
     }
 }
@@ -94,7 +95,7 @@ impl Arithmetic for Large {
 #[derive(Clone, Copy, Debug)]
 pub struct Divisor {
     wide: StrengthReducedU64,
-    /// 2^`shift` over the divisor, rounded up: near enough to be exact for 31 bits.
+    /// 2^`shift` over the divisor, rounded up. It gives the exact quotient of any 31-bit position.
     reciprocal: u64,
     shift: u32,
 }

@@ -1,39 +1,64 @@
 //! Takes one block of queries through the levels.
 //!
-//! Each pass runs over all the queries still in, and keeps those that go on without a branch, since
-//! no predictor could guess them.
+//! Each pass runs over the *active* queries, whose answers a deeper level might still improve.
+//! Which of them stay active is unpredictable, so the list is compacted without a branch.
 
 use super::arithmetic::Arithmetic;
+use super::entry::LevelEntry;
 use super::margins::Margins;
-use super::table::{Entry, LevelTable};
-use super::walk_source::WalkSource;
-use super::{BLOCK, Leftover, Levels, Scratch};
+use super::shared::Levels;
+use super::table::LevelTable;
+use super::walk_lookup::WalkLookup;
 use crate::game::{Answer, Counting, Pair, Query};
 use crate::simd::Simd;
 use crate::tuning::{LEVEL_ENTRY_NS, LEVEL_QUERY_NS, WIDE_LEVEL_ENTRY_NS};
 
-/// What the level of no jumps has made of a query.
+/// The number of queries that go through the levels together. With their answers they fill the L1
+/// cache.
+pub const BLOCK_QUERIES: usize = 1024;
+
+/// The states of a query after the level of no jumps.
 const ANSWERED: u8 = 0;
-const STILL_IN: u8 = 1;
+const ACTIVE: u8 = 1;
 const LEFT_OVER: u8 = 2;
 
-pub struct Block<'a> {
+/// A query that the tables have not answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Leftover {
+    pub index: usize,
+    /// Whether that is only because a table has not been built yet.
+    pub awaits_table: bool,
+}
+
+/// The lists of queries that one thread reuses from block to block.
+#[derive(Debug, Default)]
+pub struct BlockLists {
+    /// The queries of the last block that were not answered, in ascending order of index.
+    pub leftovers: Vec<Leftover>,
+    /// The indices of the active queries.
+    active: Vec<u16>,
+}
+
+pub struct QueryBlock<'a> {
     pub levels: &'a Levels,
     pub margins: Margins,
     pub queries: &'a [Pair<u64>],
-    /// The best of the levels so far.
+    /// The best answer to each query over the levels so far.
     pub answers: &'a mut [Answer],
-    pub scratch: &'a mut Scratch,
+    pub lists: &'a mut BlockLists,
 }
 
-impl Block<'_> {
-    /// Returns its effort.
-    pub fn solve<A: Arithmetic>(&mut self, walks: &impl WalkSource<A>, simd: Simd) -> u64 {
+impl QueryBlock<'_> {
+    /// Answers the block. Returns the estimated nanoseconds.
+    pub fn solve<A: Arithmetic>(&mut self, walks: &impl WalkLookup<A>, simd: Simd) -> u64 {
         simd.run(
             #[inline(always)]
-            || match self.levels.is_reversed {
-                false => self.solve_levels::<A, false>(walks),
-                true => self.solve_levels::<A, true>(walks),
+            || {
+                if self.levels.is_reversed {
+                    self.solve_levels::<A, true>(walks)
+                } else {
+                    self.solve_levels::<A, false>(walks)
+                }
             },
         )
     }
@@ -41,19 +66,19 @@ impl Block<'_> {
     #[inline(always)]
     fn solve_levels<A: Arithmetic, const REVERSED: bool>(
         &mut self,
-        walks: &impl WalkSource<A>,
+        walks: &impl WalkLookup<A>,
     ) -> u64 {
-        let mut effort = LEVEL_QUERY_NS * self.queries.len() as u64;
+        let mut spent_ns = LEVEL_QUERY_NS * self.queries.len() as u64;
         self.walk::<A, REVERSED>(walks);
         for level in 1.. {
-            let active = self.scratch.active.len();
+            let active = self.lists.active.len();
             if active == 0 {
                 break;
             }
             let table = match self.levels.table(level, active) {
                 Some(Some(table)) => table,
                 unbuilt => {
-                    self.give_up(unbuilt.is_none());
+                    self.abandon_active(unbuilt.is_none());
                     break;
                 }
             };
@@ -65,21 +90,22 @@ impl Block<'_> {
                 width => self.jump::<A, REVERSED>(walks, table, width, next_product),
             }
             let entry_ns = if table.width <= 2 { LEVEL_ENTRY_NS } else { WIDE_LEVEL_ENTRY_NS };
-            effort += entry_ns * (active * (table.width + 1)) as u64;
+            spent_ns += entry_ns * (active * (table.width + 1)) as u64;
         }
         self.finish::<A>();
-        effort
+        spent_ns
     }
 
     /// The level of no jumps. Its first loop has no branch, so that it can be vectorised.
     #[inline(always)]
-    fn walk<A: Arithmetic, const REVERSED: bool>(&mut self, walks: &impl WalkSource<A>) {
-        let Self { levels, margins, queries, answers, scratch } = self;
+    fn walk<A: Arithmetic, const REVERSED: bool>(&mut self, walks: &impl WalkLookup<A>) {
+        let Self { levels, margins, queries, answers, lists } = self;
         let (margins, has_jumps) = (*margins, levels.next_product(0).is_some());
         let next_product = levels.next_product(0).unwrap_or(u64::MAX);
-        // A query that needs more than the tables have would only waste their time.
+        // A query that needs a level with no table is left over at once, to save the passes before
+        // it.
         let too_deep = levels.first_untabled.unwrap_or(0);
-        let mut states = [ANSWERED; BLOCK];
+        let mut states = [ANSWERED; BLOCK_QUERIES];
         for ((&query, answer), state) in queries.iter().zip(answers.iter_mut()).zip(&mut states) {
             let query = oriented::<REVERSED>(query);
             *answer = walks.get(query.k as i64 - query.n as i64);
@@ -88,28 +114,28 @@ impl Block<'_> {
             let goes_on = has_jumps & margins.may_improve::<A>(query, answer.steps, next_product);
             *state = if is_left_over { LEFT_OVER } else { u8::from(goes_on) };
         }
-        scratch.active.resize(BLOCK, 0);
-        let (active, mut kept) = (&mut scratch.active[..BLOCK], 0);
+        lists.active.resize(BLOCK_QUERIES, 0);
+        let (active, mut kept) = (&mut lists.active[..BLOCK_QUERIES], 0);
         for (index, &state) in states[..queries.len()].iter().enumerate() {
             if state == LEFT_OVER {
-                scratch.leftovers.push(Leftover { index, awaits_table: false });
+                lists.leftovers.push(Leftover { index, awaits_table: false });
             }
-            active[kept % BLOCK] = index as u16;
-            kept += usize::from(state & STILL_IN);
+            active[kept % BLOCK_QUERIES] = index as u16;
+            kept += usize::from(state & ACTIVE);
         }
-        scratch.active.truncate(kept);
+        lists.active.truncate(kept);
     }
 
-    /// Merges the routes of one level into the answers of the queries that are still in.
+    /// Merges the routes of one level into the answers of the active queries.
     #[inline(always)]
     fn jump<A: Arithmetic, const REVERSED: bool>(
         &mut self,
-        walks: &impl WalkSource<A>,
+        walks: &impl WalkLookup<A>,
         table: &LevelTable,
         width: usize,
         next_product: u64,
     ) {
-        let Scratch { leftovers, active: all_active } = self.scratch;
+        let BlockLists { leftovers, active: all_active } = self.lists;
         let (margins, divisor, entries) = (self.margins, table.product, &table.entries[..]);
         let (queries, answers) = (self.queries, &mut self.answers[..self.queries.len()]);
         let (active, mut kept) = (&mut all_active[..], 0);
@@ -133,13 +159,16 @@ impl Block<'_> {
         all_active.truncate(kept);
     }
 
-    fn give_up(&mut self, awaits_table: bool) {
-        let Scratch { leftovers, active } = self.scratch;
+    /// Lists every active query as left over.
+    fn abandon_active(&mut self, awaits_table: bool) {
+        let BlockLists { leftovers, active } = self.lists;
         leftovers
             .extend(active.iter().map(|&index| Leftover { index: index.into(), awaits_table }));
     }
 
-    /// Turns values that have saturated into what they stand for, where that is certain.
+    /// Turns saturated steps into "unreachable", and saturated ways into "2^63 or more". A query is
+    /// left over where that may be wrong: if costs can overflow, or if the ways are wanted modulo a
+    /// number.
     #[inline(always)]
     fn finish<A: Arithmetic>(&mut self) {
         for answer in self.answers.iter_mut() {
@@ -152,12 +181,13 @@ impl Block<'_> {
             return;
         }
         for (index, answer) in self.answers.iter().enumerate() {
-            let is_doubtful = match answer.is_reachable() {
-                false => self.levels.costs_may_overflow,
-                true => !is_exact && answer.ways().is_none(),
+            let is_doubtful = if answer.is_reachable() {
+                !is_exact && answer.ways().is_none()
+            } else {
+                self.levels.costs_may_overflow
             };
             if is_doubtful {
-                self.scratch.leftovers.push(Leftover { index, awaits_table: false });
+                self.lists.leftovers.push(Leftover { index, awaits_table: false });
             }
         }
     }
@@ -174,9 +204,10 @@ fn mask(condition: bool) -> u64 {
     u64::from(condition).wrapping_neg()
 }
 
-/// Merges the routes that take `walk` and then `entry` into `best`. The ways stop at `u64::MAX`.
+/// Merges the routes that take `walk` and then `entry` into `best`. The ways saturate at
+/// `u64::MAX`.
 #[inline(always)]
-fn merge<A: Arithmetic>(best: Answer, walk: Answer, entry: &Entry) -> Answer {
+fn merge<A: Arithmetic>(best: Answer, walk: Answer, entry: &LevelEntry) -> Answer {
     let cost = A::add_entry(walk.steps, entry);
     let steps = best.steps.min(cost);
     let ways = walk.ways.saturating_mul(entry.ways.into());

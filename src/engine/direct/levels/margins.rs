@@ -1,5 +1,5 @@
-//! When the level tables, which know no edges, give the answers of the board, and when no deeper
-//! level can change an answer.
+//! The two tests that the level tables need. They assume an endless line, so is a query far enough
+//! from the edges of the board? And could a deeper level still improve its answer?
 
 use super::arithmetic::{Arithmetic, FRACTION_BITS};
 use crate::engine::direct::takeoffs::{JumpTakeoffs, floor_divide};
@@ -8,15 +8,17 @@ use crate::game::{Linear, Query};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Margins {
-    /// A query is *inner* if N and K lie from here, and at most `inner_span` above.
+    /// A query is *inner* if N and K are both from `first_inner` to `first_inner + inner_span`.
     first_inner: u64,
     inner_span: u64,
     /// With K / P at least this, the routes of a level keep clear of the lower edge.
     pub min_quotient: u64,
-    /// A cheapest route of product P first jumps from at most K / P + `slack`, or else `low_zone`.
+    /// The first takeoff of a cheapest route of product P is at most the larger of K / P + `slack`
+    /// and `low_zone`.
     slack: i64,
     low_zone: i64,
-    /// The most cells that a walk goes down for each unit of cost, with [`FRACTION_BITS`].
+    /// The most cells that a walk goes down for each unit of cost, in fixed point with
+    /// [`FRACTION_BITS`].
     descent: u64,
 }
 
@@ -48,7 +50,7 @@ impl Margins {
         })
     }
 
-    /// Whether its factor fits 32 bits.
+    /// Whether `descent` fits 32 bits, as unguarded arithmetic requires.
     pub fn is_small(self) -> bool {
         self.descent <= u32::MAX.into()
     }

@@ -3,8 +3,9 @@
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-use super::formula;
-use crate::game::formula::{Affine, Formula};
+use super::parse::formula;
+use crate::game::formula::affine::Affine;
+use crate::game::formula::handle::Formula;
 
 const MAX: i128 = u64::MAX as i128;
 

@@ -1,14 +1,8 @@
-//! Known cases by topic, and random formulas held against an independent evaluator.
+//! Known cases by topic, and random formulas compared with an independent evaluator.
 
 mod canonical;
 mod oracle;
+mod parse;
 mod random;
 mod syntax;
 mod values;
-
-use super::Formula;
-
-#[track_caller]
-fn formula(text: &str) -> Formula {
-    Formula::parse(text).unwrap_or_else(|error| panic!("{error}\n{}", error.render()))
-}

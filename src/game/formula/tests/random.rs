@@ -1,4 +1,4 @@
-//! Seeded random formulas, held against the oracle.
+//! Seeded random formulas, compared with the oracle.
 
 use num_bigint::BigInt;
 use proptest::prelude::*;
@@ -6,7 +6,9 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::oracle::{Oracle, Stop};
-use crate::game::formula::{Affine, Formula, TooLarge};
+use crate::game::formula::affine::Affine;
+use crate::game::formula::evaluate::TooLarge;
+use crate::game::formula::handle::Formula;
 
 const ALL_OPERATORS: &[&str] = &["+", "-", "*", "/", "//", "%", "**", "xor"];
 const AFFINE_OPERATORS: &[&str] = &["+", "-", "*", "/"];

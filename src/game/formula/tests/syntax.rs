@@ -1,8 +1,8 @@
 //! Errors and limits.
 
-use super::formula;
-use crate::game::formula::Formula;
-use crate::game::formula::error::Problem;
+use super::parse::formula;
+use crate::game::formula::error::SyntaxProblem;
+use crate::game::formula::handle::Formula;
 
 #[test]
 fn errors_give_the_place_and_a_fix() {
@@ -77,11 +77,11 @@ fn limits_are_exact() {
     let longest = format!("{}10", "x+".repeat(127));
     assert_eq!((longest.len(), formula(&longest)), (256, formula("127x+10")));
     let error = Formula::parse(&format!("{longest}0")).unwrap_err();
-    assert_eq!((error.offset, error.problem), (256, Problem::TooLong(256)));
+    assert_eq!((error.offset, error.problem), (256, SyntaxProblem::TooLong(256)));
 
     assert_eq!(formula(&nested(32)), formula("x"));
     let error = Formula::parse(&nested(33)).unwrap_err();
-    assert_eq!((error.offset, error.problem), (32, Problem::TooDeep(32)));
+    assert_eq!((error.offset, error.problem), (32, SyntaxProblem::TooDeep(32)));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Known values.
 
-use super::formula;
-use crate::game::formula::TooLarge;
+use super::parse::formula;
+use crate::game::formula::evaluate::TooLarge;
 
 #[track_caller]
 fn assert_values(cases: &[(&str, u64, Option<u64>)]) {
@@ -32,18 +32,6 @@ fn moves_of_published_problems() {
         (rotate, 120, None),
         (rotate, 7, None),
     ]);
-}
-
-#[test]
-fn plain_moves_do_what_their_ops_do() {
-    use crate::game::Op;
-    for amount in (2..=11).chain((4..=17).map(|power| 1 << power)).chain([u64::MAX]) {
-        for op in [Op::Add, Op::Subtract, Op::Multiply, Op::Divide].map(|make| make(amount)) {
-            for x in [1, 2, 30, 131_072, 10u64.pow(18), u64::MAX] {
-                assert_eq!(formula(&op.to_string()).evaluate(x), Ok(op.apply(x)), "{op} at {x}");
-            }
-        }
-    }
 }
 
 #[test]

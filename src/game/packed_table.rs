@@ -1,13 +1,18 @@
-//! Flat tables of answers, each packed into one integer: steps above, ways below.
+//! A table: the answers from one source to every position of the board, in one flat array.
 //!
-//! With steps in the high bits, the cheaper of two cells is the smaller number, and all ones is an
-//! unreached cell that loses to any other.
+//! Each *cell* of the array packs an answer into one integer: steps in the high bits, ways in the
+//! low.
+//!
+//! So the cheaper of two cells is the smaller number. All ones marks an unreached cell, which is
+//! larger than any other.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Range, Shl, Shr, Sub};
 
 use bytemuck::Pod;
 
-use super::{Answer, Board, Pair, Word};
+use super::answer::Answer;
+use super::board::Board;
+use super::word::{Pair, Word};
 
 /// An unsigned integer that serves as a table cell.
 pub trait Cell:
@@ -27,7 +32,11 @@ pub trait Cell:
     /// A cell that no route has reached.
     const UNREACHED: Self;
 
-    /// Drops the high bits, if the cell is narrower.
+    /// Whether this is `u128`. Such a cell always has 64 bits of steps and 64 of ways, so that each
+    /// half is one register.
+    const IS_WIDEST: bool;
+
+    /// Converts `value`, dropping its high bits if the cell is narrower.
     fn of(value: u64) -> Self;
 
     /// The low 64 bits.
@@ -38,6 +47,7 @@ macro_rules! impl_cell {
     ($($integer:ty),*) => {$(
         impl Cell for $integer {
             const UNREACHED: Self = Self::MAX;
+            const IS_WIDEST: bool = Self::BITS == u128::BITS;
 
             #[inline(always)]
             fn of(value: u64) -> Self {
@@ -53,7 +63,7 @@ macro_rules! impl_cell {
 }
 impl_cell!(u32, u64, u128);
 
-/// Where a cell's steps end and its ways begin.
+/// How the bits of a cell are divided between steps and ways.
 #[derive(Clone, Copy, Debug)]
 pub struct Packing<C> {
     ways_bits: u32,
@@ -61,9 +71,6 @@ pub struct Packing<C> {
 }
 
 impl<C: Cell> Packing<C> {
-    /// The widest cells split in the middle. Known at compile time, that makes each half a register.
-    const IS_WIDEST: bool = size_of::<C>() == size_of::<u128>();
-
     /// Gives the ways the low `ways_bits` bits.
     pub fn new(ways_bits: u32) -> Self {
         Self { ways_bits, ways_mask: !(C::UNREACHED << ways_bits) }
@@ -71,13 +78,13 @@ impl<C: Cell> Packing<C> {
 
     #[inline(always)]
     fn ways_bits(self) -> u32 {
-        if Self::IS_WIDEST { 64 } else { self.ways_bits }
+        if C::IS_WIDEST { 64 } else { self.ways_bits }
     }
 
     /// The bits of the ways.
     #[inline(always)]
     pub fn ways_mask(self) -> C {
-        if Self::IS_WIDEST { C::of(u64::MAX) } else { self.ways_mask }
+        if C::IS_WIDEST { C::of(u64::MAX) } else { self.ways_mask }
     }
 
     /// The cell for `ways` routes of cost `steps`; both must fit.
@@ -89,19 +96,19 @@ impl<C: Cell> Packing<C> {
     /// Whether no route has reached `cell`.
     #[inline(always)]
     pub fn is_unreached(self, cell: C) -> bool {
-        if Self::IS_WIDEST { self.steps(cell) == u64::MAX } else { cell == C::UNREACHED }
+        if C::IS_WIDEST { self.steps(cell) == u64::MAX } else { cell == C::UNREACHED }
     }
 
     /// Whether `a` has fewer steps than `b`.
     #[inline(always)]
     pub fn is_cheaper(self, a: C, b: C) -> bool {
-        if Self::IS_WIDEST { self.steps(a) < self.steps(b) } else { a < b & !self.ways_mask }
+        if C::IS_WIDEST { self.steps(a) < self.steps(b) } else { a < b & !self.ways_mask }
     }
 
-    /// The cell with the ways of both `a` and `b`, which have the same steps, if they fit.
+    /// Adds the ways of two cells that have the same steps. `None` if the sum does not fit.
     #[inline(always)]
-    pub fn tie(self, a: C, b: C) -> Option<C> {
-        if Self::IS_WIDEST {
+    pub fn add_ways(self, a: C, b: C) -> Option<C> {
+        if C::IS_WIDEST {
             return Some(self.pack(self.steps(a), self.ways(a).checked_add(self.ways(b))?));
         }
         Some(a + (b & self.ways_mask)).filter(|&sum| sum ^ b <= self.ways_mask)
@@ -140,7 +147,7 @@ impl<C: Cell> Packing<C> {
 /// The size of a cell. The discriminant is its bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CellWidth {
-    /// Keeps a default table in the L2 cache.
+    /// Small enough to keep a table of the default board in the L2 cache.
     U32 = 4,
     /// Enough for most other rules.
     U64 = 8,
@@ -152,7 +159,8 @@ impl CellWidth {
     /// Cells that leave fewer bits than this for the ways are not worth trying.
     const MIN_WAYS_BITS: u32 = 12;
 
-    /// The narrowest cell with room for steps up to `cost_bound` and a fair number of ways.
+    /// The narrowest cell that holds steps up to `cost_bound`, with [`Self::MIN_WAYS_BITS`] to
+    /// spare.
     pub fn narrowest(cost_bound: u64) -> Self {
         let bits = steps_bits(cost_bound) + Self::MIN_WAYS_BITS;
         [Self::U32, Self::U64].into_iter().find(|&width| bits <= width.bits()).unwrap_or(Self::U128)
@@ -172,30 +180,30 @@ impl CellWidth {
     }
 }
 
-/// Leaves the all-ones value free for unreached cells.
+/// The bits needed for steps up to `cost_bound`, with the all-ones value left for unreached cells.
 fn steps_bits(cost_bound: u64) -> u32 {
     cost_bound.saturating_add(1).ilog2() + 1
 }
 
-/// How far a table can slide in its buffer.
-const SLACK: usize = 2048;
+/// The most spare cells in a table's buffer, which [`TypedTable::slide`] uses up.
+const MAX_SLIDE_CELLS: usize = 2048;
 
-/// A table whose cells are of one integer type.
+/// A [`PackedTable`] whose type of cell is known at compile time.
 #[derive(Clone, Debug)]
-pub struct Packed<C> {
+pub struct TypedTable<C> {
     buffer: Vec<C>,
     /// Where in the buffer the cells are.
     span: Range<usize>,
     /// The position of the first cell.
     pub min: u64,
-    /// How to read them.
+    /// How the bits of each cell are divided.
     pub packing: Packing<C>,
 }
 
-impl<C: Cell> Packed<C> {
+impl<C: Cell> TypedTable<C> {
     fn new(board: &Board, ways_bits: u32) -> Self {
         let len = board.cells() as usize;
-        let slack = SLACK.min(len / 8);
+        let slack = MAX_SLIDE_CELLS.min(len / 8);
         Self {
             buffer: vec![C::of(0); slack + len],
             span: slack..slack + len,
@@ -216,8 +224,8 @@ impl<C: Cell> Packed<C> {
         &mut self.buffer[self.span.clone()]
     }
 
-    /// Moves every cell up by `distance` positions, without copying any. If there is no room left
-    /// for that, returns false and leaves the cells in no order.
+    /// Moves every cell up by `distance` positions, by shifting the span within the buffer. If the
+    /// spare cells have run out, it resets the span and returns false; the cells are then garbage.
     pub fn slide(&mut self, distance: usize) -> bool {
         let (len, slid) = (self.span.len(), self.span.start.checked_sub(distance));
         let start = slid.unwrap_or(self.buffer.len() - len);
@@ -226,62 +234,62 @@ impl<C: Cell> Packed<C> {
     }
 }
 
-/// A table in whichever width it needs.
+/// The answers from one source, in cells as wide as those answers need.
 #[derive(Clone, Debug)]
-pub enum Cells {
+pub enum PackedTable {
     /// Four bytes a cell.
-    U32(Packed<u32>),
+    U32(TypedTable<u32>),
     /// Eight bytes a cell.
-    U64(Packed<u64>),
+    U64(TypedTable<u64>),
     /// Sixteen bytes a cell.
-    U128(Packed<u128>),
+    U128(TypedTable<u128>),
 }
 
-/// Runs `$body` on the [`Packed`] table inside a [`Cells`], compiled once for each width.
-macro_rules! with_cells {
-    ($cells:expr, $table:ident => $body:expr) => {
-        match $cells {
-            $crate::game::Cells::U32($table) => $body,
-            $crate::game::Cells::U64($table) => $body,
-            $crate::game::Cells::U128($table) => $body,
+/// Runs `$body` on the [`TypedTable`] inside a [`PackedTable`], compiled once for each width.
+macro_rules! with_typed_table {
+    ($packed:expr, $table:ident => $body:expr) => {
+        match $packed {
+            $crate::game::packed_table::PackedTable::U32($table) => $body,
+            $crate::game::packed_table::PackedTable::U64($table) => $body,
+            $crate::game::packed_table::PackedTable::U128($table) => $body,
         }
     };
 }
-pub(crate) use with_cells;
+pub(crate) use with_typed_table;
 
-impl Cells {
+impl PackedTable {
     /// A table of `board`, yet to be filled. The ways get every bit that the steps cannot need.
     pub fn new(width: CellWidth, board: &Board, cost_bound: u64) -> Self {
         let spare_bits = width.bits() - steps_bits(cost_bound);
         match width {
-            CellWidth::U32 => Self::U32(Packed::new(board, spare_bits)),
-            CellWidth::U64 => Self::U64(Packed::new(board, spare_bits)),
-            CellWidth::U128 => Self::U128(Packed::new(board, 64)),
+            CellWidth::U32 => Self::U32(TypedTable::new(board, spare_bits)),
+            CellWidth::U64 => Self::U64(TypedTable::new(board, spare_bits)),
+            CellWidth::U128 => Self::U128(TypedTable::new(board, 64)),
         }
     }
 
     /// The memory that a table of `board` takes in cells of `width`.
     pub fn bytes_for(width: CellWidth, board: &Board) -> u64 {
-        let slack = (board.cells() / 8).min(SLACK as u64);
+        let slack = (board.cells() / 8).min(MAX_SLIDE_CELLS as u64);
         (board.cells() + slack).saturating_mul(width as u64)
     }
 
     /// The memory that the cells take.
     pub fn bytes(&self) -> u64 {
-        with_cells!(self, table => size_of_val(table.buffer.as_slice()) as u64)
+        with_typed_table!(self, table => size_of_val(table.buffer.as_slice()) as u64)
     }
 
     /// The answer at a position on the board.
     #[inline]
     pub fn get(&self, position: u64) -> Answer {
-        with_cells!(self, table => {
+        with_typed_table!(self, table => {
             table.packing.unpack(table.cells()[(position - table.min) as usize])
         })
     }
 
     /// Replaces each `[source, target]` by its answer. This must be the table of that source.
     pub fn look_up<W: Word>(&self, slots: &mut [Pair<W>]) {
-        with_cells!(self, table => {
+        with_typed_table!(self, table => {
             let (cells, packing, min) = (table.cells(), table.packing, table.min);
             for slot in slots {
                 let target: u64 = slot[1].into();

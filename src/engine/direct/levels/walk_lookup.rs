@@ -1,4 +1,4 @@
-//! The quickest way to the cheapest walk of a displacement, for each kind of rule.
+//! Three ways to look up the cheapest walks of a displacement, each the fastest for some rules.
 
 use std::hint::select_unpredictable;
 
@@ -6,14 +6,14 @@ use super::arithmetic::{Arithmetic, Large, Small};
 use crate::engine::direct::walks::Walks;
 use crate::game::Answer;
 
-pub trait WalkSource<A: Arithmetic> {
-    /// The cheapest walks on the endless line, between two cells of the board. Where there is
-    /// none, the cost is at least [`Arithmetic::NO_ROUTE`] and the ways are anything.
+pub trait WalkLookup<A: Arithmetic> {
+    /// The cheapest walks on the endless line, for a displacement that fits on the board. If there
+    /// is none, the cost is at least [`Arithmetic::NO_ROUTE`] and the ways are arbitrary.
     fn get(&self, displacement: i64) -> Answer;
 }
 
 /// Serves any rule, with a division and a polynomial.
-impl WalkSource<Large> for Walks {
+impl WalkLookup<Large> for Walks {
     #[inline(always)]
     fn get(&self, displacement: i64) -> Answer {
         self.endless(displacement)
@@ -34,7 +34,7 @@ impl UnitWalks {
     }
 }
 
-impl<A: Arithmetic> WalkSource<A> for UnitWalks {
+impl<A: Arithmetic> WalkLookup<A> for UnitWalks {
     #[inline(always)]
     fn get(&self, displacement: i64) -> Answer {
         let cost = select_unpredictable(displacement < 0, self.down_cost, self.up_cost);
@@ -63,7 +63,7 @@ impl FlatWalks {
     }
 }
 
-impl WalkSource<Small> for FlatWalks {
+impl WalkLookup<Small> for FlatWalks {
     #[inline(always)]
     fn get(&self, displacement: i64) -> Answer {
         self.walks[self.reach.wrapping_add_signed(displacement as isize)]
