@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::slice;
 
-use hideseek::formats::{Format, open_answers};
+use hideseek::formats::{AnswerReader, Format};
 use hideseek::io::{Endpoint, IoContext, Parts};
 use hideseek::job::{Grade, check};
 use hideseek::rows::Field;
@@ -55,7 +55,7 @@ impl Args {
         let options = self.from.options(&self.run)?;
         let parts = Parts::list(slice::from_ref(&self.queries))?;
         let queries = self.from.open(&parts, &options, solver.rule(), &self.run)?;
-        let mut answers = open_answers(
+        let mut answers = AnswerReader::open(
             &self.answers,
             self.to,
             self.fields.as_deref(),
@@ -70,14 +70,14 @@ impl Args {
                 field.name()
             ));
         }
-        if self.fields.is_none() && answers.names_route() {
+        if self.fields.is_none() && answers.has_route_column() {
             self.run.warn("the column `route` is graded only if --fields names it");
         }
         let (mut out, mut passed) = (stdout(), false);
         let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");
         let goal = Goal::Bytes(queries.file_size());
         let graded = self.run.with_bar(&resources, goal, Some(&Endpoint::default()), || {
-            check(queries, &mut *answers, &solver, &resources, &mut print)
+            check(queries, &mut answers, &solver, &resources, &mut print)
         });
         let printed = graded.and_then(|grade| {
             passed = grade.is_pass();

@@ -1,34 +1,12 @@
-//! Rows as numbers, for a consumer in this program.
+//! An output that is a function in this program, which is given the rows as numbers.
 
 use std::sync::Arc;
-
-use bytemuck::{Pod, Zeroable};
 
 use super::encoded::Encoded;
 use super::writer::{Encoder, Rows, Writer};
 use crate::error::Result;
-use crate::game::{Pair, Word, with_pairs};
-use crate::rows::Field;
-
-/// One row, with its values as the formats show them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Row {
-    /// Its place among the input's rows, from 0.
-    pub number: u64,
-    /// N and K.
-    pub query: Pair<u64>,
-    /// The steps and the ways, which mean nothing if the job has no answers.
-    pub answer: Pair<i64>,
-}
-
-impl Row {
-    /// The value of each field, in the order of [`Field::ALL`].
-    pub fn values(&self) -> [i64; Field::ALL.len()] {
-        let ([n, k], [steps, ways]) = (self.query, self.answer);
-        [self.number as i64, n as i64, k as i64, steps, ways]
-    }
-}
+use crate::game::{Word, with_pairs};
+use crate::rows::{Field, Row};
 
 /// A [`Writer`] that hands the rows to a function, in order, in place of a file.
 pub struct RowConsumer<F> {

@@ -20,22 +20,24 @@ struct FlatWriter<'a> {
     header: Header,
 }
 
+/// What is left to do about the header, once the number of rows is known.
 enum Header {
+    /// It is in the output, and final.
     Written,
-    /// A stand-in of the right size has been written.
+    /// A placeholder of the right size is in the output.
     ToRewrite,
-    /// The rows wait in this file.
+    /// Nothing is in the output yet. The rows wait in this file.
     ToPrepend(File),
 }
 
-/// Starts a file of what `encoder` makes.
+/// Starts a file of the bytes that `encoder` makes.
 pub fn start<'a>(
     output: &'a mut Output,
     encoder: Arc<dyn Encoder>,
     options: &WriteOptions,
 ) -> Result<Box<dyn Writer + 'a>> {
-    let stand_in = encoder.header(options.rows.unwrap_or(0));
-    let has_fixed_size = stand_in.as_bytes().len() == encoder.header(1 << 62).as_bytes().len();
+    let early_header = encoder.header(options.rows.unwrap_or(0));
+    let has_fixed_size = early_header.as_bytes().len() == encoder.header(1 << 62).as_bytes().len();
     let header = if options.rows.is_some() || !encoder.counts_rows() {
         Header::Written
     } else if has_fixed_size && output.is_seekable() {
@@ -44,7 +46,7 @@ pub fn start<'a>(
         Header::ToPrepend(tempfile::tempfile().cannot("create", SPOOL)?)
     };
     if !matches!(header, Header::ToPrepend(_)) {
-        output.write(stand_in.as_bytes())?;
+        output.write(early_header.as_bytes())?;
     }
     Ok(Box::new(FlatWriter { output, encoder, header }))
 }
@@ -54,10 +56,10 @@ impl Writer for FlatWriter<'_> {
         self.encoder.clone()
     }
 
-    fn write(&mut self, chunk: &mut Encoded) -> Result<()> {
+    fn write(&mut self, encoded: &mut Encoded) -> Result<()> {
         match &mut self.header {
-            Header::ToPrepend(spool) => spool.write_all(chunk.as_bytes()).cannot("write", SPOOL),
-            _ => self.output.write(chunk.as_bytes()),
+            Header::ToPrepend(spool) => spool.write_all(encoded.as_bytes()).cannot("write", SPOOL),
+            _ => self.output.write(encoded.as_bytes()),
         }
     }
 

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::claims::{AnswerOptions, AnswerReader};
 use super::flat;
 use super::reader::{ReadRequest, Reader};
 use super::writer::{Encoder, Writer};
@@ -22,7 +21,6 @@ pub struct Format {
     pub(super) has_sheets: bool,
     /// Reads as far as the first row.
     pub(super) open_reader: OpenReader,
-    pub(super) open_answers: fn(Input, &AnswerOptions<'_>) -> Result<Box<dyn AnswerReader>>,
     pub(super) writing: Writing,
 }
 

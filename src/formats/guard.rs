@@ -20,12 +20,12 @@ pub fn panic_is_caught() -> bool {
 /// Why a file cannot be read any further.
 #[derive(Clone, Debug)]
 pub(super) enum Fault {
-    /// With the decoder's reason.
+    /// The file is damaged, for the reason that the decoder gives.
     Damaged(String),
-    /// The file may be sound, but has something that cannot be read. With the whole message.
+    /// The file may be sound, but has something that cannot be read. This is the whole message.
     #[cfg(feature = "columnar")]
     Unsupported(String),
-    /// Something that must be held whole does not fit its share of the memory.
+    /// Something that must be in memory all at once does not fit its share of that.
     TooLarge { what: &'static str, needed: u64, available: u64 },
 }
 
@@ -55,7 +55,7 @@ impl Fault {
         if needed > available { Err(Self::TooLarge { what, needed, available }) } else { Ok(()) }
     }
 
-    /// For a file of the `format` of this name.
+    /// The problem and its remedy. `format` is what messages call the kind of file.
     pub fn diagnostic(&self, format: &str) -> Diagnostic {
         match self {
             Self::Damaged(reason) => Diagnostic::new(format_args!(
@@ -76,7 +76,7 @@ impl Fault {
     }
 }
 
-/// A decoder's reason may quote any amount of the file.
+/// Cuts a decoder's reason short, as it may quote any amount of the file.
 fn shorten(reason: impl Display) -> String {
     const MAX_BYTES: usize = 200;
     let reason = reason.to_string();

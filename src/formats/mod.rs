@@ -9,8 +9,7 @@
 //! [`Format::ALL`].
 
 // Opening a file of any format.
-mod format;
-mod open_answers;
+mod answer_reader;
 mod parts;
 mod query_reader;
 mod registry;
@@ -21,8 +20,6 @@ mod utf16;
 #[cfg(feature = "columnar")]
 mod arrow;
 mod binary;
-#[cfg(feature = "columnar")]
-mod columnar;
 pub mod npy;
 #[cfg(feature = "columnar")]
 mod parquet;
@@ -32,22 +29,23 @@ mod xlsx;
 
 // What formats are made of.
 mod blocks;
-mod claims;
+#[cfg(feature = "columnar")]
+mod columnar;
 mod consumer;
 mod encoded;
 mod flat;
+mod format;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 mod guard;
 mod reader;
 mod writer;
 
-pub use claims::{AnswerReader, Claim, Truth};
-pub use consumer::{Row, RowConsumer};
-pub use encoded::Encoded;
+pub use answer_reader::{AnswerReader, check_gradable};
+pub use consumer::RowConsumer;
+pub use encoded::{Encoded, EncodedSize};
 pub use format::Format;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 pub use guard::panic_is_caught;
-pub use open_answers::{check_gradable, open_answers, open_printed_answers};
 pub use parts::LaterSchemas;
 pub use query_reader::QueryReader;
 pub use reader::{ChunkSize, Next, RawChunk};

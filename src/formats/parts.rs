@@ -22,23 +22,24 @@ impl LaterSchemas {
         lock(&self.0).push_back(schema);
     }
 
-    /// That of the next part, if it has been opened.
+    /// The schema of the next part, if that has been opened.
     pub fn pop(&self) -> Option<Schema> {
         lock(&self.0).pop_front()
     }
 }
 
 /// The parts that are yet to be opened, and how to open them.
-pub(super) struct Chain {
+pub(super) struct PartOpener {
     pub unopened: VecDeque<Endpoint>,
+    /// The format of all parts, unless that of each is to be detected.
     pub chosen: Option<Format>,
     pub options: ReadOptions,
     pub board: RangeInclusive<u64>,
 }
 
-impl Chain {
-    /// Opens the next part that has a header or rows, or else the last. Its kept columns come in
-    /// the order of those of the `first`.
+impl PartOpener {
+    /// Opens the next part, passing over blank ones unless they are last. Its columns must agree
+    /// with those of the `first` part.
     pub fn open_next(&mut self, first: Option<&Schema>) -> Result<Option<Box<dyn Reader>>> {
         while let Some(endpoint) = self.unopened.pop_front() {
             let (input, format) = sniff::open(&endpoint, self.chosen, !self.options.no_mmap)?;
@@ -46,8 +47,8 @@ impl Chain {
             let schema = reader.schema();
             if !schema.is_blank {
                 if let Some(first) = first {
-                    refuse_other_columns(&schema, first)?;
-                    refuse_other_ends(&schema, first, self.options.appends())?;
+                    check_kept_names(&schema, first)?;
+                    check_query_names(&schema, first, self.options.appends())?;
                 }
             } else if !self.unopened.is_empty() {
                 schema.check_count(0)?;
@@ -75,17 +76,18 @@ impl Chain {
             let problem = format!(" is for xlsx, and {} is {format}", input.name());
             return Err(Error::naming("", Setting::Sheet, problem));
         }
-        let options = ReadRequest {
+        let request = ReadRequest {
             read: &self.options,
             board: self.board.clone(),
             is_chosen: self.chosen.is_some(),
             kept_order: first.map(|first| &first.kept_names[..]),
+            answers: None,
         };
-        (format.open_reader)(input, &options)
+        (format.open_reader)(input, &request)
     }
 }
 
-fn refuse_other_columns(part: &Schema, first: &Schema) -> Result<()> {
+fn check_kept_names(part: &Schema, first: &Schema) -> Result<()> {
     let (names, expected) = (&part.kept_names, &first.kept_names);
     if names.len() == expected.len() && names.iter().zip(expected).all(|(a, b)| same_name(a, b)) {
         return Ok(());
@@ -100,8 +102,9 @@ fn refuse_other_columns(part: &Schema, first: &Schema) -> Result<()> {
     Err(Error::data(&part.name, problem))
 }
 
-/// N and K may be found by their places, which are not to be trusted once the names have moved.
-fn refuse_other_ends(part: &Schema, first: &Schema, appends: bool) -> Result<()> {
+/// Refuses a part that has the name of N above K or the reverse, as may happen when columns are
+/// found by position. A table that is appended to must have the very same names.
+fn check_query_names(part: &Schema, first: &Schema, appends: bool) -> Result<()> {
     let (Some([n, k]), Some([first_n, first_k])) = (&part.end_names, &first.end_names) else {
         return Ok(());
     };

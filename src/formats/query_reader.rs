@@ -1,11 +1,11 @@
-//! Opens a file of queries in any format.
+//! Reads the queries of an input, whatever its formats and however many parts it has.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::format::Format;
-use super::parts::{Chain, LaterSchemas};
+use super::parts::{LaterSchemas, PartOpener};
 use super::reader::{ChunkSize, Next, RawChunk, Reader};
 use super::sniff;
 use crate::error::Result;
@@ -20,7 +20,8 @@ pub struct QueryReader {
     reader: Box<dyn Reader>,
     /// The part before, whose last chunks may still be in use.
     previous: Option<Box<dyn Reader>>,
-    chain: Chain,
+    opener: PartOpener,
+    /// Which part `reader` reads.
     part: InputPart,
     file_size: Option<u64>,
     has_several_parts: bool,
@@ -52,10 +53,10 @@ impl QueryReader {
         board: RangeInclusive<u64>,
     ) -> Result<Self> {
         let unopened = parts.files.iter().cloned().collect();
-        let mut chain = Chain { unopened, chosen, options: options.clone(), board };
+        let mut opener = PartOpener { unopened, chosen, options: options.clone(), board };
         let total_size = if parts.are_several { Some(parts.total_size()?) } else { None };
-        let first = chain.open_next(None)?.expect("an input has at least one part");
-        let mut reader = Self::new(first, chain);
+        let first = opener.open_next(None)?.expect("an input has at least one part");
+        let mut reader = Self::new(first, opener);
         if let Some(size) = total_size {
             (reader.file_size, reader.has_several_parts) = (size, true);
             reader.schema.name_file_in_warnings();
@@ -63,19 +64,20 @@ impl QueryReader {
         Ok(reader)
     }
 
-    /// As [`Self::open`], for an input that has no name to go by.
+    /// As [`Self::open`], for an input that is open already and has no file name.
     pub fn from_input(
         input: Input,
         chosen: Option<Format>,
         options: &ReadOptions,
         board: RangeInclusive<u64>,
     ) -> Result<Self> {
-        let (input, format) = sniff::unwrap(input, chosen, None)?;
-        let chain = Chain { unopened: VecDeque::new(), chosen, options: options.clone(), board };
-        Ok(Self::new(chain.open(input, format, None)?, chain))
+        let (input, format) = sniff::identify(input, chosen, None)?;
+        let opener =
+            PartOpener { unopened: VecDeque::new(), chosen, options: options.clone(), board };
+        Ok(Self::new(opener.open(input, format, None)?, opener))
     }
 
-    fn new(reader: Box<dyn Reader>, chain: Chain) -> Self {
+    fn new(reader: Box<dyn Reader>, opener: PartOpener) -> Self {
         let (schema, handle) = (reader.schema(), Arc::<InputHandle>::default());
         handle.follow(reader.input().handle());
         Self {
@@ -83,7 +85,7 @@ impl QueryReader {
             has_several_parts: false,
             reader,
             previous: None,
-            chain,
+            opener,
             part: InputPart { index: 0, file: schema.name.clone() },
             handle,
             later_schemas: LaterSchemas::default(),
@@ -97,7 +99,7 @@ impl QueryReader {
         self.file_size
     }
 
-    /// Whether remarks must say which file they are about.
+    /// Whether messages must say which file they are about.
     pub fn has_several_parts(&self) -> bool {
         self.has_several_parts
     }
@@ -112,7 +114,7 @@ impl QueryReader {
         self.reader.memory_used()
     }
 
-    /// The handle for other threads.
+    /// What other threads use to follow or cancel the reading.
     pub fn handle(&self) -> Arc<InputHandle> {
         self.handle.clone()
     }
@@ -126,7 +128,7 @@ impl QueryReader {
     pub fn read(&mut self, rows: usize, raw: &mut RawChunk) -> Result<Next> {
         let rows = rows.min(self.max_chunk_rows);
         // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
-        let rows = if self.chain.options.skips_bad_rows { rows.div_ceil(8) } else { rows };
+        let rows = if self.opener.options.skips_bad_rows { rows.div_ceil(8) } else { rows };
         self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, raw)
     }
 
@@ -137,7 +139,7 @@ impl QueryReader {
 
     /// What to ask for so that even the shortest lines give at most twice `rows`.
     fn rows_to_ask_for(&self, rows: usize) -> usize {
-        let options = &self.chain.options;
+        let options = &self.opener.options;
         let reads_one_column =
             options.fixed.is_some() || options.text.columns.as_ref().is_some_and(|[n, k]| n == k);
         let cells = if reads_one_column { 1 } else { 2 };
@@ -154,9 +156,9 @@ impl QueryReader {
             let next = self.reader.read(size, raw)?;
             if next != Next::End {
                 raw.part.clone_from(&self.part);
-                raw.fixed = self.chain.options.fixed;
-                // Many small parts are worth threads.
-                return Ok(if self.chain.unopened.is_empty() { next } else { Next::Full });
+                raw.fixed = self.opener.options.fixed;
+                // A small chunk does not mean a small input while there are parts to come.
+                return Ok(if self.opener.unopened.is_empty() { next } else { Next::Full });
             }
             if !self.start_next_part()? {
                 return Ok(Next::End);
@@ -164,9 +166,9 @@ impl QueryReader {
         }
     }
 
-    /// Returns false if there is none.
+    /// Returns false if there is no further part.
     fn start_next_part(&mut self) -> Result<bool> {
-        let Some(next) = self.chain.open_next(Some(&self.schema))? else { return Ok(false) };
+        let Some(next) = self.opener.open_next(Some(&self.schema))? else { return Ok(false) };
         self.check_unchanged()?;
         let mut schema = next.schema();
         schema.name_file_in_warnings();

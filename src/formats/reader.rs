@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use crate::error::Result;
 use crate::game::{Chunk, with_pairs};
 use crate::io::{Block, Input};
-use crate::rows::{ChunkBuilder, FixedEnd, InputPart, Notes, ReadOptions, Schema};
+use crate::rows::{AnswerRequest, ChunkBuilder, FixedEnd, InputPart, Notes, ReadOptions, Schema};
 
 /// What a reader is opened with.
 pub(super) struct ReadRequest<'a> {
@@ -18,6 +18,9 @@ pub(super) struct ReadRequest<'a> {
     /// The kept columns of the first part, if this is a later one. It is refused unless its own
     /// come in this order, so a reader that can reorder them should.
     pub kept_order: Option<&'a [Vec<u8>]>,
+    /// If the input holds answers to grade, the fields to read as [`Notes::values`]. Of the rest,
+    /// only the delimiter, the decimal mark and the memory then apply.
+    pub answers: Option<AnswerRequest<'a>>,
 }
 
 /// The half of reading that runs in order, on one thread at a time. It should do as little as it
@@ -95,7 +98,7 @@ pub enum Next {
 }
 
 impl Next {
-    /// For a read that has `taken` so much of what was `asked`.
+    /// Judges a read by how much it has `taken` of what was `asked` for.
     pub(super) fn of(taken: usize, asked: usize) -> Self {
         match taken {
             0 => Self::End,

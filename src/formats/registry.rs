@@ -28,7 +28,7 @@ impl Format {
     ];
 }
 
-/// Formats that we lack, or that this build may lack, by the words that name them.
+/// Formats that this build may lack: what messages call each, and its extensions.
 const FOREIGN: [(&str, &[&str]); 10] = [
     ("Parquet", &["parquet", "pq"]),
     ("Excel (xlsx)", &["xlsx", "xlsm"]),
@@ -46,7 +46,7 @@ const FOREIGN: [(&str, &[&str]); 10] = [
 const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "svg", "pdf"];
 
 impl Format {
-    /// The format that the name of a file stands for, if any.
+    /// The format that the extension of a file stands for, if any.
     pub fn from_extension(endpoint: &Endpoint) -> Result<Option<Self>> {
         let Some(extension) = endpoint.extension() else { return Ok(None) };
         let has_it = |format: &Self| format.extensions.contains(&extension.as_str());
@@ -82,7 +82,7 @@ impl Format {
     }
 }
 
-/// The error for a table file in the place of queries or answers.
+/// The error for an `.hst` file in the place of queries or answers.
 pub(super) fn holds_tables(file: &str) -> Error {
     Error::data_with(file, "an .hst file holds lookup tables", Remedy::OpenAsTables)
 }
@@ -99,6 +99,7 @@ pub fn lacks_feature(what: &str, feature: &str) -> String {
     )
 }
 
+/// The message for a format of this `name` that this build lacks.
 pub(super) fn unsupported(name: &str) -> String {
     if !cfg!(feature = "columnar") && matches!(name, "Parquet" | "Arrow") {
         return lacks_feature(name, "columnar");

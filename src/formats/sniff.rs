@@ -6,6 +6,7 @@ use super::utf16;
 use crate::error::{Error, Result};
 use crate::io::{Compression, Endpoint, Input};
 
+/// The first bytes of formats that this build may lack, and what messages call them.
 const FOREIGN_MAGICS: [(&[u8], &str); 9] = [
     (b"PAR1\x15", "Parquet"),
     (b"PK\x03\x04", "A zip archive (xlsx, ods or npz)"),
@@ -19,14 +20,15 @@ const FOREIGN_MAGICS: [(&[u8], &str); 9] = [
 ];
 
 /// Opens `endpoint` so that it yields the plain bytes of its format: the one chosen, or else the one
-/// that its name stands for, or else the one that its content shows.
-pub fn open(endpoint: &Endpoint, chosen: Option<Format>, map: bool) -> Result<(Input, Format)> {
+/// that its name stands for, or else the one that its content shows. `may_map` allows a memory map.
+pub fn open(endpoint: &Endpoint, chosen: Option<Format>, may_map: bool) -> Result<(Input, Format)> {
     let named = if chosen.is_some() { chosen } else { Format::from_extension(endpoint)? };
-    unwrap(Input::open(endpoint, map)?, named, endpoint.compression())
+    identify(Input::open(endpoint, may_map)?, named, endpoint.compression())
 }
 
-/// As [`open`], given what the name has said.
-pub fn unwrap(
+/// As [`open`], for an open input. The format and the compression are what its name or the caller
+/// has said, if anything.
+pub fn identify(
     mut input: Input,
     named: Option<Format>,
     named_compression: Option<Compression>,

@@ -4,8 +4,8 @@ use super::grading::{Attempt, Verdict, show};
 use super::resources::Resources;
 use super::run::Job;
 use crate::error::Result;
-use crate::formats::{AnswerReader, QueryReader, Row, RowConsumer};
-use crate::rows::Warning;
+use crate::formats::{AnswerReader, QueryReader, RowConsumer};
+use crate::rows::{Row, Warning};
 use crate::solver::Solver;
 
 /// The totals of a check.
@@ -15,13 +15,13 @@ pub struct Grade {
     pub queries: u64,
     /// Those whose answer differs from ours, or is incomplete.
     pub wrong: u64,
-    /// Those that the answers end before.
+    /// Those that have no answer, because the answers end too soon.
     pub missing: u64,
     /// Answers after that of the last query.
     pub surplus: u64,
     /// Answers that are right but for a count of 2^63 or more, where ours is too large to compare.
     pub unverified: u64,
-    /// What in the queries may have been meant otherwise than it was read.
+    /// What had to be assumed in reading the queries.
     pub warnings: Vec<Warning>,
 }
 
@@ -32,26 +32,22 @@ impl Grade {
     }
 }
 
-/// Holds `answers` against the true answers to `queries`. `report` hears one line for each wrong
+/// Compares `answers` with our answers to `queries`. `report` is given one line for each wrong
 /// answer, and one for the first that is missing or surplus.
 pub fn check(
     queries: QueryReader,
-    answers: &mut dyn AnswerReader,
+    answers: &mut AnswerReader,
     solver: &Solver,
     resources: &Resources,
     mut report: impl FnMut(String) -> Result<()> + Send,
 ) -> Result<Grade> {
-    let (mut claims, mut grade) = (vec![], Grade::default());
+    let (mut values, mut grade) = (vec![], Grade::default());
     let mut grader = RowConsumer::new(|rows: &[Row]| {
-        for truth in rows.iter().map(Row::values) {
-            answers.next_row(Some(&truth), &mut claims)?;
+        for ours in rows {
+            answers.read(Some(ours), &mut values)?;
             grade.queries += 1;
-            let attempt = Attempt {
-                rule: solver.rule(),
-                fields: answers.fields(),
-                claims: &claims,
-                truth: &truth,
-            };
+            let attempt =
+                Attempt { rule: solver.rule(), fields: answers.fields(), values: &values, ours };
             let verdict = attempt.verdict();
             match verdict {
                 Verdict::Right => {}
@@ -68,15 +64,15 @@ pub fn check(
     let job = Job { rule: solver.rule(), solver: Some(solver), resources };
     grade.warnings = job.run(queries, &mut grader, None)?.warnings();
     loop {
-        answers.next_row(None, &mut claims)?;
-        if claims.is_empty() {
+        answers.read(None, &mut values)?;
+        if values.is_empty() {
             return Ok(grade);
         }
         grade.surplus += 1;
         if grade.surplus == 1 {
             report(format!(
                 "after the last query: expected nothing, got {}",
-                show(answers.fields(), &claims)
+                show(answers.fields(), &values)
             ))?;
         }
     }
@@ -84,7 +80,7 @@ pub fn check(
 
 /// The line that reports a wrong or missing answer to the query of this `number`.
 fn describe(number: u64, attempt: &Attempt<'_>) -> String {
-    let [_, n, k, ..] = attempt.truth;
+    let [n, k] = attempt.ours.query;
     let expected = attempt.expected();
     let mut faults = vec![];
     match attempt.verdict_on_numbers() {
@@ -94,6 +90,6 @@ fn describe(number: u64, attempt: &Attempt<'_>) -> String {
         Verdict::Wrong => faults.push(format!("expected {expected}, got {}", attempt.got())),
         Verdict::Right | Verdict::Unverified => {}
     }
-    faults.extend(attempt.route_fault().map(|fault| fault.to_string()));
+    faults.extend(attempt.route_fault());
     format!("query {number} ({n} {k}): {}", faults.join("; "))
 }

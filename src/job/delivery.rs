@@ -1,7 +1,7 @@
 //! Hands rendered chunks to the writer in input order. Only here is the first line of a chunk known,
-//! so bad rows are reported from here, and the first one always wins.
+//! so bad rows are reported from here, and always in the order of the input.
 
-use super::accounts::{Accounts, Remarks};
+use super::input_tally::{InputTally, Remarks};
 use super::render::Rendered;
 use crate::error::{Diagnostic, Result};
 use crate::formats::{QueryReader, Writer};
@@ -28,7 +28,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// What in the input may have been meant otherwise than it was read.
+    /// What had to be assumed in reading the input.
     pub fn warnings(&self) -> Vec<Warning> {
         self.remarks.warnings.clone()
     }
@@ -39,21 +39,21 @@ impl Report {
     }
 }
 
-/// Where the bad rows go that a run goes on past.
+/// The log of the bad rows that a run skips.
 pub struct RejectLog<'a> {
     /// Gets `line,reason,text` for each, after `file` if there are several.
     pub output: &'a mut Output,
-    /// Puts a reason in the words of the front end.
+    /// Words a reason for the user, who may know the settings by other names.
     pub describe: fn(&Diagnostic) -> String,
 }
 
 impl RejectLog<'_> {
-    fn write(&mut self, rejects: &[BadRow], accounts: &Accounts) -> Result<()> {
+    fn write(&mut self, rejects: &[BadRow], tally: &InputTally) -> Result<()> {
         let mut rows = csv::Writer::from_writer(vec![]);
         for BadRow { line, reason, text, .. } in rejects {
-            let file = accounts.names_files.then_some(&accounts.schema.name);
-            let (line, reason) = ((accounts.line + line).to_string(), (self.describe)(reason));
-            rows.write_record(file.into_iter().chain([&line, &reason, text]))
+            let line = (tally.line() + line).to_string();
+            let reason = (self.describe)(reason);
+            rows.write_record(tally.file().into_iter().chain([&line[..], &reason, text]))
                 .expect("writing to memory cannot fail");
         }
         self.output.write(&rows.into_inner().expect("writing to memory cannot fail"))
@@ -62,7 +62,7 @@ impl RejectLog<'_> {
 
 /// Writes chunks, and knows which line of the input each starts at.
 pub struct Delivery<'a> {
-    accounts: Accounts,
+    tally: InputTally,
     writer: &'a mut dyn Writer,
     rejects: Option<RejectLog<'a>>,
     pub report: Report,
@@ -80,25 +80,23 @@ impl<'a> Delivery<'a> {
             }
             log.output.write(b"line,reason,text\n")?;
         }
-        Ok(Self { accounts: Accounts::new(reader), writer, rejects, report: Report::default() })
+        Ok(Self { tally: InputTally::new(reader), writer, rejects, report: Report::default() })
     }
 
-    /// Writes the good rows and logs the rejects; then fails if the chunk ended in a fault.
+    /// Writes the good rows and logs the rejects; then fails if a bad row ends the run here.
     pub fn deliver(&mut self, rendered: &mut Rendered, notes: &Notes) -> Result<()> {
-        self.accounts.turn_to(notes)?;
+        self.tally.turn_to(notes)?;
         let mut rejects = &notes.rejects[..];
         // Only now can it be seen that a number contradicts one in an earlier chunk.
-        if let Some(conflict) = self.accounts.tally.find_conflict(&notes.text, self.accounts.line)
+        if let Some(conflict) = self.tally.find_conflict(notes)
             && rendered.cut_at_example(conflict.index)
         {
             rejects = &rejects[..rejects.partition_point(|bad| bad.line < conflict.line)];
         }
-        for part in rendered.parts() {
-            self.report.formulas += part.formulas;
-            self.writer.write(part)?;
-        }
-        if let Some(unfit) = rendered.unfit.take() {
-            return Err(unfit);
+        self.report.formulas += rendered.encoded.formulas;
+        self.writer.write(&mut rendered.encoded)?;
+        if let Some(refusal) = rendered.refusal.take() {
+            return Err(refusal);
         }
         self.report.answered += rendered.answered;
         self.report.missing += notes.missing.len() as u64;
@@ -107,19 +105,19 @@ impl<'a> Delivery<'a> {
         if let Some(log) = &mut self.rejects
             && !rejects.is_empty()
         {
-            log.write(rejects, &self.accounts)?;
+            log.write(rejects, &self.tally)?;
         }
         self.pass_over(notes)
     }
 
-    /// Moves past a chunk without writing it, or fails if it ended in a fault.
+    /// Moves past a chunk without writing it, or fails if a bad row ends the run there.
     pub fn pass_over(&mut self, notes: &Notes) -> Result<()> {
-        self.accounts.add(notes)
+        self.tally.add(notes)
     }
 
     /// Completes the output, once every chunk has been delivered.
     pub fn finish(self) -> Result<Report> {
-        let remarks = self.accounts.finish()?;
+        let remarks = self.tally.finish()?;
         self.writer.finish(self.report.answered)?;
         Ok(Report { remarks, ..self.report })
     }

@@ -1,11 +1,11 @@
 //! Whole jobs from file to file: solving, converting, checking and precomputing.
 
-mod accounts;
 mod check;
 mod delivery;
 mod export;
 mod file_stream;
 mod grading;
+mod input_tally;
 mod precompute;
 mod render;
 mod resources;

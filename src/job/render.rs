@@ -1,14 +1,13 @@
 //! Encodes an answered chunk, on any thread.
 //!
-//! A *mark example* is a chunk's first number that uses `.` or `,` in some way. If it contradicts an
-//! earlier chunk, the output must stop before it, so the rows are cut into parts there. A chunk of
-//! plain numbers has one part.
+//! Bad and empty rows take row numbers but are not written, so the encoder is given the runs of
+//! queries between them.
 
 use std::ops::Range;
 
 use super::route_text::ChunkRoutes;
 use crate::error::{Error, Failure};
-use crate::formats::{Encoded, Encoder, Rows};
+use crate::formats::{Encoded, EncodedSize, Encoder, Rows};
 use crate::game::{Chunk, Pair, Word, with_pairs};
 use crate::rows::{BadRow, Notes};
 use crate::solver::{Answered, Solver};
@@ -16,49 +15,38 @@ use crate::solver::{Answered, Solver};
 /// One chunk, ready to be written. Reuse it to keep its buffers.
 #[derive(Default)]
 pub struct Rendered {
-    /// The rows, cut before each of the chunk's mark examples. Any further parts are spare.
-    parts: Vec<Encoded>,
-    part_count: usize,
-    /// How many parts come before each mark example.
-    example_parts: Vec<usize>,
+    pub(super) encoded: Encoded,
+    /// How much was encoded before each of the chunk's mark examples: its first numbers that use
+    /// `.` or `,` in some way. If one contradicts an earlier chunk, the output must stop there.
+    before_examples: Vec<EncodedSize>,
     pub(super) answered: u64,
     pub(super) ways_overflowed: bool,
-    /// A value that did not fit the format; the parts have the rows before it.
-    pub(super) unfit: Option<Error>,
+    /// The error for a value that did not fit the format. The rows before it are encoded.
+    pub(super) refusal: Option<Error>,
 }
 
 impl Rendered {
-    /// Every row.
-    pub(super) fn parts(&mut self) -> &mut [Encoded] {
-        &mut self.parts[..self.part_count]
-    }
-
     /// Drops the rows from the mark example of this `index` on. Returns false if they end sooner.
     pub(super) fn cut_at_example(&mut self, index: usize) -> bool {
-        let Some(&count) = self.example_parts.get(index) else { return false };
-        (self.part_count, self.unfit) = (count, None);
+        let Some(&size) = self.before_examples.get(index) else { return false };
+        self.encoded.truncate(size);
+        self.refusal = None;
         true
     }
 
-    /// The part that the next rows belong to.
-    fn open_part(&mut self) -> &mut Encoded {
-        if self.part_count == self.example_parts.last().copied().unwrap_or(0) {
-            if self.part_count == self.parts.len() {
-                self.parts.push(Encoded::default());
-            }
-            self.parts[self.part_count].clear();
-            self.part_count += 1;
-        }
-        &mut self.parts[self.part_count - 1]
+    fn clear(&mut self) {
+        self.encoded.clear();
+        self.before_examples.clear();
+        (self.answered, self.ways_overflowed, self.refusal) = (0, false, None);
     }
 }
 
-/// What interrupts a run of consecutively numbered queries. At one place, they apply in this order.
+/// What ends a run of queries. Several at one place apply in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Break {
-    /// The output ends here if the next number contradicts one in an earlier chunk.
+    /// The next row has a mark example, so the output may have to be cut here.
     MarkExample,
-    /// So many rows have numbers, but are no queries.
+    /// This many bad or empty rows take row numbers.
     Gap(u64),
     /// The rest of the chunk is not written.
     End,
@@ -66,7 +54,7 @@ enum Break {
     RejectedQuery,
 }
 
-/// Renders chunks.
+/// What is needed to encode the chunks of one job.
 #[derive(Clone, Copy)]
 pub struct Renderer<'a> {
     pub encoder: &'a dyn Encoder,
@@ -74,7 +62,7 @@ pub struct Renderer<'a> {
     pub router: Option<&'a Solver>,
     /// Whether to look for counts of 2^63 or more, which takes a pass over the answers.
     pub ways_may_overflow: bool,
-    /// Whether a query that failed is a reject, rather than the fault that ends the run.
+    /// Whether a query that failed is a reject, rather than the end of the run.
     pub skips_bad_rows: bool,
 }
 
@@ -97,16 +85,21 @@ impl Renderer<'_> {
         self.refuse_failures(chunk, &failures, notes, &mut breaks);
         breaks.sort();
 
-        out.example_parts.clear();
-        (out.part_count, out.answered, out.ways_overflowed, out.unfit) = (0, 0, false, None);
+        out.clear();
         let mut start = 0;
         for (stop, reason) in breaks {
             if stop > start {
-                let (kept, missing) = (&notes.kept, within(&notes.missing, start..stop));
-                let (range, routes, file) = (start..stop, &routes.texts, &notes.part.file);
-                let rows = Rows { first_row, range, chunk, routes, kept, file, missing };
-                if let Err(unfit) = self.encoder.encode(&rows, out.open_part()) {
-                    out.unfit = Some(unfit);
+                let rows = Rows {
+                    first_row,
+                    range: start..stop,
+                    chunk,
+                    routes: &routes.texts,
+                    kept: &notes.kept,
+                    file: &notes.part.file,
+                    missing: within(&notes.missing, start..stop),
+                };
+                if let Err(refusal) = self.encoder.encode(&rows, &mut out.encoded) {
+                    out.refusal = Some(refusal);
                     return;
                 }
                 out.ways_overflowed |= self.ways_may_overflow
@@ -116,7 +109,7 @@ impl Renderer<'_> {
                 start = stop;
             }
             match reason {
-                Break::MarkExample => out.example_parts.push(out.part_count),
+                Break::MarkExample => out.before_examples.push(out.encoded.size()),
                 Break::Gap(rows) => first_row += rows,
                 Break::End => return,
                 Break::RejectedQuery => (start, first_row) = (start + 1, first_row + 1),
@@ -124,6 +117,7 @@ impl Renderer<'_> {
         }
     }
 
+    /// Makes a bad row of each query that could not be answered.
     fn refuse_failures(
         &self,
         chunk: &Chunk,
@@ -161,7 +155,7 @@ fn within(indices: &[u32], range: Range<usize>) -> &[u32] {
     &indices[below(range.start)..below(range.end)]
 }
 
-fn has_overflowed_ways<A: Word>(answers: &[Pair<A>]) -> bool {
+fn has_overflowed_ways<W: Word>(answers: &[Pair<W>]) -> bool {
     // Only an overflowed count is negative. With no early exit, this loop is vectorised.
     answers.iter().fold(0, |signs, [_, ways]| signs | ways.signed()) < 0
 }

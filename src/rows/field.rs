@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::game::{Pair, Word};
 
 /// One value of an output row.
@@ -24,17 +26,17 @@ pub enum Field {
 }
 
 impl Field {
-    /// Every field that is a number, in the order that [`Self::value`] numbers them.
+    /// Every field that is a number, in the order of declaration.
     pub const ALL: [Self; 5] = [Self::Row, Self::N, Self::K, Self::Steps, Self::Ways];
     /// The fields that are text.
     pub const TEXT: [Self; 2] = [Self::Route, Self::File];
-    /// A query.
+    /// The fields of a query.
     pub const QUERY: &[Self] = &[Self::N, Self::K];
-    /// An answer.
+    /// The fields of an answer.
     pub const ANSWER: &[Self] = &[Self::Steps, Self::Ways];
     /// What a solution may be asked for.
     pub const GRADED: &[Self] = &[Self::Steps, Self::Ways, Self::Route];
-    /// A query and its answer.
+    /// The fields of a query and its answer.
     pub const BOTH: &[Self] = &[Self::N, Self::K, Self::Steps, Self::Ways];
 
     /// The name in a list of fields and in headers.
@@ -61,5 +63,25 @@ impl FromStr for Field {
         let mut fields = Self::ALL.into_iter().chain(Self::TEXT);
         let field = fields.find(|field| field.name().eq_ignore_ascii_case(name.trim()));
         field.ok_or_else(|| "the fields are row, n, k, steps, ways, route and file".into())
+    }
+}
+
+/// The numeric fields of one row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Row {
+    /// Its place among the input's rows, from 0.
+    pub number: u64,
+    /// N and K.
+    pub query: Pair<u64>,
+    /// The steps and the ways, as the formats show them.
+    pub answer: Pair<i64>,
+}
+
+impl Row {
+    /// The value of `field`, unless that is text.
+    pub fn get(&self, field: Field) -> Option<i64> {
+        let answer = self.answer.map(i64::cast_unsigned);
+        field.is_number().then(|| field.value(self.number, self.query, answer))
     }
 }

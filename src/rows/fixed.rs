@@ -1,6 +1,6 @@
 //! Input that holds one end of each query, because the caller has fixed the other.
 //!
-//! A reader takes the one column for both N and K. The fixed end is put in afterwards.
+//! A reader takes its one column for both N and K. The fixed end is then written over one of them.
 
 use super::names::{Column, Names, Roles};
 use crate::error::{Diagnostic, Remedy};
@@ -16,7 +16,7 @@ pub enum FixedEnd {
 }
 
 impl FixedEnd {
-    /// Where it is.
+    /// Its position on the board.
     pub fn position(self) -> u64 {
         let (Self::Source(position) | Self::Target(position)) = self;
         position
@@ -27,7 +27,7 @@ impl FixedEnd {
         usize::from(matches!(self, Self::Source(_)))
     }
 
-    /// Puts it into each of `queries`.
+    /// Writes it into each of `queries`.
     pub fn apply<Q: Word>(self, queries: &mut [Pair<Q>]) {
         let (role, position) = (1 - self.role_read(), Q::narrow(self.position()));
         for query in queries {
@@ -35,8 +35,7 @@ impl FixedEnd {
         }
     }
 
-    /// The place of the column to read: the `chosen` one, or the only one, or the only one with a
-    /// name for the other end.
+    /// The column to read: the `chosen` one, or the one whose name says so, or the only one.
     pub(crate) fn find_column(
         self,
         chosen: Option<&[Column; 2]>,
@@ -53,7 +52,8 @@ impl FixedEnd {
         }
     }
 
-    /// The one column with a name for the end that is read, unless another names the fixed end.
+    /// The only column that is named like the end to read, provided that none is named like the
+    /// fixed end.
     pub(crate) fn named_column(self, names: &impl Names) -> Option<usize> {
         let candidates = Roles::default().candidates(names);
         match (&candidates[self.role_read()][..], &candidates[1 - self.role_read()][..]) {

@@ -1,11 +1,11 @@
-//! The lines that are no data.
+//! The lines of a text file that are not data rows.
 
 /// The kinds of line that are passed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
     /// Nothing but white space.
     Blank,
-    /// Separators with nothing between them. It has a row number, as it does in a data frame.
+    /// Delimiters with nothing between them. It has a row number, as it does in a data frame.
     EmptyRow,
     /// A line that starts with `#`.
     Comment,
@@ -13,7 +13,7 @@ pub enum LineKind {
     Title,
     /// The names or types of the columns, a `sep=` line or a count line.
     Header,
-    /// A line of a drawn table.
+    /// A horizontal line in a drawn table.
     Ruler,
     /// The count of rows under a printed table.
     Footer,

@@ -1,4 +1,4 @@
-//! What numbers show of the meaning of `.` and `,` in their file.
+//! The meanings of `.` and `,` in numbers, which must not contradict each other within a file.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,8 @@ impl MarkUse {
     pub const ALL: [Self; 4] =
         [Self::DecimalPoint, Self::DecimalComma, Self::GroupingPoint, Self::GroupingComma];
 
-    /// Whether a file with both uses leaves its thousands in doubt. `5.00` and `5,00` do not.
+    /// Whether both uses in one file make it unclear what separates thousands. Two decimal marks,
+    /// as in `5.00` and `5,00`, do not.
     pub fn contradicts(self, other: Self) -> bool {
         let is_at_odds = |grouping, other| match grouping {
             Self::GroupingPoint => matches!(other, Self::DecimalPoint | Self::GroupingComma),
@@ -37,6 +38,7 @@ impl From<MarkUse> for MarkUses {
 }
 
 impl MarkUses {
+    /// Whether every use in `other` is in this set.
     pub fn includes(self, other: Self) -> bool {
         other.0 & !self.0 == 0
     }
@@ -49,7 +51,7 @@ impl MarkUses {
     }
 }
 
-/// The uses in a number, given its whole part if that has `groups`, and the rest.
+/// The uses in one number. `groups` is its whole part if that has thousands marks, and else empty.
 #[inline]
 pub fn mark_uses(groups: &[u8], mark_and_fraction: &[u8]) -> MarkUses {
     let mut uses = match mark_and_fraction {

@@ -3,6 +3,7 @@
 //!
 //! Nothing here knows a format.
 
+mod answer_columns;
 mod builder;
 mod decoration;
 mod field;
@@ -19,11 +20,13 @@ mod schema;
 mod tally;
 #[cfg(feature = "columnar")]
 mod typed;
+mod value;
 mod warning;
 
+pub use answer_columns::{AnswerColumns, AnswerRequest};
 pub(crate) use builder::ChunkBuilder;
 pub(crate) use decoration::{trim, undecorate};
-pub use field::Field;
+pub use field::{Field, Row};
 pub use fixed::FixedEnd;
 pub use kept::{KeptCells, KeptTypes};
 pub(crate) use kept::{SHORT_TEXT, starts_plainly};
@@ -33,13 +36,14 @@ pub use names::Column;
 pub(crate) use names::{Names, Roles, find_name, same_name};
 pub use notes::{BadRow, InputPart, Notes};
 pub use number::{Flaw, Marks, is_number, is_plain_number};
-pub(crate) use number::{is_decorated_number, is_null, looks_like_value};
+pub(crate) use number::{ambiguous_mark, is_decorated_number, is_null, looks_like_value};
 pub use options::{Keep, ReadOptions, TextOptions, WriteOptions};
 pub(crate) use printable::excerpt;
 pub use printable::{printable, quote};
 pub use schema::Schema;
 pub use tally::Tally;
-pub(crate) use tally::{EmptyRun, LastRow, LineCounts, MarkExample};
+pub(crate) use tally::{Conflict, EmptyRun, LastRow, LineCounts, MarkExample};
 #[cfg(feature = "columnar")]
 pub(crate) use typed::TypedRows;
+pub use value::{Value, Values};
 pub use warning::Warning;

@@ -1,4 +1,6 @@
-//! Finds columns by their names.
+//! Finds columns by their names or numbers, and N and K among them.
+//!
+//! A *role* is what a column holds: 0 for N, and 1 for K.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,6 +9,7 @@ use super::decoration::{trim, undecorate};
 use super::printable::quote;
 use crate::error::{Diagnostic, Remedy, Setting};
 
+/// The names by which each role is recognised, in any case.
 const KNOWN_NAMES: [&[&str]; 2] = [
     &["n", "source", "src", "start", "from"],
     &["k", "target", "dst", "destination", "end", "goal", "to"],
@@ -72,7 +75,8 @@ impl Column {
         }
     }
 
-    /// The one place of this column among `width`, or what is wrong with the `setting` that names it.
+    /// The index of this column in a table of `width` columns. If there is not exactly one, the
+    /// error blames the `setting` that names it.
     pub(crate) fn find(
         &self,
         header: Option<&impl Names>,
@@ -101,15 +105,17 @@ fn is_known_name(role: usize, name: &[u8]) -> bool {
     KNOWN_NAMES[role].iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
+/// Whether `header` is an empty name and then two others.
 fn has_unnamed_index(header: &impl Names) -> bool {
-    (0..header.width()).all(|column| header.name(column).is_empty() != matches!(column, 1 | 2))
-        && header.width() >= 3
+    let named = (0..header.width()).filter(|&column| !header.name(column).is_empty());
+    named.eq([1, 2])
 }
 
+/// The columns of a table, for a message.
 fn describe(header: Option<&impl Names>, width: usize) -> String {
     match header {
         Some(header) => {
-            // More than a message can show.
+            // The quotation is cut short anyway, and a header may have a million names.
             const MAX_NAMES: usize = 100;
             let names: Vec<_> = (0..width.min(MAX_NAMES)).map(|index| header.name(index)).collect();
             format!("the {width} columns are {}", quote(&names.join(&b',')))
@@ -126,7 +132,7 @@ pub fn same_name(a: &[u8], b: &[u8]) -> bool {
     }
 }
 
-/// The place of `wanted` among `names`: as it is spelled, or else in any case.
+/// The index of `wanted` among `names`: with the same spelling, or else in any case.
 pub fn find_name(names: &[Vec<u8>], wanted: &[u8]) -> Option<usize> {
     let exact = names.iter().position(|name| name == wanted);
     exact.or_else(|| names.iter().position(|name| same_name(name, wanted)))

@@ -1,40 +1,44 @@
-//! What one chunk of input turns into.
+//! What is noted about a chunk of input besides its queries: bad rows, kept cells and line numbers.
 
 use serde::{Deserialize, Serialize};
 
 use super::kept::KeptCells;
 use super::tally::TextNotes;
+use super::value::Values;
 use crate::error::Diagnostic;
 
-/// What must be known of a chunk besides its queries. Lines count from 0 at the start of the chunk,
-/// since chunks are parsed before it is known how many lines came earlier.
+/// The notes on one chunk. Lines count from 0 at its start, since chunks are decoded before it is
+/// known how many lines came earlier.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notes {
-    /// Where the chunk was read.
+    /// The file that the chunk is from.
     pub part: InputPart,
-    /// Its good and bad rows.
+    /// The number of its good and bad rows.
     pub data_rows: u64,
-    /// The lines in the chunk; for binary input, its records.
+    /// The number of its lines; for a format without lines, of its records.
     pub lines: u64,
-    /// Bad rows that the run goes on past.
+    /// The bad rows that are skipped.
     pub rejects: Vec<BadRow>,
-    /// The row that ends the run. Nothing after it was parsed.
+    /// The bad row that ends the run. Nothing after it was decoded.
     pub fault: Option<BadRow>,
     /// The cells to copy to the output, for each query.
     pub kept: KeptCells,
-    /// The queries that only stand in for rows without N or K, ascending. Such a row keeps its
-    /// place among the others, and is written with empty or null answers.
+    /// The indices of the rows without N or K, ascending. Each has a placeholder query to keep its
+    /// place, and is written with empty or null answers.
     pub missing: Vec<u32>,
-    /// The lines of text that are no rows, and what else only the whole file can settle.
+    /// In place of queries, if the reader was asked for answers: the cells to grade.
+    #[serde(skip)]
+    pub values: Values,
+    /// What is added up over a whole text file.
     pub text: TextNotes,
-    /// Ascending. A clean chunk has none.
+    /// Ascending. There are none if each line of the chunk is one query.
     line_jumps: Vec<LineJump>,
 }
 
 /// One of the files of an input.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InputPart {
-    /// How many were read before it.
+    /// Its place among the parts, from 0.
     pub index: usize,
     /// Its name, as given.
     pub file: String,
@@ -60,15 +64,15 @@ impl Notes {
         self.line_jumps[..earlier].last().copied().unwrap_or_default().line_of(index)
     }
 
-    /// Says that the query of this `index` is on the current line. Queries that follow it line by
-    /// line need no call.
+    /// Notes that the query of this `index` is on the line being decoded. Queries that follow it
+    /// line by line need no call.
     pub(crate) fn start_queries_at(&mut self, index: usize) {
         if self.line_jumps.last().copied().unwrap_or_default().line_of(index) != self.lines {
             self.line_jumps.push(LineJump { index: index as u32, line: self.lines as u32 });
         }
     }
 
-    /// Whether the query of this `index` only stands in for a row without N or K.
+    /// Whether the query of this `index` is the placeholder for a row without N or K.
     pub fn is_missing(&self, index: usize) -> bool {
         self.missing.binary_search(&(index as u32)).is_ok()
     }
@@ -76,6 +80,11 @@ impl Notes {
     /// How many row numbers the chunk takes: one for each good, bad or empty row.
     pub fn numbered_rows(&self) -> u64 {
         self.data_rows + self.text.empty_rows()
+    }
+
+    /// Ends the run at the line being decoded, in a chunk that has no queries.
+    pub(crate) fn fail(&mut self, reason: Diagnostic) {
+        self.fault = Some(BadRow { after: 0, line: self.lines, reason, text: String::new() });
     }
 
     /// Forgets everything, keeping the memory of the kept cells.
@@ -101,7 +110,7 @@ impl Notes {
 pub struct BadRow {
     /// How many of the chunk's queries come before it.
     pub after: usize,
-    /// Where it starts.
+    /// The line within the chunk at which it starts.
     pub line: u64,
     /// The column, the value and the remedy.
     pub reason: Diagnostic,

@@ -2,6 +2,7 @@
 
 use super::decoration::{undecorate, with_ascii_digits};
 use super::mark_use::{MarkUses, mark_uses};
+use super::printable::quote;
 use crate::units::{Inexact, exact_value, is_digit_run};
 
 /// Marks that only ever separate thousands: apostrophes, and plain, no-break and thin spaces.
@@ -11,7 +12,7 @@ const GROUP_MARKS: [&str; 6] = ["'", "\u{2019}", " ", "\u{a0}", "\u{202f}", "\u{
 const MISSING_VALUES: [&str; 11] =
     ["na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "none", "inf", "-", "?"];
 
-/// Those of them that stand for null and nothing else, as R, pandas, Spark and databases spell them.
+/// The missing values that stand for null and nothing else, as R, pandas, Spark and databases spell them.
 const NULLS: [&str; 8] = ["NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "None"];
 
 /// Why a cell is not a position.
@@ -36,10 +37,15 @@ pub enum Flaw {
 /// What is known of the meaning of `.` and `,` in one file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
-    /// The decimal mark, if `--decimal` gave it.
+    /// The decimal mark, if the caller has said which it is.
     pub decimal: Option<u8>,
     /// Whether commas separate the cells, so that a quoted `1,000` is a thousand.
     pub comma_file: bool,
+}
+
+/// The message for a `cell` that is [`Flaw::Ambiguous`].
+pub fn ambiguous_mark(cell: &[u8]) -> String {
+    format!("in {} the mark may be decimal or separate thousands", quote(cell))
 }
 
 /// Whether `cell` spells a number, be it a position or not.
@@ -62,7 +68,7 @@ fn spells_number(value: Result<u64, Flaw>) -> bool {
     !matches!(value, Err(Flaw::Empty | Flaw::NotANumber))
 }
 
-/// Whether `cell` is or starts like a number, or marks a missing one. No name does.
+/// Whether `cell` is or starts like a number, or marks a missing one. If so, it is no column name.
 pub fn looks_like_value(cell: &[u8]) -> bool {
     let unsigned = cell.iter().find(|byte| !b"+-.$(".contains(byte));
     let is_spreadsheet_error = matches!(cell, [b'#', b'A'..=b'Z', .., b'!' | b'?'])
@@ -73,7 +79,7 @@ pub fn looks_like_value(cell: &[u8]) -> bool {
         || is_number(cell)
 }
 
-/// Whether `cell` is a number among signs, whether or not it can be read: `€5`, `<5>` or `n=5`.
+/// Whether `cell` is a number with symbols round it, whether or not it can be read: `€5`, `<5>` or `n=5`.
 pub fn is_decorated_number(cell: &[u8]) -> bool {
     let value = cell.rsplit(|&byte| byte == b'=').next().unwrap_or(cell);
     let Ok(value) = str::from_utf8(value) else { return false };
@@ -89,7 +95,7 @@ impl Marks {
         self.read(cell).0
     }
 
-    /// As [`Self::parse`], with the meanings that had to be inferred for the cell's marks.
+    /// As [`Self::parse`], with the meanings that were inferred for `.` and `,`.
     pub(crate) fn read(self, cell: &[u8]) -> (Result<u64, Flaw>, MarkUses) {
         match self.read_plain(cell) {
             (Err(Flaw::NotANumber), _) => {

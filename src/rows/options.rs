@@ -15,33 +15,33 @@ const DEFAULT_MEMORY: u64 = 512 << 20;
 /// How to read a query file. The default detects everything and stops at the first bad row.
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
-    /// Overrides for detection.
+    /// What is not to be detected.
     pub text: TextOptions,
-    /// The end of the queries that the input does not hold. Any chosen columns are then the same.
+    /// The end of the queries that the input does not hold. If columns are chosen, both are then
+    /// the one that holds the other end.
     pub fixed: Option<FixedEnd>,
     /// Whether text with a `fixed` end starts with its number of rows, which cannot be detected.
     pub has_count_line: bool,
-    /// Other columns to carry along.
+    /// The columns to copy to the output.
     pub keep: Option<Keep>,
     /// Whether those go to an output with typed columns, rather than to text.
     pub keeps_types: bool,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
-    /// The budget of the whole run. What a format must hold at once may take up to half of it.
+    /// The budget of the whole run. A reader may hold up to half of it.
     pub memory: u64,
-    /// Whether to go on past bad rows.
+    /// Whether to skip bad rows, rather than stop at the first.
     pub skips_bad_rows: bool,
-    /// Whether to read a file that could be mapped.
+    /// Whether never to map a file into memory.
     pub no_mmap: bool,
-    /// The instruction set of the fast paths, or `None` to use only their plain twins.
+    /// The instruction set of the fast paths, or `None` to use only the general ones.
     pub fast: Option<Simd>,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        let (text, fast) = (TextOptions::default(), Some(Simd::detect()));
         Self {
-            text,
+            text: TextOptions::default(),
             fixed: None,
             has_count_line: false,
             keep: None,
@@ -50,13 +50,13 @@ impl Default for ReadOptions {
             memory: DEFAULT_MEMORY,
             skips_bad_rows: false,
             no_mmap: false,
-            fast,
+            fast: Some(Simd::detect()),
         }
     }
 }
 
 impl ReadOptions {
-    /// Whether the whole table is kept, so that a row without N or K is no bad row.
+    /// Whether the whole table is kept, so that a row may lack N or K.
     pub fn appends(&self) -> bool {
         self.keep == Some(Keep::Table)
     }
@@ -74,12 +74,12 @@ impl ReadOptions {
     }
 }
 
-/// Overrides for detection.
+/// What the caller says about a table. The rest is detected.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TextOptions {
     /// The columns of N and K.
     pub columns: Option<[Column; 2]>,
-    /// The separator.
+    /// The delimiter between cells.
     pub delimiter: Option<u8>,
     /// The decimal mark, `.` or `,`.
     pub decimal: Option<u8>,
@@ -113,22 +113,22 @@ impl FromStr for Keep {
 /// What an output is to hold.
 #[derive(Clone, Debug)]
 pub struct WriteOptions {
-    /// The numbers of each row.
+    /// What is written of each row, after any kept cells.
     pub fields: Vec<Field>,
     /// Whether it is a query file, which some formats lay out differently.
     pub is_queries: bool,
     /// Whether every position and answer is sure to be below 2^31.
     pub is_narrow: bool,
-    /// Whether to write a header that the format can do without. For queries in `judge`, that is
-    /// the count line.
+    /// Whether to write the header, in a format where it is optional. For queries in `judge`, that
+    /// is the count line.
     pub header: bool,
     /// The names of the kept columns, which come first.
     pub kept_names: Vec<Vec<u8>>,
-    /// What else is known of them.
+    /// Their types.
     pub kept_types: KeptTypes,
     /// Whether the kept columns are a whole table, whose names the fields must not take.
     pub appends: bool,
-    /// Whether to leave kept cells that a spreadsheet would run as they are.
+    /// Whether to copy kept cells that look like formulas as they are, with no apostrophe in front.
     pub verbatim: bool,
     /// The number of rows, if that is known beforehand.
     pub rows: Option<u64>,

@@ -6,12 +6,12 @@ pub fn printable(bytes: &[u8]) -> String {
     for chunk in bytes.utf8_chunks() {
         for letter in chunk.valid().chars() {
             let reorders_text = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            match letter {
-                _ if letter.is_ascii_control() => {
-                    text.extend((letter as u8).escape_ascii().map(char::from))
-                }
-                _ if letter.is_control() || reorders_text => text.extend(letter.escape_unicode()),
-                _ => text.push(letter),
+            if letter.is_ascii_control() {
+                text.extend((letter as u8).escape_ascii().map(char::from));
+            } else if letter.is_control() || reorders_text {
+                text.extend(letter.escape_unicode());
+            } else {
+                text.push(letter);
             }
         }
         text.extend(chunk.invalid().escape_ascii().map(char::from));

@@ -1,5 +1,6 @@
 //! What a reader learns from the top of a file.
 
+use super::answer_columns::AnswerColumns;
 use super::field::Field;
 use super::kept::KeptTypes;
 use super::notes::Notes;
@@ -12,30 +13,33 @@ use crate::error::{Diagnostic, Error, Location, Result};
 pub struct Schema {
     /// The file's name, as given.
     pub name: String,
-    /// What the number of a row counts: lines or records.
+    /// Names a place in the file: as a line, or as a record.
     pub location: fn(u64) -> Location,
     /// The number of the line, or record, at which the first chunk starts.
     pub first_line: u64,
-    /// The account of the lines before that.
+    /// The tally of the lines before that.
     pub tally: Tally,
-    /// Whether it has neither header nor rows, and so no columns that could differ from another's.
+    /// Whether it has neither header nor rows, and so agrees with any other part.
     pub is_blank: bool,
-    /// What a count line said.
+    /// The number of rows that a count line states.
     pub promised_rows: Option<u64>,
     /// The names of the columns of N and K, if it has a header.
     pub end_names: Option<[Vec<u8>; 2]>,
     /// The names of the kept columns.
     pub kept_names: Vec<Vec<u8>>,
-    /// What else is known of them.
+    /// Their types.
     pub kept_types: KeptTypes,
-    /// The fields whose name a column besides N and K has, and under which that might be kept.
+    /// The fields that share a name with a column besides N and K. In a file of answers, a column
+    /// of that name may be the kept one and not the field.
     pub shadowed_fields: Vec<Field>,
+    /// If the reader was asked for answers: their columns, unless they are loose text.
+    pub answer_columns: Option<AnswerColumns>,
     /// What detection had to assume.
     pub warnings: Vec<Warning>,
 }
 
 impl Schema {
-    /// For an input of nothing but records.
+    /// For a format that has records, and no lines above or between them.
     pub(crate) fn of_records(name: &str) -> Self {
         Self {
             name: name.into(),
@@ -48,17 +52,19 @@ impl Schema {
             kept_names: vec![],
             kept_types: KeptTypes::default(),
             shadowed_fields: vec![],
+            answer_columns: None,
             warnings: vec![],
         }
     }
 
-    /// For one of several parts.
+    /// Makes each warning name the file, which is one of several parts.
     pub(crate) fn name_file_in_warnings(&mut self) {
         let warnings = std::mem::take(&mut self.warnings);
         self.warnings = warnings.into_iter().map(|warning| warning.in_file(&self.name)).collect();
     }
 
-    /// Adds a chunk that starts at `line` to `tally`, or fails with the first fault in it.
+    /// Adds a chunk that starts at `line` to `tally`, or fails with the first bad row that ends
+    /// the run.
     pub fn account_for(&self, notes: &Notes, line: u64, tally: &mut Tally) -> Result<()> {
         let conflict = tally.find_conflict(&notes.text, line);
         let conflict = conflict.iter().map(|conflict| (conflict.line, &conflict.reason));
@@ -70,7 +76,7 @@ impl Schema {
         Ok(())
     }
 
-    /// Fails if a count line promised other than the `rows` data rows that came.
+    /// Fails if a count line states another number than `rows`.
     pub fn check_count(&self, rows: u64) -> Result<()> {
         match self.promised_rows {
             Some(promised) if promised != rows => {
@@ -84,7 +90,8 @@ impl Schema {
         }
     }
 
-    fn bad_row(&self, line: u64, reason: Diagnostic) -> Error {
+    /// The error for a row at `line`, counted from the start of the file.
+    pub(crate) fn bad_row(&self, line: u64, reason: Diagnostic) -> Error {
         Error::in_file(&self.name, Some((self.location)(line)), reason)
     }
 }

@@ -1,4 +1,4 @@
-//! Accounts for the lines of a file, chunk after chunk.
+//! Adds up, chunk after chunk, what the lines of a text file show besides its rows.
 //!
 //! Chunks are parsed in parallel, and each notes only what it sees. Whatever depends on earlier or
 //! later rows is decided here, in input order, so it cannot depend on where the chunks were cut.
@@ -19,13 +19,13 @@ pub type LineCounts = [u64; LineKind::ALL.len()];
 pub struct EmptyRun {
     /// How many of the chunk's queries come before them.
     pub after: usize,
-    /// Where the first is.
+    /// The line of the first.
     pub line: u64,
     /// How many there are.
     pub count: u64,
 }
 
-/// The first number that uses `.` or `,` in some way.
+/// The first number in a chunk or a file that gives `.` or `,` some meaning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MarkExample {
     /// How many of the chunk's queries come before its row.
@@ -35,10 +35,11 @@ pub struct MarkExample {
     pub(crate) cell: Vec<u8>,
 }
 
-/// A data row, good or bad.
+/// The last data row so far, good or bad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LastRow {
     pub(crate) line: u64,
+    /// Whether it has a label such as `Total`.
     pub(crate) is_total: bool,
 }
 
@@ -49,16 +50,17 @@ pub struct TextNotes {
     pub empty_runs: Vec<EmptyRun>,
     /// In input order.
     pub mark_examples: Vec<MarkExample>,
+    /// How many lines of each kind were passed over.
     pub(crate) skipped: LineCounts,
     /// Whether the last of `empty_runs` comes after `last_row`.
     pub(crate) ends_with_empty_run: bool,
     pub(crate) last_row: Option<LastRow>,
-    /// The sum of the counts that footers give.
+    /// The sum of the row counts that footers state.
     pub(crate) footer_rows: u64,
 }
 
 impl TextNotes {
-    /// The rows that have a number but no content.
+    /// How many rows have a row number but no content.
     pub fn empty_rows(&self) -> u64 {
         self.skipped[LineKind::EmptyRow as usize]
     }
@@ -70,7 +72,7 @@ impl TextNotes {
     }
 }
 
-/// A number that contradicts an earlier one.
+/// A number whose `.` or `,` cannot mean what it did in an earlier one.
 pub struct Conflict {
     /// Its place among the chunk's [`TextNotes::mark_examples`].
     pub index: usize,
@@ -93,21 +95,22 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Starts with the lines above the data.
+    /// Starts with the count of the lines above the data.
     pub fn new(skipped: LineCounts) -> Self {
         Self { skipped, ..Self::default() }
     }
 
     /// The first conflict in the next chunk, which starts at `first_line`.
     pub fn find_conflict(&self, chunk: &TextNotes, first_line: u64) -> Option<Conflict> {
+        if chunk.mark_examples.is_empty() {
+            return None;
+        }
+        // Each with its line in the file.
+        let mut seen: Vec<_> = self.mark_examples.iter().map(|seen| (seen, seen.line)).collect();
         for (index, example) in chunk.mark_examples.iter().enumerate() {
-            let in_file = self.mark_examples.iter().map(|earlier| (earlier, earlier.line));
-            let in_chunk = chunk.mark_examples[..index].iter();
-            let mut all =
-                in_file.chain(in_chunk.map(|earlier| (earlier, first_line + earlier.line)));
-            if let Some((earlier, earlier_line)) =
-                all.find(|(earlier, _)| earlier.usage.contradicts(example.usage))
-            {
+            let opposite =
+                seen.iter().find(|(earlier, _)| earlier.usage.contradicts(example.usage));
+            if let Some((earlier, earlier_line)) = opposite {
                 let problem = format!(
                     "{} here and {} on line {earlier_line} disagree on which mark is decimal",
                     quote(&example.cell),
@@ -116,6 +119,7 @@ impl Tally {
                 let reason = Diagnostic::new(problem).with_remedy(Remedy::NameDecimalMark);
                 return Some(Conflict { index, line: example.line, reason });
             }
+            seen.push((example, first_line + example.line));
         }
         None
     }

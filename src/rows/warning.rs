@@ -5,7 +5,7 @@ use crate::error::{Diagnostic, Remedy};
 
 /// Something that was read in the likeliest way, but may have been meant otherwise.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each variant's problem below explains it")]
+#[allow(missing_docs, reason = "the message of each variant explains it")]
 pub enum Warning {
     PandasHeader,
     PandasName,

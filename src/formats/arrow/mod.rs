@@ -21,8 +21,7 @@ impl Format {
         signature: Signature::Magic(FILE_MAGIC),
         has_named_columns: true,
         has_sheets: false,
-        open_reader: columnar::open_queries::<ArrowReader>,
-        open_answers: columnar::open_answers::<ArrowReader>,
+        open_reader: columnar::open::<ArrowReader>,
         writing: Writing::Typed(|output, options| {
             columnar::start_writer(output, options, |schema| {
                 ArrowWriter::new(schema, ArrowVariant::File)

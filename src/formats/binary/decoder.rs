@@ -1,4 +1,4 @@
-//! Turns binary records into queries.
+//! Turns binary records into queries, or into values to grade.
 
 use std::ops::RangeInclusive;
 
@@ -8,7 +8,7 @@ use crate::error::{Diagnostic, Remedy};
 use crate::formats::reader::{Decoder, ReadRequest};
 use crate::game::{Chunk, Pair, Word, with_pairs};
 use crate::io::Block;
-use crate::rows::{ChunkBuilder, FixedEnd, Notes};
+use crate::rows::{ChunkBuilder, FixedEnd, Notes, Value};
 use crate::simd::Simd;
 
 /// Turns the chunks of one reader into queries.
@@ -22,28 +22,28 @@ pub struct QueryDecoder {
     max: u64,
     skips_bad_rows: bool,
     fast: Option<Simd>,
-    /// The role of the first column: 0 for N, or 1 if only K is read.
+    /// What messages call the column `n`: 0 for N, or 1 if only K is read.
     first_role: usize,
 }
 
 impl QueryDecoder {
-    /// For a reader of these `columns`.
-    pub fn new(reader: &RecordReader, columns: [usize; 2], options: &ReadRequest<'_>) -> Self {
+    /// For a `reader` of N and K, which are in these `columns` of the table.
+    pub fn new(reader: &RecordReader, columns: [usize; 2], request: &ReadRequest<'_>) -> Self {
         Self {
             n: reader.columns()[0],
             k: reader.columns()[1],
             columns,
-            min: *options.board.start(),
-            max: *options.board.end(),
-            skips_bad_rows: options.read.skips_bad_rows,
-            fast: options.read.fast,
-            first_role: options.read.fixed.map_or(0, FixedEnd::role_read),
+            min: *request.board.start(),
+            max: *request.board.end(),
+            skips_bad_rows: request.read.skips_bad_rows,
+            fast: request.read.fast,
+            first_role: request.read.fixed.map_or(0, FixedEnd::role_read),
         }
     }
 
     /// The fast path. If N and K differ in type, or any value is bad, this leaves `builder` empty and
     /// returns false.
-    fn decode_clean<W: Word>(
+    fn decode_fast<W: Word>(
         &self,
         simd: Simd,
         blocks: &[Block],
@@ -55,8 +55,10 @@ impl QueryDecoder {
         }
         let copier = Copier { simd, n: self.n, k: self.k, blocks, queries: builder.queries };
         let largest = match (element.kind, element.size, element.big_endian) {
-            (Kind::Float, 4, false) => copier.run(|bytes| whole(f32::from_le_bytes(bytes).into())),
-            (Kind::Float, 8, false) => copier.run(|bytes| whole(f64::from_le_bytes(bytes))),
+            (Kind::Float, 4, false) => {
+                copier.run(|bytes| to_position(f32::from_le_bytes(bytes).into()))
+            }
+            (Kind::Float, 8, false) => copier.run(|bytes| to_position(f64::from_le_bytes(bytes))),
             (Kind::Float, ..) => return false,
             (_, 1, _) => copier.run(|[byte]| u32::from(byte)),
             (_, 2, false) => copier.run(|bytes| u32::from(u16::from_le_bytes(bytes))),
@@ -67,12 +69,12 @@ impl QueryDecoder {
             (_, _, true) => copier.run(u64::from_be_bytes),
         };
         // Read without a sign, a negative value is larger than the largest of its type.
-        let is_clean = largest <= self.max.min(element.max_value())
+        let are_all_good = largest <= self.max.min(element.max_value())
             && (self.min == 0
                 || builder.queries.as_flattened().iter().all(|&x| x.into() >= self.min));
-        builder.notes.lines = if is_clean { builder.queries.len() as u64 } else { 0 };
+        builder.notes.lines = if are_all_good { builder.queries.len() as u64 } else { 0 };
         builder.queries.truncate(builder.notes.lines as usize);
-        is_clean
+        are_all_good
     }
 
     /// Decodes any chunk, one record at a time.
@@ -127,7 +129,7 @@ impl Decoder for QueryDecoder {
     fn decode(&mut self, blocks: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
         with_pairs!(chunk, pairs => {
             let builder = &mut ChunkBuilder::new(pairs, notes);
-            if !self.fast.is_some_and(|simd| self.decode_clean(simd, blocks, builder)) {
+            if !self.fast.is_some_and(|simd| self.decode_fast(simd, blocks, builder)) {
                 self.decode_each(blocks, builder);
             }
         });
@@ -179,13 +181,33 @@ impl<W: Word> Copier<'_, W> {
     }
 }
 
-/// `value` if it is a whole number and not negative, or else one that is above every float's limit.
+/// `value` if it is a whole number and not negative. Anything else comes out above the largest
+/// exact value of any float.
 #[inline(always)]
-fn whole(value: f64) -> u64 {
+fn to_position(value: f64) -> u64 {
     let integer = value as i64;
     if integer as f64 == value { integer as u64 } else { u64::MAX }
 }
 
 fn show(value: Result<i128, BadFloat>) -> String {
     value.map_or_else(|float| float.to_string(), |integer| integer.to_string())
+}
+
+/// Turns these columns into values to grade.
+pub struct ValueDecoder(pub Vec<ColumnView>);
+
+impl Decoder for ValueDecoder {
+    fn decode(&mut self, blocks: &[Block], _: &mut Chunk, notes: &mut Notes) {
+        let rows = self.0[0].rows(blocks);
+        if rows == 0 {
+            notes.values.queue.push_back(Value::Other("a truncated number".into()));
+        }
+        for row in 0..rows {
+            notes.values.queue.extend(self.0.iter().map(|column| match column.get(blocks, row) {
+                Ok(integer) => Value::Number(integer),
+                Err(float) => Value::Other(format!("`{float}`")),
+            }));
+        }
+        notes.lines = rows as u64;
+    }
 }

@@ -34,8 +34,8 @@ impl Element {
         Self { kind, size, big_endian: false }
     }
 
-    /// The largest value that [`Self::read`] returns. A float's is the last that no other integer
-    /// rounds to: 2^53 + 1 is stored as 2^53, so that one is already in doubt.
+    /// The largest value that [`Self::read`] returns. For a float, that is the last integer that no
+    /// other rounds to: 2^53 + 1 is stored as 2^53, so the limit is 2^53 - 1.
     pub fn max_value(self) -> u64 {
         let bits = match (self.kind, self.size) {
             (Kind::Unsigned, size) => 8 * size,
@@ -47,7 +47,7 @@ impl Element {
         u64::MAX >> (64 - bits)
     }
 
-    /// The value of the first `size` of `bytes`.
+    /// The value that `bytes` start with.
     pub fn read(self, bytes: &[u8]) -> Result<i128, BadFloat> {
         let bytes = bytes[..self.size].iter();
         let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);

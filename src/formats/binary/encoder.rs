@@ -45,7 +45,7 @@ impl BinaryEncoder {
         Self { format, integer, fields, is_narrow, simd: Simd::detect() }
     }
 
-    /// Returns false if some value does not fit. What was appended is then wrong.
+    /// Returns false if some value does not fit. What was appended must then be dropped.
     fn encode_blocks<W: Word>(&self, rows: &Rows<'_>, pairs: &Pairs<W>, out: &mut Encoded) -> bool {
         let (fields, mut fits) = (&self.fields, true);
         if cfg!(target_endian = "little") && size_of::<W>() == self.integer.size() {
@@ -73,7 +73,7 @@ impl BinaryEncoder {
         )
     }
 
-    /// The plain way, which serves any rows.
+    /// Encodes any rows, one value at a time.
     fn encode_each(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
         for index in rows.range.clone() {
             let is_too_large =
@@ -110,7 +110,7 @@ impl Encoder for BinaryEncoder {
     }
 
     fn encode(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
-        let start = out.as_bytes().len();
+        let start = out.size();
         if blocks::suit(rows, &self.fields)
             && with_pairs!(rows.chunk, pairs => self.encode_blocks(rows, pairs, out))
         {

@@ -10,6 +10,8 @@ pub struct Layout {
     /// The bytes before the first value.
     pub header_size: u64,
     pub columns: Columns,
+    /// Whether the file may end in the middle of a row, which is then read as far as it goes.
+    pub allows_partial_row: bool,
 }
 
 /// The columns of a [`Layout`].
@@ -17,7 +19,7 @@ pub struct Layout {
 pub enum Columns {
     /// Of one type, stored row by row: C order.
     RowMajor { element: Element, count: usize },
-    /// Of one type, stored column by column: Fortran order. The rows must be promised.
+    /// Of one type, stored column by column: Fortran order. The number of rows must be known.
     ColumnMajor { element: Element, count: usize },
     /// Of any types, stored row by row, perhaps with padding.
     Named { fields: Vec<NamedField>, record_size: usize },
@@ -36,7 +38,8 @@ pub struct NamedField {
 impl Layout {
     /// Rows of `count` values, with no header.
     pub fn headerless(element: Element, count: usize) -> Self {
-        Self { rows: None, header_size: 0, columns: Columns::RowMajor { element, count } }
+        let columns = Columns::RowMajor { element, count };
+        Self { rows: None, header_size: 0, columns, allows_partial_row: false }
     }
 
     /// The number of columns.
@@ -53,7 +56,7 @@ impl Layout {
         Some(fields.iter().map(|field| field.name.trim().into()).collect())
     }
 
-    /// The bytes of one row, wherever they lie.
+    /// The bytes of one row, which in column-major order do not lie together.
     pub fn record_size(&self) -> usize {
         match &self.columns {
             Columns::RowMajor { element, count } | Columns::ColumnMajor { element, count } => {

@@ -1,6 +1,5 @@
 //! Tables of fixed-width numbers: `bin32` and `bin64`, and what `npy` shares with them.
 
-mod answers;
 mod decoder;
 mod element;
 mod encoder;
@@ -10,8 +9,6 @@ mod records;
 
 use std::sync::Arc;
 
-pub use answers::ArrayAnswers;
-use answers::RawAnswers;
 pub use element::{Element, Kind};
 pub use encoder::{BinaryEncoder, Integer};
 pub use layout::{Columns, Layout, NamedField};
@@ -28,7 +25,6 @@ impl Format {
         has_named_columns: false,
         has_sheets: false,
         open_reader: |input, options| reader::open_raw(input, 4, options),
-        open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 4, options))),
         writing: Writing::Flat(|options| {
             let integer = if options.is_queries { Integer::U32 } else { Integer::I32 };
             Arc::new(BinaryEncoder::new("bin32", integer, options))
@@ -40,7 +36,6 @@ impl Format {
         name: "bin64",
         extensions: &["bin64"],
         open_reader: |input, options| reader::open_raw(input, 8, options),
-        open_answers: |input, options| Ok(Box::new(RawAnswers::new(input, 8, options))),
         writing: Writing::Flat(|options| {
             Arc::new(BinaryEncoder::new("bin64", Integer::I64, options))
         }),

@@ -7,13 +7,13 @@ use crate::formats::reader::RawChunk;
 use crate::io::{Block, Input};
 use crate::rows::quote;
 
-/// The same as for a row of text.
+/// The limit on a row, in bytes. It is the same for text.
 const MAX_RECORD_SIZE: usize = 1 << 20;
 
 /// Callers size their chunks for rows of two 64-bit numbers, so wider rows come fewer at a time.
 const NOMINAL_RECORD_SIZE: usize = 16;
 
-/// No stream is this long, so there is no point in reading one to its end to find that out.
+/// A header that promises this many bytes is wrong. Reading a stream to find that out would never end.
 const MAX_TABLE_SIZE: u64 = 1 << 57;
 
 /// Where the values of one column lie in the blocks of each chunk.
@@ -54,6 +54,7 @@ pub struct RecordReader {
     stride: usize,
     record_size: usize,
     promised_rows: Option<u64>,
+    allows_partial_row: bool,
     rows_read: u64,
 }
 
@@ -69,6 +70,7 @@ impl RecordReader {
             stride,
             record_size: stride,
             promised_rows: layout.rows,
+            allows_partial_row: layout.allows_partial_row,
             rows_read: 0,
         };
         let in_record = |element, offset| ColumnView { element, block: 0, offset, stride };
@@ -92,7 +94,7 @@ impl RecordReader {
         Ok(reader)
     }
 
-    /// Finds a wrong size before any row is read, where that is possible.
+    /// Refuses a table of the wrong size before any row is read, if the size of the file is known.
     fn check_size(&self, input: &Input, layout: &Layout) -> Result<()> {
         if self.record_size > MAX_RECORD_SIZE {
             let problem = "a record is over the limit of 1 MiB; save only the columns in use";
@@ -101,6 +103,7 @@ impl RecordReader {
         let record_size = self.record_size as u64;
         let promised_size = self.promised_rows.map(|rows| rows.saturating_mul(record_size));
         if let Some(size) = input.known_size().map(|size| size.saturating_sub(layout.header_size))
+            && !self.allows_partial_row
             && (size % record_size != 0 || promised_size.is_some_and(|promised| promised != size))
         {
             return Err(self.wrong_size(input, size));
@@ -115,7 +118,8 @@ impl RecordReader {
         Ok(())
     }
 
-    /// Leaves `input` at the last column. That is read even if not chosen, to see where it ends.
+    /// Gives each chosen column of a column-major table an input of its own, and leaves `input` at
+    /// the last column. That is read even if not chosen, to check where the file ends.
     fn split_columns(
         &mut self,
         input: &mut Input,
@@ -158,13 +162,14 @@ impl RecordReader {
         let rows_left = self.promised_rows.map_or(u64::MAX, |rows| rows - self.rows_read);
         let wanted = rows_left.min(max_rows.min(fitting).max(1) as u64) as usize;
         let at_hand = input.peek(self.stride)?.len();
-        let rows = wanted.min(at_hand / self.stride);
+        let takes_partial_row = self.allows_partial_row && (1..self.stride).contains(&at_hand);
+        let rows = if takes_partial_row { 1 } else { wanted.min(at_hand / self.stride) };
         if rows == 0 {
             let is_complete = at_hand == 0 && (self.promised_rows.is_none() || rows_left == 0);
             let size = self.rows_read * self.record_size as u64 + at_hand as u64;
             return if is_complete { Ok(0) } else { Err(self.wrong_size(input, size)) };
         }
-        let size = rows * self.stride;
+        let size = at_hand.min(rows * self.stride);
         let blocks = raw.blocks_mut(block_count);
         input.take(size, &mut blocks[0]);
         for (column, block) in self.earlier_columns.iter_mut().zip(&mut blocks[1..]) {
@@ -224,7 +229,8 @@ mod tests {
             (Columns::RowMajor { element, count }, [1, 2, 3, 255, 5, 6, 7, 8, 9, 10, 11, 12]),
             (Columns::ColumnMajor { element, count }, [1, 5, 9, 2, 6, 10, 3, 7, 11, 255, 8, 12]),
         ] {
-            let layout = Layout { rows: Some(3), header_size: 0, columns };
+            let layout =
+                Layout { rows: Some(3), header_size: 0, columns, allows_partial_row: false };
             let table = [[1, 2, 3, -1], [5, 6, 7, 8], [9, 10, 11, 12]];
             for chosen in [&[0, 1, 2, 3][..], &[2, 0, 2], &[1], &[3]] {
                 let mut input = Input::from_reader("table", Cursor::new(bytes));

@@ -9,7 +9,6 @@
 //! - The writer gathers rows into groups, whose ends do not depend on the chunks. A [`GroupWriter`]
 //!   turns each group into [`Task`]s, which workers run after they have encoded a chunk.
 
-mod answers;
 mod arrays;
 mod batch;
 mod display;
@@ -23,15 +22,15 @@ mod reader;
 mod sizes;
 mod tasks;
 mod types;
+mod value_decoder;
 mod values;
 mod writer;
 
-pub use answers::open_answers;
 pub use arrays::{
     cast_exactly, concatenate, concatenate_columns, copy_rows, expand_dictionaries, map_arrays,
     map_dictionaries,
 };
 pub use batch::{BatchReader, ColumnDecoder, LazyBatch};
-pub use reader::open_queries;
+pub use reader::open;
 pub use types::map_leaves;
 pub use writer::{GroupWriter, Task, cannot_hold, start_writer};

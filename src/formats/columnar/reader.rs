@@ -1,4 +1,4 @@
-//! Reads queries from typed columns.
+//! Reads queries, or answers to grade, from typed columns.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use super::batch::{BatchReader, LazyBatch};
 use super::kept_input::KeptColumns;
 use super::pandas;
 use super::projection::Projection;
+use super::value_decoder::ValueDecoder;
 use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
 use crate::error::{Diagnostic, Error, Location, Remedy, Result};
 use crate::formats::guard::{Fault, guarded};
@@ -25,7 +26,7 @@ const MAX_CHUNK_BYTES: u64 = 1 << 20;
 struct ColumnarReader<R> {
     input: Input,
     file: R,
-    decoder: Arc<QueryDecoder>,
+    decoder: Arc<BatchDecoder>,
     /// The rows of the current batch that are not yet in a chunk.
     unread: Option<BatchRows>,
     rows_read: u64,
@@ -38,7 +39,13 @@ struct BatchRows {
 
 struct ColumnarChunk {
     rows: BatchRows,
-    decoder: Arc<QueryDecoder>,
+    decoder: Arc<BatchDecoder>,
+}
+
+/// What the chunks of one reader are turned into.
+enum BatchDecoder {
+    Queries(QueryDecoder),
+    Values(ValueDecoder),
 }
 
 /// Turns the chunks of one reader into queries.
@@ -56,19 +63,23 @@ struct QueryDecoder {
 }
 
 /// N and K are in the columns that the caller chose, or else are found by the same names as in text.
-pub fn open_queries<R: BatchReader>(
+pub fn open<R: BatchReader>(
     mut input: Input,
     options: &ReadRequest<'_>,
 ) -> Result<Box<dyn Reader>> {
-    let TextOptions { delimiter, header, .. } = options.read.text;
-    if delimiter.is_some() || header.is_some() {
+    let TextOptions { delimiter, header, decimal, .. } = options.read.text;
+    // When answers are graded, these may be meant for the queries.
+    if (delimiter.is_some() || header.is_some()) && options.answers.is_none() {
         let problem = format!("{} is {}", input.name(), R::FORMAT);
         return Err(Error::setting(problem, Remedy::DropTextSettings));
     }
     let file = R::open(&mut input, options.read.memory)?;
-    let decoder = QueryDecoder::new(Projection::new(&file), options)
-        .map_err(|diagnostic| Error::in_file(input.name(), None, diagnostic))?;
-    let decoder = Arc::new(decoder);
+    let projection = Projection::new(&file);
+    let decoder = match options.answers {
+        Some(answers) => ValueDecoder::new(projection, answers, decimal).map(BatchDecoder::Values),
+        None => QueryDecoder::new(projection, options).map(BatchDecoder::Queries),
+    };
+    let decoder = Arc::new(decoder.map_err(|reason| Error::in_file(input.name(), None, reason))?);
     let mut reader = ColumnarReader { input, file, decoder, unread: None, rows_read: 0 };
     reader.unread = reader.take_unread()?;
     if let Some(first) = &reader.unread {
@@ -82,13 +93,13 @@ impl<R: BatchReader> ColumnarReader<R> {
     /// The rest of the current batch, or else the next one that has rows.
     fn take_unread(&mut self) -> Result<Option<BatchRows>> {
         while self.unread.is_none() {
-            let columns = &self.decoder.projection.columns;
+            let columns = &self.decoder.projection().columns;
             let next = guarded(|| self.file.read(&mut self.input, columns));
             let next = next.map_err(|fault| self.at_next_row(fault.diagnostic(R::FORMAT)))?;
             let Some(batch) = next else { break };
             if batch.rows == 0 {
                 // Damage can zero the row count. Only decoding shows that the columns are empty too.
-                let projection = &self.decoder.projection;
+                let projection = self.decoder.projection();
                 batch.decode().map_err(|fault| self.at_next_row(projection.explain(fault)))?;
             } else {
                 self.unread = Some(BatchRows { range: 0..batch.rows, batch: Arc::new(batch) });
@@ -108,8 +119,13 @@ impl<R: BatchReader> Reader for ColumnarReader<R> {
     }
 
     fn schema(&self) -> Schema {
-        let QueryDecoder { projection, ends, kept, .. } = &*self.decoder;
         let mut schema = Schema::of_records(self.input.name());
+        let QueryDecoder { projection, ends, kept, .. } = match &*self.decoder {
+            BatchDecoder::Queries(decoder) => decoder,
+            BatchDecoder::Values(decoder) => {
+                return Schema { answer_columns: Some(decoder.columns.clone()), ..schema };
+            }
+        };
         let name = |end: usize| projection.schema.field(projection.columns[end]).name();
         schema.end_names = Some(ends.map(|end| name(end).as_bytes().to_vec()));
         for (column, field) in projection.schema.fields().iter().enumerate() {
@@ -148,8 +164,26 @@ impl<R: BatchReader> Reader for ColumnarReader<R> {
 
 impl Decoder for ColumnarChunk {
     fn decode(&mut self, _: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
-        let Self { rows, decoder } = self;
-        with_pairs!(chunk, pairs => decoder.decode(rows, &mut ChunkBuilder::new(pairs, notes)));
+        let BatchRows { batch, range } = &self.rows;
+        let arrays: Vec<_> = match batch.decode() {
+            Ok(arrays) => arrays.iter().map(|all| all.slice(range.start, range.len())).collect(),
+            Err(fault) => return notes.fail(self.decoder.projection().explain(fault)),
+        };
+        match &*self.decoder {
+            BatchDecoder::Queries(decoder) => {
+                with_pairs!(chunk, pairs => decoder.decode(&arrays, &mut ChunkBuilder::new(pairs, notes)))
+            }
+            BatchDecoder::Values(decoder) => decoder.decode(&arrays, notes),
+        }
+    }
+}
+
+impl BatchDecoder {
+    fn projection(&self) -> &Projection {
+        match self {
+            Self::Queries(decoder) => &decoder.projection,
+            Self::Values(decoder) => &decoder.projection,
+        }
     }
 }
 
@@ -191,21 +225,16 @@ impl QueryDecoder {
         })
     }
 
-    fn decode<Q: Word>(&self, rows: &BatchRows, chunk: &mut ChunkBuilder<'_, Q>) {
-        let arrays = match rows.batch.decode() {
-            Ok(arrays) => arrays,
-            Err(fault) => return chunk.refuse(self.projection.explain(fault), b"", false),
-        };
-        let (start, count) = (rows.range.start, rows.range.len());
-        let ends = self.ends.map(|end| arrays[end].slice(start, count));
+    /// Adds the rows of `columns`, which are those of the projection.
+    fn decode<Q: Word>(&self, columns: &[ArrayRef], chunk: &mut ChunkBuilder<'_, Q>) {
+        let ends = self.ends.map(|end| columns[end].clone());
         if !(self.has_fast_path && self.decode_clean(&ends, chunk)) {
             self.decode_each(&ends, chunk);
         }
         let Some(kept) = &self.kept else { return };
-        let columns: Vec<_> = arrays.iter().map(|array| array.slice(start, count)).collect();
         let good_rows = (0..chunk.queries.len()).map(|index| chunk.notes.line_of(index) as usize);
         let good_rows: Vec<_> = good_rows.collect();
-        if let Err(fault) = guarded(|| kept.copy(&columns, &good_rows, &mut chunk.notes.kept)) {
+        if let Err(fault) = guarded(|| kept.copy(columns, &good_rows, &mut chunk.notes.kept)) {
             let reason = match fault {
                 Fault::Damaged(reason) => {
                     Diagnostic::new(format_args!("a column cannot be copied ({reason})"))

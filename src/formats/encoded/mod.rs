@@ -9,7 +9,7 @@ use crate::rows::SHORT_TEXT;
 use crate::rows::TypedRows;
 use crate::simd::Simd;
 
-/// Numbers that are spelled together, while they are in the L1 cache.
+/// How many numbers are turned into text together. They fit in the L1 cache.
 pub(super) const BLOCK: usize = 256;
 
 /// Numbers below this are written by [`spell`].
@@ -25,7 +25,8 @@ static TRIPLES: [u32; 1024] = {
     triples
 };
 
-/// Encoded bytes. The buffer stays longer than its content, so that words can be stored past the end.
+/// Encoded rows. The buffer stays longer than its content, so that a whole word can be stored where
+/// only some of its bytes count.
 #[derive(Debug, Default)]
 pub struct Encoded {
     buffer: Vec<u8>,
@@ -35,6 +36,14 @@ pub struct Encoded {
     /// Takes the place of the bytes in a format with typed columns. The writer empties it.
     #[cfg(feature = "columnar")]
     pub(super) typed: Vec<TypedRows>,
+}
+
+/// The extent of an [`Encoded`] at some moment.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct EncodedSize {
+    bytes: usize,
+    #[cfg(feature = "columnar")]
+    typed: usize,
 }
 
 impl Encoded {
@@ -57,14 +66,26 @@ impl Encoded {
         self.len += SIZE * values.len();
     }
 
-    /// Drops all but the first `len` bytes.
-    pub(super) fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
+    /// How much there is so far.
+    pub fn size(&self) -> EncodedSize {
+        EncodedSize {
+            bytes: self.len,
+            #[cfg(feature = "columnar")]
+            typed: self.typed.len(),
+        }
     }
 
-    /// Drops the bytes, keeping the memory.
+    /// Drops what has been added since it had this `size`.
+    pub fn truncate(&mut self, size: EncodedSize) {
+        self.len = size.bytes;
+        #[cfg(feature = "columnar")]
+        self.typed.truncate(size.typed);
+    }
+
+    /// Drops everything, keeping the memory.
     pub fn clear(&mut self) {
-        (self.len, self.formulas) = (0, 0);
+        self.truncate(EncodedSize::default());
+        self.formulas = 0;
     }
 
     #[inline]
@@ -86,6 +107,7 @@ impl Encoded {
         &mut self.buffer[self.len - length..self.len]
     }
 
+    /// The unused end of the buffer, which has at least `count` bytes.
     #[inline(always)]
     fn room(&mut self, count: usize) -> &mut [u8] {
         if self.buffer.len() - self.len < count {

@@ -19,7 +19,7 @@ impl NpyEncoder {
     }
 }
 
-/// The header of an array of any `shape` that holds the rows encoded under `options`.
+/// The header for an array of this `shape`, whose values are encoded under `options`.
 pub fn array_header(options: &WriteOptions, shape: &[u64]) -> Vec<u8> {
     header(if options.is_narrow { "<i4" } else { "<i8" }, shape)
 }

@@ -126,7 +126,12 @@ impl Header {
                 Columns::Named { fields: fields.clone(), record_size: size }
             }
         };
-        Some(Layout { rows: Some(rows), header_size: self.size, columns })
+        Some(Layout {
+            rows: Some(rows),
+            header_size: self.size,
+            columns,
+            allows_partial_row: false,
+        })
     }
 }
 

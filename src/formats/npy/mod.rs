@@ -22,8 +22,7 @@ impl Format {
         signature: Signature::Magic(header::MAGIC),
         has_named_columns: false,
         has_sheets: false,
-        open_reader: reader::open_queries,
-        open_answers: reader::open_answers,
+        open_reader: reader::open,
         writing: Writing::Flat(|options| Arc::new(NpyEncoder::new(options))),
     };
 }

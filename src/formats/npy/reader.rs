@@ -3,15 +3,22 @@
 use super::header::Header;
 use super::literal::tuple;
 use crate::error::{Error, Remedy, Result};
-use crate::formats::binary::{ArrayAnswers, BinaryReader, refuse_text_settings};
-use crate::formats::claims::{AnswerOptions, AnswerReader, find_columns};
+use crate::formats::binary::{BinaryReader, refuse_text_settings};
 use crate::formats::reader::ReadRequest;
 use crate::formats::reader::Reader;
 use crate::io::Input;
+use crate::rows::AnswerRequest;
+
+pub fn open(input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
+    Ok(Box::new(match request.answers {
+        Some(answers) => open_answers(input, answers)?,
+        None => open_queries(input, request)?,
+    }))
+}
 
 /// N and K are the columns chosen, or else are found as in text.
-pub fn open_queries(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    refuse_text_settings(&input, "npy", options.read, true)?;
+fn open_queries(mut input: Input, request: &ReadRequest<'_>) -> Result<BinaryReader> {
+    refuse_text_settings(&input, "npy", request.read, true)?;
     let header = Header::read(&mut input)?;
     let wrong_shape = || {
         let problem = format!("the array has shape {}, not (Q, 2)", tuple(&header.shape));
@@ -19,8 +26,8 @@ pub fn open_queries(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<d
     };
     let layout = header.layout().ok_or_else(wrong_shape)?;
     let names = layout.names();
-    let (chosen, width) = (&options.read.text.columns, layout.width());
-    let needs_two = options.read.fixed.is_none();
+    let (chosen, width) = (&request.read.text.columns, layout.width());
+    let needs_two = request.read.fixed.is_none();
     if needs_two && names.is_none() && width != 2 && (chosen.is_none() || width < 2) {
         return Err(wrong_shape());
     }
@@ -28,22 +35,17 @@ pub fn open_queries(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<d
         let problem = "the array has no two fields for N and K; save both in it";
         return Err(Error::data(input.name(), problem));
     }
-    let columns = options.read.find_columns(names.as_ref(), width);
+    let columns = request.read.find_columns(names.as_ref(), width);
     let columns = columns.map_err(|diagnostic| Error::in_file(input.name(), None, diagnostic))?;
-    Ok(Box::new(BinaryReader::new(input, &layout, columns, options)?))
+    BinaryReader::of_queries(input, &layout, columns, request)
 }
 
-/// The fields are those chosen, or else what the names or the shape show.
-pub fn open_answers(
-    mut input: Input,
-    options: &AnswerOptions<'_>,
-) -> Result<Box<dyn AnswerReader>> {
+fn open_answers(mut input: Input, answers: AnswerRequest<'_>) -> Result<BinaryReader> {
     let header = Header::read(&mut input)?;
     if let Some(layout) = header.layout()
-        && let Some(columns) =
-            find_columns(&layout.names().unwrap_or_default(), layout.width(), options.fields)
+        && let Some(columns) = answers.find(&layout.names().unwrap_or_default(), layout.width())
     {
-        return Ok(Box::new(ArrayAnswers::new(input, &layout, columns)?));
+        return BinaryReader::of_answers(input, &layout, columns);
     }
     let problem = format!("the array has shape {}", tuple(&header.shape));
     Err(Error::data_with(input.name(), problem, Remedy::NameFields))

@@ -20,8 +20,7 @@ impl Format {
         signature: Signature::Magic(b"PAR1\x15"),
         has_named_columns: true,
         has_sheets: false,
-        open_reader: columnar::open_queries::<ParquetReader>,
-        open_answers: columnar::open_answers::<ParquetReader>,
+        open_reader: columnar::open::<ParquetReader>,
         writing: Writing::Typed(|output, options| {
             columnar::start_writer(output, options, ParquetWriter::new)
         }),

@@ -3,8 +3,8 @@
 use super::split::{Cells, Frame, Syntax, can_delimit};
 use crate::error::{Diagnostic, Setting};
 use crate::rows::{
-    Column, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions, Warning,
-    find_name,
+    AnswerColumns, Column, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles,
+    TextOptions, Warning, find_name,
 };
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
@@ -40,6 +40,8 @@ pub struct Dialect {
     pub skipped: LineCounts,
     /// The columns that are copied to the output, in its order.
     pub kept: Vec<usize>,
+    /// If the rows are answers to grade and not queries, their columns.
+    pub answer_columns: Option<AnswerColumns>,
     /// Whether the whole table is kept, with the rows that have no N or no K.
     pub appends: bool,
     /// Whether the last byte before the data was a CR whose LF may be yet to come.
@@ -71,6 +73,7 @@ impl Dialect {
             repeatable_lines: vec![],
             skipped: LineCounts::default(),
             kept: vec![],
+            answer_columns: None,
             appends: false,
             after_cr,
             first_line,

@@ -7,11 +7,10 @@
 //!    first. What they pass on is `split` into cells by the `csv` crate, and read cell by cell.
 //! 4. `classify` says what a line is that has no query. Nothing else may pass a line over.
 //!
-//! `reader` joins these steps, and `encoder` writes text.
+//! `reader` joins these steps, and `encoder` writes text. Answers to grade take the same steps under
+//! an `answer_header`, and are `loose` without one.
 
-mod answer_table;
-mod answer_values;
-mod answers;
+mod answer_header;
 mod chunker;
 mod classify;
 mod comments;
@@ -19,11 +18,11 @@ mod detect;
 mod dialect;
 mod encoder;
 mod fast;
+mod loose;
 mod parser;
 mod patterns;
 mod problem;
 mod reader;
-mod record_reader;
 mod split;
 
 use std::sync::Arc;
@@ -41,7 +40,6 @@ impl Format {
         has_named_columns: true,
         has_sheets: false,
         open_reader: reader::open,
-        open_answers: answers::open,
         writing: Writing::Flat(|options| Arc::new(TextEncoder::table(b',', options))),
     };
 

@@ -14,7 +14,8 @@ use super::problem::Problem;
 use super::split::{Cells, Record};
 use crate::game::Word;
 use crate::rows::{
-    ChunkBuilder, EmptyRun, Flaw, LastRow, LineKind, MarkExample, MarkUse, MarkUses, is_null,
+    AnswerColumns, ChunkBuilder, EmptyRun, Field, Flaw, LastRow, LineKind, MarkExample, MarkUse,
+    MarkUses, Notes, Value, is_null,
 };
 use crate::simd::Simd;
 
@@ -129,6 +130,13 @@ impl RowParser {
         let syntax = self.dialect.syntax;
         let text = syntax.frame.strip(raw);
         self.cells.split(&text, syntax.delimiter);
+        if let Some(columns) = &self.dialect.answer_columns {
+            return self.parse_answer(
+                SplitLine { raw, text: &text, cells: &self.cells },
+                columns,
+                batch.notes,
+            );
+        }
         let is_well_formed =
             self.dialect.has_width_of_row(&self.cells) && !self.cells.has_bad_quotes();
         let positions =
@@ -155,6 +163,24 @@ impl RowParser {
         };
         batch.refuse(problem.diagnostic(), raw, self.skips_bad_rows && !is_fatal);
         note_row(batch, batch.notes.lines);
+    }
+
+    /// Adds the values to grade in `line`. A row of the wrong width is only a wrong answer.
+    fn parse_answer(&self, line: SplitLine<'_>, columns: &AnswerColumns, notes: &mut Notes) {
+        match classify::among_data(line, &self.dialect) {
+            Class::Skipped(_) => {}
+            Class::OtherHeader => notes.fail(Problem::OtherHeader(line.raw).diagnostic()),
+            Class::Omission => notes.fail(Problem::Omission(line.raw).diagnostic()),
+            Class::Data | Class::DoubtfulTitle => {
+                for &(field, column) in &columns.graded {
+                    let cell = line.cells.get(column);
+                    notes.values.queue.push_back(match field {
+                        Field::Route => Value::route_in_cell(cell),
+                        _ => Value::from_text(cell, self.dialect.marks, notes.lines),
+                    });
+                }
+            }
+        }
     }
 
     /// Notes the current row and its kept cells, for the query that is added next.

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::error::{Diagnostic, Error, Location, Remedy};
-use crate::rows::{Field, Flaw, excerpt, is_null, quote};
+use crate::rows::{Field, Flaw, ambiguous_mark, excerpt, is_null, quote};
 
 /// Why a line cannot be read. Byte strings are the line, unless they are named otherwise.
 #[derive(Clone, Debug)]
@@ -42,12 +42,7 @@ pub enum Problem<'a> {
         max: u64,
     },
     MissingField(Field),
-    /// The most positions that a route may have.
-    LongRoute(usize),
     NoAnswerFields(&'a [u8]),
-    AmbiguousMark {
-        cell: &'a [u8],
-    },
 }
 
 impl Problem<'_> {
@@ -74,9 +69,7 @@ impl Problem<'_> {
             Self::Cell { cell, .. } if is_null(cell) => Some(Remedy::AppendToTable),
             Self::Cell { flaw: Flaw::TooSmall, .. } => Some(Remedy::LowerMin),
             Self::Cell { flaw: Flaw::TooLarge, .. } => Some(Remedy::RaiseMax),
-            Self::Cell { flaw: Flaw::Ambiguous, .. } | Self::AmbiguousMark { .. } => {
-                Some(Remedy::NameDecimalMark)
-            }
+            Self::Cell { flaw: Flaw::Ambiguous, .. } => Some(Remedy::NameDecimalMark),
             Self::MissingField(_) => Some(Remedy::ChangeFields),
             _ => None,
         }
@@ -158,22 +151,15 @@ impl Display for Problem<'_> {
                     Flaw::TooSmall | Flaw::TooLarge => {
                         write!(out, "{value} is off the board {min}..={max}")
                     }
-                    Flaw::Ambiguous => Self::AmbiguousMark { cell }.fmt(out),
+                    Flaw::Ambiguous => out.write_str(&ambiguous_mark(cell)),
                 }
             }
             Self::MissingField(field) => write!(out, "the header has no column `{}`", field.name()),
-            Self::LongRoute(limit) => write!(
-                out,
-                "a route of over {limit} positions cannot be graded; leave that query out"
-            ),
             Self::NoAnswerFields(line) => write!(
                 out,
                 "the header {} has neither steps nor ways; rename those columns",
                 quote(line)
             ),
-            Self::AmbiguousMark { cell } => {
-                write!(out, "in {} the mark may be decimal or separate thousands", quote(cell))
-            }
         }
     }
 }

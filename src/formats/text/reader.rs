@@ -1,11 +1,13 @@
-//! Reads queries from text.
+//! Reads queries, or answers to grade, from text.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::answer_header;
 use super::chunker::Chunker;
 use super::detect::detect;
 use super::dialect::Dialect;
+use super::loose::LooseReader;
 use super::parser::RowParser;
 use crate::error::{Location, Result};
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
@@ -25,7 +27,13 @@ struct TextReader {
 }
 
 pub fn open(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    let mut dialect = detect(&mut input, options.read)?;
+    let (mut dialect, fast) = match options.answers {
+        None => (detect(&mut input, options.read)?, options.read.fast),
+        Some(answers) => match answer_header::detect(&mut input, &options.read.text, answers)? {
+            Some(dialect) => (dialect, None),
+            None => return Ok(Box::new(LooseReader::new(input, &options.read.text, answers))),
+        },
+    };
     if let Some(names) = options.kept_order {
         dialect.order_kept(names);
     }
@@ -37,7 +45,7 @@ pub fn open(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reade
         dialect: Arc::new(dialect),
         board: options.board.clone(),
         skips_bad_rows: options.read.skips_bad_rows,
-        fast: options.read.fast,
+        fast,
     }))
 }
 
@@ -60,6 +68,7 @@ impl Reader for TextReader {
             kept_names: dialect.kept_names(),
             kept_types: dialect.kept_types(),
             shadowed_fields: Field::ALL.into_iter().filter(is_shadowed).collect(),
+            answer_columns: dialect.answer_columns.clone(),
             warnings: dialect.warnings.clone(),
         }
     }

@@ -18,8 +18,7 @@ impl Format {
         signature: Signature::Magic(b"PK\x03\x04"),
         has_named_columns: true,
         has_sheets: true,
-        open_reader: reader::open_queries,
-        open_answers: reader::open_answers,
+        open_reader: reader::open,
         writing: Writing::Unsupported,
     };
 }

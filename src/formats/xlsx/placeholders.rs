@@ -2,7 +2,7 @@
 //! has, and are replaced again after reading.
 
 use crate::error::Diagnostic;
-use crate::rows::{BadRow, KeptCells, Notes};
+use crate::rows::{BadRow, KeptCells, Notes, Value};
 
 /// For line breaks in a cell, which would shift the line numbers.
 pub const LINE_FEED: u8 = 0xfd;
@@ -28,13 +28,18 @@ pub fn restore_message(text: &str) -> String {
     text.replace("\\xfd", "\\n").replace("\\xfc", "\\r").replace("\\xfb", ".")
 }
 
-/// Replaces the placeholders in the kept cells and the bad rows.
+/// Replaces the placeholders in the kept cells, the values to grade and the bad rows.
 pub fn restore(notes: &mut Notes) {
     let cells = (0..notes.kept.len()).map(|index| notes.kept.get(index));
     if cells.clone().flatten().any(|&byte| byte >= POINT) {
         let mut restored = KeptCells::default();
         cells.for_each(|cell| restored.push(&restore_cell(cell)));
         notes.kept = restored;
+    }
+    for value in &mut notes.values.queue {
+        if let Value::Other(text) = value {
+            *text = restore_message(text);
+        }
     }
     for BadRow { reason, text, .. } in notes.rejects.iter_mut().chain(&mut notes.fault) {
         *text = restore_message(text);

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::program::{Ending, Finished, MAX_OUTPUT_BYTES};
 use crate::error::Result;
-use crate::formats::{Claim, Truth, open_printed_answers};
+use crate::formats::AnswerReader;
 use crate::game::{Pair, Rule};
 use crate::job::{Attempt, Verdict};
-use crate::rows::{Field, printable, quote};
+use crate::rows::{Field, Row, Value, printable, quote};
 
 /// The most that is shown of a crashed program's last line on stderr.
 const MAX_SHOWN_BYTES: usize = 200;
@@ -52,7 +52,7 @@ pub struct Graded {
 pub struct Question<'a> {
     pub rule: &'a Rule,
     pub fields: &'a [Field],
-    pub truth: Truth,
+    pub ours: Row,
     pub timeout: Duration,
 }
 
@@ -75,13 +75,12 @@ impl Question<'_> {
                 (Outcome::Wrong, format!("over {limit} MiB of output: {start}"))
             }
         };
-        let [_, n, k, ..] = self.truth;
         let expected = self.attempt(&[]).expected();
-        Graded { query: [n as u64, k as u64], outcome, expected, got }
+        Graded { query: self.ours.query, outcome, expected, got }
     }
 
-    fn attempt<'a>(&'a self, claims: &'a [Claim]) -> Attempt<'a> {
-        Attempt { rule: self.rule, fields: self.fields, claims, truth: &self.truth }
+    fn attempt<'a>(&'a self, values: &'a [Value]) -> Attempt<'a> {
+        Attempt { rule: self.rule, fields: self.fields, values, ours: &self.ours }
     }
 
     fn grade_output(&self, output: Vec<u8>) -> (Outcome, String) {
@@ -90,10 +89,10 @@ impl Question<'_> {
         if !output.split(u8::is_ascii_whitespace).all(|word| word.is_empty() || is_integer(word)) {
             return (Outcome::Wrong, format!("{shown}, which has more than integers"));
         }
-        let Ok(Some(claims)) = self.read_answer(output) else {
+        let Ok(Some(values)) = self.read_answer(output) else {
             return (Outcome::Wrong, format!("{shown}, which is not one answer"));
         };
-        let attempt = self.attempt(&claims);
+        let attempt = self.attempt(&values);
         let got = match attempt.route_fault() {
             Some(fault) => format!("{}: {fault}", attempt.got()),
             None => attempt.got(),
@@ -107,12 +106,12 @@ impl Question<'_> {
     }
 
     /// Reads one answer. Returns `None` if more follows it.
-    fn read_answer(&self, output: Vec<u8>) -> Result<Option<Vec<Claim>>> {
-        let mut reader = open_printed_answers(output, self.fields)?;
-        let (mut claims, mut surplus) = (vec![], vec![]);
-        reader.next_row(Some(&self.truth), &mut claims)?;
-        reader.next_row(None, &mut surplus)?;
-        Ok(surplus.is_empty().then_some(claims))
+    fn read_answer(&self, output: Vec<u8>) -> Result<Option<Vec<Value>>> {
+        let mut reader = AnswerReader::from_text(output, self.fields)?;
+        let (mut values, mut surplus) = (vec![], vec![]);
+        reader.read(Some(&self.ours), &mut values)?;
+        reader.read(None, &mut surplus)?;
+        Ok(surplus.is_empty().then_some(values))
     }
 }
 

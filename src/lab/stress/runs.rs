@@ -13,7 +13,7 @@ use crate::game::{Pair, Query};
 use crate::io::SignalGuard;
 use crate::job::route_text;
 use crate::observer::Observer;
-use crate::rows::{Field, FixedEnd};
+use crate::rows::{Field, FixedEnd, Row};
 use crate::solver::Solver;
 
 /// How many queries are solved at a time, before the program is run on them.
@@ -130,7 +130,7 @@ impl Stress<'_> {
         let question = Question {
             rule: self.solver.rule(),
             fields: self.fields,
-            truth: [0, n as i64, k as i64, steps, ways],
+            ours: Row { number: 0, query: [n, k], answer: [steps, ways] },
             timeout: self.program.timeout,
         };
         Ok(question.grade(run))

@@ -1,0 +1,100 @@
+//! The cells of another program's answers. One that is not a number is a wrong answer, not an error.
+
+use std::collections::VecDeque;
+use std::fmt;
+
+use super::number::{Flaw, Marks, ambiguous_mark};
+use super::printable::quote;
+use crate::error::{Diagnostic, Remedy};
+
+/// A message shows this many positions of a long route.
+const SHOWN_POSITIONS: usize = 12;
+
+/// What a program gave for one field.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// A whole number.
+    Number(i128),
+    /// A whole number of 2^64 or more that was not read to its last digit, in backticks.
+    Huge(String),
+    /// Anything else that stood in the place of a whole number, in backticks.
+    Other(String),
+    /// The positions of a route.
+    Route(Vec<u64>),
+    /// A number that can be read in two ways. It ends the run if it is to be graded.
+    Ambiguous {
+        /// Its line within the chunk.
+        line: u64,
+        /// The number and the remedy.
+        reason: Box<Diagnostic>,
+    },
+}
+
+/// The values of one chunk.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Values {
+    /// Row after row.
+    pub queue: VecDeque<Value>,
+    /// For a chunk that is one line of loose text: whether it has more than spaces between values.
+    pub has_delimiters: bool,
+    /// For a chunk that is part of a very long line of loose text: whether more of it follows.
+    pub line_goes_on: bool,
+}
+
+impl Value {
+    /// The number in a `cell` of text, on this `line` of its chunk.
+    pub(crate) fn from_text(cell: &[u8], marks: Marks, line: u64) -> Self {
+        Self::integer(cell).unwrap_or_else(|| match marks.parse_signed(cell) {
+            Ok(number) => Self::Number(number),
+            Err(Flaw::TooLarge) => Self::Huge(quote(cell)),
+            Err(Flaw::Ambiguous) => {
+                let reason = Diagnostic::new(ambiguous_mark(cell));
+                Self::Ambiguous { line, reason: reason.with_remedy(Remedy::NameDecimalMark).into() }
+            }
+            Err(_) => Self::Other(quote(cell)),
+        })
+    }
+
+    /// The route that has these `values`, or else the first of them that is no position.
+    pub(crate) fn route(values: impl IntoIterator<Item = Self>) -> Self {
+        let mut positions = vec![];
+        for value in values {
+            let Self::Number(number) = value else { return value };
+            match u64::try_from(number) {
+                Ok(position) => positions.push(position),
+                Err(_) => return Self::Other(format!("`{number}`")),
+            }
+        }
+        Self::Route(positions)
+    }
+
+    /// The route in one cell, which may be written as a list.
+    pub(crate) fn route_in_cell(cell: &[u8]) -> Self {
+        let words = cell.split(|byte| byte.is_ascii_whitespace() || b",[]()".contains(byte));
+        let words = words.filter(|word| !word.is_empty());
+        Self::route(
+            words.map(|word| Self::integer(word).unwrap_or_else(|| Self::Other(quote(word)))),
+        )
+    }
+
+    /// The number, if `word` has only digits and perhaps a sign.
+    fn integer(word: &[u8]) -> Option<Self> {
+        str::from_utf8(word).ok()?.parse().ok().map(Self::Number)
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(value) => value.fmt(formatter),
+            Self::Huge(text) | Self::Other(text) => formatter.write_str(text),
+            Self::Ambiguous { reason, .. } => formatter.write_str(&reason.problem),
+            Self::Route(positions) => {
+                let shown: Vec<_> =
+                    positions.iter().take(SHOWN_POSITIONS).map(u64::to_string).collect();
+                let dots = if positions.len() > SHOWN_POSITIONS { " ..." } else { "" };
+                write!(formatter, "`{}{dots}`", shown.join(" "))
+            }
+        }
+    }
+}
