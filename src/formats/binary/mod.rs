@@ -13,6 +13,7 @@ pub use element::{Element, Kind};
 pub use encoder::{BinaryEncoder, Integer};
 pub use layout::{Columns, Layout, NamedField};
 pub use reader::{BinaryReader, refuse_text_settings};
+pub use records::LONG_RECORD;
 
 use super::format::{Format, Signature, Writing};
 

@@ -10,6 +10,9 @@ use crate::rows::quote;
 /// The limit on a row, in bytes. It is the same for text.
 const MAX_RECORD_SIZE: usize = 1 << 20;
 
+/// The message for a record over that size.
+pub const LONG_RECORD: &str = "a record is over the limit of 1 MiB; save only the columns in use";
+
 /// Callers size their chunks for rows of two 64-bit numbers, so wider rows come fewer at a time.
 const NOMINAL_RECORD_SIZE: usize = 16;
 
@@ -97,8 +100,7 @@ impl RecordReader {
     /// Refuses a table of the wrong size before any row is read, if the size of the file is known.
     fn check_size(&self, input: &Input, layout: &Layout) -> Result<()> {
         if self.record_size > MAX_RECORD_SIZE {
-            let problem = "a record is over the limit of 1 MiB; save only the columns in use";
-            return Err(Error::data(input.name(), problem));
+            return Err(Error::data(input.name(), LONG_RECORD));
         }
         let record_size = self.record_size as u64;
         let promised_size = self.promised_rows.map(|rows| rows.saturating_mul(record_size));

@@ -1,34 +1,27 @@
 //! The header of NumPy's `.npy` format.
 
-use super::dtype::{Dtype, DtypeError};
-use super::literal::{Literal, tuple};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
+
+use super::dictionary::{self, MAGIC, Refusal};
 use crate::error::{Error, Remedy, Result};
-use crate::formats::binary::{Columns, Layout};
+use crate::formats::binary::{Columns, Element, Kind, LONG_RECORD, Layout, NamedField};
 use crate::io::Input;
 use crate::rows::quote;
 
-/// The first bytes of every `.npy` file.
-pub const MAGIC: &[u8] = b"\x93NUMPY";
-
 const MAX_HEADER_SIZE: usize = 64 << 10;
 
-/// An array with more is not searched for its columns: its rows would be over the limit on records.
+/// The rows of an array with more columns would be over the limit on records.
 const MAX_COLUMNS: usize = 1 << 20;
 
 /// Every header that we write has this size, so that the row count can be filled in afterwards.
 const WRITTEN_HEADER_SIZE: usize = 128;
 
 /// What a header says of the array after it.
-#[derive(Debug, PartialEq, Eq)]
 pub struct Header {
-    /// The type of the items.
-    pub dtype: Dtype,
-    /// Whether the array is stored column by column.
-    pub fortran_order: bool,
-    /// The length of each dimension.
-    pub shape: Vec<u64>,
+    /// Its items are numbers or records, and hold no Python objects.
+    array: NpyHeader,
     /// The bytes before the array.
-    pub size: u64,
+    size: u64,
 }
 
 /// A version 1.0 header for a C-ordered array.
@@ -74,57 +67,33 @@ impl Header {
         } else {
             text.iter().copied().map(char::from).collect()
         };
-        let header = Self::parse(&text, end as u64).map_err(|problem| refuse(&problem))?;
+        let array = parse(&text).map_err(|problem| refuse(&problem))?;
         input.skip(end);
-        Ok(header)
+        Ok(Self { array, size: end as u64 })
     }
 
-    fn parse(text: &str, size: u64) -> Result<Self, String> {
-        let malformed = || {
-            format!("the npy header {} is malformed; save the array again", quote(text.as_bytes()))
-        };
-        let Some(Literal::Dictionary(entries)) = Literal::parse(text) else {
-            return Err(malformed());
-        };
-        let get = |name: &str| {
-            let wanted = Literal::String(name.into());
-            entries.iter().find(|(key, _)| *key == wanted).map(|(_, value)| value)
-        };
-        let shape = get("shape").and_then(Literal::to_shape);
-        let (3, Some(descr), Some(&Literal::Boolean(fortran_order)), Some(shape)) =
-            (entries.len(), get("descr"), get("fortran_order"), shape)
-        else {
-            return Err(malformed());
-        };
-        let dtype = Dtype::parse(descr).map_err(|error| match error {
-            DtypeError::Malformed => malformed(),
-            DtypeError::Pickled => "a field holds Python objects, so the array is a pickle; \
-                                    save only the fields that hold numbers"
-                .into(),
-            DtypeError::NotNumbers(name) => format!(
-                "the array holds {}, not integers or floats of up to 64 bits; \
-                 save it as text, with np.savetxt and fmt='%s'",
-                quote(name.as_bytes())
-            ),
-        })?;
-        Ok(Self { dtype, fortran_order, shape, size })
+    /// The shape of the array, for messages.
+    pub fn shape(&self) -> String {
+        tuple(self.array.shape())
     }
 
     /// The array as a table, unless its shape is not that of one.
-    pub(super) fn layout(&self) -> Option<Layout> {
-        let (rows, count) = match self.shape[..] {
+    pub fn layout(&self) -> Option<Layout> {
+        let (rows, count) = match *self.array.shape() {
             [rows] => (rows, 1),
             [rows, count] => (rows, usize::try_from(count).ok()?),
             _ => return None,
         };
-        let columns = match self.dtype {
-            Dtype::Number(_) if count > MAX_COLUMNS => return None,
-            Dtype::Number(element) if self.fortran_order => Columns::ColumnMajor { element, count },
-            Dtype::Number(element) => Columns::RowMajor { element, count },
-            Dtype::Record { .. } if count != 1 => return None,
-            Dtype::Record { ref fields, size } => {
-                Columns::Named { fields: fields.clone(), record_size: size }
+        let columns = match self.array.dtype() {
+            DType::Plain(item) if count <= MAX_COLUMNS => {
+                let element = element(&item)?;
+                match self.array.order() {
+                    Order::C => Columns::RowMajor { element, count },
+                    Order::Fortran => Columns::ColumnMajor { element, count },
+                }
             }
+            DType::Record(fields) if count == 1 => named_columns(&fields)?,
+            _ => return None,
         };
         Some(Layout {
             rows: Some(rows),
@@ -135,21 +104,101 @@ impl Header {
     }
 }
 
+/// Parses the dictionary of a header, or says why its array cannot be read.
+fn parse(text: &str) -> Result<NpyHeader, String> {
+    let quoted = quote(text.as_bytes());
+    let array = dictionary::parse(text).map_err(|refusal| match refusal {
+        Refusal::Malformed => format!("the npy header {quoted} is malformed; save the array again"),
+        Refusal::HugeArray => "the npy header promises 2^64 values or more, so the file is \
+                               truncated or damaged; save the array again"
+            .into(),
+        Refusal::HugeField => LONG_RECORD.into(),
+    })?;
+    match array.dtype() {
+        DType::Plain(item) if element(&item).is_none() => Err(format!(
+            "the array holds `{item}`, not integers or floats of up to 64 bits; save it as text, \
+             with np.savetxt and fmt='%s'"
+        )),
+        _ if array.uses_pickled_array() => Err("a field holds Python objects, so the array is a \
+                                                pickle; save only the fields that hold numbers"
+            .into()),
+        _ => Ok(array),
+    }
+}
+
+/// `None` unless `item` is an integer or a float of up to 64 bits.
+fn element(item: &TypeStr) -> Option<Element> {
+    let kind = match item.type_char() {
+        TypeChar::Uint => Kind::Unsigned,
+        TypeChar::Int => Kind::Signed,
+        TypeChar::Float => Kind::Float,
+        _ => return None,
+    };
+    let size = item.num_bytes().filter(|&size| size <= 8)?;
+    Some(Element { kind, size, big_endian: item.endianness() == Endianness::Big })
+}
+
+/// The columns of a structured array. Its padding, which has no name, is none.
+fn named_columns(record: &[npyz::Field]) -> Option<Columns> {
+    let (mut fields, mut offset) = (vec![], 0);
+    for field in record {
+        let element = field_element(&field.dtype);
+        if !field.name.is_empty() || element.is_ok() {
+            fields.push(NamedField { name: field.name.clone(), offset, element });
+        }
+        offset += field.dtype.num_bytes()?;
+    }
+    Some(Columns::Named { fields, record_size: offset })
+}
+
+/// The type of a field that is one number, or else a description of what it is.
+fn field_element(mut dtype: &DType) -> Result<Element, String> {
+    let mut shape = vec![];
+    while let DType::Array(length, inner) = dtype {
+        shape.push(*length);
+        dtype = inner;
+    }
+    let DType::Plain(item) = dtype else { return Err("[...]".into()) };
+    if shape.iter().any(|&length| length != 1) {
+        return Err(format!("{}{item}", tuple(&shape)));
+    }
+    element(item).ok_or_else(|| item.to_string())
+}
+
+/// A shape as Python writes it.
+fn tuple(shape: &[u64]) -> String {
+    let lengths: Vec<_> = shape.iter().map(u64::to_string).collect();
+    format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn layout(text: &str) -> Layout {
+        Header { array: parse(text).unwrap(), size: 0 }.layout().unwrap()
+    }
+
     #[test]
     fn any_spelling_of_the_dictionary_reads_the_same() {
-        let expected =
-            Header::parse("{'descr': '>u2', 'fortran_order': True, 'shape': (5, 2), }", 0);
-        assert_eq!(expected.as_ref().unwrap().shape, [5, 2]);
+        let expected = layout("{'descr': '>u2', 'fortran_order': True, 'shape': (5, 2), }");
+        assert_eq!((expected.rows, expected.width()), (Some(5), 2));
         for text in [
-            r#"{"shape":(5L,2L),"fortran_order":True,"descr":">u2"}"#,
-            " { 'fortran_order' : True , 'shape' : ( 5 , 2 , ) , 'descr' : '>u2' }   \n",
+            r#"{"shape":(5L,2L),"fortran_order":True,"descr":u">u2"}"#,
+            " { 'fortran_order' : True ,\n 'shape' : ( 5 , 2 , ) , 'descr' : '>u2' }   \n",
         ] {
-            assert_eq!(Header::parse(text, 0), expected);
+            assert_eq!(layout(text), expected);
         }
+    }
+
+    #[test]
+    fn fields_that_only_numpy_knows_keep_their_size() {
+        let layout = layout(
+            r"{'descr': [('at', '<M8[10s]'), ('gap', '<m8'), (('title', 'it\'s: {'), '=i4'),
+               ('xL', '<f16', (2,))], 'fortran_order': False, 'shape': (5,)}",
+        );
+        assert_eq!(layout.record_size(), 8 + 8 + 4 + 32);
+        assert_eq!(layout.names().unwrap(), [&b"at"[..], b"gap", b"it's: {", b"xL"]);
     }
 
     #[test]
@@ -160,11 +209,16 @@ mod tests {
             ("{'descr': [('n', '|O')], 'fortran_order': False, 'shape': (5,)}", "pickle"),
             ("{'descr': [('n', '<i')], 'fortran_order': False, 'shape': (5,)}", "malformed"),
             (&"[".repeat(60_000), "malformed"),
+            (
+                &format!("{{'shape': (), 'fortran_order': False, 'descr': {}", "[".repeat(60)),
+                "malformed",
+            ),
+            ("{'descr': '<i8', 'fortran_order': False, 'shape': (9223372036854775808, 2)}", "2^64"),
             ("{'descr': '<i8', 'shape': (5, 2)}", "malformed"),
             ("{'descr': '<i8', 'fortran_order': False, 'shape': (-5, 2)}", "malformed"),
             ("{'descr': '<i8', 'descr': '<i4', 'fortran_order': False, 'shape': ()}", "malformed"),
         ] {
-            assert!(Header::parse(text, 0).unwrap_err().contains(cause), "{text}");
+            assert!(parse(text).is_err_and(|problem| problem.contains(cause)), "{text}");
         }
     }
 }

@@ -1,9 +1,8 @@
 //! NumPy's `.npy` format: a header, and then a binary table.
 
-mod dtype;
+mod dictionary;
 mod encoder;
 mod header;
-mod literal;
 mod reader;
 
 use std::sync::Arc;
@@ -19,7 +18,7 @@ impl Format {
     pub const NPY: Self = Self {
         name: "npy",
         extensions: &["npy"],
-        signature: Signature::Magic(header::MAGIC),
+        signature: Signature::Magic(dictionary::MAGIC),
         has_named_columns: false,
         has_sheets: false,
         open_reader: reader::open,

@@ -1,7 +1,6 @@
 //! Finds the columns of queries or answers in an array.
 
 use super::header::Header;
-use super::literal::tuple;
 use crate::error::{Error, Remedy, Result};
 use crate::formats::binary::{BinaryReader, refuse_text_settings};
 use crate::formats::reader::ReadRequest;
@@ -21,7 +20,7 @@ fn open_queries(mut input: Input, request: &ReadRequest<'_>) -> Result<BinaryRea
     refuse_text_settings(&input, "npy", request.read, true)?;
     let header = Header::read(&mut input)?;
     let wrong_shape = || {
-        let problem = format!("the array has shape {}, not (Q, 2)", tuple(&header.shape));
+        let problem = format!("the array has shape {}, not (Q, 2)", header.shape());
         Error::data_with(input.name(), problem, Remedy::ReshapeOrChooseColumns)
     };
     let layout = header.layout().ok_or_else(wrong_shape)?;
@@ -47,6 +46,6 @@ fn open_answers(mut input: Input, answers: AnswerRequest<'_>) -> Result<BinaryRe
     {
         return BinaryReader::of_answers(input, &layout, columns);
     }
-    let problem = format!("the array has shape {}", tuple(&header.shape));
+    let problem = format!("the array has shape {}", header.shape());
     Err(Error::data_with(input.name(), problem, Remedy::NameFields))
 }
