@@ -119,33 +119,31 @@ impl QueryReader {
         self.handle.clone()
     }
 
-    /// Keeps every chunk to about `rows` rows, for a run in which each may take much memory.
+    /// Keeps every chunk to at most `rows` rows, for a run in which each may take much memory.
     pub fn limit_chunks(&mut self, rows: usize) {
-        self.max_chunk_rows = self.rows_to_ask_for(rows.div_ceil(2));
+        self.max_chunk_rows = rows.div_ceil(2);
     }
 
-    /// Takes about `rows` rows, or fewer rather than wait. Short rows of text come to more.
+    /// Takes about `rows` rows, or fewer rather than wait. Text gives at most twice as many, however
+    /// short its lines are.
     pub fn read(&mut self, rows: usize, raw: &mut RawChunk) -> Result<Next> {
-        let rows = rows.min(self.max_chunk_rows);
-        // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
-        let rows = if self.opener.options.skips_bad_rows { rows.div_ceil(8) } else { rows };
+        let max_bytes = 2 * rows.min(self.max_chunk_rows) * self.shortest_text_row();
+        let mut rows = max_bytes.div_ceil(TEXT_BYTES_PER_ROW);
+        if self.opener.options.skips_bad_rows {
+            // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
+            rows = rows.div_ceil(8);
+        }
         self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, raw)
     }
 
-    /// As [`Self::read`], but text gives at most twice `rows`, however short its lines are.
-    pub fn read_bounded(&mut self, rows: usize, raw: &mut RawChunk) -> Result<Next> {
-        self.read(self.rows_to_ask_for(rows), raw)
-    }
-
-    /// What to ask for so that even the shortest lines give at most twice `rows`.
-    fn rows_to_ask_for(&self, rows: usize) -> usize {
+    /// The fewest bytes that a row of text can have.
+    fn shortest_text_row(&self) -> usize {
         let options = &self.opener.options;
         let reads_one_column =
             options.fixed.is_some() || options.text.columns.as_ref().is_some_and(|[n, k]| n == k);
         let cells = if reads_one_column { 1 } else { 2 };
-        // Each cell has a separator or a line end, and a digit unless it may be null.
-        let shortest_row = cells * if options.appends() { 1 } else { 2 };
-        (2 * rows * shortest_row).div_ceil(TEXT_BYTES_PER_ROW)
+        // Each cell has a delimiter or a line end, and a digit unless it may be null.
+        cells * if options.appends() { 1 } else { 2 }
     }
 
     /// As [`Self::read`], with the size for text given in bytes.
@@ -158,7 +156,7 @@ impl QueryReader {
                 raw.part.clone_from(&self.part);
                 raw.fixed = self.opener.options.fixed;
                 // A small chunk does not mean a small input while there are parts to come.
-                return Ok(if self.opener.unopened.is_empty() { next } else { Next::Full });
+                return Ok(if self.opener.unopened.is_empty() { next } else { Next::Full(()) });
             }
             if !self.start_next_part()? {
                 return Ok(Next::End);

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::game::{Chunk, with_pairs};
 use crate::io::{Block, Input};
 use crate::rows::{AnswerRequest, ChunkBuilder, FixedEnd, InputPart, Notes, ReadOptions, Schema};
+pub use crate::solver::Next;
 
 /// What a reader is opened with.
 pub(super) struct ReadRequest<'a> {
@@ -86,31 +87,13 @@ pub struct ChunkSize {
     pub bytes: usize,
 }
 
-/// What a read gave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Next {
-    /// A chunk so short that the input is probably tiny or slow: not worth starting threads for.
-    Small,
-    /// A chunk.
-    Full,
-    /// Nothing: the input has ended.
-    End,
-}
-
 impl Next {
     /// Judges a read by how much it has `taken` of what was `asked` for.
     pub(super) fn of(taken: usize, asked: usize) -> Self {
         match taken {
             0 => Self::End,
-            _ if taken < asked / 16 => Self::Small,
-            _ => Self::Full,
+            _ if taken < asked / 16 => Self::Small(()),
+            _ => Self::Full(()),
         }
-    }
-
-    /// Moves the next of `items` into `slot`.
-    pub fn load<T>(items: &mut impl Iterator<Item = T>, slot: &mut T) -> Self {
-        let Some(item) = items.next() else { return Self::End };
-        *slot = item;
-        Self::Full
     }
 }

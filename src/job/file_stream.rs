@@ -7,7 +7,7 @@ use super::delivery::Delivery;
 use super::render::{Rendered, Renderer};
 use super::resources::Progress;
 use crate::error::Result;
-use crate::formats::{self, QueryReader, RawChunk};
+use crate::formats::{QueryReader, RawChunk};
 use crate::game::Chunk;
 use crate::io::InputHandle;
 use crate::observer::Observer;
@@ -33,11 +33,7 @@ impl Stream for FileStream<'_> {
     type Raw = RawChunk;
 
     fn read(&self, rows: usize, raw: &mut Self::Raw) -> Result<Next> {
-        Ok(match lock(&self.reader).read_bounded(rows, raw)? {
-            formats::Next::Small => Next::Small(()),
-            formats::Next::Full => Next::Full(()),
-            formats::Next::End => Next::End,
-        })
+        lock(&self.reader).read(rows, raw)
     }
 
     fn cancel_read(&self) {

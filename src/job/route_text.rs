@@ -40,7 +40,7 @@ pub struct ChunkRoutes {
 }
 
 impl ChunkRoutes {
-    /// Leaves out the stand-ins of `notes`, and the queries that are `unanswered`.
+    /// Leaves out the rows without N or K, and the queries that are `unanswered`.
     pub fn new<Q: Word>(
         solver: &Solver,
         queries: &[Pair<Q>],

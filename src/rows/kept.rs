@@ -8,29 +8,32 @@ use super::number::Marks;
 #[cfg(feature = "columnar")]
 use super::typed::TypedRows;
 
-/// What an output with typed columns must know of the kept ones.
+/// What an output with typed columns must know of the kept columns.
 #[derive(Clone, Debug, Default)]
 pub struct KeptTypes {
     /// Their types, if the input has any.
     #[cfg(feature = "columnar")]
     pub schema: Option<arrow_schema::SchemaRef>,
-    /// For text, those that hold N or K.
+    /// For text input, the indices of those that hold N or K.
     pub positions: Vec<usize>,
-    /// How to read the numbers in those.
+    /// How to read the numbers in those columns.
     pub marks: Marks,
 }
 
-/// Copying this many bytes takes one instruction, so shorter text is copied with what follows it.
+/// Copying exactly this many bytes takes one instruction. So shorter text is copied together with
+/// the bytes after it, which are then dropped.
 pub(crate) const SHORT_TEXT: usize = 32;
 
-/// Cells end to end, the same number for each row. A comma follows each, so that a run of plain
-/// cells is CSV as it stands.
+/// The kept cells of a chunk, the same number for each row.
+///
+/// They are concatenated with a comma after each. A cell is *plain* if it needs no quotes and cannot
+/// be taken for a formula, so a run of plain cells can be copied to CSV as it is.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeptCells {
     bytes: Vec<u8>,
     /// Where each cell ends, after its comma.
     ends: Vec<u32>,
-    /// The cells that are not plain, ascending.
+    /// The indices of the cells that are not plain, ascending.
     special: Vec<u32>,
     /// Takes the place of the cells between an input and an output that both have types.
     #[cfg(feature = "columnar")]
@@ -133,6 +136,7 @@ impl KeptCells {
         index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
     }
 
+    /// Roughly the memory held.
     pub(crate) fn bytes(&self) -> usize {
         #[cfg(feature = "columnar")]
         if let Some(columns) = &self.columns {
@@ -142,7 +146,7 @@ impl KeptCells {
     }
 }
 
-/// Whether every text format writes `cell` as it is: without quotes, and with no fear of a formula.
+/// Whether every text format writes `cell` as it is: with no quotes, and no apostrophe against formulas.
 fn is_plain(cell: &[u8]) -> bool {
     let needs_quotes = |&byte: &u8| byte < b' ' || byte == b',' || byte == b'"';
     cell.first().is_none_or(|&first| starts_plainly(first)) && !cell.iter().any(needs_quotes)

@@ -75,7 +75,7 @@ pub fn refuse_text_settings(
 
 impl BinaryReader {
     /// For an `input` just past its header, with N and K in these `columns`.
-    pub(in crate::formats) fn of_queries(
+    pub fn of_queries(
         input: Input,
         layout: &Layout,
         columns: [usize; 2],

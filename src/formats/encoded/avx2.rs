@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::Spelled;
+use super::spelled::Spelled;
 use crate::game::Word;
 use crate::simd::Avx2;
 

@@ -2,15 +2,15 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod spelled;
+
+pub(super) use spelled::{BLOCK, Spelled};
 
 use crate::game::Word;
 use crate::rows::SHORT_TEXT;
 #[cfg(feature = "columnar")]
 use crate::rows::TypedRows;
 use crate::simd::Simd;
-
-/// How many numbers are turned into text together. They fit in the L1 cache.
-pub(super) const BLOCK: usize = 256;
 
 /// Numbers below this are written by [`spell`].
 const SMALL: i64 = 1_000_000;
@@ -169,26 +169,6 @@ impl Encoded {
         for (value, pattern) in values[done..].iter().zip(&spelled.patterns[done..]) {
             self.number(value.signed(), (pattern >> 56) as u8);
         }
-    }
-}
-
-/// Room to spell one block of numbers, each as a word of text and its length.
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-pub(super) struct Spelled {
-    /// Seven `0` characters and the number's separator.
-    patterns: [u64; BLOCK],
-    texts: [u64; BLOCK],
-    lengths: [u64; BLOCK],
-}
-
-impl Spelled {
-    /// For lines of `columns` numbers with `between` between them.
-    pub fn new(columns: usize, between: u8) -> Self {
-        let mut separators =
-            (1..=columns).map(|column| if column == columns { b'\n' } else { between }).cycle();
-        let patterns = [0x0030_3030_3030_3030; BLOCK]
-            .map(|zeros: u64| zeros | u64::from(separators.next().unwrap_or(0)) << 56);
-        Self { patterns, texts: [0; BLOCK], lengths: [0; BLOCK] }
     }
 }
 

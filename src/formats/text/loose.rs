@@ -95,7 +95,7 @@ impl Reader for LooseReader {
             |notes: &Notes| notes.fault.is_none() && notes.values.queue.len() < size.rows;
         while !takes_one_line && has_room(&notes) && self.read_line(&mut notes)? {}
         raw.decoder = Some(notes);
-        Ok(Next::Full)
+        Ok(Next::Full(()))
     }
 }
 

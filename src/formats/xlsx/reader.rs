@@ -1,6 +1,7 @@
 //! Reads a sheet through the text reader, and replaces the placeholders in what that returns.
 
-use super::{placeholders, sheet};
+use super::placeholders;
+use super::sheet;
 use crate::error::{Error, Remedy, Result};
 use crate::formats::format::Format;
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};

@@ -5,7 +5,8 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::{archive, placeholders};
+use super::archive;
+use super::placeholders;
 use crate::error::{Diagnostic, Error, IoContext, Result, Setting};
 use crate::formats::flat::SPOOL;
 use crate::formats::guard::{Fault, guarded};
