@@ -114,21 +114,12 @@ impl KeptCells {
         self.special.get(earlier).map_or(self.len(), |&special| special as usize)
     }
 
-    /// For each of `rows`, which have `columns` cells: text that starts with its cells and their
-    /// commas, and the length of those.
+    /// The cells of `rows`, each of which has `columns` of them.
     #[inline(always)]
-    pub(crate) fn joined_rows(
-        &self,
-        rows: Range<usize>,
-        columns: usize,
-    ) -> impl Iterator<Item = (&[u8], usize)> {
-        let mut start = self.start(rows.start * columns);
-        rows.map(move |row| {
-            let end = self.ends[(row + 1) * columns - 1] as usize;
-            let joined = (&self.bytes[start..], end - start);
-            start = end;
-            joined
-        })
+    pub(crate) fn rows(&self, rows: Range<usize>, columns: usize) -> KeptRows<'_> {
+        let start = self.start(rows.start * columns);
+        let ends = &self.ends[rows.start * columns..rows.end * columns];
+        KeptRows { bytes: &self.bytes, start, ends, columns }
     }
 
     #[inline(always)]
@@ -146,7 +137,52 @@ impl KeptCells {
     }
 }
 
-/// Whether every text format writes `cell` as it is: with no quotes, and no apostrophe against formulas.
+/// The kept cells of some rows, to be copied a row at a time.
+#[derive(Clone, Copy)]
+pub(crate) struct KeptRows<'a> {
+    bytes: &'a [u8],
+    /// Where the next row starts in `bytes`.
+    start: usize,
+    /// Where each cell ends, from the next row on.
+    ends: &'a [u32],
+    columns: usize,
+}
+
+impl KeptRows<'_> {
+    /// The size of the next `rows`, with their commas.
+    #[inline(always)]
+    pub(crate) fn size(&self, rows: usize) -> usize {
+        self.ends[..rows * self.columns].last().map_or(0, |&end| end as usize - self.start)
+    }
+
+    /// Copies the cells of the next row and their commas as [`copy_start`] does. Returns their size.
+    #[inline(always)]
+    pub(crate) fn copy_next(&mut self, out: &mut [u8]) -> usize {
+        let size = self.size(1);
+        copy_start(&self.bytes[self.start..], size, out);
+        self.start += size;
+        self.ends = &self.ends[self.columns..];
+        size
+    }
+}
+
+/// Copies the first `length` bytes of `text` to the start of `out`, and perhaps more.
+#[inline(always)]
+pub(crate) fn copy_start(text: &[u8], length: usize, out: &mut [u8]) {
+    match (text.first_chunk::<SHORT_TEXT>(), out.first_chunk_mut()) {
+        (Some(short), Some(room)) if length <= SHORT_TEXT => *room = *short,
+        _ => copy_long(&text[..length], out),
+    }
+}
+
+/// If this were inlined, the compiler would merge the copy of a fixed size into this slower call.
+#[cold]
+#[inline(never)]
+fn copy_long(text: &[u8], out: &mut [u8]) {
+    out[..text.len()].copy_from_slice(text);
+}
+
+/// Whether `cell` needs no quotes in any text format, and cannot be taken for a formula.
 fn is_plain(cell: &[u8]) -> bool {
     let needs_quotes = |&byte: &u8| byte < b' ' || byte == b',' || byte == b'"';
     cell.first().is_none_or(|&first| starts_plainly(first)) && !cell.iter().any(needs_quotes)
@@ -154,6 +190,6 @@ fn is_plain(cell: &[u8]) -> bool {
 
 /// Whether a cell that starts with `byte` may be plain.
 #[inline(always)]
-pub(crate) fn starts_plainly(byte: u8) -> bool {
+pub(crate) const fn starts_plainly(byte: u8) -> bool {
     !matches!(byte, b' ' | b'"' | b'=' | b'+' | b'-' | b'@')
 }

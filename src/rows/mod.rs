@@ -28,8 +28,10 @@ pub(crate) use builder::ChunkBuilder;
 pub(crate) use decoration::{trim, undecorate};
 pub use field::{Field, Row};
 pub use fixed::FixedEnd;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use kept::copy_start;
 pub use kept::{KeptCells, KeptTypes};
-pub(crate) use kept::{SHORT_TEXT, starts_plainly};
+pub(crate) use kept::{KeptRows, SHORT_TEXT, starts_plainly};
 pub use line_kind::LineKind;
 pub(crate) use mark_use::{MarkUse, MarkUses};
 pub use names::Column;

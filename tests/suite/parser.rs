@@ -95,3 +95,25 @@ proptest! {
         agree_on(noise.as_bytes(), piece_bytes, settings);
     }
 }
+
+/// The vector path takes text in spans, so an odd cell must be tried at every place in a long run.
+#[test]
+fn on_long_runs_of_plain_rows() {
+    for (index, odd) in ODD_CELLS.iter().enumerate() {
+        for (delimiter, line_end) in [(",", "\n"), (";", "\n"), ("\t", "\r\n")] {
+            let mut file = ["id", "n", "note", "k"].join(delimiter) + line_end;
+            for row in 0..300 {
+                let mut cells = [row, row * 7919 % 100_001, 0, row % 12].map(|n| n.to_string());
+                cells[2] = "x".repeat(row % 40);
+                if row % 60 == index % 60 {
+                    cells[row / 60 % 4] = odd.to_string();
+                }
+                file += &(cells.join(delimiter) + line_end);
+            }
+            // All with rejects: no kept cells, the whole table, and the other columns.
+            for settings in [8, 16, 12] {
+                agree_on(file.as_bytes(), 1000, settings);
+            }
+        }
+    }
+}

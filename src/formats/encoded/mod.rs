@@ -4,12 +4,13 @@
 mod avx2;
 mod spelled;
 
+use spelled::BLOCK_ROOM;
 pub(super) use spelled::{BLOCK, Spelled};
 
 use crate::game::Word;
-use crate::rows::SHORT_TEXT;
 #[cfg(feature = "columnar")]
 use crate::rows::TypedRows;
+use crate::rows::{KeptRows, SHORT_TEXT};
 use crate::simd::Simd;
 
 /// Numbers below this are written by [`spell`].
@@ -94,17 +95,19 @@ impl Encoded {
         self.len += bytes.len();
     }
 
-    /// Appends the first `length` bytes of `text`, and returns the copy.
+    /// Appends the cells of the next of `rows`, each followed by a comma.
     #[inline(always)]
-    pub(super) fn extend_from_start(&mut self, text: &[u8], length: usize) -> &mut [u8] {
-        match text.first_chunk::<SHORT_TEXT>() {
-            Some(short) if length <= SHORT_TEXT => {
-                self.room(SHORT_TEXT)[..SHORT_TEXT].copy_from_slice(short);
-                self.len += length;
+    pub(super) fn kept_cells(&mut self, rows: &mut KeptRows<'_>) {
+        self.len += rows.copy_next(self.room(rows.size(1) + SHORT_TEXT));
+    }
+
+    /// Puts `separator` in the place of each comma from the offset `start` on.
+    pub(super) fn replace_commas(&mut self, start: usize, separator: u8) {
+        if separator != b',' {
+            for byte in &mut self.buffer[start..self.len] {
+                *byte = if *byte == b',' { separator } else { *byte };
             }
-            _ => self.extend(&text[..length]),
         }
-        &mut self.buffer[self.len - length..self.len]
     }
 
     /// The unused end of the buffer, which has at least `count` bytes.
@@ -133,42 +136,54 @@ impl Encoded {
         }
     }
 
-    /// Appends `values` in decimal, with `separator` between them and a line break after the last.
-    #[inline(always)]
-    pub(super) fn end_line<const COUNT: usize>(&mut self, values: [i64; COUNT], separator: u8) {
-        let after = |column: usize| if column + 1 == COUNT { b'\n' } else { separator };
-        if !values.iter().all(|value| (0..SMALL).contains(value)) {
-            return (0..COUNT).for_each(|column| self.number(values[column], after(column)));
-        }
-        // One check for room serves all, and the end stays in a register.
-        let (room, mut end) = (&mut self.room(8 * COUNT)[..8 * COUNT], 0);
-        for (column, value) in values.into_iter().enumerate() {
-            let (text, length) = spell(value as u32, after(column));
-            room[end..end + 8].copy_from_slice(&text.to_le_bytes());
-            end += length;
-        }
-        self.len += end;
-    }
-
     /// Appends up to [`BLOCK`] numbers, with the separators that `spelled` was made for.
     pub(super) fn numbers<W: Word>(&mut self, values: &[W], spelled: &mut Spelled, simd: Simd) {
-        let done = match simd {
-            #[cfg(target_arch = "x86_64")]
-            Simd::Avx2(proof) if avx2::spell(proof, values.as_chunks().0, spelled) => {
-                values.len() / 4 * 4
-            }
-            _ => 0,
+        let done = spell_block(values, spelled, simd);
+        self.len += spelled.store(0..done, self.room(BLOCK_ROOM));
+        self.numbers_one_by_one(&values[done..], &spelled.patterns[done..]);
+    }
+
+    /// As [`Self::numbers`], with the next of the `kept` rows at the start of each line.
+    pub(super) fn numbers_after_cells<W: Word>(
+        &mut self,
+        values: &[W],
+        kept: &mut KeptRows<'_>,
+        spelled: &mut Spelled,
+        simd: Simd,
+    ) {
+        let columns = spelled.columns;
+        let rows = spell_block(values, spelled, simd) / columns;
+        let done = rows * columns;
+        let room = self.room(kept.size(rows) + 2 * BLOCK_ROOM);
+        // With the usual numbers of columns as constants, the loop over them is unrolled.
+        self.len += match columns {
+            2 => spelled.store_after_cells(kept, rows, 2, room),
+            4 => spelled.store_after_cells(kept, rows, 4, room),
+            _ => spelled.store_after_cells(kept, rows, columns, room),
         };
-        let (room, mut end) = (&mut self.room(8 * BLOCK + 8)[..8 * BLOCK + 8], 0);
-        for (text, &length) in spelled.texts[..done].iter().zip(&spelled.lengths) {
-            // The remainder changes nothing, but saves a bounds check.
-            room[end % (8 * BLOCK)..][..8].copy_from_slice(&text.to_le_bytes());
-            end += length as usize;
+        for line in values[done..].chunks_exact(columns) {
+            self.kept_cells(kept);
+            self.numbers_one_by_one(line, &spelled.patterns);
         }
-        self.len += end;
-        for (value, pattern) in values[done..].iter().zip(&spelled.patterns[done..]) {
+    }
+
+    #[inline(always)]
+    fn numbers_one_by_one<W: Word>(&mut self, values: &[W], patterns: &[u64]) {
+        for (value, pattern) in values.iter().zip(patterns) {
             self.number(value.signed(), (pattern >> 56) as u8);
         }
+    }
+}
+
+/// Spells as many of the first `values` as vectors can, and returns how many that is.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn spell_block<W: Word>(values: &[W], spelled: &mut Spelled, simd: Simd) -> usize {
+    match simd {
+        #[cfg(target_arch = "x86_64")]
+        Simd::Avx2(proof) if avx2::spell(proof, values.as_chunks().0, spelled) => {
+            values.len() / 4 * 4
+        }
+        _ => 0,
     }
 }
 

@@ -1,14 +1,15 @@
 //! Writes rows as text.
 
-use std::ops::Range;
-
 use crate::error::Result;
 use crate::formats::blocks;
 use crate::formats::encoded::{Encoded, Spelled};
 use crate::formats::writer::{Encoder, Rows};
-use crate::game::{Pairs, Word, with_pairs};
+use crate::game::with_pairs;
 use crate::rows::{Field, WriteOptions, is_plain_number};
 use crate::simd::Simd;
+
+/// A shorter run of plain rows is not worth setting a block up for.
+const MIN_BLOCK_RUN: usize = 3;
 
 /// The encoder of CSV, TSV and the format of judges.
 pub struct TextEncoder {
@@ -43,13 +44,17 @@ impl TextEncoder {
 
     /// Takes the general path only for rows that have no query, or a cell that is not plain.
     fn encode_with_kept(&self, rows: &Rows<'_>, out: &mut Encoded) {
-        let kept_columns = self.options.kept_names.len();
+        let (fields, kept_columns) = (&self.options.fields, self.options.kept_names.len());
+        let mut spelled =
+            blocks::suit(rows, fields).then(|| Spelled::new(fields.len(), self.delimiter));
         let (mut start, mut missing) = (rows.range.start, rows.missing);
         while start < rows.range.end {
             let next_special = rows.kept.next_special(start * kept_columns) / kept_columns;
             let next_missing = missing.first().map_or(rows.range.end, |&index| index as usize);
             let stop = next_special.min(next_missing);
-            with_pairs!(rows.chunk, pairs => self.encode_plain_rows(rows, pairs, start..stop, out));
+            let first_row = rows.first_row + (start - rows.range.start) as u64;
+            let run = Rows { first_row, range: start..stop, missing: &[], ..*rows };
+            self.encode_plain_rows(&run, spelled.as_mut(), out);
             if stop < rows.range.end {
                 self.encode_row(rows, stop, out);
             }
@@ -58,45 +63,21 @@ impl TextEncoder {
         }
     }
 
-    /// Encodes a `run` of rows that have a query and plain cells.
-    fn encode_plain_rows<W: Word>(
-        &self,
-        rows: &Rows<'_>,
-        pairs: &Pairs<W>,
-        run: Range<usize>,
-        out: &mut Encoded,
-    ) {
-        let cells = rows.kept.joined_rows(run.clone(), self.options.kept_names.len());
-        let (queries, answers) = (&pairs.queries[run.clone()], &pairs.answers[run.clone()]);
-        match &self.options.fields[..] {
-            Field::ANSWER => {
-                for (cells, answer) in cells.zip(answers) {
-                    self.copy_plain_cells(cells, out);
-                    out.end_line(answer.map(W::signed), self.delimiter);
-                }
-            }
-            Field::BOTH => {
-                for (cells, (&[n, k], &[steps, ways])) in cells.zip(queries.iter().zip(answers)) {
-                    self.copy_plain_cells(cells, out);
-                    let numbers = [n.signed(), k.signed(), steps.signed(), ways.signed()];
-                    out.end_line(numbers, self.delimiter);
-                }
-            }
-            _ => {
-                for (cells, index) in cells.zip(run) {
-                    self.copy_plain_cells(cells, out);
-                    self.encode_fields(rows, index, false, out);
-                }
-            }
+    /// Encodes rows that have a query and plain cells. `spelled` is given if their fields suit blocks.
+    fn encode_plain_rows(&self, rows: &Rows<'_>, spelled: Option<&mut Spelled>, out: &mut Encoded) {
+        let mut kept = rows.kept.rows(rows.range.clone(), self.options.kept_names.len());
+        if let Some(spelled) = spelled.filter(|_| rows.range.len() >= MIN_BLOCK_RUN) {
+            let (start, fields) = (out.as_bytes().len(), &self.options.fields);
+            with_pairs!(rows.chunk, pairs => blocks::for_each_block(rows, pairs, fields, |values| {
+                out.numbers_after_cells(values, &mut kept, spelled, self.simd)
+            }));
+            return out.replace_commas(start, self.delimiter);
         }
-    }
-
-    /// Copies all the kept cells of a row at once. They are the first `length` bytes of `text`.
-    #[inline(always)]
-    fn copy_plain_cells(&self, (text, length): (&[u8], usize), out: &mut Encoded) {
-        let copy = out.extend_from_start(text, length);
-        if self.delimiter != b',' {
-            copy.iter_mut().filter(|byte| **byte == b',').for_each(|byte| *byte = self.delimiter);
+        for index in rows.range.clone() {
+            let start = out.as_bytes().len();
+            out.kept_cells(&mut kept);
+            out.replace_commas(start, self.delimiter);
+            self.encode_fields(rows, index, false, out);
         }
     }
 
@@ -196,4 +177,46 @@ fn is_formula(cell: &[u8]) -> bool {
     let starts_like_one = matches!(cell.first(), Some(b'\t' | b'\r'))
         || matches!(cell.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
     starts_like_one && !is_plain_number(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Chunk, Pairs, Rule};
+    use crate::rows::KeptCells;
+
+    #[test]
+    fn the_fast_path_for_kept_cells_writes_what_the_general_path_writes() {
+        let (mut pairs, mut kept) = (Pairs::<u64>::default(), KeptCells::default());
+        for row in 0..2000 {
+            pairs.queries.push([row * 7919 % 100_000, row % 11]);
+            // Neither a large number nor -1 can be spelled in a vector.
+            pairs.answers.push(if row % 700 == 699 {
+                [u64::MAX, 1 << 40]
+            } else {
+                [row % 30, row]
+            });
+            kept.push("x".repeat(row as usize % 70).as_bytes());
+            kept.push(if row % 333 < 3 || row % 333 == 4 { b"=a,b" } else { b"id" });
+        }
+        let chunk = Chunk::Wide(pairs);
+        let rows =
+            Rows { range: 1..1990, kept: &kept, missing: &[100, 333], ..Rows::plain(7, &chunk) };
+        for fields in [Field::ANSWER, Field::BOTH, &[Field::Row, Field::K, Field::Ways]] {
+            let options = WriteOptions {
+                fields: fields.to_vec(),
+                kept_names: vec![b"a".to_vec(), b"b".to_vec()],
+                ..WriteOptions::queries(&Rule::default(), false)
+            };
+            for (simd, delimiter) in
+                Simd::available().into_iter().flat_map(|simd| [(simd, b','), (simd, b'\t')])
+            {
+                let encoder = TextEncoder { simd, ..TextEncoder::table(delimiter, &options) };
+                let (mut fast, mut general) = (Encoded::default(), Encoded::default());
+                encoder.encode(&rows, &mut fast).unwrap();
+                rows.range.clone().for_each(|index| encoder.encode_row(&rows, index, &mut general));
+                assert!(fast.as_bytes() == general.as_bytes(), "{fields:?}, {simd:?}, {delimiter}");
+            }
+        }
+    }
 }

@@ -4,13 +4,13 @@
 //! machine words, and last the general path of the `RowParser`.
 
 #[cfg(target_arch = "x86_64")]
-mod short_rows;
+mod plain_rows;
 #[cfg(target_arch = "x86_64")]
 mod two_columns;
 mod words;
 
 #[cfg(target_arch = "x86_64")]
-use short_rows::ShortRows;
+use plain_rows::PlainRows;
 #[cfg(target_arch = "x86_64")]
 use two_columns::TwoColumns;
 use words::WordParser;
@@ -36,7 +36,7 @@ enum VectorParser {
     #[cfg(target_arch = "x86_64")]
     TwoColumns(TwoColumns),
     #[cfg(target_arch = "x86_64")]
-    ShortRows(ShortRows),
+    PlainRows(PlainRows),
 }
 
 impl FastParser {
@@ -53,8 +53,8 @@ impl FastParser {
                 VectorParser::TwoColumns(TwoColumns::new(proof, dialect, max))
             }
             #[cfg(target_arch = "x86_64")]
-            Simd::Avx2(proof) if ShortRows::suits(dialect) => {
-                VectorParser::ShortRows(ShortRows::new(proof, dialect, max))
+            Simd::Avx2(proof) if PlainRows::suits(dialect) => {
+                VectorParser::PlainRows(PlainRows::new(proof, dialect, max))
             }
             _ => VectorParser::None,
         };
@@ -79,7 +79,7 @@ impl FastParser {
                     #[cfg(target_arch = "x86_64")]
                     VectorParser::TwoColumns(parser) => parser.parse(text, queries),
                     #[cfg(target_arch = "x86_64")]
-                    VectorParser::ShortRows(parser) => parser.parse(text, queries, kept),
+                    VectorParser::PlainRows(parser) => parser.parse(text, queries, kept),
                 };
                 for _ in 0..ROWS_BETWEEN_TRIES {
                     let Some((query, rest)) = self.words.parse_row(text, kept) else { return text };

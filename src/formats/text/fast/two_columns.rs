@@ -6,7 +6,6 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::short_rows::bit_mask;
 use crate::formats::text::dialect::Dialect;
 use crate::game::{Pair, Word};
 use crate::simd::Avx2;
@@ -158,4 +157,11 @@ impl TwoColumns {
         let packed = _mm256_packus_epi32(fours(rows[0], rows[2]), fours(rows[1], rows[3]));
         Some((_mm256_madd_epi16(packed, _mm256_set1_epi32(1 << 16 | 10_000)), start))
     }
+}
+
+/// A bit for each of the 64 bytes of two comparisons.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn bit_mask(low: __m256i, high: __m256i) -> u64 {
+    u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
 }
