@@ -35,6 +35,11 @@ fn missing_bom(input: &mut Input) -> Result<Option<&'static [u8]>> {
         match sample {
             // A lone NUL may be a stray byte in UTF-8, but here two ASCII characters each have one.
             [.., 0, 1..=0x7f, 0] => return Ok(Some(BOMS[offset % 2])),
+            // A line of full-width characters, whose high byte no UTF-8 has, has only one.
+            [.., 0xff, b'\n' | b'\r', 0] => return Ok(Some(BOMS[1])),
+            [.., 0xff, _, 0, b'\n' | b'\r'] => return Ok(Some(BOMS[0])),
+            // Raw integers.
+            [.., 0, 0, 0] => break,
             [.., b'\n' | b'\r'] if sample[line_start..].split(is_gap).any(is_number) => break,
             [.., b'\n' | b'\r'] => line_start = offset,
             _ => {}
@@ -84,8 +89,9 @@ mod tests {
     }
 
     #[test]
-    fn a_stray_nul_is_not_taken_for_utf16() {
-        for bytes in [&b"a\0,5,17\n"[..], b"7\0,5,17,x\0\n"] {
+    fn other_nuls_are_not_taken_for_utf16() {
+        let raw_integers = [53, 10].map(u32::to_le_bytes).concat();
+        for bytes in [&b"a\0,5,17\n"[..], b"7\0,5,17,x\0\n", &raw_integers] {
             assert_eq!(missing_bom_without_waiting(bytes.to_vec()), None, "{bytes:?}");
         }
     }

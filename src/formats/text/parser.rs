@@ -58,32 +58,32 @@ impl RowParser {
         }
     }
 
-    /// Adds the rows of the chunk `text` to `batch`, up to the first fault.
-    pub fn parse<W: Word>(&mut self, mut text: &[u8], batch: &mut ChunkBuilder<'_, W>) {
+    /// Adds the rows of `text` to `chunk`, up to the first fault.
+    pub fn parse<W: Word>(&mut self, mut text: &[u8], chunk: &mut ChunkBuilder<'_, W>) {
         self.noted_marks = MarkUses::default();
         self.has_low_position = false;
         // The text that starts with the last query, and its line.
         let mut last_query = None;
-        while !text.is_empty() && batch.notes.fault.is_none() {
-            let rest = self.parse_fast(text, batch);
+        while !text.is_empty() && chunk.notes.fault.is_none() {
+            let rest = self.parse_fast(text, chunk);
             if rest.len() < text.len() {
                 last_query =
-                    Some((last_line(&text[..text.len() - rest.len()]), batch.notes.lines - 1));
+                    Some((last_line(&text[..text.len() - rest.len()]), chunk.notes.lines - 1));
             }
             if rest.is_empty() {
                 break;
             }
             let record = Record::first(rest, self.dialect.syntax.delimiter);
-            let queries_before = batch.queries.len();
-            self.parse_record(&record, batch);
-            if batch.queries.len() > queries_before {
-                last_query = Some((rest, batch.notes.lines));
+            let queries_before = chunk.queries.len();
+            self.parse_record(&record, chunk);
+            if chunk.queries.len() > queries_before {
+                last_query = Some((rest, chunk.notes.lines));
             }
-            batch.notes.lines += record.lines;
+            chunk.notes.lines += record.lines;
             text = &rest[record.size..];
         }
         // A row labelled `Total` gets a warning only if it is the file's last, so no other is checked.
-        if let (Some(row), Some((text, line))) = (&mut batch.notes.text.last_row, last_query) {
+        if let (Some(row), Some((text, line))) = (&mut chunk.notes.text.last_row, last_query) {
             row.is_total = row.line == line && self.is_total(text);
         }
     }
@@ -92,41 +92,41 @@ impl RowParser {
     fn parse_fast<'a, W: Word>(
         &mut self,
         text: &'a [u8],
-        batch: &mut ChunkBuilder<'_, W>,
+        chunk: &mut ChunkBuilder<'_, W>,
     ) -> &'a [u8] {
         let Some(fast) = self.fast.as_mut().filter(|_| !self.has_low_position) else { return text };
-        let before = batch.queries.len();
-        let rest = fast.parse(text, self.noted_marks, batch.queries, &mut batch.notes.kept);
+        let before = chunk.queries.len();
+        let rest = fast.parse(text, self.noted_marks, chunk.queries, &mut chunk.notes.kept);
         // The fast paths know only the top of the board. Trying them again after each low position
         // would take quadratic time, so the general path gets the rest of the chunk.
         if self.min > 0
-            && batch.queries[before..].as_flattened().iter().any(|&x| x.into() < self.min)
+            && chunk.queries[before..].as_flattened().iter().any(|&x| x.into() < self.min)
         {
             self.has_low_position = true;
-            batch.queries.truncate(before);
-            batch.notes.kept.truncate(before * self.dialect.kept.len());
+            chunk.queries.truncate(before);
+            chunk.notes.kept.truncate(before * self.dialect.kept.len());
             return text;
         }
-        if batch.queries.len() > before {
-            batch.notes.start_queries_at(before);
-            batch.notes.lines += (batch.queries.len() - before) as u64;
-            note_row(batch, batch.notes.lines - 1);
+        if chunk.queries.len() > before {
+            chunk.notes.start_queries_at(before);
+            chunk.notes.lines += (chunk.queries.len() - before) as u64;
+            note_row(chunk, chunk.notes.lines - 1);
         }
         rest
     }
 
-    fn parse_record<W: Word>(&mut self, record: &Record<'_>, batch: &mut ChunkBuilder<'_, W>) {
+    fn parse_record<W: Word>(&mut self, record: &Record<'_>, chunk: &mut ChunkBuilder<'_, W>) {
         if let Some(fault) = record.fault() {
-            return batch.refuse(fault.diagnostic(), b"", false);
+            return chunk.refuse(fault.diagnostic(), b"", false);
         }
         for row in self.dialect.syntax.frame.rows(record.text) {
-            if batch.notes.fault.is_none() {
-                self.parse_row(row, batch);
+            if chunk.notes.fault.is_none() {
+                self.parse_row(row, chunk);
             }
         }
     }
 
-    fn parse_row<W: Word>(&mut self, raw: &[u8], batch: &mut ChunkBuilder<'_, W>) {
+    fn parse_row<W: Word>(&mut self, raw: &[u8], chunk: &mut ChunkBuilder<'_, W>) {
         let syntax = self.dialect.syntax;
         let text = syntax.frame.strip(raw);
         self.cells.split(&text, syntax.delimiter);
@@ -134,16 +134,16 @@ impl RowParser {
             return self.parse_answer(
                 SplitLine { raw, text: &text, cells: &self.cells },
                 columns,
-                batch.notes,
+                chunk.notes,
             );
         }
         let is_well_formed =
             self.dialect.has_width_of_row(&self.cells) && !self.cells.has_bad_quotes();
         let positions =
-            is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, batch)));
+            is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, chunk)));
         if let Some([Ok(n), Ok(k)]) = positions {
-            self.start_row(batch);
-            return batch.queries.push([n, k].map(W::narrow));
+            self.start_row(chunk);
+            return chunk.queries.push([n, k].map(W::narrow));
         }
         let line = SplitLine { raw, text: &text, cells: &self.cells };
         let class = classify::among_data(line, &self.dialect);
@@ -151,18 +151,18 @@ impl RowParser {
         if self.dialect.appends
             && self.lacks_query(class, matches!(positions, Some([Ok(_), Ok(_)])))
         {
-            self.start_row(batch);
-            return batch.push_missing(self.min);
+            self.start_row(chunk);
+            return chunk.push_missing(self.min);
         }
         let (problem, is_fatal) = match class {
-            Class::Skipped(kind) => return note_skipped(batch, kind, &text),
+            Class::Skipped(kind) => return note_skipped(chunk, kind, &text),
             Class::OtherHeader => (Problem::OtherHeader(raw), true),
             // Outside a printed table, someone has typed the dots, and they are just one bad row.
             Class::Omission => (Problem::Omission(raw), syntax.is_printed()),
             Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
         };
-        batch.refuse(problem.diagnostic(), raw, self.skips_bad_rows && !is_fatal);
-        note_row(batch, batch.notes.lines);
+        chunk.refuse(problem.diagnostic(), raw, self.skips_bad_rows && !is_fatal);
+        note_row(chunk, chunk.notes.lines);
     }
 
     /// Adds the values to grade in `line`. A row of the wrong width is only a wrong answer.
@@ -184,12 +184,12 @@ impl RowParser {
     }
 
     /// Notes the current row and its kept cells, for the query that is added next.
-    fn start_row<W>(&self, batch: &mut ChunkBuilder<'_, W>) {
-        batch.notes.start_queries_at(batch.queries.len());
+    fn start_row<W>(&self, chunk: &mut ChunkBuilder<'_, W>) {
+        chunk.notes.start_queries_at(chunk.queries.len());
         for &column in &self.dialect.kept {
-            batch.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
+            chunk.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
         }
-        note_row(batch, batch.notes.lines);
+        note_row(chunk, chunk.notes.lines);
     }
 
     /// Clears the flaw of a null N or K, if the whole table is kept. The other cell must still be good.
@@ -214,15 +214,15 @@ impl RowParser {
     }
 
     /// Reads N or K from the current row, and notes how it uses `.` and `,`.
-    fn position<W>(&mut self, column: usize, batch: &mut ChunkBuilder<'_, W>) -> Result<u64, Flaw> {
+    fn position<W>(&mut self, column: usize, chunk: &mut ChunkBuilder<'_, W>) -> Result<u64, Flaw> {
         let cell = self.cells.get(column);
         let (value, uses) = self.dialect.marks.read(cell);
         if !self.noted_marks.includes(uses) {
             for usage in MarkUse::ALL {
                 if uses.includes(usage.into()) && self.noted_marks.insert(usage) {
-                    let (after, line) = (batch.queries.len(), batch.notes.lines);
+                    let (after, line) = (chunk.queries.len(), chunk.notes.lines);
                     let example = MarkExample { after, line, usage, cell: cell.to_vec() };
-                    batch.notes.text.mark_examples.push(example);
+                    chunk.notes.text.mark_examples.push(example);
                 }
             }
         }
@@ -268,13 +268,13 @@ impl RowParser {
 }
 
 /// Notes that the last data row so far, good or bad, is on `line`.
-fn note_row<W>(batch: &mut ChunkBuilder<'_, W>, line: u64) {
-    batch.notes.text.last_row = Some(LastRow { line, is_total: false });
-    batch.notes.text.ends_with_empty_run = false;
+fn note_row<W>(chunk: &mut ChunkBuilder<'_, W>, line: u64) {
+    chunk.notes.text.last_row = Some(LastRow { line, is_total: false });
+    chunk.notes.text.ends_with_empty_run = false;
 }
 
-fn note_skipped<W>(batch: &mut ChunkBuilder<'_, W>, kind: LineKind, text: &[u8]) {
-    let (after, line, notes) = (batch.queries.len(), batch.notes.lines, &mut batch.notes.text);
+fn note_skipped<W>(chunk: &mut ChunkBuilder<'_, W>, kind: LineKind, text: &[u8]) {
+    let (after, line, notes) = (chunk.queries.len(), chunk.notes.lines, &mut chunk.notes.text);
     notes.skipped[kind as usize] += 1;
     match kind {
         LineKind::EmptyRow => match notes.empty_runs.last_mut() {

@@ -6,41 +6,23 @@ use crate::error::{Diagnostic, Error, Location, Remedy};
 use crate::rows::{Field, Flaw, ambiguous_mark, excerpt, is_null, quote};
 
 /// Why a line cannot be read. Byte strings are the line, unless they are named otherwise.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Problem<'a> {
     NotText,
-    NoRows {
-        max_titles: usize,
-    },
+    NoRows { max_titles: usize },
     LongPreamble,
     UnclosedQuote,
     LongQuote,
     LongRow,
-    /// N, K or a kept column cannot be found, for this reason.
-    Columns(Diagnostic),
     RowAboveHeader(&'a [u8]),
     NoCount(&'a [u8]),
     OtherHeader(&'a [u8]),
     Omission(&'a [u8]),
     BadQuotes(&'a [u8]),
     BadTotal(&'a [u8]),
-    Width {
-        line: &'a [u8],
-        cells: usize,
-        width: usize,
-    },
-    ShortHeader {
-        line: &'a [u8],
-        cells: usize,
-    },
-    Cell {
-        column: usize,
-        role: &'static str,
-        cell: &'a [u8],
-        flaw: Flaw,
-        min: u64,
-        max: u64,
-    },
+    Width { line: &'a [u8], cells: usize, width: usize },
+    ShortHeader { line: &'a [u8], cells: usize },
+    Cell { column: usize, role: &'static str, cell: &'a [u8], flaw: Flaw, min: u64, max: u64 },
     MissingField(Field),
     NoAnswerFields(&'a [u8]),
 }
@@ -64,7 +46,6 @@ impl Problem<'_> {
         match self {
             Self::NotText => Some(Remedy::NameRawFormat),
             Self::LongRow => Some(Remedy::NameFormatUnlessText),
-            Self::Columns(diagnostic) => diagnostic.remedy.clone(),
             Self::ShortHeader { .. } => Some(Remedy::QuoteOrChooseColumns),
             Self::Cell { cell, .. } if is_null(cell) => Some(Remedy::AppendToTable),
             Self::Cell { flaw: Flaw::TooSmall, .. } => Some(Remedy::LowerMin),
@@ -94,7 +75,6 @@ impl Display for Problem<'_> {
                 "a quote is still open after 1 MiB, the limit for a row; close or remove it",
             ),
             Self::LongRow => out.write_str("the row is longer than the limit of 1 MiB"),
-            Self::Columns(ref diagnostic) => out.write_str(&diagnostic.problem),
             Self::RowAboveHeader(line) => {
                 write!(
                     out,

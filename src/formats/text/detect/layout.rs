@@ -66,7 +66,7 @@ impl Layout {
             let samples = self.sample_rows(&mut lines, start)?;
             self.find_columns(&mut dialect, &samples, roles)
                 .and_then(|()| dialect.keep(keep))
-                .map_err(|problem| lines.error(width_line, Problem::Columns(problem)))?;
+                .map_err(|reason| lines.columns_error(width_line, reason))?;
         }
         dialect.width = dialect.width.max(dialect.columns[0].max(dialect.columns[1]) + 1);
         if keep == Some(&Keep::Table) {

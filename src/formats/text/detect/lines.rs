@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Location, Result};
 use crate::formats::text::classify;
 use crate::formats::text::comments::{is_comment, uncomment};
 use crate::formats::text::problem::Problem;
@@ -113,6 +113,11 @@ impl<'a> Lines<'a> {
 
     pub fn error(&self, line: u64, problem: Problem<'_>) -> Error {
         problem.at(self.input.name(), line)
+    }
+
+    /// The error for columns that cannot be found in `line`.
+    pub fn columns_error(&self, line: u64, reason: Diagnostic) -> Error {
+        Error::in_file(self.input.name(), Some(Location::Line(line)), reason)
     }
 
     /// The next line, or `None` at the end.

@@ -17,7 +17,6 @@ pub use layout::Layout;
 pub use lines::{Line, Lines, MAX_TITLES, Split};
 
 use super::dialect::Dialect;
-use super::problem::Problem;
 use crate::error::Result;
 use crate::io::Input;
 use crate::rows::{Column, ReadOptions, Roles};
@@ -45,7 +44,7 @@ pub fn detect(input: &mut Input, read: &ReadOptions) -> Result<Dialect> {
         && layout.width > 1
         && let (Some(fixed), Some(line)) = (read.fixed, layout.width_line)
     {
-        return Err(lines.error(line, Problem::Columns(fixed.too_many_columns(layout.width))));
+        return Err(lines.columns_error(line, fixed.too_many_columns(layout.width)));
     }
 
     let mut dialect = layout.into_dialect(lines, &roles, read.keep.as_ref())?;
