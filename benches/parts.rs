@@ -16,7 +16,11 @@ const HUGE: u64 = 1_000_000_000_000_000_000;
 
 fn queries<W: Word>(workload: Workload, count: usize, max: u64) -> Vec<Pair<W>> {
     let (count, board) = (count as u64, Board::new(0..=max).unwrap());
-    Generator::new(workload, count, None, 1, &board).unwrap().queries(0..count).collect()
+    Generator::new(workload, count, None, 1, &board)
+        .unwrap()
+        .queries(0..count)
+        .map(W::narrow_pair)
+        .collect()
 }
 
 fn solver(moves: &str, max: u64, engine: Engine, simd: Simd) -> Solver {

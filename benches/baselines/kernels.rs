@@ -59,7 +59,7 @@ fn per_item(items: usize, repeats: usize, mut work: impl FnMut()) -> f64 {
 /// The times of `direct` and of the loop, whose answers must agree.
 fn queries<W: Word>(rule: &Rule, workload: Workload, simd: Simd, repeats: usize) -> (f64, f64) {
     let generator = Generator::new(workload, QUERIES, None, 1, rule.board()).unwrap();
-    let queries: Vec<Pair<W>> = generator.queries(0..QUERIES).collect();
+    let queries: Vec<Pair<W>> = generator.queries(0..QUERIES).map(W::narrow_pair).collect();
     let (mut ours, mut theirs) = (queries.clone(), queries.clone());
     let direct = Solver::builder(rule)
         .engine(Engine::Direct)

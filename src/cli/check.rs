@@ -9,10 +9,9 @@ use hideseek::job::{Grade, check};
 use hideseek::rows::Field;
 use hideseek::{Error, Result};
 
-use super::flags::{InputFlags, RunFlags, endpoint_parser};
+use super::flags::{InputFlags, RunFlags, SolvingFlags, endpoint_parser};
 use super::print::{counted, finish_stdout, is_closed_stdout, stdout};
 use super::progress::Goal;
-use super::rule_flags::SolvingFlags;
 
 #[derive(clap::Args)]
 pub struct Args {

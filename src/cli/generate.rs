@@ -8,9 +8,8 @@ use hideseek::rows::{Field, WriteOptions};
 use hideseek::units::parse_count;
 use hideseek::{Error, Result, Rule};
 
-use super::flags::{OutputFlags, RunFlags, WorkloadFlags};
+use super::flags::{ModuloFlag, OutputFlags, RuleFlags, RunFlags, WorkloadFlags};
 use super::progress::Goal;
-use super::rule_flags::{ModuloFlag, RuleFlags};
 
 /// More tests than this are taken for a typing error.
 const MAX_TESTS: u64 = 100_000;

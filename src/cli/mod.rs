@@ -9,6 +9,7 @@ mod flags;
 mod font;
 mod generate;
 mod inspect;
+mod job;
 #[cfg(feature = "plot")]
 mod plot;
 mod precompute;
@@ -16,8 +17,6 @@ mod print;
 mod progress;
 mod query;
 mod remedies;
-mod rows;
-mod rule_flags;
 #[cfg(unix)]
 pub mod signals;
 mod solve;

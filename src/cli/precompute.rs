@@ -6,10 +6,11 @@ use hideseek::job::{Export, Precompute, sources_of, sources_to_npy};
 use hideseek::units::Bytes;
 use hideseek::{Engine, Error, Result, Rule};
 
-use super::flags::{InputFlags, RunFlags, endpoint_parser};
+use super::flags::{
+    InputFlags, ModuloFlag, RuleFlags, RunFlags, endpoint_parser, engine_parser, parse_sources,
+};
 use super::print::{counted, say};
 use super::progress::Goal;
-use super::rule_flags::{ModuloFlag, RuleFlags, engine_parser, parse_sources};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("which").args(["sources", "sources_from"]).required(true))]

@@ -6,10 +6,9 @@ use hideseek::io::IoContext;
 use hideseek::units::parse_count;
 use hideseek::{Answer, Error, Leg, Query, Result, Route, Routes};
 
-use super::flags::RunFlags;
+use super::flags::{RunFlags, SolvingFlags};
 use super::print::{terminal_width, to_stdout};
 use super::remedies::describe_error;
-use super::rule_flags::SolvingFlags;
 
 /// Graphviz would take hours over more edges than this.
 const MAX_DRAWN_EDGES: usize = 100_000;

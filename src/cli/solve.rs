@@ -9,10 +9,9 @@ use hideseek::rows::{Field, LineKind, WriteOptions};
 use hideseek::units::Bytes;
 use hideseek::{Error, Result, Stats};
 
-use super::flags::OutputFlags;
+use super::flags::{OutputFlags, SolvingFlags};
+use super::job::JobFlags;
 use super::print::{metric, say};
-use super::rows::RowFlags;
-use super::rule_flags::SolvingFlags;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +20,7 @@ pub struct Args {
     stats: bool,
 
     #[command(flatten)]
-    rows: RowFlags,
+    job: JobFlags,
 
     #[command(flatten)]
     to: OutputFlags,
@@ -48,8 +47,8 @@ pub struct Solved {
 
 impl Args {
     /// With the default fields, and no statistics.
-    pub fn plain(rows: RowFlags, to: OutputFlags, solving: SolvingFlags) -> Self {
-        Self { stats: false, rows, to, fields: None, append: false, solving }
+    pub fn plain(job: JobFlags, to: OutputFlags, solving: SolvingFlags) -> Self {
+        Self { stats: false, job, to, fields: None, append: false, solving }
     }
 
     pub fn run(mut self) -> Result<()> {
@@ -62,18 +61,18 @@ impl Args {
     }
 
     pub fn solve(&mut self) -> Result<Solved> {
-        let mut parts = self.rows.parts()?;
+        let mut parts = self.job.parts()?;
         self.solving.tables.extend(parts.take_stored_tables());
-        let run = &self.rows.run;
+        let run = &self.job.run;
         let resources = run.resources();
         let solver = self.solving.solver(&resources)?;
         let (rule, format) = (solver.rule(), self.to.format()?);
         self.refuse_unfit_columns(format)?;
-        self.rows.refuse_conflicts(&parts, &self.to, &self.solving.files())?;
+        self.job.refuse_conflicts(&parts, &self.to, &self.solving.files())?;
         let options = WriteOptions::answers(&self.fields(format), rule, !self.to.omit_header);
         let options = WriteOptions { appends: self.append, ..options };
         let report =
-            self.rows.run_job(&parts, rule, Some(&solver), &self.to, options, &resources)?;
+            self.job.run_job(&parts, rule, Some(&solver), &self.to, options, &resources)?;
 
         run.warn_of_ways(report.ways_overflowed);
         if let Some(reason) = &report.windows.spill_failure {
@@ -107,9 +106,7 @@ impl Args {
             Some(chosen) => chosen.clone(),
             None if self.append => Field::ANSWER.to_vec(),
             // With rows missing, only their numbers can match answers to queries.
-            None if self.rows.rejects.is_some() => {
-                [&[Field::Row], format.default_fields()].concat()
-            }
+            None if self.job.rejects.is_some() => [&[Field::Row], format.default_fields()].concat(),
             None => format.default_fields().to_vec(),
         }
     }
@@ -120,7 +117,7 @@ impl Args {
         let engines: Vec<String> = work.engines.iter().map(ToString::to_string).collect();
         let stat = |name: &str, value: &dyn std::fmt::Display| say(format_args!("{name}: {value}"));
         stat("rows", &rows);
-        if self.rows.rejects.is_some() {
+        if self.job.rejects.is_some() {
             stat("rows answered", &(report.answered - report.missing));
             stat("rows rejected", &report.rejected);
         }

@@ -15,10 +15,9 @@ use hideseek::rows::Field;
 use hideseek::units::parse_count;
 use hideseek::{Error, Result, Rule};
 
-use super::flags::{InputFlags, RunFlags, WorkloadFlags, endpoint_parser};
+use super::flags::{InputFlags, RunFlags, SolvingFlags, WorkloadFlags, endpoint_parser};
 use super::print::{counted, is_closed_stdout, to_stdout};
 use super::progress::Goal;
-use super::rule_flags::SolvingFlags;
 
 const DEFAULT_COUNT: u64 = 100;
 

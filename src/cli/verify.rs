@@ -1,12 +1,11 @@
 //! `hideseek verify`
 
-use hideseek::lab::{Mismatch, Totals, Verification};
+use hideseek::lab::{Findings, Mismatch, Verification};
 use hideseek::{Positions, Result};
 
-use super::flags::RunFlags;
+use super::flags::{RunFlags, Solving, SolvingFlags, parse_sources};
 use super::print::{counted, to_stdout};
 use super::progress::Goal;
-use super::rule_flags::{Solving, SolvingFlags, parse_sources};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,9 +36,9 @@ impl Args {
             None => stored,
         };
         let goal = Goal::Count(sources.count(), "sources");
-        let totals = self.run.with_bar(&resources, goal, None, || verification.run(&sources))?;
-        let Totals { engines, nearest, pairs, steps, ways, overflowed, mismatches, examples } =
-            totals;
+        let findings = self.run.with_bar(&resources, goal, None, || verification.run(&sources))?;
+        let Findings { engines, nearest, pairs, steps, ways, overflowed, mismatches, examples } =
+            findings;
         if overflowed > 0 {
             self.run.warn(format_args!(
                 "the sums leave out values of 2^63 or more, in {}",

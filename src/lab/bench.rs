@@ -1,15 +1,13 @@
-//! Times the engines, alone and as whole runs, and checks every timed answer off the clock.
+//! Times the engines, alone and as whole runs, and checks every answer after the timing.
 
 use std::num::NonZero;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use bytemuck::cast_slice_mut;
-
 use super::expected::expected_answers;
-use super::measurement::{Timed, Trial};
+use super::measurement::{Footprint, Measurement, Stage, Timed, Trial};
 use super::sample::Sampler;
-use super::{Footprint, Generator, Measurement, Stage, Workload};
+use super::workload::{Generator, Workload};
 use crate::engine::Engine;
 use crate::error::{Error, IoContext, Result};
 use crate::formats::{Encoded, Format, Rows};
@@ -17,9 +15,10 @@ use crate::game::{Chunk, Pair, Pairs, Rule, Word};
 use crate::io::TemporaryPath;
 use crate::job::Resources;
 use crate::rows::WriteOptions;
-use crate::solver::{SolverBuilder, Stats};
+use crate::solver::{Answers, Queries, Solver, SolverBuilder};
+use crate::tuning::MAX_CHUNK_ROWS;
 
-/// Unless told otherwise, grouped workloads grow their sources with their rows, at this ratio.
+/// Without `--distinct`, a grouped or skewed workload has one source for this many rows.
 const ROWS_PER_SOURCE: u64 = 2000;
 
 /// The queries to measure with.
@@ -27,22 +26,24 @@ const ROWS_PER_SOURCE: u64 = 2000;
 pub enum Subject<'a> {
     /// As `generate` makes them. With no `count`, as many as the time allows.
     Generated {
-        /// Their shape.
+        /// The value of `--workload`.
         workload: Workload,
-        /// Their number.
+        /// The value of `--count`.
         count: Option<u64>,
-        /// Their sources.
+        /// The value of `--distinct`.
         distinct: Option<u64>,
-        /// Their seed.
+        /// The value of `--seed`.
         seed: u64,
     },
-    /// A user's file and its queries. An engine gets a sample if the time does not allow all.
+    /// A user's file and all its queries, however long they take.
+    WholeFile(&'a Path, &'a [Pair<u64>]),
+    /// A user's file and its queries, or a sample of them if the time does not allow all.
     File(&'a Path, &'a [Pair<u64>]),
 }
 
 /// One run of `hideseek solve` for the caller to make.
 pub struct EndToEnd<'a> {
-    /// [`Stage::File`] needs the user's input flags.
+    /// At [`Stage::File`], the user's input flags apply.
     pub stage: Stage,
     /// The queries.
     pub input: &'a Path,
@@ -50,7 +51,7 @@ pub struct EndToEnd<'a> {
     pub output: &'a Path,
     /// The moves, which need not be the user's.
     pub rule: &'a Rule,
-    /// The format of the answers and, but for the user's file, of the queries.
+    /// The format of the answers, and also of the queries unless they are the user's file.
     pub format: Format,
     /// For `--engine`.
     pub engine: Engine,
@@ -75,7 +76,7 @@ pub struct Bench<'a> {
     pub time_per_run: Duration,
     /// The most rows of a workload or a sample.
     pub max_rows: u64,
-    /// Makes a whole run.
+    /// Runs `hideseek solve` as a process of its own.
     pub solve: &'a dyn Fn(&EndToEnd<'_>) -> Result<Footprint>,
 }
 
@@ -89,20 +90,7 @@ impl Bench<'_> {
         engine: Engine,
         stages: &[Stage],
     ) -> Result<Vec<Measurement>> {
-        if self.rule.has_narrow_answers() {
-            self.measure_as::<u32>(subject, engine, stages)
-        } else {
-            self.measure_as::<u64>(subject, engine, stages)
-        }
-    }
-
-    fn measure_as<W: Word>(
-        &self,
-        subject: Subject<'_>,
-        engine: Engine,
-        stages: &[Stage],
-    ) -> Result<Vec<Measurement>> {
-        let trial = self.trial(subject, engine, self.sized_queries::<W>(subject, engine)?)?;
+        let trial = self.trial(subject, engine)?;
         let binary = if self.rule.has_narrow_answers() { Format::BIN32 } else { Format::BIN64 };
         let mut all = vec![];
         for &stage in stages {
@@ -112,7 +100,9 @@ impl Bench<'_> {
                         all.push(self.kernel(&trial, threads)?);
                     }
                 }
-                (Stage::File, Subject::File(path, _)) if !trial.is_sample => {
+                (Stage::File, Subject::File(path, _) | Subject::WholeFile(path, _))
+                    if !trial.is_sample =>
+                {
                     all.extend(self.end_to_end(&trial, stage, path, Format::CSV)?);
                 }
                 (Stage::Binary, _) => all.extend(self.on_scratch_file(&trial, stage, binary)?),
@@ -122,40 +112,27 @@ impl Bench<'_> {
         Ok(all)
     }
 
-    /// Measures `engine` on the whole of a user's file, however long that takes.
-    pub fn measure_file(
-        &self,
-        path: &Path,
-        queries: &[Pair<u64>],
-        engine: Engine,
-    ) -> Result<Vec<Measurement>> {
-        let trial = self.trial(Subject::File(path, queries), engine, queries.to_vec())?;
-        self.end_to_end(&trial, Stage::File, path, Format::CSV)
-    }
-
-    fn trial<W: Word>(
-        &self,
-        subject: Subject<'_>,
-        engine: Engine,
-        queries: Vec<Pair<W>>,
-    ) -> Result<Trial<W>> {
+    fn trial(&self, subject: Subject<'_>, engine: Engine) -> Result<Trial> {
+        let queries = self.queries(subject, engine)?;
         let (workload, is_sample) = match subject {
             Subject::Generated { workload, .. } => (workload.name(), false),
-            Subject::File(_, all) => ("file", queries.len() < all.len()),
+            Subject::File(_, all) | Subject::WholeFile(_, all) => {
+                ("file", queries.len() < all.len())
+            }
         };
         let (moves, expected) = (self.rule.move_list(), expected_answers(self.settings, &queries)?);
         Ok(Trial { workload, moves, engine, queries, is_sample, expected })
     }
 
-    fn sized_queries<W: Word>(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Pair<W>>> {
+    fn queries(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Pair<u64>>> {
         match subject {
+            Subject::WholeFile(_, queries) => Ok(queries.to_vec()),
             Subject::File(_, queries) => {
-                let solver = self.settings.clone().engine(engine).build()?;
-                let sampler = match solver.table_direction(queries)? {
+                let sampler = match self.new_solver(engine, 1)?.table_direction(queries)? {
                     Some(direction) => Sampler::by_table(queries, direction),
-                    None => Sampler::by_row(queries),
+                    None => Sampler::ByRow,
                 };
-                self.as_many_as_fit(engine, |rows| Ok(sampler.draw(rows)))
+                self.as_many_as_fit(engine, |rows| Ok(sampler.draw(queries, rows)))
             }
             Subject::Generated { workload, count, distinct, seed } => {
                 let board = self.rule.board();
@@ -171,16 +148,16 @@ impl Bench<'_> {
         }
     }
 
-    /// Doubles the rows for as long as one thread would still get through them in time.
-    fn as_many_as_fit<W: Word>(
+    /// Doubles the rows for as long as one thread would still answer them within the time per run.
+    fn as_many_as_fit(
         &self,
         engine: Engine,
-        at_least: impl Fn(u64) -> Result<Vec<Pair<W>>>,
-    ) -> Result<Vec<Pair<W>>> {
+        at_least: impl Fn(u64) -> Result<Vec<Pair<u64>>>,
+    ) -> Result<Vec<Pair<u64>>> {
         let mut rows = 2;
         loop {
             let queries = at_least(rows)?;
-            let (time, _) = self.time_kernel(engine, 1, &queries, &mut queries.clone())?;
+            let (time, _) = time_kernel(&self.new_solver(engine, 1)?, &queries)?;
             let count = queries.len() as u64;
             if 2 * time > self.time_per_run || count >= self.max_rows || count < rows {
                 return Ok(queries);
@@ -189,41 +166,27 @@ impl Bench<'_> {
         }
     }
 
-    /// The solver is new, so it has no tables at hand.
-    fn time_kernel<W: Word>(
-        &self,
-        engine: Engine,
-        threads: usize,
-        queries: &[Pair<W>],
-        answers: &mut [Pair<W>],
-    ) -> Result<(Duration, Stats)> {
+    /// Each timed run gets a new solver, which has no tables yet.
+    fn new_solver(&self, engine: Engine, threads: usize) -> Result<Solver> {
         let threads = Resources::new(NonZero::new(threads), self.memory).threads();
         let threads = NonZero::new(threads).unwrap_or(NonZero::<usize>::MIN);
-        let solver =
-            self.settings.clone().engine(engine).threads(threads).for_one_batch().build()?;
-        let start = Instant::now();
-        let solved = match size_of::<W>() {
-            4 => solver.solve_batch(queries, cast_slice_mut::<_, [i32; 2]>(answers), &()),
-            _ => solver.solve_batch(queries, cast_slice_mut::<_, [i64; 2]>(answers), &()),
-        };
-        solved.map_err(Error::flattened)?;
-        Ok((start.elapsed(), solver.stats()))
+        self.settings.clone().engine(engine).threads(threads).for_one_batch().build()
     }
 
-    fn kernel<W: Word>(&self, trial: &Trial<W>, threads: usize) -> Result<Measurement> {
-        let mut answers = trial.queries.clone();
-        trial.repeat(self.runs, Stage::Kernel, threads, 2 * size_of_val(&trial.queries[..]), || {
-            answers.fill(Pair::default());
-            let (time, stats) =
-                self.time_kernel(trial.engine, threads, &trial.queries, &mut answers)?;
-            let footprint = Footprint::new(&stats, None);
+    fn kernel(&self, trial: &Trial, threads: usize) -> Result<Measurement> {
+        let row_bytes =
+            4 * if self.rule.has_narrow_answers() { size_of::<u32>() } else { size_of::<u64>() };
+        trial.repeat(self.runs, Stage::Kernel, threads, row_bytes * trial.queries.len(), || {
+            let solver = self.new_solver(trial.engine, threads)?;
+            let (time, answers) = time_kernel(&solver, &trial.queries)?;
+            let footprint = Footprint::new(&solver.stats(), None);
             Ok(Timed { time, copy_time: None, footprint, is_right: answers == trial.expected })
         })
     }
 
-    fn on_scratch_file<W: Word>(
+    fn on_scratch_file(
         &self,
-        trial: &Trial<W>,
+        trial: &Trial,
         stage: Stage,
         format: Format,
     ) -> Result<Vec<Measurement>> {
@@ -234,9 +197,9 @@ impl Bench<'_> {
         self.end_to_end(trial, stage, input, format)
     }
 
-    fn end_to_end<W: Word>(
+    fn end_to_end(
         &self,
-        trial: &Trial<W>,
+        trial: &Trial,
         stage: Stage,
         input: &Path,
         format: Format,
@@ -274,6 +237,26 @@ impl Bench<'_> {
     }
 }
 
+/// Times one batch, in the narrowest integers that the rule allows. Returns the answers too.
+fn time_kernel(solver: &Solver, queries: &[Pair<u64>]) -> Result<(Duration, Vec<Pair<i64>>)> {
+    // Unlike zeros, this value makes the system map the pages before the timing starts.
+    const UNANSWERED: i32 = -2;
+    if solver.rule().has_narrow_answers() {
+        let queries: Vec<_> = queries.iter().copied().map(u32::narrow_pair).collect();
+        let mut answers = vec![[UNANSWERED; 2]; queries.len()];
+        let time = time_batch(solver, &queries[..], &mut answers[..])?;
+        return Ok((time, answers.into_iter().map(|answer| answer.map(i64::from)).collect()));
+    }
+    let mut answers = vec![[i64::from(UNANSWERED); 2]; queries.len()];
+    Ok((time_batch(solver, queries, &mut answers[..])?, answers))
+}
+
+fn time_batch(solver: &Solver, queries: impl Queries, answers: impl Answers) -> Result<Duration> {
+    let start = Instant::now();
+    solver.solve_batch(queries, answers, &()).map_err(Error::flattened)?;
+    Ok(start.elapsed())
+}
+
 /// How long it takes to copy `input` to the new file `output`, unless it is a directory of parts.
 fn time_copy(input: &Path, output: &Path) -> Result<Option<Duration>> {
     if input.is_dir() {
@@ -286,7 +269,7 @@ fn time_copy(input: &Path, output: &Path) -> Result<Option<Duration>> {
     Ok(Some(time))
 }
 
-/// In memory where the system offers that, so that the disk is not what gets measured.
+/// An empty file, in memory where the system offers that, so that the disk is not what gets measured.
 fn scratch_file() -> Result<TemporaryPath> {
     let create_in = |directory: &Path| {
         TemporaryPath::create_in(directory, |path| std::fs::File::create_new(path))
@@ -299,14 +282,16 @@ fn scratch_file() -> Result<TemporaryPath> {
     Ok(create_in(&std::env::temp_dir()).cannot("create", "a temporary file")?.1)
 }
 
-fn encode<W: Word>(format: Format, options: &WriteOptions, trial: &Trial<W>) -> Result<Encoded> {
+fn encode(format: Format, options: &WriteOptions, trial: &Trial) -> Result<Encoded> {
     let encoder = format.encoder(options);
     let mut out = encoder.header(trial.queries.len() as u64);
-    let chunk = Chunk::Wide(Pairs {
-        queries: trial.queries.iter().copied().map(W::widen_pair).collect(),
-        answers: trial.expected.iter().map(|answer| answer.map(|x| x.signed() as u64)).collect(),
-    });
-    encoder.encode(&Rows::plain(0, &chunk), &mut out)?;
+    for first in (0..trial.queries.len()).step_by(MAX_CHUNK_ROWS) {
+        let rows = first..trial.queries.len().min(first + MAX_CHUNK_ROWS);
+        let queries = trial.queries[rows.clone()].to_vec();
+        let answers = bytemuck::cast_slice(&trial.expected[rows]).to_vec();
+        let chunk = Chunk::Wide(Pairs { queries, answers });
+        encoder.encode(&Rows::plain(first as u64, &chunk), &mut out)?;
+    }
     Ok(out)
 }
 

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::game::{Pair, Word};
+use crate::game::Pair;
 use crate::solver::Stats;
 
-/// How much of the work is on the clock.
+/// How much of the work is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
@@ -37,16 +37,16 @@ impl Stage {
 pub struct Footprint {
     /// The names of the engines that worked.
     pub engines: Vec<String>,
-    /// Tables filled.
+    /// How many tables were built.
     pub tables_built: u64,
     /// Rows that were looked up in stored tables.
     pub rows_from_tables: u64,
-    /// In bytes; known only of a whole process, and not on every system.
+    /// The most resident bytes. Known only for a whole process, and not on every system.
     pub peak_memory: Option<u64>,
 }
 
 impl Footprint {
-    /// That of a solver which has done this `work`.
+    /// The footprint of a solver that has done this `work`.
     pub fn new(work: &Stats, peak_memory: Option<u64>) -> Self {
         Self {
             engines: work.engines.iter().map(ToString::to_string).collect(),
@@ -87,27 +87,27 @@ pub struct Measurement {
 }
 
 /// The queries of one engine's cases, with their right answers.
-pub(super) struct Trial<W> {
+pub(super) struct Trial {
     pub workload: &'static str,
     pub moves: String,
     pub engine: Engine,
-    pub queries: Vec<Pair<W>>,
-    /// Whether they are only a part of the user's file.
+    pub queries: Vec<Pair<u64>>,
+    /// Whether the queries are only a sample of the user's file.
     pub is_sample: bool,
-    pub expected: Vec<Pair<W>>,
+    pub expected: Vec<Pair<i64>>,
 }
 
 /// One run of a case.
 pub(super) struct Timed {
     pub time: Duration,
-    /// That of copying the input file, straight afterwards.
+    /// The time to copy the input file, straight afterwards.
     pub copy_time: Option<Duration>,
     pub footprint: Footprint,
     pub is_right: bool,
 }
 
-impl<W: Word> Trial<W> {
-    /// Calls `run` once to warm up, then `runs` times. It moves `bytes` in and out.
+impl Trial {
+    /// Calls `run` once to warm up, then `runs` times. Each run reads and writes `bytes` in all.
     pub fn repeat(
         &self,
         runs: NonZero<usize>,
@@ -136,7 +136,7 @@ impl<W: Word> Trial<W> {
         let mut sorted = samples_seconds.clone();
         let median = sort_for_median(&mut sorted);
         let Footprint { engines, tables_built, rows_from_tables, .. } = footprint;
-        let sources: FxHashSet<u64> = self.queries.iter().map(|&[n, _]| n.into()).collect();
+        let sources: FxHashSet<u64> = self.queries.iter().map(|&[n, _]| n).collect();
         Ok(Measurement {
             workload: self.workload,
             moves: self.moves.clone(),

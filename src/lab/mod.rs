@@ -1,8 +1,9 @@
 //! Workloads, verification, measurement, and the testing of other programs.
 
 mod bench;
-mod contender;
 mod expected;
+mod fast_paths;
+mod findings;
 mod machine;
 mod measurement;
 mod open_cells;
@@ -13,16 +14,17 @@ mod sample;
 pub mod stress;
 mod survey;
 mod test_folder;
-mod twins;
+mod tested_engine;
 mod verify;
 mod walk;
 mod workload;
 
 pub use bench::{Bench, EndToEnd, Subject};
+pub use fast_paths::agree_on;
+pub use findings::{Findings, Mismatch};
 pub use machine::{Machine, peak_memory};
 pub use measurement::{Footprint, Measurement, Stage};
-pub use survey::{Quantity, Reading, Spacing, Survey};
+pub use survey::{Quantity, Spacing, Survey, SurveyValue};
 pub use test_folder::TestFolder;
-pub use twins::agree_on;
-pub use verify::{Mismatch, Totals, Verification};
+pub use verify::Verification;
 pub use workload::{Generator, Workload};

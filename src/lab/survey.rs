@@ -42,7 +42,7 @@ impl Quantity {
 
 /// The steps or the ways of one query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum SurveyValue {
     /// An exact value.
     Number(u64),
     /// There is no route.
@@ -51,7 +51,7 @@ pub enum Reading {
     Overflow,
 }
 
-impl Reading {
+impl SurveyValue {
     /// The number, if it is one.
     pub fn number(self) -> Option<u64> {
         if let Self::Number(number) = self { Some(number) } else { None }
@@ -67,9 +67,9 @@ pub enum Spacing {
     Logarithmic,
 }
 
-/// A reading for each pair of some sources and some targets.
+/// A value for each pair of some sources and some targets.
 pub struct Survey {
-    /// What the readings are.
+    /// What the values are.
     pub quantity: Quantity,
     /// How the sources are spread.
     pub spacing: Spacing,
@@ -77,8 +77,8 @@ pub struct Survey {
     pub sources: Vec<u64>,
     /// The targets, in ascending order.
     pub targets: Vec<u64>,
-    /// A row of readings for each source, once [`Self::fill`] has run.
-    pub readings: Vec<Reading>,
+    /// A row of values for each source, once [`Self::fill`] has run.
+    pub values: Vec<SurveyValue>,
 }
 
 impl Survey {
@@ -117,13 +117,12 @@ impl Survey {
             }
             _ => (Spacing::Even, spread(sources, rows)),
         };
-        Ok(Self { quantity, spacing, sources, targets, readings: vec![] })
+        Ok(Self { quantity, spacing, sources, targets, values: vec![] })
     }
 
-    /// The readings that are numbers, in ascending order.
+    /// The values that are numbers, in ascending order.
     pub fn sorted_numbers(&self) -> Vec<u64> {
-        let mut numbers: Vec<_> =
-            self.readings.iter().filter_map(|reading| reading.number()).collect();
+        let mut numbers: Vec<_> = self.values.iter().filter_map(|value| value.number()).collect();
         numbers.sort_unstable();
         numbers
     }
@@ -135,11 +134,11 @@ impl Survey {
 
     /// Answers the queries.
     pub fn fill(&mut self, solver: &Solver, observer: &dyn Observer) -> Result<()> {
-        let reading = |answer: Pair<i64>| match (answer, self.quantity) {
-            ([-1, _], _) => Reading::Unreachable,
-            ([_, -1], Quantity::Ways) => Reading::Overflow,
+        let value = |answer: Pair<i64>| match (answer, self.quantity) {
+            ([-1, _], _) => SurveyValue::Unreachable,
+            ([_, -1], Quantity::Ways) => SurveyValue::Overflow,
             ([number, _], Quantity::Steps) | ([_, number], Quantity::Ways) => {
-                Reading::Number(number as u64)
+                SurveyValue::Number(number as u64)
             }
         };
         for sources in self.sources.chunks(SOURCES_PER_BATCH) {
@@ -151,7 +150,7 @@ impl Survey {
             solver
                 .solve_batch(&queries[..], &mut answers[..], observer)
                 .map_err(Error::flattened)?;
-            self.readings.extend(answers.into_iter().map(reading));
+            self.values.extend(answers.into_iter().map(value));
         }
         Ok(())
     }

@@ -9,24 +9,24 @@ use super::random::{Random, shuffled};
 use super::walk;
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Encoded, Rows, Writer};
-use crate::game::{Board, Chunk, Pair, Pairs, Rule, Word};
+use crate::game::{Board, Chunk, Pair, Pairs, Rule};
 use crate::job::Resources;
 use crate::rows::FixedEnd;
 use crate::solver::{Threads, for_each_in_order};
 use crate::tuning::MAX_CHUNK_ROWS;
 
-/// The sources of `grouped` and `skewed` unless said, and the bound on those of `far`.
+/// The default number of sources in `grouped` and `skewed`. The sources of `far` are below it.
 const FEW_SOURCES: u64 = 1000;
 
-/// A workload is taken to have no more queries after this many repeats in a row, or so many for
-/// each query asked for. A uniform one then has one left with a chance of e^-30.
+/// A workload is taken to have no more distinct queries after this many repeats in a row, or so
+/// many for each query asked for. A uniform one then has one left with a chance of e^-30.
 const MIN_REPEATS: u64 = 100_000;
 const REPEATS_PER_QUERY: u64 = 30;
 
-/// How many queries of the edge workload are fixed.
+/// How many queries at the start of the edge workload are the same for every seed.
 const CORNERS: usize = 9;
 
-/// A shape of batch.
+/// How N and K are distributed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Workload {
     /// N and K anywhere.
@@ -50,7 +50,7 @@ impl Workload {
         ["uniform", "grouped", "skewed", "far", "edge"][self as usize]
     }
 
-    /// Whether `--distinct` means anything to it.
+    /// Whether `--distinct` applies to this workload.
     pub fn has_distinct(self) -> bool {
         matches!(self, Self::Grouped | Self::Skewed)
     }
@@ -64,7 +64,7 @@ pub struct Generator {
     distinct: u64,
     seed: u64,
     cells: OpenCells,
-    /// The number of the last of them. Queries are drawn as if on the board `0..=max`.
+    /// The number of the last open cell. Queries are drawn as if on the board `0..=max`.
     max: u64,
 }
 
@@ -105,15 +105,15 @@ impl Generator {
     }
 
     /// The queries of some rows.
-    pub fn queries<W: Word>(&self, rows: Range<u64>) -> impl Iterator<Item = Pair<W>> {
-        rows.map(|row| self.query(row).map(|cell| W::narrow(self.cells.position(cell))))
+    pub fn queries(&self, rows: Range<u64>) -> impl Iterator<Item = Pair<u64>> {
+        rows.map(|row| self.query(row).map(|cell| self.cells.position(cell)))
     }
 
-    /// As many queries as it was asked for, with any `fixed` end put in and repeats passed over.
-    /// They are fewer if the workload seems to have no more on this board.
+    /// The generator's count of queries, with any `fixed` end put in and with no repeats. There are
+    /// fewer if the workload seems to have no more on this board.
     ///
     /// The edge cases are those of the default moves, and may nearly all have no route under
-    /// another `rule`. There every second one is a walk by its moves.
+    /// another `rule`. Every second query is then the two ends of a random walk by that rule.
     pub fn distinct_queries(&self, rule: &Rule, fixed: Option<FixedEnd>) -> Vec<Pair<u64>> {
         let has_walks = self.workload == Workload::Edge && rule.moves() != Rule::default().moves();
         let patience = MIN_REPEATS.max(self.count.saturating_mul(REPEATS_PER_QUERY));
@@ -138,7 +138,7 @@ impl Generator {
         queries
     }
 
-    /// Sends every query to `writer` and finishes that; progress counts rows.
+    /// Writes every query, and finishes `writer`. Progress counts rows.
     pub fn write(&self, writer: &mut dyn Writer, resources: &Resources) -> Result<()> {
         let encoder = writer.encoder();
         for_each_in_order(
@@ -234,7 +234,7 @@ mod tests {
         let mut rows = BTreeMap::new();
         for [n, _] in Generator::new(workload, count, Some(distinct), 1, &Board::default())
             .unwrap()
-            .queries::<u64>(0..count)
+            .queries(0..count)
         {
             *rows.entry(n).or_insert(0) += 1;
         }
@@ -264,9 +264,7 @@ mod tests {
         for board in boards.map(|board| board.parse::<Board>().unwrap()) {
             for workload in Workload::ALL {
                 let generator = Generator::new(workload, 3000, None, 9, &board).unwrap();
-                assert!(
-                    generator.queries::<u64>(0..3000).flatten().all(|cell| board.is_open(cell))
-                );
+                assert!(generator.queries(0..3000).flatten().all(|cell| board.is_open(cell)));
             }
         }
     }

@@ -60,3 +60,13 @@ fn rows_from_stored_tables_are_labelled() {
     assert!(ran.text().contains("file, bfs: 4 rows, 2 sources (75% stored+bfs)"), "{}", ran.text());
     assert!(ran.text().contains("auto: 75% stored+"), "{}", ran.text());
 }
+
+#[test]
+fn a_folder_has_the_rows_that_solve_reads_in_it() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("parts")).unwrap();
+    sandbox.write("parts/1.in", "5 17\n").write("parts/1.out", "4 2\n");
+    let rows = sandbox.run("solve parts --stats").stat("rows").to_owned();
+    let ran = sandbox.run("bench parts --max 20 --engine direct --runs 1");
+    assert!(ran.text().contains(&format!("Your file of {rows} row")), "{}", ran.text());
+}

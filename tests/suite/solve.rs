@@ -185,3 +185,13 @@ fn verify_sums_every_pair() {
         format!("pairs=3721 steps={steps} ways={ways} mismatches=0")
     );
 }
+
+#[test]
+fn a_flag_replaces_only_the_name_of_its_setting() {
+    const NAME: &str = "the choice of N and K";
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", format!("{NAME},{NAME},k\n5,5,17\n"));
+    let mut command = sandbox.hideseek("solve q.csv --columns");
+    let ran = Ran::wait(command.arg(format!("{NAME},k")).spawn().unwrap());
+    ran.says(1, &[NAME, "give --columns its number"]);
+}

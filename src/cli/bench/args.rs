@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use hideseek::io::Endpoint;
 use hideseek::units::parse_count;
 
-use crate::cli::flags::{InputFlags, RunFlags, WorkloadFlags, endpoint_parser};
-use crate::cli::rule_flags::SolvingFlags;
+use crate::cli::flags::{InputFlags, RunFlags, SolvingFlags, WorkloadFlags, endpoint_parser};
 
 #[derive(clap::Args)]
 pub struct Args {

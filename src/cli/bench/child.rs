@@ -14,8 +14,8 @@ use hideseek::{Error, Result, Rule};
 
 use super::args::Args;
 use crate::cli::flags::{InputFlags, OutputFlags, RunFlags};
+use crate::cli::job::JobFlags;
 use crate::cli::print::to_stdout;
-use crate::cli::rows::RowFlags;
 use crate::cli::solve;
 
 const VARIABLE: &str = "HIDESEEK_BENCH_ASSIGNMENT";
@@ -75,8 +75,8 @@ impl Assignment {
         if let Some(moves) = self.other_moves {
             solving.rule.moves = Some(moves);
         }
-        let rows = RowFlags::plain(self.input.into(), from, run);
-        let solved = solve::Args::plain(rows, to, solving).solve()?;
+        let job = JobFlags::plain(self.input.into(), from, run);
+        let solved = solve::Args::plain(job, to, solving).solve()?;
         let footprint = Footprint::new(&solved.work, peak_memory());
         to_stdout(|out| Ok(serde_json::to_writer(out, &footprint)?))
     }

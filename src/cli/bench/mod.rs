@@ -13,12 +13,12 @@ use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
 use hideseek::lab::Machine;
 use hideseek::{Error, Result, Rule};
 
+use super::flags::Solving;
 use super::print::to_stdout;
 use super::progress::Goal;
-use super::rule_flags::Solving;
 pub use args::Args;
 use child::Assignment;
-use plan::Plan;
+use plan::BenchPlan;
 use results::Results;
 
 impl Args {
@@ -41,7 +41,7 @@ impl Args {
         }
         let chart = self.svg.as_ref().map(Output::create).transpose()?;
         let queries = self.load(input, &rule)?;
-        let plan = Plan {
+        let plan = BenchPlan {
             args: &self,
             rule: &rule,
             settings: &settings,

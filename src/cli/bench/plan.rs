@@ -13,10 +13,11 @@ use super::child;
 use crate::cli::flags::WorkloadFlags;
 
 /// The summary has few cases, so each is long enough to hide the start of a process.
-const SUMMARY: Limits = Limits { time_per_run: Duration::from_millis(400), max_rows: 1 << 23 };
+const SUMMARY: SizeLimits =
+    SizeLimits { time_per_run: Duration::from_millis(400), max_rows: 1 << 23 };
 
 /// The ninety cases of the grid then take about half a minute.
-const GRID: Limits = Limits { time_per_run: Duration::from_millis(50), max_rows: 1 << 21 };
+const GRID: SizeLimits = SizeLimits { time_per_run: Duration::from_millis(50), max_rows: 1 << 21 };
 
 /// Beside the default rule, one of each kind: a free move, division, long offsets, a formula, and
 /// one that must be searched.
@@ -24,13 +25,13 @@ const OTHER_MOVES: [&str; 5] =
     ["+1,-1,*2:0", "-1,/2,/3", "+1,-1,+7,-7,*3", "2x,10x+1", "+1,-1,*2,/2"];
 
 #[derive(Clone, Copy)]
-struct Limits {
+struct SizeLimits {
     time_per_run: Duration,
     max_rows: u64,
 }
 
-/// What the flags ask for.
-pub struct Plan<'a> {
+/// Chooses the experiments that the flags ask for, and runs them.
+pub struct BenchPlan<'a> {
     pub args: &'a Args,
     pub rule: &'a Rule,
     pub settings: &'a SolverBuilder,
@@ -41,59 +42,59 @@ pub struct Plan<'a> {
 
 /// One engine on one set of queries.
 #[derive(Clone)]
-pub struct Task<'a> {
+pub struct Experiment<'a> {
     subject: Subject<'a>,
     engine: Engine,
-    /// `None` runs on all of the user's file, however long that takes.
-    stages: Option<&'static [Stage]>,
+    stages: &'static [Stage],
     threads: Vec<usize>,
-    limits: Limits,
+    limits: SizeLimits,
     /// A rule to use in place of the user's.
     other_rule: Option<Rule>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> BenchPlan<'a> {
     /// The chosen engine from file to file, then the others that serve, then other rules.
-    pub fn summary(&self) -> Result<Vec<Task<'a>>> {
-        let mut first = self.first_task();
-        if self.file.is_none() {
-            first.stages = Some(&[Stage::Binary, Stage::Csv]);
-        }
-        let mut tasks = vec![first.clone()];
+    pub fn summary(&self) -> Result<Vec<Experiment<'a>>> {
+        let first = self.first_experiment();
+        let mut experiments = vec![first.clone()];
         if self.args.solving.engine.is_none() {
             // Tables are for queries that share their sources.
             let (subject, stages): (_, &[_]) = match self.file {
-                Some(_) => (first.subject, &[Stage::File]),
+                Some((path, queries)) => (Subject::File(path, queries), &[Stage::File]),
                 None => (self.generated(Workload::Grouped), &[Stage::Binary]),
             };
             for engine in self.table_engines() {
-                tasks.push(Task { subject, engine, stages: Some(stages), ..first.clone() });
+                experiments.push(Experiment { subject, engine, stages, ..first.clone() });
             }
         }
         if self.file.is_none() && self.args.solving.are_default() {
             for moves in OTHER_MOVES {
                 let other_rule = Some(Rule::parse(moves, self.rule.max())?);
-                tasks.push(Task { other_rule, stages: Some(&[Stage::Binary]), ..first.clone() });
+                experiments.push(Experiment {
+                    other_rule,
+                    stages: &[Stage::Binary],
+                    ..first.clone()
+                });
             }
         }
-        Ok(tasks)
+        Ok(experiments)
     }
 
     /// Each engine on each workload, at every stage, on one thread and on all.
-    pub fn grid(&self) -> Result<Vec<Task<'a>>> {
-        let first = self.first_task();
+    pub fn grid(&self) -> Result<Vec<Experiment<'a>>> {
         let subjects = match (self.file, self.args.shape.workload) {
             (None, None) => Workload::ALL.map(|workload| self.generated(workload)).to_vec(),
-            _ => vec![first.subject],
+            (None, Some(workload)) => vec![self.generated(workload)],
+            (Some((path, queries)), _) => vec![Subject::File(path, queries)],
         };
         let mut threads = vec![1, self.resources.threads()];
         threads.dedup();
-        let stages = Some(&[Stage::Kernel, Stage::Binary, Stage::Csv][..]);
-        let (engines, mut tasks) = (self.grid_engines()?, vec![]);
+        let stages = &[Stage::Kernel, Stage::Binary, Stage::Csv];
+        let (engines, mut experiments) = (self.grid_engines()?, vec![]);
         for subject in subjects {
             for &engine in &engines {
                 let threads = threads.clone();
-                tasks.push(Task {
+                experiments.push(Experiment {
                     subject,
                     engine,
                     stages,
@@ -103,45 +104,43 @@ impl<'a> Plan<'a> {
                 });
             }
         }
-        tasks.extend(self.file.map(|_| first));
-        Ok(tasks)
+        experiments.extend(self.file.map(|_| self.first_experiment()));
+        Ok(experiments)
     }
 
-    pub fn measure(&self, tasks: &[Task<'_>]) -> Result<Vec<Measurement>> {
+    pub fn measure(&self, experiments: &[Experiment<'_>]) -> Result<Vec<Measurement>> {
         let mut cases = vec![];
-        for task in tasks {
-            let other_settings = task.other_rule.as_ref().map(|rule| self.resources.solver(rule));
+        for experiment in experiments {
+            let other_settings =
+                experiment.other_rule.as_ref().map(|rule| self.resources.solver(rule));
             let bench = Bench {
-                rule: task.other_rule.as_ref().unwrap_or(self.rule),
+                rule: experiment.other_rule.as_ref().unwrap_or(self.rule),
                 settings: other_settings.as_ref().unwrap_or(self.settings),
-                threads: &task.threads,
+                threads: &experiment.threads,
                 memory: self.args.run.memory,
                 runs: self.args.runs,
-                time_per_run: task.limits.time_per_run,
-                max_rows: task.limits.max_rows,
+                time_per_run: experiment.limits.time_per_run,
+                max_rows: experiment.limits.max_rows,
                 solve: &|run| child::run(run, self.rule),
             };
-            cases.extend(match (task.stages, task.subject) {
-                (None, Subject::File(path, queries)) => {
-                    bench.measure_file(path, queries, task.engine)?
-                }
-                (stages, subject) => {
-                    bench.measure(subject, task.engine, stages.unwrap_or_default())?
-                }
-            });
+            cases.extend(bench.measure(
+                experiment.subject,
+                experiment.engine,
+                experiment.stages,
+            )?);
             self.resources.progress.advance(1);
         }
         Ok(cases)
     }
 
     /// The chosen engine on all threads, on the whole file or else on uniform queries.
-    fn first_task(&self) -> Task<'a> {
-        let subject = match self.file {
-            Some((path, queries)) => Subject::File(path, queries),
-            None => self.generated(Workload::Uniform),
+    fn first_experiment(&self) -> Experiment<'a> {
+        let (subject, stages): (_, &[_]) = match self.file {
+            Some((path, queries)) => (Subject::WholeFile(path, queries), &[Stage::File]),
+            None => (self.generated(Workload::Uniform), &[Stage::Binary, Stage::Csv]),
         };
         let (engine, threads) = (self.args.solving.engine(), vec![self.resources.threads()]);
-        Task { subject, engine, stages: None, threads, limits: SUMMARY, other_rule: None }
+        Experiment { subject, engine, stages, threads, limits: SUMMARY, other_rule: None }
     }
 
     /// The workload of the flags, or else this `default`.

@@ -1,12 +1,12 @@
 //! Sources against targets, with a colour for each value.
 
 use hideseek::Positions;
-use hideseek::lab::{Reading, Spacing, Survey};
+use hideseek::lab::{Spacing, Survey, SurveyValue};
 use plotters::prelude::*;
 
 use super::axis::Axis;
-use super::bitmap::Bitmap;
 use super::page::{self, FRAME_HEIGHT, FRAME_WIDTH, OVERFLOW, Page, UNREACHABLE};
+use super::raster::Raster;
 
 /// Draws all but the map and its colour bar, which it returns.
 pub fn draw<B: DrawingBackend>(
@@ -14,25 +14,25 @@ pub fn draw<B: DrawingBackend>(
     survey: &Survey,
     sources: &Positions,
     targets: Axis,
-) -> DrawResult<Vec<Bitmap>, B> {
+) -> DrawResult<Vec<Raster>, B> {
     let numbers = survey.sorted_numbers();
     let colours = Axis::colours(survey.quantity.name(), &numbers);
     let (rows, columns) = (survey.sources.len(), survey.targets.len());
     let column_at = |x: usize| x * columns / FRAME_WIDTH as usize;
     let frame = page::draw_frame(page, targets, source_axis(survey, sources))?;
-    let mut bitmaps = vec![Bitmap::covering(&frame, |x, y| {
-        let row = &survey.readings[y * rows / FRAME_HEIGHT as usize * columns..];
+    let mut rasters = vec![Raster::covering(&frame, |x, y| {
+        let row = &survey.values[y * rows / FRAME_HEIGHT as usize * columns..];
         blend(&row[column_at(x)..column_at(x + 1).max(column_at(x) + 1)], &colours)
     })];
 
     if !numbers.is_empty() {
         let bar = page::draw_colour_bar(page, colours)?;
         let top = f64::from(bar.plotting_area().dim_in_pixel().1 - 1);
-        bitmaps.push(Bitmap::covering(&bar, |_, y| colour(y as f64 / top)));
+        rasters.push(Raster::covering(&bar, |_, y| colour(y as f64 / top)));
     }
-    let has = |reading| survey.readings.contains(&reading);
-    page::draw_key(page, has(Reading::Unreachable), has(Reading::Overflow))?;
-    Ok(bitmaps)
+    let has = |value| survey.values.contains(&value);
+    page::draw_key(page, has(SurveyValue::Unreachable), has(SurveyValue::Overflow))?;
+    Ok(rasters)
 }
 
 fn source_axis(survey: &Survey, sources: &Positions) -> Axis {
@@ -46,10 +46,10 @@ fn source_axis(survey: &Survey, sources: &Positions) -> Axis {
 
 /// The colour of the mean of the numbers in a pixel. That softens the stripes which sampling makes
 /// where neighbouring targets differ.
-fn blend(readings: &[Reading], colours: &Axis) -> RGBColor {
-    let numbers = readings.iter().filter_map(|reading| reading.number());
+fn blend(values: &[SurveyValue], colours: &Axis) -> RGBColor {
+    let numbers = values.iter().filter_map(|value| value.number());
     match numbers.clone().count() {
-        0 if readings.contains(&Reading::Overflow) => OVERFLOW,
+        0 if values.contains(&SurveyValue::Overflow) => OVERFLOW,
         0 => UNREACHABLE,
         count => colour(numbers.map(|number| colours.share(number)).sum::<f64>() / count as f64),
     }

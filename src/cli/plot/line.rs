@@ -1,6 +1,6 @@
 //! The values from one source, against the targets.
 
-use hideseek::lab::{Reading, Survey};
+use hideseek::lab::{Survey, SurveyValue};
 use plotters::prelude::*;
 
 use super::axis::Axis;
@@ -56,21 +56,21 @@ pub fn draw<B: DrawingBackend>(
         chart.draw_series(LineSeries::new(points, LINE.filled()).point_size(dot_radius))?;
     }
     let has_unreachable = columns.iter().any(PixelColumn::is_unreachable);
-    page::draw_key(page, has_unreachable, survey.readings.contains(&Reading::Overflow))
+    page::draw_key(page, has_unreachable, survey.values.contains(&SurveyValue::Overflow))
 }
 
 fn pixel_columns(survey: &Survey, targets: &Axis) -> Vec<PixelColumn> {
     let x_of = |target: &u64| targets.map(target, (0, FRAME_WIDTH as i32 - 1));
-    let (mut columns, mut rest) = (vec![], &survey.readings[..]);
+    let (mut columns, mut rest) = (vec![], &survey.values[..]);
     for group in survey.targets.chunk_by(|a, b| x_of(a) == x_of(b)) {
-        let readings;
-        (readings, rest) = rest.split_at(group.len());
-        let numbers = readings.iter().filter_map(|reading| reading.number());
+        let values;
+        (values, rest) = rest.split_at(group.len());
+        let numbers = values.iter().filter_map(|value| value.number());
         let extremes = [numbers.clone().min(), numbers.max()].into_iter().flatten();
         columns.push(PixelColumn {
             x: x_of(&group[0]),
             extremes: extremes.map(|number| (group[0], number)).collect(),
-            has_overflow: readings.contains(&Reading::Overflow),
+            has_overflow: values.contains(&SurveyValue::Overflow),
         });
     }
     columns

@@ -1,11 +1,11 @@
 //! `hideseek plot`
 
 mod axis;
-mod bitmap;
 mod heat_map;
 mod line;
 mod page;
 mod picture;
+mod raster;
 mod ticks;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -13,9 +13,8 @@ use hideseek::io::{Endpoint, IoContext, Output, refuse_overlap};
 use hideseek::lab::{Quantity, Survey};
 use hideseek::{Error, Positions, Result, Solver};
 
-use super::flags::{RunFlags, endpoint_parser};
+use super::flags::{RunFlags, SolvingFlags, endpoint_parser, parse_sources};
 use super::progress::Goal;
-use super::rule_flags::{SolvingFlags, parse_sources};
 use page::{Captions, FRAME_HEIGHT, FRAME_WIDTH};
 use picture::Picture;
 

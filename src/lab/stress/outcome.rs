@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
-use super::program::{Ending, Finished, MAX_OUTPUT_BYTES};
+use super::program::{Finished, MAX_OUTPUT_BYTES, Termination};
 use crate::error::Result;
 use crate::formats::AnswerReader;
 use crate::game::{Pair, Rule};
@@ -58,19 +58,19 @@ pub struct Question<'a> {
 
 impl Question<'_> {
     pub fn grade(&self, run: Finished) -> Graded {
-        let (outcome, got) = match run.ending {
-            Ending::Exited(status) if status.success() => self.grade_output(run.stdout),
-            Ending::Exited(status) => {
+        let (outcome, got) = match run.termination {
+            Termination::Exited(status) if status.success() => self.grade_output(run.stdout),
+            Termination::Exited(status) => {
                 let cause = match status.signal() {
                     Some(signal) => format!("signal {signal}"),
                     None => format!("exit code {}", status.code().unwrap_or(-1)),
                 };
                 (Outcome::Crashed, format!("a crash with {cause}{}", last_error_line(&run.stderr)))
             }
-            Ending::TimedOut | Ending::Interrupted => {
+            Termination::TimedOut | Termination::Interrupted => {
                 (Outcome::TimedOut, format!("no exit within {:?}", self.timeout))
             }
-            Ending::TooMuchOutput => {
+            Termination::TooMuchOutput => {
                 let (limit, start) = (MAX_OUTPUT_BYTES >> 20, quote(&run.stdout));
                 (Outcome::Wrong, format!("over {limit} MiB of output: {start}"))
             }

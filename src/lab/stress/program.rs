@@ -35,7 +35,7 @@ pub struct Program {
 
 /// What one run did.
 pub struct Finished {
-    pub ending: Ending,
+    pub termination: Termination,
     pub stdout: Vec<u8>,
     /// Only the last bytes.
     pub stderr: Vec<u8>,
@@ -43,7 +43,7 @@ pub struct Finished {
 
 /// Why a run is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum Termination {
     Exited(ExitStatus),
     TimedOut,
     TooMuchOutput,
@@ -77,20 +77,20 @@ impl Program {
             let has_read = read_any([&mut stdout, &mut stderr], pause)?;
             stderr.bytes.drain(..stderr.bytes.len().saturating_sub(KEPT_ERROR_BYTES));
             if signals.is_signalled() {
-                break Some(Ending::Interrupted);
+                break Some(Termination::Interrupted);
             } else if stdout.bytes.len() > MAX_OUTPUT_BYTES {
-                break Some(Ending::TooMuchOutput);
+                break Some(Termination::TooMuchOutput);
             } else if has_exited && !has_read {
                 break None;
             } else if has_exited && exit_seen.is_none() {
                 exit_seen = Some(Instant::now());
             } else if is_late {
-                break Some(Ending::TimedOut);
+                break Some(Termination::TimedOut);
             }
         };
         let status = group.end()?;
-        let ending = stopped.unwrap_or(Ending::Exited(status));
-        Ok(Finished { ending, stdout: stdout.bytes, stderr: stderr.bytes })
+        let termination = stopped.unwrap_or(Termination::Exited(status));
+        Ok(Finished { termination, stdout: stdout.bytes, stderr: stderr.bytes })
     }
 }
 

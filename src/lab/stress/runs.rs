@@ -1,20 +1,18 @@
 //! Runs a program on many queries in parallel, and counts the outcomes.
 
-use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use super::outcome::{Graded, Outcome, Question};
-use super::program::{Ending, Program};
+use super::program::{Program, Termination};
 use crate::error::{Error, IoContext, Result};
 use crate::game::{Pair, Query};
 use crate::io::SignalGuard;
 use crate::job::route_text;
 use crate::observer::Observer;
 use crate::rows::{Field, FixedEnd, Row};
-use crate::solver::Solver;
+use crate::solver::{Solver, Threads};
 
 /// How many queries are solved at a time, before the program is run on them.
 const BATCH_QUERIES: usize = 1024;
@@ -86,9 +84,7 @@ impl Stress<'_> {
         let mut answers = vec![[0i64; 2]; queries.len()];
         self.solver.solve_batch(queries, &mut answers[..], &()).map_err(Error::flattened)?;
 
-        let threads = self.threads.min(queries.len()).max(1);
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| Error::threads(threads, io::Error::other(error)))?;
+        let threads = Threads::private(self.threads.min(queries.len()).max(1));
         let signals = SignalGuard::acquire();
         let is_last = |run: &Result<Graded>| match run {
             Ok(run) => until == Until::FirstFailure && run.outcome.is_failure(),
@@ -102,7 +98,8 @@ impl Stress<'_> {
         };
         // The bridge starts the runs in order, so all those before the last one are made.
         let indexes = (0..queries.len()).take_while(|_| !has_last.load(SeqCst));
-        let mut runs: Vec<_> = pool.install(|| indexes.par_bridge().map(run_at).collect());
+        let mut runs: Vec<_> =
+            threads.install(|| Ok(indexes.par_bridge().map(run_at).collect()))?;
         runs.sort_by_key(|&(index, _)| index);
         if let Some(last) = runs.iter().position(|(_, run)| is_last(run)) {
             runs.truncate(last + 1);
@@ -119,10 +116,10 @@ impl Stress<'_> {
         let ([n, k], [steps, ways]) = (query, answer);
         let run = self.program.run(format!("{n} {k}\n").as_bytes(), signals);
         let run = run.cannot("run", self.program.command[0].display())?;
-        if run.ending == Ending::Interrupted {
+        if run.termination == Termination::Interrupted {
             return Err(Error::Cancelled);
         }
-        if run.ending == Ending::TooMuchOutput && self.fields.contains(&Field::Route) {
+        if run.termination == Termination::TooMuchOutput && self.fields.contains(&Field::Route) {
             // It is not the program's fault if the right route is too long as well.
             route_text(self.solver, Query::new(n, k))?;
         }

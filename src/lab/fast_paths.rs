@@ -1,4 +1,4 @@
-//! Holds the fast parsers against their plain twins, for the property tests and the fuzzers.
+//! Compares the fast parsers with the general one, for the property tests and the fuzzers.
 
 use std::io::{self, Cursor, Read};
 
@@ -11,7 +11,7 @@ use crate::rows::{
 };
 use crate::simd::Simd;
 
-/// What a file turned out to hold, with every line counted from its start.
+/// All that was read from a file. Lines are counted from the start of the file.
 #[derive(Debug, Default, PartialEq, Eq)]
 struct Content {
     queries: Vec<Option<Pair<u64>>>,
@@ -19,17 +19,17 @@ struct Content {
     lines: Vec<u64>,
     /// The queries and their kept cells, as CSV.
     written: Vec<u8>,
-    /// The queries before each, its line, and the reason.
+    /// For each rejected row: how many queries come before it, its line, and the reason.
     rejects: Vec<(usize, u64, Diagnostic)>,
-    /// The row numbers taken, by empty rows too.
+    /// How many rows got a number. Empty rows get one too.
     rows: u64,
     skipped: Vec<u64>,
     warnings: Vec<Warning>,
     error: Option<String>,
 }
 
-/// Panics unless every path, on `file` arriving and cut `chunk_bytes` at a time, finds what the
-/// plain path finds in it whole. The bits of `settings` vary the options.
+/// Panics unless every parser reads `file` as the general one does, both in large chunks and in
+/// chunks of `chunk_bytes`. The bits of `settings` vary the options.
 pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
     let is_set = |bit: u8| settings >> bit & 1 == 1;
     let text = TextOptions {

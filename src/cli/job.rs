@@ -1,6 +1,5 @@
-//! What `solve` and `convert` share: one pass from a query file to an output, row by row.
+//! What `solve` and `convert` share: the job that takes each row of a query file to an output.
 
-use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
 use hideseek::job::{Job, RejectLog, Report, Resources};
 use hideseek::rows::{Keep, ReadOptions, WriteOptions};
@@ -12,7 +11,7 @@ use super::progress::Goal;
 use super::remedies::describe;
 
 #[derive(clap::Args)]
-pub struct RowFlags {
+pub struct JobFlags {
     /// The queries: files, or directories of parts, in any mix of formats
     #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::AnyPath, default_value = "-")]
     input: Vec<Endpoint>,
@@ -37,7 +36,7 @@ pub struct RowFlags {
     pub run: RunFlags,
 }
 
-impl RowFlags {
+impl JobFlags {
     /// For one input, with no rejects and no kept columns.
     pub fn plain(input: Endpoint, from: InputFlags, run: RunFlags) -> Self {
         Self { input: vec![input], rejects: None, keep: None, verbatim: false, from, run }
@@ -48,14 +47,15 @@ impl RowFlags {
         Parts::list(&self.input)
     }
 
-    /// Refuses flags that cannot go together, and outputs that would overwrite an input or one of `others`.
+    /// Refuses flags that cannot go together, and outputs that would overwrite a part or one of the
+    /// `other_inputs`.
     pub fn refuse_conflicts(
         &self,
         parts: &Parts,
         to: &OutputFlags,
-        others: &[Endpoint],
+        other_inputs: &[Endpoint],
     ) -> Result<()> {
-        let format: Format = to.format()?;
+        let format = to.format()?;
         if self.keep.is_some() && !format.has_named_columns() {
             return Err(Error::Usage(format!(
                 "--keep needs named columns, as in csv or parquet, not {format}"
@@ -65,12 +65,12 @@ impl RowFlags {
             return Err(Error::Usage("the output and the rejects cannot both go to stdout".into()));
         }
         refuse_overlap(
-            others.iter().chain(&parts.files),
+            other_inputs.iter().chain(&parts.files),
             [&to.output].into_iter().chain(&self.rejects),
         )
     }
 
-    /// Writes every row to the output, answered if there is a `solver`, and says what was not plain.
+    /// Writes every row to the output, answered if there is a `solver`, and prints the warnings.
     pub fn run_job(
         &self,
         parts: &Parts,
@@ -119,7 +119,7 @@ impl RowFlags {
         }
     }
 
-    /// `done` is what happened to the good rows.
+    /// Prints the warnings and the count of rejects. `done` says what happened to the good rows.
     fn print_remarks(&self, report: &Report, done: &str) {
         self.run.warn_of_input(&report.warnings());
         let &Report { answered, missing, rejected, formulas, .. } = report;

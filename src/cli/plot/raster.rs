@@ -7,14 +7,14 @@ use plotters::prelude::*;
 
 use super::page::Chart;
 
-pub struct Bitmap {
+pub struct Raster {
     pub top_left: (i32, i32),
     pub size: (u32, u32),
     /// Three bytes for each pixel, row by row from the top.
     pub pixels: Vec<u8>,
 }
 
-impl Bitmap {
+impl Raster {
     /// Covers `chart`. `colour_at` takes the column and the row of a pixel, from the bottom left.
     pub fn covering<B: DrawingBackend>(
         chart: &Chart<'_, B>,

@@ -1,0 +1,131 @@
+//! The flags that say how to read the queries.
+
+use hideseek::formats::{Format, QueryReader};
+use hideseek::internals::Pair;
+use hideseek::io::Parts;
+use hideseek::job::for_each_query;
+use hideseek::rows::{Column, FixedEnd, ReadOptions, TextOptions};
+use hideseek::units::parse_count;
+use hideseek::{Error, Result, Rule};
+
+use super::run::RunFlags;
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Input")]
+pub struct InputFlags {
+    /// The format of the queries: csv, tsv, judge, bin32, bin64, npy, parquet, arrow or xlsx
+    /// [default: by extension, then content]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<Format>,
+
+    /// The columns of N and K, by name or by number from 1; with --source or --target, one column
+    #[arg(long, value_name = "A,B", value_parser = parse_columns)]
+    columns: Option<ColumnList>,
+
+    /// Start every query at N; the input holds only the targets
+    #[arg(long, value_name = "N", value_parser = parse_count, conflicts_with = "target")]
+    source: Option<u64>,
+
+    /// End every query at K; the input holds only the sources
+    #[arg(long, value_name = "K", value_parser = parse_count)]
+    target: Option<u64>,
+
+    /// The first line is the number of queries: of the input with --source or --target, and of
+    /// what `convert --to judge` writes
+    #[arg(long)]
+    pub count_line: bool,
+
+    /// The separator: one character, `tab` or `space` [default: detected]
+    #[arg(long, value_name = "C", value_parser = TextOptions::parse_delimiter)]
+    delimiter: Option<u8>,
+
+    /// The decimal mark; the other one separates thousands
+    #[arg(long, value_name = "C", value_parser = [".", ","])]
+    decimal: Option<String>,
+
+    /// Whether the input has a header [default: detected]
+    #[arg(long, value_parser = ["yes", "no"], value_name = "yes|no", hide_possible_values = true)]
+    header: Option<String>,
+
+    /// The sheet of an xlsx workbook [default: the first with cells]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+
+    /// Read the input instead of mapping it
+    #[arg(long)]
+    no_mmap: bool,
+}
+
+impl InputFlags {
+    /// As if `--from` were the only flag given.
+    pub fn of_format(format: Format) -> Self {
+        Self { from: Some(format), ..Self::default() }
+    }
+
+    pub fn fixed_end(&self) -> Option<FixedEnd> {
+        self.source.map(FixedEnd::Source).or(self.target.map(FixedEnd::Target))
+    }
+
+    fn columns(&self) -> Result<Option<[Column; 2]>> {
+        let Some(ColumnList(columns)) = &self.columns else { return Ok(None) };
+        let problem = match (&columns[..], self.fixed_end()) {
+            ([n, k], None) => return Ok(Some([n.clone(), k.clone()])),
+            ([only], Some(_)) => return Ok(Some([only.clone(), only.clone()])),
+            (_, None) => "give two columns, such as from,to or 2,3",
+            (_, Some(_)) => "with --source or --target, give one column",
+        };
+        Err(Error::Usage(format!("bad --columns: {problem}")))
+    }
+
+    pub fn options(&self, run: &RunFlags) -> Result<ReadOptions> {
+        let text = TextOptions {
+            columns: self.columns()?,
+            delimiter: self.delimiter,
+            decimal: self.decimal.as_ref().and_then(|mark| mark.bytes().next()),
+            header: self.header.as_ref().map(|answer| answer == "yes"),
+        };
+        Ok(ReadOptions {
+            text,
+            fixed: self.fixed_end(),
+            has_count_line: self.count_line,
+            sheet: self.sheet.clone(),
+            memory: run.memory,
+            no_mmap: self.no_mmap,
+            ..ReadOptions::default()
+        })
+    }
+
+    /// Opens the queries, and warns of what was left out or had to be assumed.
+    pub fn open(
+        &self,
+        parts: &Parts,
+        options: &ReadOptions,
+        rule: &Rule,
+        run: &RunFlags,
+    ) -> Result<QueryReader> {
+        for path in &parts.hidden {
+            run.warn(format_args!("{} is hidden, so it is not read", path.display()));
+        }
+        let reader =
+            QueryReader::open_parts(parts, self.from, options, rule.board().min()..=rule.max())?;
+        run.warn_of_input(&reader.schema.warnings);
+        Ok(reader)
+    }
+
+    /// Reads all the queries of `parts` into memory.
+    pub fn load(&self, parts: &Parts, rule: &Rule, run: &RunFlags) -> Result<Vec<Pair<u64>>> {
+        let reader = self.open(parts, &self.options(run)?, rule, run)?;
+        let mut queries = vec![];
+        let report = for_each_query(reader, rule, &run.resources(), |query| queries.push(query))?;
+        run.warn_of_input(&report.warnings());
+        Ok(queries)
+    }
+}
+
+/// The value of `--columns`. With a bare `Vec`, clap would let the flag be repeated.
+#[derive(Clone)]
+struct ColumnList(Vec<Column>);
+
+fn parse_columns(text: &str) -> Result<ColumnList, String> {
+    text.split(',').map(str::parse).collect::<Result<_, _>>().map(ColumnList)
+}
