@@ -2,9 +2,9 @@
 
 use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
-use hideseek::job::{Export, Precompute, sources_of, sources_to_npy};
+use hideseek::job::{Precompute, sources_of, sources_to_npy};
 use hideseek::units::Bytes;
-use hideseek::{Engine, Error, Result, Rule};
+use hideseek::{Engine, Error, Result};
 
 use super::flags::{
     InputFlags, ModuloFlag, RuleFlags, RunFlags, endpoint_parser, engine_parser, parse_sources,
@@ -51,11 +51,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let (rule, resources) = (self.rule.rule()?, self.run.resources());
-        let export = self.export(&rule)?;
-        let labels = match export {
-            Export::Rows(format, _) if format == Format::NPY => Some(self.sources_file()?),
-            _ => None,
-        };
+        let format = self.format()?;
+        let labels = if format == Some(Format::NPY) { Some(self.sources_file()?) } else { None };
         let mut inputs = self.rule.files();
         let mut queries = None;
         if let Some(endpoint) = &self.sources_from {
@@ -67,7 +64,7 @@ impl Args {
         let mut output = self.run.create_output(&self.output)?;
         let mut labels = labels.as_ref().map(Output::create).transpose()?;
         let settings = self.counting.apply(resources.solver(&rule));
-        let mut precompute = Precompute::new(settings.engine(self.engine), export)?;
+        let mut precompute = Precompute::new(settings.engine(self.engine), format)?;
         let sources = match (&queries, &self.sources) {
             (Some(parts), _) => {
                 let reader =
@@ -85,7 +82,8 @@ impl Args {
         let size = Bytes(precompute.expected_size(&sources, &output)?);
         if !self.run.quiet {
             let (tables, name) = (counted(sources.count(), "table"), output.name());
-            let is_compressed = self.output.compression().is_some() || precompute.is_packed();
+            let is_compressed = self.output.compression().is_some()
+                || format.is_some_and(Format::has_typed_columns);
             let unless = if is_compressed { " before compression" } else { "" };
             say(format_args!("writing {tables} to {name}: about {size}{unless}"));
         }
@@ -101,7 +99,8 @@ impl Args {
         Ok(())
     }
 
-    fn export(&self, rule: &Rule) -> Result<Export> {
+    /// `None` stands for `.hst`.
+    fn format(&self) -> Result<Option<Format>> {
         let format = match (self.to.as_deref(), self.output.extension().as_deref()) {
             (Some("hst"), _) | (None, Some("hst")) => None,
             (Some(name), _) => {
@@ -119,7 +118,7 @@ impl Args {
                 "an .hst file holds exact counts; give --modulo to the command that reads it";
             return Err(Error::Usage(problem.into()));
         }
-        Ok(format.map_or(Export::TableFile, |format| Export::rows(format, rule)))
+        Ok(format)
     }
 
     /// `tables.sources.npy` for `tables.npy`, and for `tables.npy.gz` too.

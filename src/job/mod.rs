@@ -2,7 +2,6 @@
 
 mod check;
 mod delivery;
-mod export;
 mod file_stream;
 mod grading;
 mod input_tally;
@@ -11,12 +10,12 @@ mod render;
 mod resources;
 mod route_text;
 mod run;
+mod table_encoder;
 
 pub use check::{Grade, check};
 pub use delivery::{RejectLog, Report};
-pub use export::{Export, sources_to_npy};
 pub use grading::{Attempt, Verdict};
-pub use precompute::Precompute;
+pub use precompute::{Precompute, sources_to_npy};
 pub use resources::{Progress, Resources};
 pub use route_text::route_text;
 pub use run::{Job, for_each_query, sources_of};

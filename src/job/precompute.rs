@@ -1,17 +1,18 @@
 //! Builds whole tables in parallel and streams them to a file, in the order of their sources.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use super::export::{Export, TableEncoder, write_options};
 use super::resources::Progress;
+use super::table_encoder::TableEncoder;
 use crate::error::{Error, Remedy, Result};
-use crate::formats::Writer;
+use crate::formats::{Encoder, Format, npy};
 use crate::game::Positions;
 use crate::io::Output;
 use crate::observer::Observer;
+use crate::rows::WriteOptions;
 use crate::solver::{Solver, SolverBuilder, Table, TableBuilder, Threads, for_each_in_order};
-use crate::store::{Entry, Index};
+use crate::store::{self, Index};
 use crate::sync::lock;
 use crate::units::Bytes;
 
@@ -23,14 +24,15 @@ const TABLES_PER_SAMPLE: u64 = 16;
 pub struct Precompute {
     solver: Solver,
     builder: TableBuilder,
-    export: Export,
+    /// A format of answers, with one row for each source and target. `None` is our own `.hst`.
+    format: Option<Format>,
     /// The tables that were built for the estimate, until their turn comes.
     samples: HashMap<u64, Table>,
 }
 
 impl Precompute {
     /// Refuses settings under which no table can be built.
-    pub fn new(settings: SolverBuilder, export: Export) -> Result<Self> {
+    pub fn new(settings: SolverBuilder, format: Option<Format>) -> Result<Self> {
         let solver = settings.build().map_err(|error| match error {
             // An engine that needs no table would be no help here.
             Error::Memory { what, needed, available, .. } => {
@@ -38,12 +40,7 @@ impl Precompute {
             }
             other => other,
         })?;
-        Ok(Self { builder: solver.table_builder()?, solver, export, samples: HashMap::new() })
-    }
-
-    /// Whether the format packs its values, so that the file may be far smaller than expected.
-    pub fn is_packed(&self) -> bool {
-        self.export.unpacked_row_bytes().is_some()
+        Ok(Self { builder: solver.table_builder()?, solver, format, samples: HashMap::new() })
     }
 
     /// Estimates the size of the file from a few of its tables, and refuses one that `output` has
@@ -51,20 +48,23 @@ impl Precompute {
     pub fn expected_size(&mut self, sources: &Positions, output: &Output) -> Result<u64> {
         let (rule, tables) = (self.solver.rule(), sources.count());
         let rows = tables.saturating_mul(rule.board().cells());
-        if let Some(row_bytes) = self.export.unpacked_row_bytes() {
-            return Ok(rows.saturating_mul(row_bytes));
+        if let Some(format) = self.format.filter(|format| format.has_typed_columns()) {
+            // Its writer compresses the values, so only their size before that is known.
+            let value_bytes = if rule.has_narrow_answers() { 4 } else { 8 };
+            return Ok(rows.saturating_mul(value_bytes * format.default_fields().len() as u64));
         }
         check_room(output, rows, "at least")?;
 
         let samples = (tables / TABLES_PER_SAMPLE).clamp(1, MAX_SAMPLES);
         let spacing = (tables / samples).max(1) as usize;
-        let (mut builder, mut encoder) = (self.builder.clone(), TableEncoder::new(&self.export));
+        let (mut builder, mut encoder) =
+            (self.builder.clone(), TableEncoder::new(self.row_encoder()));
         let (mut sampled_bytes, mut room) = (0, self.solver.spare_bytes());
         for source in sources.iter().skip(spacing / 2).step_by(spacing).take(samples as usize) {
             let table = builder.build(source)?;
             encoder.start(&table)?;
-            encoder.finish(&table, 0, |bytes| {
-                sampled_bytes += bytes.len() as u64;
+            encoder.finish(&table, |stretch| {
+                sampled_bytes += stretch.bytes().len() as u64;
                 Ok(())
             })?;
             if table.packed.bytes() <= room || tables == 1 {
@@ -72,61 +72,105 @@ impl Precompute {
                 self.samples.insert(source, table);
             }
         }
-        let size = sampled_bytes / samples * tables + self.export.overhead(rule, tables);
+        let index_bytes = if self.format.is_none() { Index::size(tables) } else { 0 };
+        let size =
+            sampled_bytes / samples * tables + self.header(tables).len() as u64 + index_bytes;
         check_room(output, size, "about").map(|()| size)
     }
 
     /// Writes the file; progress counts tables. Returns whether some count was written as -1.
     pub fn write(
-        self,
+        mut self,
         sources: &Positions,
         output: &mut Output,
         progress: &Progress,
     ) -> Result<bool> {
-        let rule = self.solver.rule();
-        let (export, mut sink) = match self.export {
-            Export::Typed { format, .. } => {
-                let writer = format.writer(output, &write_options(format, rule))?;
-                (Export::Rows(format, writer.encoder()), TableOutput::Rows(writer))
-            }
-            export => {
-                let header = export.header(rule, sources.count());
-                output.write(&header)?;
-                (
-                    export,
-                    TableOutput::Bytes { output, offset: header.len() as u64, entries: vec![] },
-                )
-            }
-        };
-        let (samples, mut ways_overflowed) = (Mutex::new(self.samples), false);
+        if let Some(format) = self.format.filter(|format| format.has_typed_columns()) {
+            let mut writer = format.writer(output, &self.write_options(format))?;
+            let ways_overflowed = self.for_each_table(
+                sources,
+                Some(writer.encoder()),
+                progress,
+                |table, encoder| encoder.finish(table, |stretch| writer.write(&mut stretch.rows)),
+            )?;
+            writer.finish(sources.count() * self.solver.rule().board().cells())?;
+            return Ok(ways_overflowed);
+        }
+
+        let header = self.header(sources.count());
+        output.write(&header)?;
+        let (mut offset, mut entries) = (header.len() as u64, vec![]);
+        let ways_overflowed =
+            self.for_each_table(sources, self.row_encoder(), progress, |table, encoder| {
+                let start = offset;
+                encoder.finish(table, |stretch| {
+                    offset += stretch.bytes().len() as u64;
+                    output.write(stretch.bytes())
+                })?;
+                entries.push(encoder.entry(table.source(), start));
+                Ok(())
+            })?;
+        if self.format.is_none() {
+            output.write(&Index::encode(&entries))?;
+        }
+        Ok(ways_overflowed)
+    }
+
+    /// Builds the tables and starts encoding them in parallel, and hands each to `write` in order.
+    fn for_each_table(
+        &mut self,
+        sources: &Positions,
+        row_encoder: Option<Arc<dyn Encoder>>,
+        progress: &Progress,
+        mut write: impl FnMut(&Table, &mut TableEncoder) -> Result<()> + Send,
+    ) -> Result<bool> {
+        let (samples, mut ways_overflowed) = (Mutex::new(&mut self.samples), false);
         for_each_in_order(
             &Threads::private(self.solver.max_table_builders()),
             sources.iter(),
-            || Worker { builder: self.builder.clone(), encoder: TableEncoder::new(&export) },
-            |worker, source| {
+            || (self.builder.clone(), TableEncoder::new(row_encoder.clone())),
+            |(builder, encoder), source| {
                 let sample = lock(&samples).remove(&source);
-                let table = sample.map_or_else(|| worker.builder.build(source), Ok)?;
-                worker.encoder.start(&table)?;
+                let table = sample.map_or_else(|| builder.build(source), Ok)?;
+                encoder.start(&table)?;
                 Ok(table)
             },
-            |worker, table| {
-                sink.write(&table, &mut worker.encoder)?;
-                ways_overflowed |= worker.encoder.ways_overflowed;
+            |(_, encoder), table| {
+                write(&table, encoder)?;
+                ways_overflowed |= encoder.ways_overflowed;
                 progress.advance(1);
                 Ok(())
             },
         )?;
-        match sink {
-            TableOutput::Rows(mut writer) => {
-                writer.finish(sources.count() * rule.board().cells())?
-            }
-            TableOutput::Bytes { output, entries, .. } if matches!(export, Export::TableFile) => {
-                output.write(&Index::encode(&entries))?
-            }
-            TableOutput::Bytes { .. } => {}
-        }
         Ok(ways_overflowed)
     }
+
+    /// What comes before the tables. They are rows as `solve` writes them, except that `npy` has an
+    /// axis for the sources and one for the targets.
+    fn header(&self, tables: u64) -> Vec<u8> {
+        let rule = self.solver.rule();
+        let Some(format) = self.format else { return store::header(rule, tables) };
+        let options = self.write_options(format);
+        if format == Format::NPY {
+            return npy::array_header(&options, &[tables, rule.board().cells(), 2]);
+        }
+        format.encoder(&options).header(0).as_bytes().to_vec()
+    }
+
+    fn row_encoder(&self) -> Option<Arc<dyn Encoder>> {
+        self.format.map(|format| format.encoder(&self.write_options(format)))
+    }
+
+    fn write_options(&self, format: Format) -> WriteOptions {
+        WriteOptions::answers(format.default_fields(), self.solver.rule(), true)
+    }
+}
+
+/// The `.npy` array that labels the first axis of exported tables.
+pub fn sources_to_npy(sources: &Positions) -> Vec<u8> {
+    let mut bytes = npy::header("<i8", &[sources.count()]);
+    bytes.extend(sources.iter().flat_map(u64::to_le_bytes));
+    bytes
 }
 
 /// `how` says whether `size` is a bound or an estimate.
@@ -137,32 +181,4 @@ fn check_room(output: &Output, size: u64, how: &str) -> Result<()> {
         "the tables take {how} {size}, and the disk has {free} free; ask for fewer sources"
     );
     Err(Error::data(output.name(), problem))
-}
-
-/// One thread's table and buffers.
-struct Worker<'a> {
-    builder: TableBuilder,
-    encoder: TableEncoder<'a>,
-}
-
-/// The file so far.
-enum TableOutput<'a> {
-    Bytes { output: &'a mut Output, offset: u64, entries: Vec<Entry> },
-    Rows(Box<dyn Writer + 'a>),
-}
-
-impl TableOutput<'_> {
-    /// Adds the table that `encoder` has started.
-    fn write(&mut self, table: &Table, encoder: &mut TableEncoder<'_>) -> Result<()> {
-        match self {
-            Self::Bytes { output, offset, entries } => {
-                entries.push(encoder.finish(table, *offset, |bytes| {
-                    *offset += bytes.len() as u64;
-                    output.write(bytes)
-                })?);
-                Ok(())
-            }
-            Self::Rows(writer) => encoder.finish_rows(table, &mut **writer),
-        }
-    }
 }
