@@ -37,9 +37,7 @@ impl Args {
         let (version, rule, tables) = (file.version(), file.rule(), file.sources().len());
         if self.verify {
             let resources = self.run.resources();
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(resources.threads()).build();
-            let pool = pool.map_err(std::io::Error::other).cannot("start", "threads")?;
-            let verify = || pool.install(|| file.verify_observed(&resources.progress));
+            let verify = || resources.in_pool(|| file.verify_observed(&resources.progress));
             self.run.with_bar(&resources, Goal::Count(tables as u64, "tables"), None, verify)?;
         }
         let size = self.file.metadata().cannot("read", self.file.display())?.len();

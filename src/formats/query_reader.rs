@@ -9,7 +9,7 @@ use super::parts::{LaterSchemas, PartOpener};
 use super::reader::{ChunkSize, Next, RawChunk, Reader};
 use super::sniff;
 use crate::error::Result;
-use crate::io::{Endpoint, Input, InputHandle, Parts};
+use crate::io::{Input, InputHandle, Parts};
 use crate::rows::{InputPart, ReadOptions, Schema};
 
 /// A chunk of text has this many bytes for each row asked for.
@@ -33,20 +33,10 @@ pub struct QueryReader {
 }
 
 impl QueryReader {
-    /// Opens `endpoint`, in the format `chosen` or else detected, and reads as far as its first
-    /// data row. A position outside `board` makes a bad row.
+    /// Opens the first of `parts`, in the format `chosen` or else detected, and reads as far as its
+    /// first data row. Each of the others is opened when it is reached. A position outside `board`
+    /// makes a bad row.
     pub fn open(
-        endpoint: &Endpoint,
-        chosen: Option<Format>,
-        options: &ReadOptions,
-        board: RangeInclusive<u64>,
-    ) -> Result<Self> {
-        let parts = Parts { files: vec![endpoint.clone()], ..Parts::default() };
-        Self::open_parts(&parts, chosen, options, board)
-    }
-
-    /// As [`Self::open`], for the first of `parts`. Each of the others is opened when it is reached.
-    pub fn open_parts(
         parts: &Parts,
         chosen: Option<Format>,
         options: &ReadOptions,

@@ -3,14 +3,18 @@
 use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::error::Result;
 use crate::game::Rule;
 use crate::observer::Observer;
-use crate::solver::{Budget, Solver, SolverBuilder};
+use crate::solver::budget::{self, Budget};
+use crate::solver::{Solver, SolverBuilder, Threads};
 
 /// Threads and memory.
 #[derive(Debug)]
 pub struct Resources {
     budget: Budget,
+    /// How many threads may compress the output.
+    pub compressing_threads: usize,
     /// How far the current job is.
     pub progress: Progress,
 }
@@ -18,7 +22,9 @@ pub struct Resources {
 impl Resources {
     /// Up to `threads` threads (default: one for each core), as far as `memory` bytes can feed them.
     pub fn new(threads: Option<NonZero<usize>>, memory: u64) -> Self {
-        Self { budget: Budget::of_process(memory, threads), progress: Progress::default() }
+        let budget = Budget::of_process(memory, threads);
+        let compressing_threads = budget::compressing_threads(memory, budget.threads);
+        Self { budget, compressing_threads, progress: Progress::default() }
     }
 
     /// The threads that may work at once.
@@ -29,6 +35,11 @@ impl Resources {
     /// What the program itself leaves of the memory, and how that is divided.
     pub(crate) fn budget(&self) -> Budget {
         self.budget
+    }
+
+    /// Runs `work` so that its parallel iterators keep to these threads.
+    pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        Threads::private(self.threads()).install(work)
     }
 
     /// Starts a solver that keeps to these resources.

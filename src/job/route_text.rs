@@ -3,7 +3,8 @@
 use crate::error::{Error, Failure, Remedy, Result};
 use crate::game::{Board, Pair, Query, Word};
 use crate::rows::Notes;
-use crate::solver::{Budget, Solver};
+use crate::solver::Solver;
+use crate::solver::budget::Budget;
 
 /// Any route of the default board fits, and so does its row in the limit for a row that is read.
 const MAX_ROUTE_BYTES: u64 = 1_000_000;

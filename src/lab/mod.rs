@@ -2,7 +2,6 @@
 
 mod bench;
 mod expected;
-mod fast_paths;
 mod findings;
 mod machine;
 mod measurement;
@@ -20,7 +19,6 @@ mod walk;
 mod workload;
 
 pub use bench::{Bench, EndToEnd, Subject};
-pub use fast_paths::agree_on;
 pub use findings::{Findings, Mismatch};
 pub use machine::{Machine, peak_memory};
 pub use measurement::{Footprint, Measurement, Stage};

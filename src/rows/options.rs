@@ -9,8 +9,7 @@ use super::names::{Column, Names, Roles};
 use crate::error::Diagnostic;
 use crate::game::Rule;
 use crate::simd::Simd;
-
-const DEFAULT_MEMORY: u64 = 512 << 20;
+use crate::solver::budget::DEFAULT_MEMORY;
 
 /// How to read a query file. The default detects everything and stops at the first bad row.
 #[derive(Clone, Debug)]

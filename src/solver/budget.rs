@@ -11,6 +11,9 @@ const PROGRAM_BYTES: u64 = 14 << 20;
 /// One chunk of a file in all its forms, at worst, with a thread's stack.
 const THREAD_BYTES: u64 = 3 << 20;
 
+/// A thread that compresses takes about 2 MiB, and together they must be a small part of the memory.
+const MEMORY_PER_COMPRESSING_THREAD: u64 = 32 << 20;
+
 /// `direct` streams in little memory, whatever the budget.
 const MAX_SHARED_BYTES: u64 = 32 << 20;
 
@@ -105,6 +108,22 @@ impl RowMemory {
     pub fn rows(self, cache_bytes: u64) -> u64 {
         self.0 - cache_bytes.min(self.0 / 2)
     }
+}
+
+/// The most of a process's `memory` that a reader may fill with something that it must load whole,
+/// such as a batch of Arrow or the text of a workbook.
+pub fn loaded_whole(memory: u64) -> u64 {
+    memory / 2
+}
+
+/// The same for one of several things that it holds at once, such as the pages of Parquet.
+pub fn one_of_several(memory: u64) -> u64 {
+    memory / 4
+}
+
+/// How many of a process's `threads` may compress its output.
+pub fn compressing_threads(memory: u64, threads: usize) -> usize {
+    (memory / MEMORY_PER_COMPRESSING_THREAD).clamp(1, threads as u64) as usize
 }
 
 /// Memory that is too small for its `overhead` still gives a quarter to the work.

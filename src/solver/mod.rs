@@ -7,11 +7,11 @@
 //! | [`plan`] | the choice between the two |
 //! | [`driver`] | how rows get in and answers get out, within the memory |
 
-// The driver's half for streams has no caller without files.
-#![cfg_attr(not(feature = "files"), allow(dead_code))]
+// Some of it serves only files, and some only their larger formats.
+#![cfg_attr(not(all(feature = "columnar", feature = "xlsx")), allow(dead_code))]
 
 mod api;
-mod budget;
+pub mod budget;
 mod builder;
 mod by_source;
 mod cache;
@@ -50,7 +50,6 @@ pub use stats::Stats;
 pub use table::{Table, TableBuilder};
 #[cfg(feature = "files")]
 pub use {
-    budget::Budget,
     driver::Windows,
     ordered::{Next, for_each_in_order},
     sink::{Answered, Sink},

@@ -1,6 +1,6 @@
 //! No line that might be a query disappears without a word.
 
-use hideseek::lab::agree_on;
+use crate::fast_paths::agree_on;
 use proptest::prelude::*;
 use proptest::sample::select;
 

@@ -48,7 +48,7 @@ fn npy_in_every_integer_type_byte_order_and_memory_order() {
             // The fast path must not take a negative value for a large one.
             let bad = [&data[..8 * size], &vec![0xff; size], &vec![0x80; size]].concat();
             let bad = npy(&format!("{order}{kind}{size}"), fortran_order, "(5, 2)", &bad);
-            hideseek::lab::agree_on(&bad, 9, 0xff);
+            crate::fast_paths::agree_on(&bad, 9, 0xff);
             for ran in
                 [sandbox.write("q.npy", &file).run("convert q.npy"), sandbox.pipe(&file, "convert")]
             {
@@ -66,7 +66,7 @@ fn npy_of_floats_gives_only_exact_whole_numbers() {
     let halves = |last: u16| [0x4500, 0x4c40, 0x8000, last].map(u16::to_le_bytes).concat();
     let convert = |descr, data: Vec<u8>| {
         let file = npy(descr, false, "(2, 2)", &data);
-        hideseek::lab::agree_on(&file, 9, 0xff);
+        crate::fast_paths::agree_on(&file, 9, 0xff);
         Sandbox::new().pipe(file, "convert --max 1e18")
     };
     for (descr, data, last) in [
@@ -112,7 +112,7 @@ fn npy_with_named_fields_or_more_columns() {
         data.extend([&[9; 12][..], &k_bytes, &[9; 3], &n_as_float, &[9; 14], &n_bytes].concat());
     }
     let file = npy(descr, false, "(40000,)", &data);
-    hideseek::lab::agree_on(&file, 999, 0);
+    crate::fast_paths::agree_on(&file, 999, 0);
     sandbox.write("q.npy", &file);
     for flags in ["", "--columns GRÖßE,goal", "--columns 5,2"] {
         assert!(sandbox.run(&format!("convert q.npy {flags}")).text() == to_csv(&queries));

@@ -1,5 +1,7 @@
 //! The tests of the command, as one program so that they are linked once.
 
+#[path = "../common/fast_paths.rs"]
+mod fast_paths;
 #[path = "../common/naive.rs"]
 mod naive;
 #[path = "../common/seeded.rs"]

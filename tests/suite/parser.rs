@@ -1,6 +1,6 @@
 //! The fast parsers and the general path agree on any input, however it is cut.
 
-use hideseek::lab::agree_on;
+use crate::fast_paths::agree_on;
 use proptest::prelude::*;
 use proptest::sample::select;
 

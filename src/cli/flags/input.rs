@@ -106,8 +106,7 @@ impl InputFlags {
         for path in &parts.hidden {
             run.warn(format_args!("{} is hidden, so it is not read", path.display()));
         }
-        let reader =
-            QueryReader::open_parts(parts, self.from, options, rule.board().min()..=rule.max())?;
+        let reader = QueryReader::open(parts, self.from, options, rule.board().min()..=rule.max())?;
         run.warn_of_input(&reader.schema.warnings);
         Ok(reader)
     }

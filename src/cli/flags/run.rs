@@ -17,9 +17,6 @@ use crate::cli::remedies::describe;
 /// More threads than this are taken for a typing error.
 const MAX_THREADS: u64 = 1024;
 
-/// A thread that compresses takes about 2 MiB, and together they must be a small part of the budget.
-const MEMORY_PER_COMPRESSING_THREAD: u64 = 32 << 20;
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
 pub struct RunFlags {
@@ -43,9 +40,7 @@ impl RunFlags {
 
     /// Opens the main output, which is compressed on as many threads as the memory allows.
     pub fn create_output(&self, endpoint: &Endpoint) -> Result<Output> {
-        let affordable = (self.memory / MEMORY_PER_COMPRESSING_THREAD).max(1);
-        let threads = affordable.min(self.resources().threads() as u64);
-        Output::with_threads(endpoint, threads as usize)
+        Output::with_threads(endpoint, self.resources().compressing_threads)
     }
 
     pub fn warn(&self, warning: impl Display) {

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::formats::columnar::{BatchReader, ColumnDecoder, LazyBatch};
 use crate::formats::guard::{Fault, guarded};
 use crate::io::{Input, RandomAccess};
+use crate::solver::budget;
 
 pub struct ArrowReader {
     /// `None` for a stream, which is read from the input as it comes.
@@ -38,7 +39,7 @@ impl BatchReader for ArrowReader {
 
     fn open(input: &mut Input, memory: u64) -> Result<Self> {
         // The next batch is read while the workers finish the last.
-        let limit = memory / 2;
+        let limit = budget::loaded_whole(memory);
         let opened = if input.starts_with(FILE_MAGIC)? {
             let bytes = RandomAccess::new(input)?;
             guarded(|| Self::open_file(bytes, limit))

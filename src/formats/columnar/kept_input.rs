@@ -15,6 +15,7 @@ use crate::error::{Diagnostic, Setting};
 use crate::formats::guard::Fault;
 use crate::formats::reader::ReadRequest;
 use crate::rows::{Keep, KeptCells, TypedRows, find_name, quote};
+use crate::solver::budget;
 
 /// Metadata under these prefixes lists the columns, and would hide the new ones from its readers.
 const STALE_METADATA: [&str; 4] = ["org.apache.spark.", "parquet.avro.", "avro.", "writer.model."];
@@ -67,7 +68,7 @@ impl KeptColumns {
             schema: Arc::new(Schema::new_with_metadata(fields, metadata)),
             indices: columns.iter().map(|&column| projection.add(column)).collect(),
             keeps_types: options.read.keeps_types,
-            max_bytes: options.read.memory / 4,
+            max_bytes: budget::one_of_several(options.read.memory),
         }))
     }
 

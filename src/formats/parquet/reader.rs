@@ -21,6 +21,7 @@ use crate::error::Result;
 use crate::formats::columnar::{BatchReader, ColumnDecoder, LazyBatch};
 use crate::formats::guard::{Fault, guarded};
 use crate::io::{Input, RandomAccess};
+use crate::solver::budget;
 use crate::sync::lock;
 use crate::tuning::MAX_CHUNK_ROWS;
 
@@ -120,7 +121,11 @@ impl ParquetReader {
         let footer_bytes = u64::from(u32::from_le_bytes([a, b, c, d]));
         let start = tail_start.checked_sub(footer_bytes);
         let start = start.ok_or_else(|| Fault::damaged("the footer is longer than the file"))?;
-        Fault::check_size("the footer", FOOTER_EXPANSION * footer_bytes, memory / 4)?;
+        Fault::check_size(
+            "the footer",
+            FOOTER_EXPANSION * footer_bytes,
+            budget::one_of_several(memory),
+        )?;
         let footer =
             ParquetMetaDataReader::decode_metadata(&file.read_range(start, footer_bytes)?)?;
         let rows: i128 = footer.row_groups().iter().map(|group| i128::from(group.num_rows())).sum();
@@ -133,7 +138,7 @@ impl ParquetReader {
             footer_bytes,
             pages: vec![],
             page_bytes: Arc::default(),
-            max_page_bytes: memory / 4,
+            max_page_bytes: budget::one_of_several(memory),
             next_group: 0,
             group: OpenGroup::default(),
         })

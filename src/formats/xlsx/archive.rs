@@ -7,6 +7,7 @@ use zip::ZipArchive;
 
 use crate::formats::guard::Fault;
 use crate::io::RandomAccess;
+use crate::solver::budget;
 
 /// Real sheets shrink to no less than a fiftieth.
 const MAX_SHEET_RATIO: u64 = 200;
@@ -27,11 +28,15 @@ pub fn check_sizes(file: &RandomAccess, memory: u64) -> Result<(), Fault> {
         let (name, size) = (String::from_utf8_lossy(entry.name_raw()).to_lowercase(), entry.size());
         if LOADED_ENTRIES.iter().any(|ending| name.ends_with(ending)) {
             loaded_bytes = loaded_bytes.saturating_add(size.saturating_mul(EXPANSION));
-            Fault::check_size("the text of the workbook", loaded_bytes, memory / 2)?;
+            Fault::check_size(
+                "the text of the workbook",
+                loaded_bytes,
+                budget::loaded_whole(memory),
+            )?;
         } else if !name.ends_with(".xml") {
             continue;
         } else if size / MAX_SHEET_RATIO > entry.compressed_size().min(file.size()) {
-            Fault::check_size("a sheet", size, memory / 2)?;
+            Fault::check_size("a sheet", size, budget::loaded_whole(memory))?;
         }
         // Reading it to its end also verifies its checksum, which the sheet's reader never reaches.
         let mut start = vec![];

@@ -2,14 +2,13 @@
 
 use std::io::{self, Cursor, Read};
 
-use crate::error::{Diagnostic, Result};
-use crate::formats::{ChunkSize, Encoded, Format, Next, QueryReader, RawChunk, Rows};
-use crate::game::{Chunk, Pair, Rule, Width};
-use crate::io::Input;
-use crate::rows::{
+use hideseek::formats::{ChunkSize, Encoded, Format, Next, QueryReader, RawChunk, Rows};
+use hideseek::internals::{Chunk, Pair, Simd, Width};
+use hideseek::io::Input;
+use hideseek::rows::{
     FixedEnd, Keep, LineKind, Notes, ReadOptions, TextOptions, Warning, WriteOptions,
 };
-use crate::simd::Simd;
+use hideseek::{Diagnostic, Result, Rule};
 
 /// All that was read from a file. Lines are counted from the start of the file.
 #[derive(Debug, Default, PartialEq, Eq)]
