@@ -71,7 +71,7 @@ fn resolve(path: &str, from: &Module, code: &Code) -> Module {
         let child = [&module[..], &[name.into()]].concat();
         match name {
             "crate" => module.clear(),
-            "super" => module.truncate(module.len() - 1),
+            "super" => module.truncate(module.len().saturating_sub(1)),
             "self" => {}
             _ if code.contains_key(&child) => module = child,
             _ => break,
