@@ -128,3 +128,16 @@ fn a_count_too_large_for_us_is_not_verified() {
     assert_eq!(check("9223372036854775807").0, Some(1));
     assert_eq!(grade("4 9223372036854775808 1 2 6 1", "").0, Some(1));
 }
+
+#[test]
+fn an_ambiguous_number_is_an_error_only_where_it_is_graded() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", "5,17\n".repeat(20_000));
+    let good_rows = "1;4;2\n".repeat(19_999);
+    sandbox.write("a.csv", format!("row;steps;ways\n{good_rows}20.000;4;2\n"));
+    sandbox.run("check q.csv a.csv").says(0, &[]);
+    sandbox.write("a.csv", format!("row;steps;ways\n{good_rows}1;4;2.000\n"));
+    sandbox.run("check q.csv a.csv").says(1, &["line 20001", "--decimal"]);
+    sandbox.write("a.csv", "4 2\n".repeat(19_999) + "4 2.000\n");
+    sandbox.run("check q.csv a.csv").says(1, &["line 20000", "--decimal"]);
+}
