@@ -35,9 +35,9 @@ fn missing_bom(input: &mut Input) -> Result<Option<&'static [u8]>> {
         match sample {
             // A lone NUL may be a stray byte in UTF-8, but here two ASCII characters each have one.
             [.., 0, 1..=0x7f, 0] => return Ok(Some(BOMS[offset % 2])),
-            // A line of full-width characters, whose high byte no UTF-8 has, has only one.
-            [.., 0xff, b'\n' | b'\r', 0] => return Ok(Some(BOMS[1])),
-            [.., 0xff, _, 0, b'\n' | b'\r'] => return Ok(Some(BOMS[0])),
+            // A line may have only its line break in ASCII, after a full-width digit.
+            [.., 0x10..=0x19, 0xff, b'\n' | b'\r', 0] => return Ok(Some(BOMS[1])),
+            [.., 0xff, 0x10..=0x19, 0, b'\n' | b'\r'] => return Ok(Some(BOMS[0])),
             // Raw integers.
             [.., 0, 0, 0] => break,
             [.., b'\n' | b'\r'] if sample[line_start..].split(is_gap).any(is_number) => break,
@@ -78,6 +78,7 @@ mod tests {
             "가격,一\n5,17\n",
             "上下データ\nあい\n数据\n起点,终点\n5,17\n",
             "５，１７\n",
+            "5，7\n",
             "😀,n,k\nx,5,17\n",
         ] {
             assert_eq!(missing_bom_without_waiting(text.into()), None, "{text}");

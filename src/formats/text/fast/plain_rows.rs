@@ -25,6 +25,9 @@ const MAX_SPAN: usize = 2048;
 /// A good row has at least a digit and a line end.
 const MAX_ROWS: usize = MAX_SPAN / 2;
 
+/// After a try that takes no row, this many are skipped, as the file may have no plain rows at all.
+const SKIPPED_TRIES: u8 = 15;
+
 /// The parser, with its buffers.
 pub struct PlainRows {
     delimiter: u8,
@@ -35,6 +38,7 @@ pub struct PlainRows {
     /// The stops of plain rows that end in LF, and of those that end in CRLF.
     expected_stops: [Vec<u8>; 2],
     span: Box<Span>,
+    tries_to_skip: u8,
 }
 
 /// A piece of text, and what has been found in it.
@@ -84,6 +88,7 @@ impl PlainRows {
             max: max.min(i32::MAX as u64) as u32,
             expected_stops,
             span: Box::new(Span::zeroed()),
+            tries_to_skip: 0,
         }
     }
 
@@ -96,7 +101,11 @@ impl PlainRows {
         queries: &mut Vec<Pair<W>>,
         kept: &mut KeptCells,
     ) -> &'a [u8] {
-        let mut limit = MIN_SPAN;
+        if self.tries_to_skip > 0 {
+            self.tries_to_skip -= 1;
+            return text;
+        }
+        let (mut limit, queries_before) = (MIN_SPAN, queries.len());
         loop {
             let span = &text[..limit.min(text.len())];
             // SAFETY: `new` took an `Avx2`, which exists only if the processor has these features.
@@ -107,6 +116,9 @@ impl PlainRows {
             kept.extend_plain(&self.span.kept_bytes, kept_ends);
             text = &text[size..];
             if is_blocked || rows == 0 && limit == MAX_SPAN {
+                if queries.len() == queries_before {
+                    self.tries_to_skip = SKIPPED_TRIES;
+                }
                 return text;
             }
             limit = MAX_SPAN.min(2 * limit);
