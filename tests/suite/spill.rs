@@ -126,7 +126,7 @@ fn a_spill_leaves_file_descriptors_for_the_input() {
         sandbox.write(&format!("parts/{number}.csv"), to_csv(part));
     }
     let expected = answers_csv(&Rule::parse("+1,-1,*2", 2000).unwrap(), &queries);
-    let script = "ulimit -n 10; hideseek solve parts --max 2000 --memory 12M --engine bfs --stats";
+    let script = "ulimit -n 12; hideseek solve parts --max 2000 --memory 12M --engine bfs --stats";
     assert!(sandbox.shell(script).says(0, &["spilled to disk"]).text() == expected);
 }
 

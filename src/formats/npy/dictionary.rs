@@ -8,8 +8,8 @@ use npyz::{Endianness, NpyHeader, TypeStr};
 /// The first bytes of every `.npy` file.
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// Enough brackets for records within records, four deep.
-const MAX_DEPTH: usize = 10;
+/// The most brackets that the crate is given open at once.
+const MAX_DEPTH: usize = 6;
 
 /// Why a dictionary is refused.
 #[derive(Debug, PartialEq, Eq)]
@@ -28,10 +28,32 @@ pub fn parse(text: &str) -> Result<NpyHeader, Refusal> {
     if count("{") != 1 || count(":") != 3 {
         return Err(Refusal::Malformed);
     }
+    let flat = flatten(&tokens)?;
+    let tokens: Vec<&str> = flat.iter().map(String::as_str).collect();
     check_brackets(&tokens)?;
     let text = respell(&tokens);
     let file = [MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
     NpyHeader::from_reader(&file[..]).map_err(|_| Refusal::Malformed)
+}
+
+/// Replaces each record within a record by as many opaque bytes. Only its size is of any use.
+fn flatten(tokens: &[&str]) -> Result<Vec<String>, Refusal> {
+    let (mut flat, mut open_lists) = (vec![], vec![]);
+    for &token in tokens {
+        flat.push(token.to_owned());
+        if token == "[" {
+            open_lists.push(flat.len() - 1);
+        } else if token == "]"
+            && let Some(start) = open_lists.pop()
+            && !open_lists.is_empty()
+        {
+            let fields = flat.split_off(start).join(" ");
+            let alone = format!("{{'descr': {fields}, 'fortran_order': False, 'shape': ()}}");
+            let size = parse(&alone)?.dtype().num_bytes();
+            flat.push(size.map_or("'|O'".into(), |size| format!("'|V{size}'")));
+        }
+    }
+    Ok(flat)
 }
 
 /// The strings, words and punctuation marks of `text`, without the marks by which Python 2 wrote

@@ -202,6 +202,14 @@ mod tests {
     }
 
     #[test]
+    fn records_may_be_nested_to_any_depth() {
+        let nested = format!("{}'<i2'{}", "[('a', '|u1'), ('b', ".repeat(30), ")]".repeat(30));
+        let layout =
+            layout(&format!("{{'descr': {nested}, 'fortran_order': False, 'shape': (5,)}}"));
+        assert_eq!((layout.width(), layout.record_size()), (2, 30 + 2));
+    }
+
+    #[test]
     fn other_headers_are_refused() {
         for (text, cause) in [
             ("{'descr': '<c8', 'fortran_order': False, 'shape': (5, 2)}", "not integers"),
