@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 use std::sync::Arc;
 
-use arrow_array::builder::{ListBuilder, StringBuilder};
+use arrow_array::builder::{ListBuilder, StringBuilder, UnionBuilder};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int8Type;
 use arrow_array::*;
@@ -27,6 +27,13 @@ const EXTENSIONS: [&str; 4] = ["parquet", "arrow", "feather", "arrows"];
 fn table(k: impl Array + 'static) -> RecordBatch {
     let n: ArrayRef = Arc::new(Int64Array::from(vec![5; k.len()]));
     RecordBatch::try_from_iter([("n", n), ("k", Arc::new(k))]).unwrap()
+}
+
+/// A table of good queries, with a third column.
+fn table_with_tags(tags: impl Array + 'static) -> RecordBatch {
+    let fives: ArrayRef = Arc::new(Int64Array::from(vec![5; tags.len()]));
+    let columns = [("n", fives.clone()), ("k", fives), ("tags", Arc::new(tags))];
+    RecordBatch::try_from_iter(columns).unwrap()
 }
 
 fn to_parquet(table: &RecordBatch) -> Vec<u8> {
@@ -240,15 +247,21 @@ fn dictionary_entries_that_print_alike_stay_apart() {
     lists.append_value([None::<&str>]);
     lists.append_value([Some("")]);
     let tags = DictionaryArray::new(Int8Array::from(vec![3, 1, 0, 2]), Arc::new(lists.finish()));
-    let numbers: ArrayRef = Arc::new(Int64Array::from(vec![5; 4]));
-    let columns = [("n", numbers.clone()), ("k", numbers), ("tags", Arc::new(tags.clone()))];
-    let input = to_arrow(&RecordBatch::try_from_iter(columns).unwrap());
+    let input = to_arrow(&table_with_tags(tags.clone()));
 
     let ran = Sandbox::new().pipe(input, "solve --append --to arrow");
     let mut output = FileReader::try_new(Cursor::new(ran.bytes()), None).unwrap();
     let output = output.next().unwrap().unwrap();
     let copied = output["tags"].as_dictionary::<Int8Type>();
     assert_eq!((copied.keys(), copied.values()), (tags.keys(), tags.values()));
+}
+
+#[test]
+fn a_union_is_refused_for_parquet() {
+    let mut tags = UnionBuilder::new_sparse();
+    tags.append::<Int8Type>("small", 1).unwrap();
+    let input = to_arrow(&table_with_tags(tags.build().unwrap()));
+    Sandbox::new().pipe(input, "solve --append --to parquet").says(1, &["union", "write Arrow"]);
 }
 
 #[test]

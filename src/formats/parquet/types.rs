@@ -107,15 +107,16 @@ fn substitute(data_type: &DataType) -> Option<DataType> {
 
 /// The same values in types that Parquet has, with their dictionaries expanded.
 pub fn to_storable(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
-    map_arrays(
-        &expand_dictionaries(array)?,
-        |data_type| substitute(data_type).is_some(),
-        &mut |values| {
-            let data_type = substitute(values.data_type()).expect("it has a substitute");
-            cast_exactly(values, &data_type)
-                .ok_or_else(|| ArrowError::CastError(format!("a value does not fit {data_type}")))
-        },
-    )
+    let array = expand_dictionaries(array)?;
+    // The `parquet` crate would panic on a union.
+    map_arrays(&array, |data_type| matches!(data_type, DataType::Union(..)), &mut |_| {
+        Err(ArrowError::SchemaError("Parquet has no union type; write Arrow".into()))
+    })?;
+    map_arrays(&array, |data_type| substitute(data_type).is_some(), &mut |values| {
+        let data_type = substitute(values.data_type()).expect("it has a substitute");
+        cast_exactly(values, &data_type)
+            .ok_or_else(|| ArrowError::CastError(format!("a value does not fit {data_type}")))
+    })
 }
 
 /// The Arrow schema to put in the footer of a file that is written from `schema`.
