@@ -73,7 +73,8 @@ impl BatchReader for ArrowReader {
 impl ArrowReader {
     fn open_stream(input: &mut Input, limit: u64) -> Result<Self, Fault> {
         let first = Message::read(input, limit)?;
-        Self::new(None, first.as_ref().and_then(|it| it.header.as_ref().header_as_schema()), limit)
+        let schema = first.as_ref().and_then(|first| first.header.as_ref().header_as_schema());
+        Self::new(None, schema, limit)
     }
 
     fn open_file(bytes: RandomAccess, limit: u64) -> Result<Self, Fault> {

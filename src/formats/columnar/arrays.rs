@@ -6,7 +6,10 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BinaryViewArray, StringViewArray, make_array, new_null_array};
+use arrow_array::{
+    AnyDictionaryArray, Array, ArrayRef, BinaryViewArray, StringViewArray,
+    downcast_dictionary_array, make_array, new_null_array,
+};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_data::ArrayData;
 use arrow_data::transform::MutableArrayData;
@@ -67,17 +70,25 @@ pub fn map_dictionaries(
     map_arrays(array, |data_type| matches!(data_type, DataType::Dictionary(..)), &mut replace)
 }
 
+/// The keys of a dictionary `array` that has entries. Even the key of a null is in range.
+pub fn dictionary_keys(array: &dyn Array) -> Vec<usize> {
+    // Naming the type of the keys has the loop compiled here, where it is optimised.
+    downcast_dictionary_array!(
+        array => array.normalized_keys(),
+        other => unreachable!("{other} is no dictionary"),
+    )
+}
+
 /// Replaces each dictionary array within `array` by a plain array of the same values.
 pub fn expand_dictionaries(array: &ArrayRef) -> Result<ArrayRef> {
     map_dictionaries(array, |array| {
-        let dictionary = array.as_any_dictionary();
-        let entries = dictionary.values().to_data();
+        let entries = array.as_any_dictionary().values().to_data();
         if entries.is_empty() {
             return Ok(new_null_array(entries.data_type(), array.len()));
         }
         let nulls = array.nulls();
         let mut values = MutableArrayData::new(vec![&entries], nulls.is_some(), array.len());
-        for (row, key) in dictionary.normalized_keys().into_iter().enumerate() {
+        for (row, key) in dictionary_keys(array).into_iter().enumerate() {
             if nulls.is_some_and(|nulls| nulls.is_null(row)) {
                 values.try_extend_nulls(1)?;
             } else {

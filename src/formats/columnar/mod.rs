@@ -18,6 +18,7 @@ mod kept_input;
 mod kept_output;
 mod pandas;
 mod projection;
+mod query_decoder;
 mod reader;
 mod sizes;
 mod tasks;

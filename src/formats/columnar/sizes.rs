@@ -5,6 +5,8 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
 
+use super::arrays::dictionary_keys;
+
 /// The bytes of each row of `columns`, with dictionaries expanded. There must be a column.
 pub fn row_sizes(columns: &[ArrayRef]) -> Vec<u64> {
     let mut sizes = vec![0; columns[0].len()];
@@ -38,8 +40,7 @@ fn add_row_sizes(array: &dyn Array, sizes: &mut [u64]) {
         }
         DataType::Map(..) => add(&|row| total_size(&array.as_map().value(row))),
         DataType::Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
-            let dictionary = array.as_any_dictionary();
-            let (keys, entries) = (dictionary.normalized_keys(), dictionary.values());
+            let (keys, entries) = (dictionary_keys(array), array.as_any_dictionary().values());
             // Measure each row or each entry, whichever are fewer.
             if entries.len() > keys.len() {
                 return add(&|row| total_size(&entries.slice(keys[row], 1)));

@@ -7,6 +7,7 @@ use arrow_buffer::i256;
 use arrow_cast::display::array_value_to_string;
 use arrow_schema::DataType;
 
+use super::arrays::dictionary_keys;
 use crate::game::{Pair, Word};
 use crate::rows::{Flaw, Marks, excerpt, is_null, trim};
 
@@ -56,8 +57,8 @@ pub fn values(array: &dyn Array, marks: Marks) -> CellReader<'_> {
         }
         DataType::Utf8View => Box::new(move |row| parse(array.as_string_view().value(row), marks)),
         DataType::Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
-            let dictionary = array.as_any_dictionary();
-            let (keys, entries) = (dictionary.normalized_keys(), values(dictionary.values(), marks));
+            let keys = dictionary_keys(array);
+            let entries = values(array.as_any_dictionary().values(), marks);
             Box::new(move |row| entries(keys[row]))
         }
         _ => Box::new(|_| Err(NotWhole::Missing)),

@@ -1,0 +1,183 @@
+//! Turns typed columns into queries.
+
+use arrow_array::ArrayRef;
+
+use super::kept_input::KeptColumns;
+use super::pandas;
+use super::projection::Projection;
+use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
+use crate::error::{Diagnostic, Remedy};
+use crate::formats::guard::{Fault, guarded};
+use crate::formats::reader::ReadRequest;
+use crate::game::{Pair, Word};
+use crate::rows::{ChunkBuilder, Field, KeptTypes, Marks, Roles, Schema, excerpt};
+
+pub struct QueryDecoder {
+    pub projection: Projection,
+    /// The indices of the columns of N and K in a batch.
+    ends: [usize; 2],
+    kept: Option<KeptColumns>,
+    appends: bool,
+    marks: Marks,
+    min: u64,
+    max: u64,
+    skips_bad_rows: bool,
+    has_fast_path: bool,
+}
+
+impl QueryDecoder {
+    /// N and K are in the columns that the caller chose, or else are found by the same names as in text.
+    pub fn new(mut projection: Projection, options: &ReadRequest<'_>) -> Result<Self, Diagnostic> {
+        let mut names = projection.names();
+        // A pandas index holds N or K only if it is named so, or the caller chose the columns.
+        let index_start = names.len() - pandas::index_columns(&projection.schema);
+        let named = Roles::default().candidates(&names[index_start..].to_vec());
+        if options.read.text.columns.is_none() && named.iter().all(Vec::is_empty) {
+            names.truncate(index_start);
+        }
+        if names.len() < 2 && options.read.fixed.is_none() {
+            return Err(Diagnostic::new(
+                "the table has no two columns for N and K; save both in it",
+            ));
+        }
+        let columns = options.read.find_columns(Some(&names), names.len())?;
+        let ends = columns.map(|column| projection.add(column));
+        for (end, column) in ends.into_iter().zip(columns) {
+            let data_type = projection.schema.field(column).data_type();
+            if !holds_numbers(data_type) {
+                let data_type = excerpt(data_type.to_string().as_bytes());
+                let problem = format!("its type is {data_type}, which holds no positions");
+                let diagnostic = Diagnostic::new(problem).with_remedy(Remedy::ChooseColumns);
+                return Err(projection.in_column(end, diagnostic));
+            }
+        }
+        Ok(Self {
+            kept: KeptColumns::new(&mut projection, columns, options)?,
+            appends: options.read.appends(),
+            projection,
+            ends,
+            marks: Marks { decimal: options.read.text.decimal, comma_file: false },
+            min: *options.board.start(),
+            max: *options.board.end(),
+            skips_bad_rows: options.read.skips_bad_rows,
+            has_fast_path: options.read.fast.is_some(),
+        })
+    }
+
+    /// Adds to `schema` what the columns say of the queries and the kept cells.
+    pub fn describe(&self, mut schema: Schema) -> Schema {
+        let Self { projection, ends, kept, .. } = self;
+        let name = |end: usize| projection.schema.field(projection.columns[end]).name();
+        schema.end_names = Some(ends.map(|end| name(end).as_bytes().to_vec()));
+        for (column, field) in projection.schema.fields().iter().enumerate() {
+            if ends.iter().all(|&end| projection.columns[end] != column) {
+                schema.shadowed_fields.extend(field.name().parse::<Field>());
+            }
+        }
+        if let Some(kept) = kept {
+            let fields = kept.schema.fields().iter();
+            schema.kept_names = fields.map(|field| field.name().as_bytes().to_vec()).collect();
+            schema.kept_types =
+                KeptTypes { schema: Some(kept.schema.clone()), ..KeptTypes::default() };
+        }
+        schema
+    }
+
+    /// Adds the rows of `columns`, which are those of the projection.
+    pub fn decode<Q: Word>(&self, columns: &[ArrayRef], chunk: &mut ChunkBuilder<'_, Q>) {
+        let ends = self.ends.map(|end| columns[end].clone());
+        if !(self.has_fast_path && self.decode_clean(&ends, chunk)) {
+            self.decode_each(&ends, chunk);
+        }
+        let Some(kept) = &self.kept else { return };
+        let good_rows = (0..chunk.queries.len()).map(|index| chunk.notes.line_of(index) as usize);
+        let good_rows: Vec<_> = good_rows.collect();
+        if let Err(fault) = guarded(|| kept.copy(columns, &good_rows, &mut chunk.notes.kept)) {
+            let reason = match fault {
+                Fault::Damaged(reason) => {
+                    Diagnostic::new(format_args!("a column cannot be copied ({reason})"))
+                }
+                other => other.diagnostic(self.projection.format),
+            };
+            chunk.clear();
+            chunk.refuse(reason, b"", false);
+        }
+    }
+
+    /// The fast path. Unless it accepts every row, it leaves `chunk` empty and returns false.
+    fn decode_clean<Q: Word>(
+        &self,
+        [n, k]: &[ArrayRef; 2],
+        chunk: &mut ChunkBuilder<'_, Q>,
+    ) -> bool {
+        let (queries, board) = (&mut *chunk.queries, [self.min, self.max]);
+        queries.resize(n.len(), Pair::default());
+        let is_clean = copy_clean(n, queries, 0, board) && copy_clean(k, queries, 1, board);
+        if !is_clean {
+            queries.clear();
+        }
+        chunk.notes.lines = queries.len() as u64;
+        is_clean
+    }
+
+    /// Decodes any columns, one row at a time.
+    fn decode_each<Q: Word>(&self, ends: &[ArrayRef; 2], chunk: &mut ChunkBuilder<'_, Q>) {
+        let readers = ends.each_ref().map(|array| values(array, self.marks));
+        let board = i128::from(self.min)..=i128::from(self.max);
+        let is_position = |value: Result<i128, _>| value.is_ok_and(|value| board.contains(&value));
+        let is_null = |value| self.appends && value == Err(NotWhole::Missing);
+        let is_allowed = |value| is_position(value) || is_null(value);
+        for row in 0..ends[0].len() {
+            match readers.each_ref().map(|read| read(row)) {
+                [Ok(n), Ok(k)] if board.contains(&n) && board.contains(&k) => {
+                    chunk.notes.start_queries_at(chunk.queries.len());
+                    chunk.queries.push([Q::narrow(n as u64), Q::narrow(k as u64)]);
+                }
+                [n, k] if is_allowed(n) && is_allowed(k) => {
+                    chunk.notes.start_queries_at(chunk.queries.len());
+                    chunk.push_missing(self.min);
+                }
+                pair => {
+                    let cells = ends.each_ref().map(|array| show(array, row));
+                    let side = usize::from(is_allowed(pair[0]));
+                    let reason = self.explain(side, pair[side], &cells[side]);
+                    chunk.refuse(reason, cells.join(",").as_bytes(), self.skips_bad_rows);
+                    if !self.skips_bad_rows {
+                        return;
+                    }
+                }
+            }
+            chunk.notes.lines += 1;
+        }
+    }
+
+    /// Why `value`, whose text is `cell`, is no position. `side` is 0 for N and 1 for K.
+    fn explain(&self, side: usize, value: Result<i128, NotWhole>, cell: &str) -> Diagnostic {
+        let off_board = format!("`{cell}` is off the board {}..={}", self.min, self.max);
+        let (problem, remedy) = match value {
+            Ok(..0) => (format!("`{cell}` is negative; positions start at 0"), None),
+            Ok(value) if value < self.min.into() => (off_board, Some(Remedy::LowerMin)),
+            Ok(_) | Err(NotWhole::Huge) => (off_board, Some(Remedy::RaiseMax)),
+            Err(NotWhole::Missing) => {
+                ("the value is null or empty".into(), Some(Remedy::AppendToTable))
+            }
+            Err(NotWhole::NotANumber) => (format!("`{cell}` is not a number; correct it"), None),
+            Err(NotWhole::Fraction) => {
+                (format!("`{cell}` is not a whole number; correct it"), None)
+            }
+            Err(NotWhole::Rounded) => {
+                let problem = format!(
+                    "`{cell}` is too large to be exact in its float type, so it may have been \
+                     rounded; save the column as integers"
+                );
+                (problem, None)
+            }
+            Err(NotWhole::Ambiguous) => {
+                (format!("`{cell}` can be read in two ways"), Some(Remedy::NameDecimalMark))
+            }
+        };
+        let mut diagnostic = Diagnostic::new(problem).with_remedy(remedy);
+        diagnostic.value = Some(cell.into());
+        self.projection.in_column(self.ends[side], diagnostic)
+    }
+}
