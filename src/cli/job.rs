@@ -1,8 +1,10 @@
 //! What `solve` and `convert` share: the job that takes each row of a query file to an output.
 
+use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
 use hideseek::job::{Job, RejectLog, Report, Resources};
 use hideseek::rows::{Keep, ReadOptions, WriteOptions};
+use hideseek::units::parse_count;
 use hideseek::{Error, Result, Rule, Solver};
 
 use super::flags::{InputFlags, OutputFlags, RunFlags, endpoint_parser};
@@ -20,6 +22,10 @@ pub struct JobFlags {
     /// several
     #[arg(long, value_name = "FILE", value_parser = endpoint_parser())]
     pub rejects: Option<Endpoint>,
+
+    /// With --rejects, fail if there are more bad rows than this
+    #[arg(long, value_name = "COUNT", value_parser = parse_count, requires = "rejects")]
+    max_rejects: Option<u64>,
 
     /// Copy these input columns, or all others, to the front of an output with named columns
     #[arg(long, value_name = "LIST|all", help_heading = "Output")]
@@ -39,7 +45,15 @@ pub struct JobFlags {
 impl JobFlags {
     /// For one input, with no rejects and no kept columns.
     pub fn plain(input: Endpoint, from: InputFlags, run: RunFlags) -> Self {
-        Self { input: vec![input], rejects: None, keep: None, verbatim: false, from, run }
+        Self {
+            input: vec![input],
+            rejects: None,
+            max_rejects: None,
+            keep: None,
+            verbatim: false,
+            from,
+            run,
+        }
     }
 
     /// The files to read.
@@ -82,10 +96,13 @@ impl JobFlags {
     ) -> Result<Report> {
         let mut output = self.run.create_output(&to.output)?;
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
+        let job = Job { rule, solver, resources };
         let read_options = ReadOptions {
             keep: if options.appends { Some(Keep::Table) } else { self.keep.clone() },
             keeps_types: to.format()?.has_typed_columns(),
+            json_fields: (to.format()? == Format::JSONL).then(|| options.fields.clone()),
             skips_bad_rows: rejects.is_some(),
+            notes_row_texts: rejects.is_some() && job.may_refuse_queries(&options.fields),
             ..self.from.options(&self.run)?
         };
         let reader = self.from.open(parts, &read_options, rule, &self.run)?;
@@ -96,11 +113,15 @@ impl JobFlags {
         self.warn_of_taken_names(&options);
 
         let mut writer = to.format()?.writer(&mut output, &options)?;
-        let log = rejects.as_mut().map(|output| RejectLog { output, describe });
+        let log = rejects.as_mut().map(|output| RejectLog {
+            output,
+            max_rows: self.max_rejects,
+            describe,
+        });
         let goal = Goal::Bytes(reader.file_size());
-        let mut report = self.run.with_bar(resources, goal, Some(&to.output), || {
-            Job { rule, solver, resources }.run(reader, &mut *writer, log)
-        })?;
+        let mut report = self
+            .run
+            .with_bar(resources, goal, Some(&to.output), || job.run(reader, &mut *writer, log))?;
         report.formulas += writer.encoder().header(0).formulas;
         drop(writer);
         Output::commit_all(rejects.into_iter().chain([output]))?;

@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, short, value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
     output: Endpoint,
 
-    /// The format to write: hst, npy, csv, tsv, bin32, bin64, parquet or arrow [default: by extension, else hst]
+    /// The format to write: hst, npy, csv, tsv, jsonl, bin32, bin64, parquet or arrow [default: by extension, else hst]
     #[arg(long, value_name = "FORMAT")]
     to: Option<String>,
 

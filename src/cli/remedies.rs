@@ -19,10 +19,6 @@ pub fn describe(diagnostic: &Diagnostic) -> String {
     let problem = diagnostic.problem_with(flag);
     match &diagnostic.remedy {
         None | Some(Remedy::Correct(_)) => problem,
-        Some(Remedy::DropTextSettings) => format!(
-            "--delimiter and --header are for text, --decimal and --keep are not for bin32, bin64 \
-             or npy, --columns is not for bin32 or bin64, and {problem}"
-        ),
         Some(remedy) => format!("{problem}; {}", advice(remedy)),
     }
 }
@@ -36,6 +32,12 @@ fn flag(setting: Setting) -> &'static str {
         Setting::Distinct => "--distinct",
         Setting::Memory => "--memory",
         Setting::Sheet => "--sheet",
+        Setting::Delimiter => "--delimiter",
+        Setting::Header => "--header",
+        Setting::Decimal => "--decimal",
+        Setting::Encoding => "--encoding",
+        Setting::Escape => "--escape",
+        Setting::MaxRejects => "--max-rejects",
         _ => setting.noun(),
     }
 }
@@ -58,6 +60,8 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::RaiseMaxOrNameFormat => "raise --max, or check --from",
         Remedy::NameDecimalMark => "name the decimal mark with --decimal . or --decimal ,",
         Remedy::NameDelimiter => "set the separator with --delimiter",
+        Remedy::NameEncoding => "name the encoding with --encoding, such as windows-1252",
+        Remedy::NameEscape => "if it is written \\\", as by Spark, pass --escape '\\'",
         Remedy::DeclareHeader => "if it is pandas' default header, pass --header yes",
         Remedy::DetectHeader => "if it is a query, remove the lines above it and drop --header yes",
         Remedy::ChooseColumns => "say which are N and K with --columns, such as --columns 2,3",

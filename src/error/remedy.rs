@@ -86,6 +86,10 @@ pub enum Remedy {
     FoldRoute,
     /// Correct this setting, which the problem calls by its [`noun`](Setting::noun).
     Correct(Setting),
+    /// Say which encoding the text is in.
+    NameEncoding,
+    /// Say which character escapes a quote, if the quotes in cells are not doubled.
+    NameEscape,
     /// Ask for one of the engines of these names.
     // Only the remedies of bad rows are serialised, and none has this one. Serde needs a skipped
     // variant to be last.
@@ -137,6 +141,8 @@ impl Remedy {
             Self::WidenOutput => "use the format bin64",
             Self::OpenAsTables => "use it as stored tables",
             Self::FoldRoute => "ask for that route by itself, with its runs folded",
+            Self::NameEncoding => "name the encoding",
+            Self::NameEscape => "if a character escapes the quotes, name it",
             Self::Correct(_) => "correct that setting",
             Self::UseEngine(_) => "use another engine",
         }
@@ -171,6 +177,18 @@ pub enum Setting {
     Memory,
     /// The sheet of a workbook.
     Sheet,
+    /// The separator of text.
+    Delimiter,
+    /// Whether a table has a header.
+    Header,
+    /// The decimal mark.
+    Decimal,
+    /// The encoding of text.
+    Encoding,
+    /// The character that escapes a quote.
+    Escape,
+    /// How many bad rows may be skipped.
+    MaxRejects,
 }
 
 impl Setting {
@@ -184,6 +202,12 @@ impl Setting {
             Self::Distinct => "the number of distinct sources",
             Self::Memory => "the memory budget",
             Self::Sheet => "the choice of a sheet",
+            Self::Delimiter => "the choice of a separator",
+            Self::Header => "the choice of a header",
+            Self::Decimal => "the choice of a decimal mark",
+            Self::Encoding => "the choice of an encoding",
+            Self::Escape => "the escape character",
+            Self::MaxRejects => "the limit on bad rows",
         }
     }
 }

@@ -12,7 +12,7 @@ use super::sniff;
 use crate::error::{Diagnostic, Error, Result, Setting};
 use crate::game::{Chunk, Width};
 use crate::io::{Endpoint, Input};
-use crate::rows::{AnswerRequest, Field, Notes, ReadOptions, Row, Schema, Value};
+use crate::rows::{AnswerRequest, Field, Notes, ReadOptions, Row, Schema, TextOptions, Value};
 
 const CHUNK_SIZE: ChunkSize = ChunkSize { rows: 4096, bytes: 32 << 10 };
 
@@ -37,7 +37,8 @@ pub struct AnswerReader {
 
 impl AnswerReader {
     /// Opens `endpoint`, which answers `queries`. Unless given, the `fields` are what its header or
-    /// shape shows. Of the `options`, the decimal mark, the delimiter and the memory apply.
+    /// shape shows. Of the `options`, the decimal mark, the delimiter, the escape and the
+    /// memory apply.
     pub fn open(
         endpoint: &Endpoint,
         chosen: Option<Format>,
@@ -48,15 +49,17 @@ impl AnswerReader {
         if let Some(fields) = fields {
             check_gradable(fields)?;
         }
-        let (input, format) = sniff::open(endpoint, chosen, false)?;
+        // Answers are often ours, and so are UTF-8 whatever the queries are.
+        let text = TextOptions { encoding: None, ..options.text.clone() };
+        let options =
+            ReadOptions { text, memory: options.memory, no_mmap: true, ..ReadOptions::default() };
+        let (input, format) = sniff::open(endpoint, chosen, &options)?;
         if fields.is_some_and(|fields| fields.contains(&Field::Route)) && !format.holds_text() {
             let problem = format!("{format} holds no routes; leave `route` out of ");
             return Err(Error::naming(problem, Setting::Fields, ""));
         }
         // A format without text has no kept columns either.
         let shadowed = if format.holds_text() { &queries.shadowed_fields[..] } else { &[] };
-        let (text, memory) = (options.text.clone(), options.memory);
-        let options = ReadOptions { text, memory, ..ReadOptions::default() };
         Self::new(input, format, AnswerRequest { fields, shadowed }, &options)
     }
 

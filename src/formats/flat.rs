@@ -36,6 +36,7 @@ pub fn start<'a>(
     encoder: Arc<dyn Encoder>,
     options: &WriteOptions,
 ) -> Result<Box<dyn Writer + 'a>> {
+    encoder.check_columns()?;
     let early_header = encoder.header(options.rows.unwrap_or(0));
     let has_fixed_size = early_header.as_bytes().len() == encoder.header(1 << 62).as_bytes().len();
     let header = if options.rows.is_some() || !encoder.counts_rows() {

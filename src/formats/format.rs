@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::flat;
 use super::reader::{ReadRequest, Reader};
 use super::writer::{Encoder, Writer};
-use crate::error::Result;
+use crate::error::{Result, Setting};
 use crate::io::{Input, Output};
 use crate::rows::{Field, WriteOptions};
 
@@ -17,8 +17,8 @@ pub struct Format {
     pub(super) extensions: &'static [&'static str],
     pub(super) signature: Signature,
     pub(super) has_named_columns: bool,
-    /// Whether a file holds several input tables, of which the caller may choose one.
-    pub(super) has_sheets: bool,
+    /// What the caller may say of its files, of the settings that only some formats have.
+    pub(super) settings: &'static [Setting],
     /// Reads as far as the first row.
     pub(super) open_reader: OpenReader,
     pub(super) writing: Writing,
@@ -33,8 +33,8 @@ type StartWriter = for<'a> fn(&'a mut Output, &WriteOptions) -> Result<Box<dyn W
 pub(super) enum Signature {
     /// It starts with these bytes.
     Magic(&'static [u8]),
-    /// It starts like no other format, and may be UTF-16.
-    Text,
+    /// It is text, in any encoding. If it has no name, one of the `openings` tells it from CSV.
+    Text { openings: &'static [&'static str] },
     /// It can start with any bytes, so only the file's name or the caller can tell.
     None,
 }
@@ -70,12 +70,16 @@ impl Format {
 
     /// Whether its files have a type for each column.
     pub fn has_typed_columns(self) -> bool {
-        self.has_named_columns && self.signature != Signature::Text
+        self.has_named_columns && !self.is_text()
     }
 
     /// Whether a field can be text, such as a route.
     pub fn holds_text(self) -> bool {
-        self.has_named_columns || self.signature == Signature::Text
+        self.has_named_columns || self.is_text()
+    }
+
+    pub(super) fn is_text(self) -> bool {
+        matches!(self.signature, Signature::Text { .. })
     }
 
     /// What its answers have unless other fields are chosen.

@@ -10,16 +10,17 @@
 
 // Opening a file of any format.
 mod answer_reader;
+mod encoding;
 mod parts;
 mod query_reader;
 mod registry;
 mod sniff;
-mod utf16;
 
 // The formats.
 #[cfg(feature = "columnar")]
 mod arrow;
 mod binary;
+mod jsonl;
 pub mod npy;
 #[cfg(feature = "columnar")]
 mod parquet;
@@ -29,6 +30,7 @@ mod xlsx;
 
 // What formats are made of.
 mod blocks;
+mod cells;
 #[cfg(feature = "columnar")]
 mod columnar;
 mod consumer;

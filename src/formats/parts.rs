@@ -42,7 +42,7 @@ impl PartOpener {
     /// with those of the `first` part.
     pub fn open_next(&mut self, first: Option<&Schema>) -> Result<Option<Box<dyn Reader>>> {
         while let Some(endpoint) = self.unopened.pop_front() {
-            let (input, format) = sniff::open(&endpoint, self.chosen, !self.options.no_mmap)?;
+            let (input, format) = sniff::open(&endpoint, self.chosen, &self.options)?;
             let reader = self.open(input, format, first)?;
             let schema = reader.schema();
             if !schema.is_blank {
@@ -72,10 +72,7 @@ impl PartOpener {
         {
             return Err(Error::OffBoard { position, min, max });
         }
-        if self.options.sheet.is_some() && !format.has_sheets {
-            let problem = format!(" is for xlsx, and {} is {format}", input.name());
-            return Err(Error::naming("", Setting::Sheet, problem));
-        }
+        format.check_settings(&self.options, input.name())?;
         let request = ReadRequest {
             read: &self.options,
             board: self.board.clone(),

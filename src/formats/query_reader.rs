@@ -61,7 +61,7 @@ impl QueryReader {
         options: &ReadOptions,
         board: RangeInclusive<u64>,
     ) -> Result<Self> {
-        let (input, format) = sniff::identify(input, chosen, None)?;
+        let (input, format) = sniff::identify(input, chosen, None, options)?;
         let opener =
             PartOpener { unopened: VecDeque::new(), chosen, options: options.clone(), board };
         Ok(Self::new(opener.open(input, format, None)?, opener))

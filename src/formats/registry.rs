@@ -5,6 +5,7 @@ use std::str::FromStr;
 use super::format::Format;
 use crate::error::{Error, Remedy, Result};
 use crate::io::Endpoint;
+use crate::rows::ReadOptions;
 
 impl Format {
     /// Every format of this build.
@@ -12,6 +13,7 @@ impl Format {
         Self::CSV,
         Self::TSV,
         Self::JUDGE,
+        Self::JSONL,
         Self::BIN32,
         Self::BIN64,
         Self::NPY,
@@ -35,7 +37,7 @@ const FOREIGN: [(&str, &[&str]); 10] = [
     ("Binary Excel (xls, xlsb)", &["xlsb", "xls"]),
     ("OpenDocument", &["ods"]),
     ("Arrow", &["arrow", "arrows", "feather"]),
-    ("JSON", &["json", "jsonl", "ndjson"]),
+    ("JSON other than JSON Lines", &["json"]),
     ("npz", &["npz"]),
     ("zip", &["zip"]),
     ("bzip2", &["bz2"]),
@@ -60,6 +62,25 @@ impl Format {
         }
     }
 
+    /// Fails if `options` has a setting that means nothing for `file`, which is in this format.
+    pub(super) fn check_settings(self, options: &ReadOptions, file: &str) -> Result<()> {
+        if options.appends() && !self.holds_text() {
+            let problem =
+                format!("{self} is no table to append to; choose the fields n,k,steps,ways");
+            return Err(Error::data(file, problem));
+        }
+        let Some(unfit) = options.given_settings().find(|given| !self.settings.contains(given))
+        else {
+            return Ok(());
+        };
+        let takers = Self::ALL.iter().filter(|format| format.settings.contains(&unfit));
+        Err(Error::naming(
+            "",
+            unfit,
+            format_args!(" is for {}, and {file} is {self}", list(takers)),
+        ))
+    }
+
     /// `chosen`, or else what the name of the output stands for, or else CSV.
     pub fn for_output(chosen: Option<Self>, endpoint: &Endpoint) -> Result<Self> {
         Ok(Self::named_for_output(chosen, endpoint)?.unwrap_or(Self::CSV))
@@ -70,6 +91,8 @@ impl Format {
         let extension = endpoint.extension().unwrap_or_default();
         let format = if chosen.is_some() { chosen } else { Self::from_extension(endpoint)? };
         let name = match format {
+            // Its next reader would expect one document.
+            _ if chosen.is_none() && extension == "json" => "a JSON document",
             Some(format) if !format.is_written() => format.name(),
             None if PICTURES.contains(&extension.as_str()) => &extension,
             _ => return Ok(format),
@@ -112,8 +135,11 @@ pub(super) fn unsupported(name: &str) -> String {
 
 fn list<'a>(formats: impl Iterator<Item = &'a Format>) -> String {
     let names: Vec<_> = formats.map(|format| format.name()).collect();
-    let (last, others) = names.split_last().expect("there are formats");
-    format!("{} or {last}", others.join(", "))
+    match &names[..] {
+        [] => "no format of this build".into(),
+        [only] => (*only).into(),
+        [others @ .., last] => format!("{} or {last}", others.join(", ")),
+    }
 }
 
 impl FromStr for Format {

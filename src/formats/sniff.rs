@@ -1,16 +1,17 @@
 //! Finds out what an input is, and takes off its compression and text encoding.
 
+use super::encoding;
 use super::format::{Format, Signature};
 use super::registry::{holds_tables, unsupported};
-use super::utf16;
 use crate::error::{Error, Result};
 use crate::io::{Compression, Endpoint, Input};
+use crate::rows::ReadOptions;
 
 /// The first bytes of formats that this build may lack, and what messages call them.
 const FOREIGN_MAGICS: [(&[u8], &str); 9] = [
     (b"PAR1\x15", "Parquet"),
     (b"PK\x03\x04", "A zip archive (xlsx, ods or npz)"),
-    (b"\xd0\xcf\x11\xe0", "Excel (xls)"),
+    (b"\xd0\xcf\x11\xe0", "An xls file, or a workbook with a password,"),
     (b"ARROW1\0", "Arrow"),
     (b"\xff\xff\xff\xff", "Arrow"),
     (b"BZh91AY", "bzip2"),
@@ -20,10 +21,14 @@ const FOREIGN_MAGICS: [(&[u8], &str); 9] = [
 ];
 
 /// Opens `endpoint` so that it yields the plain bytes of its format: the one chosen, or else the one
-/// that its name stands for, or else the one that its content shows. `may_map` allows a memory map.
-pub fn open(endpoint: &Endpoint, chosen: Option<Format>, may_map: bool) -> Result<(Input, Format)> {
+/// that its name stands for, or else the one that its content shows.
+pub fn open(
+    endpoint: &Endpoint,
+    chosen: Option<Format>,
+    options: &ReadOptions,
+) -> Result<(Input, Format)> {
     let named = if chosen.is_some() { chosen } else { Format::from_extension(endpoint)? };
-    identify(Input::open(endpoint, may_map)?, named, endpoint.compression())
+    identify(Input::open(endpoint, !options.no_mmap)?, named, endpoint.compression(), options)
 }
 
 /// As [`open`], for an open input. The format and the compression are what its name or the caller
@@ -32,13 +37,14 @@ pub fn identify(
     mut input: Input,
     named: Option<Format>,
     named_compression: Option<Compression>,
+    options: &ReadOptions,
 ) -> Result<(Input, Format)> {
     if let Some(raw) = named.filter(|format| format.signature == Signature::None) {
         return Ok((decompress(input, named_compression)?, raw));
     }
     let compression = find_compression(&mut input, named_compression)?;
     let mut input = decompress(input, compression)?;
-    if let Some(format) = named.filter(|format| format.signature != Signature::Text) {
+    if let Some(format) = named.filter(|format| !format.is_text()) {
         return Ok((input, format));
     }
     for &format in Format::ALL {
@@ -54,7 +60,24 @@ pub fn identify(
     if input.starts_with(b"\x89HST")? {
         return Err(holds_tables(input.name()));
     }
-    Ok((utf16::to_utf8(input)?, named.unwrap_or(Format::CSV)))
+    let mut input = encoding::to_utf8(input, options.text.encoding)?;
+    let format = match named {
+        Some(format) => format,
+        None => find_text_format(&mut input)?,
+    };
+    Ok((input, format))
+}
+
+fn find_text_format(input: &mut Input) -> Result<Format> {
+    for &format in Format::ALL {
+        let Signature::Text { openings } = format.signature else { continue };
+        for opening in openings {
+            if input.starts_with(opening.as_bytes())? {
+                return Ok(format);
+            }
+        }
+    }
+    Ok(Format::CSV)
 }
 
 fn decompress(input: Input, compression: Option<Compression>) -> Result<Input> {

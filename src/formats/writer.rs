@@ -34,6 +34,11 @@ pub trait Encoder: Send + Sync {
     /// What it writes of each row, after any kept cells.
     fn fields(&self) -> &[Field];
 
+    /// Fails if the format cannot hold its columns, whatever their values.
+    fn check_columns(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// What comes before the rows, in a file that has this many.
     fn header(&self, _rows: u64) -> Encoded {
         Encoded::default()

@@ -3,10 +3,10 @@
 
 use super::input_tally::{InputTally, Remarks};
 use super::render::Rendered;
-use crate::error::{Diagnostic, Result};
+use crate::error::{Diagnostic, Result, Setting};
 use crate::formats::{QueryReader, Writer};
 use crate::io::Output;
-use crate::rows::{BadRow, LineKind, Notes, Warning};
+use crate::rows::{BadRow, LineKind, Notes, Warning, is_formula};
 use crate::solver::Windows;
 
 /// What a job did.
@@ -43,6 +43,8 @@ impl Report {
 pub struct RejectLog<'a> {
     /// Gets `line,reason,text` for each, after `file` if there are several.
     pub output: &'a mut Output,
+    /// More bad rows than this end the run.
+    pub max_rows: Option<u64>,
     /// Words a reason for the user, who may know the settings by other names.
     pub describe: fn(&Diagnostic) -> String,
 }
@@ -53,11 +55,16 @@ impl RejectLog<'_> {
         for BadRow { line, reason, text, .. } in rejects {
             let line = (tally.line() + line).to_string();
             let reason = (self.describe)(reason);
-            rows.write_record(tally.file().into_iter().chain([&line[..], &reason, text]))
-                .expect("writing to memory cannot fail");
+            let cells = tally.file().into_iter().chain([&line[..], &reason, text]);
+            rows.write_record(cells.map(as_text)).expect("writing to memory cannot fail");
         }
         self.output.write(&rows.into_inner().expect("writing to memory cannot fail"))
     }
+}
+
+/// `cell`, behind an apostrophe if a spreadsheet would run it as a formula.
+fn as_text(cell: &str) -> String {
+    if is_formula(cell.as_bytes()) { format!("'{cell}") } else { cell.into() }
 }
 
 /// Writes chunks, and knows which line of the input each starts at.
@@ -100,7 +107,6 @@ impl<'a> Delivery<'a> {
         }
         self.report.answered += rendered.answered;
         self.report.missing += notes.missing.len() as u64;
-        self.report.rejected += notes.rejects.len() as u64;
         self.report.ways_overflowed |= rendered.ways_overflowed;
         if let Some(log) = &mut self.rejects
             && !rejects.is_empty()
@@ -112,7 +118,21 @@ impl<'a> Delivery<'a> {
 
     /// Moves past a chunk without writing it, or fails if a bad row ends the run there.
     pub fn pass_over(&mut self, notes: &Notes) -> Result<()> {
+        self.tally.turn_to(notes)?;
+        self.check_reject_limit(&notes.rejects)?;
+        self.report.rejected += notes.rejects.len() as u64;
         self.tally.add(notes)
+    }
+
+    /// Fails at the first of the next `rejects` that is one too many.
+    fn check_reject_limit(&self, rejects: &[BadRow]) -> Result<()> {
+        let Some(log) = &self.rejects else { return Ok(()) };
+        let Some(max) = log.max_rows else { return Ok(()) };
+        let allowed = usize::try_from(max - self.report.rejected).unwrap_or(usize::MAX);
+        let Some(BadRow { line, reason, .. }) = rejects.get(allowed) else { return Ok(()) };
+        let before = format!("this is bad row {}, and ", max + 1);
+        let after = format!(" is {max}: {}", (log.describe)(reason));
+        Err(self.tally.bad_row(*line, Diagnostic::naming(before, Setting::MaxRejects, after)))
     }
 
     /// Completes the output, once every chunk has been delivered.

@@ -1,7 +1,7 @@
 //! Follows the chunks through the parts of an input, to know the line of each and to gather what the
 //! user is told at the end.
 
-use crate::error::Result;
+use crate::error::{Diagnostic, Error, Result};
 use crate::formats::{LaterSchemas, QueryReader};
 use crate::rows::{Conflict, LineCounts, LineKind, Notes, Schema, Tally, Warning};
 
@@ -56,6 +56,11 @@ impl InputTally {
     /// The line at which the next chunk starts.
     pub fn line(&self) -> u64 {
         self.part.line
+    }
+
+    /// The error for a row on this `line` of the next chunk.
+    pub fn bad_row(&self, line: u64, reason: Diagnostic) -> Error {
+        self.part.schema.bad_row(self.part.line + line, reason)
     }
 
     /// Moves on to the part that the next chunk is from. Fails if an earlier part has a wrong count

@@ -9,7 +9,7 @@ use super::route_text::ChunkRoutes;
 use crate::error::{Error, Failure};
 use crate::formats::{Encoded, EncodedSize, Encoder, Rows};
 use crate::game::{Chunk, Pair, Word, with_pairs};
-use crate::rows::{BadRow, Notes};
+use crate::rows::{BadRow, Notes, printable};
 use crate::solver::{Answered, Solver};
 
 /// One chunk, ready to be written. Reuse it to keep its buffers.
@@ -130,11 +130,12 @@ impl Renderer<'_> {
                 continue;
             }
             let [n, k] = chunk.query(index);
+            let text = notes.row_texts.get(index).map_or_else(|| format!("{n},{k}"), printable);
             let bad = BadRow {
                 after: index,
                 line: notes.line_of(index),
                 reason: error.diagnostic(),
-                text: format!("{n},{k}"),
+                text,
             };
             if !self.skips_bad_rows {
                 notes.fault = Some(bad);

@@ -9,6 +9,7 @@ use super::file_stream::FileStream;
 use super::render::{Rendered, Renderer};
 use super::resources::Resources;
 use super::route_text::max_chunk_rows;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::formats::{QueryReader, RowConsumer, Writer};
 use crate::game::{Pair, Positions, Rule};
@@ -30,6 +31,12 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// Whether a query on the board may still be refused, for output with these `fields`.
+    pub fn may_refuse_queries(self, fields: &[Field]) -> bool {
+        let is_simple = self.rule.shape().is_classic() && !fields.contains(&Field::Route);
+        self.solver.is_some_and(|solver| !is_simple || solver.engines().contains(&Engine::Meet))
+    }
+
     /// Sends every good row of `reader` to `writer` and finishes that. Logs to `rejects` the bad
     /// rows that the reader goes on past.
     pub fn run(

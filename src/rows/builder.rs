@@ -6,6 +6,10 @@ use super::printable::printable;
 use crate::error::Diagnostic;
 use crate::game::{Pair, Pairs, Word};
 
+/// The limit on a row of text, in bytes, and the message for a row that is over it.
+pub const MAX_ROW_BYTES: usize = 1 << 20;
+pub const LONG_ROW: &str = "the row is longer than the limit of 1 MiB";
+
 /// The queries of one chunk, in its width, together with its notes.
 pub struct ChunkBuilder<'a, W> {
     /// In input order, all on the board.

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// The UTF-8 byte order mark.
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
+
 /// What may stand before and after a number or a name: the ways to keep it as text in a spreadsheet,
 /// Python's quotes, and Markdown's emphasis.
 const WRAPPERS: [(&str, &str); 7] =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::number::Marks;
+use super::number::{Marks, is_plain_number};
 #[cfg(feature = "columnar")]
 use super::typed::TypedRows;
 
@@ -24,6 +24,20 @@ pub struct KeptTypes {
 /// the bytes after it, which are then dropped.
 pub(crate) const SHORT_TEXT: usize = 32;
 
+/// What a kept cell holds. Only cells that go to JSON have another form than text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum KeptForm {
+    /// Text of no known type. If it is empty, it is null.
+    #[default]
+    Text,
+    /// Text that is known to be a string.
+    String,
+    /// A value in JSON.
+    Json,
+    /// Any number of keys and values in JSON, which take the place of the cell's own.
+    Members,
+}
+
 /// The kept cells of a chunk, the same number for each row.
 ///
 /// They are concatenated with a comma after each. A cell is *plain* if it needs no quotes and cannot
@@ -35,6 +49,8 @@ pub struct KeptCells {
     ends: Vec<u32>,
     /// The indices of the cells that are not plain, ascending.
     special: Vec<u32>,
+    /// The form of each cell, as far as the last that is not text.
+    forms: Vec<KeptForm>,
     /// Takes the place of the cells between an input and an output that both have types.
     #[cfg(feature = "columnar")]
     pub(crate) columns: Option<TypedRows>,
@@ -45,6 +61,7 @@ impl KeptCells {
         bytes: vec![],
         ends: vec![],
         special: vec![],
+        forms: vec![],
         #[cfg(feature = "columnar")]
         columns: None,
     };
@@ -54,6 +71,17 @@ impl KeptCells {
             self.special.push(self.ends.len() as u32);
         }
         self.push_plain(cell, cell.len());
+    }
+
+    /// As [`Self::push`], for an output in JSON, which does not ask whether a cell is plain.
+    pub(crate) fn push_as(&mut self, form: KeptForm, cell: &[u8]) {
+        self.forms.resize(self.ends.len(), KeptForm::Text);
+        self.forms.push(form);
+        self.push_plain(cell, cell.len());
+    }
+
+    pub(crate) fn form(&self, index: usize) -> KeptForm {
+        self.forms.get(index).copied().unwrap_or_default()
     }
 
     /// As [`Self::push`], for the first `length` bytes of `text`, which are known to be plain.
@@ -101,6 +129,7 @@ impl KeptCells {
     pub(crate) fn truncate(&mut self, len: usize) {
         self.bytes.truncate(self.start(len));
         self.ends.truncate(len);
+        self.forms.truncate(len);
         self.special.truncate(self.special.partition_point(|&index| (index as usize) < len));
     }
 
@@ -133,7 +162,8 @@ impl KeptCells {
         if let Some(columns) = &self.columns {
             return columns.bytes();
         }
-        self.bytes.capacity() + 4 * (self.ends.capacity() + self.special.capacity())
+        let indices = self.ends.capacity() + self.special.capacity();
+        self.bytes.capacity() + self.forms.capacity() + 4 * indices
     }
 }
 
@@ -180,6 +210,13 @@ pub(crate) fn copy_start(text: &[u8], length: usize, out: &mut [u8]) {
 #[inline(never)]
 fn copy_long(text: &[u8], out: &mut [u8]) {
     out[..text.len()].copy_from_slice(text);
+}
+
+/// Whether a spreadsheet would run `cell` rather than show it. `-5` is only a number.
+pub(crate) fn is_formula(cell: &[u8]) -> bool {
+    let starts_like_one = matches!(cell.first(), Some(b'\t' | b'\r'))
+        || matches!(cell.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
+    starts_like_one && !is_plain_number(cell)
 }
 
 /// Whether `cell` needs no quotes in any text format, and cannot be taken for a formula.

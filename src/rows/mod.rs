@@ -4,6 +4,7 @@
 //! Nothing here knows a format.
 
 mod answer_columns;
+mod bad_cell;
 mod builder;
 mod decoration;
 mod field;
@@ -16,6 +17,7 @@ mod notes;
 mod number;
 mod options;
 mod printable;
+mod row_texts;
 mod schema;
 mod tally;
 #[cfg(feature = "columnar")]
@@ -24,21 +26,21 @@ mod value;
 mod warning;
 
 pub use answer_columns::{AnswerColumns, AnswerRequest};
-pub(crate) use builder::ChunkBuilder;
-pub(crate) use decoration::{trim, undecorate};
+pub(crate) use builder::{ChunkBuilder, LONG_ROW, MAX_ROW_BYTES};
+pub(crate) use decoration::{BOM, trim, undecorate};
 pub use field::{Field, Row};
 pub use fixed::FixedEnd;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use kept::copy_start;
-pub use kept::{KeptCells, KeptTypes};
-pub(crate) use kept::{KeptRows, SHORT_TEXT, starts_plainly};
+pub use kept::{KeptCells, KeptForm, KeptTypes};
+pub(crate) use kept::{KeptRows, SHORT_TEXT, is_formula, starts_plainly};
 pub use line_kind::LineKind;
 pub(crate) use mark_use::{MarkUse, MarkUses};
 pub use names::Column;
 pub(crate) use names::{Names, Roles, find_name, same_name};
 pub use notes::{BadRow, InputPart, Notes};
 pub use number::{Flaw, Marks, is_number, is_plain_number};
-pub(crate) use number::{ambiguous_mark, is_decorated_number, is_null, looks_like_value};
+pub(crate) use number::{is_decorated_number, is_null, looks_like_value};
 pub use options::{Keep, ReadOptions, TextOptions, WriteOptions};
 pub(crate) use printable::excerpt;
 pub use printable::{printable, quote};

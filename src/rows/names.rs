@@ -143,6 +143,11 @@ pub fn find_name(names: &[Vec<u8>], wanted: &[u8]) -> Option<usize> {
 pub struct Roles(pub Option<[Column; 2]>);
 
 impl Roles {
+    /// Whether `name` is one by which N or K is recognised.
+    pub fn is_known_name(name: &[u8]) -> bool {
+        is_known_name(0, name) || is_known_name(1, name)
+    }
+
     /// The columns of `names` that could be N, and those that could be K.
     pub fn candidates(&self, names: &impl Names) -> [Vec<usize>; 2] {
         let mut candidates = [vec![], vec![]];

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::kept::KeptCells;
+use super::row_texts::RowTexts;
 use super::tally::TextNotes;
 use super::value::Values;
 use crate::error::Diagnostic;
@@ -23,6 +24,8 @@ pub struct Notes {
     pub fault: Option<BadRow>,
     /// The cells to copy to the output, for each query.
     pub kept: KeptCells,
+    /// The row of each query, if the reader was asked for that and its rows are text.
+    pub row_texts: RowTexts,
     /// The indices of the rows without N or K, ascending. Each has a placeholder query to keep its
     /// place, and is written with empty or null answers.
     pub missing: Vec<u32>,
@@ -100,7 +103,8 @@ impl Notes {
         let rejects = self.rejects.capacity() * size_of::<BadRow>() + texts;
         let jumps = self.line_jumps.capacity() * size_of::<LineJump>();
         let rows = self.kept.bytes() + self.missing.capacity() * size_of::<u32>();
-        let others = self.text.heap_bytes() + self.part.file.capacity();
+        let others =
+            self.text.heap_bytes() + self.row_texts.heap_bytes() + self.part.file.capacity();
         (size_of::<Self>() + rejects + jumps + rows + others) as u64
     }
 }

@@ -131,6 +131,10 @@ impl Marks {
         if cell.is_empty() {
             return Err(Flaw::Empty);
         }
+        // Most cells are plain digits, and 19 of those cannot overflow.
+        if cell.len() <= 19 && cell.iter().all(u8::is_ascii_digit) {
+            return Ok(cell.iter().fold(0, |value, digit| 10 * value + u64::from(digit - b'0')));
+        }
         let (negative, unsigned) = split_sign(cell);
         let (mantissa, exponent) =
             match unsigned.iter().position(|byte| matches!(byte, b'e' | b'E')) {

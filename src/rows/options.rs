@@ -2,11 +2,13 @@
 
 use std::str::FromStr;
 
+use encoding_rs::Encoding;
+
 use super::field::Field;
 use super::fixed::FixedEnd;
 use super::kept::KeptTypes;
 use super::names::{Column, Names, Roles};
-use crate::error::Diagnostic;
+use crate::error::{Diagnostic, Setting};
 use crate::game::Rule;
 use crate::simd::Simd;
 use crate::solver::budget::DEFAULT_MEMORY;
@@ -25,12 +27,16 @@ pub struct ReadOptions {
     pub keep: Option<Keep>,
     /// Whether those go to an output with typed columns, rather than to text.
     pub keeps_types: bool,
+    /// If they go to JSON, the fields that follow them there.
+    pub json_fields: Option<Vec<Field>>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
     /// The budget of the whole run. A reader may hold up to half of it.
     pub memory: u64,
     /// Whether to skip bad rows, rather than stop at the first.
     pub skips_bad_rows: bool,
+    /// Whether to note the text of each good row, as the solver may yet refuse it.
+    pub notes_row_texts: bool,
     /// Whether never to map a file into memory.
     pub no_mmap: bool,
     /// The instruction set of the fast paths, or `None` to use only the general ones.
@@ -45,9 +51,11 @@ impl Default for ReadOptions {
             has_count_line: false,
             keep: None,
             keeps_types: false,
+            json_fields: None,
             sheet: None,
             memory: DEFAULT_MEMORY,
             skips_bad_rows: false,
+            notes_row_texts: false,
             no_mmap: false,
             fast: Some(Simd::detect()),
         }
@@ -58,6 +66,21 @@ impl ReadOptions {
     /// Whether the whole table is kept, so that a row may lack N or K.
     pub fn appends(&self) -> bool {
         self.keep == Some(Keep::Table)
+    }
+
+    /// The settings that are given, of those that only some formats have.
+    pub(crate) fn given_settings(&self) -> impl Iterator<Item = Setting> {
+        let settings = [
+            (Setting::Columns, self.text.columns.is_some()),
+            (Setting::Keep, self.keep.is_some() && !self.appends()),
+            (Setting::Sheet, self.sheet.is_some()),
+            (Setting::Delimiter, self.text.delimiter.is_some()),
+            (Setting::Header, self.text.header.is_some()),
+            (Setting::Decimal, self.text.decimal.is_some()),
+            (Setting::Encoding, self.text.encoding.is_some()),
+            (Setting::Escape, self.text.escape.is_some()),
+        ];
+        settings.into_iter().filter_map(|(setting, is_given)| is_given.then_some(setting))
     }
 
     /// The places of N and K in a table whose columns are known, or why that would be a guess.
@@ -84,6 +107,10 @@ pub struct TextOptions {
     pub decimal: Option<u8>,
     /// Whether there is a header.
     pub header: Option<bool>,
+    /// The encoding, unless a byte order mark shows another.
+    pub encoding: Option<&'static Encoding>,
+    /// The character that escapes a quote in a quoted cell, besides another quote.
+    pub escape: Option<u8>,
 }
 
 /// Which input columns are copied to the output.
@@ -96,6 +123,24 @@ pub enum Keep {
     Table,
     /// These, in this order.
     Columns(Vec<Column>),
+}
+
+impl Keep {
+    /// Their places in a table of `width` columns, which has N and K at `ends`.
+    pub(crate) fn columns(
+        &self,
+        header: Option<&impl Names>,
+        width: usize,
+        ends: [usize; 2],
+    ) -> Result<Vec<usize>, Diagnostic> {
+        match self {
+            Self::Table => Ok((0..width).collect()),
+            Self::All => Ok((0..width).filter(|column| !ends.contains(column)).collect()),
+            Self::Columns(chosen) => {
+                chosen.iter().map(|column| column.find(header, width, Setting::Keep)).collect()
+            }
+        }
+    }
 }
 
 impl FromStr for Keep {
@@ -165,6 +210,16 @@ impl WriteOptions {
             names.push(name);
         }
         names
+    }
+
+    /// The names of the kept columns, for a format that cannot have several without one.
+    pub(crate) fn kept_names_as_keys(&self) -> Vec<String> {
+        let unnamed_columns = self.kept_names.iter().filter(|name| name.is_empty()).count();
+        let to_key = |(number, name): (usize, &Vec<u8>)| match name.is_empty() {
+            true if unnamed_columns > 1 => format!("column{number}"),
+            _ => String::from_utf8_lossy(name).into(),
+        };
+        (1..).zip(&self.kept_names).map(to_key).collect()
     }
 
     /// For a query file.

@@ -36,7 +36,7 @@ fn table_with_tags(tags: impl Array + 'static) -> RecordBatch {
     RecordBatch::try_from_iter(columns).unwrap()
 }
 
-fn to_parquet(table: &RecordBatch) -> Vec<u8> {
+pub fn to_parquet(table: &RecordBatch) -> Vec<u8> {
     let zstd = WriterProperties::builder().set_compression(Compression::ZSTD(Default::default()));
     let mut writer = ArrowWriter::try_new(vec![], table.schema(), Some(zstd.build())).unwrap();
     writer.write(table).unwrap();

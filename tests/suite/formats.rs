@@ -119,7 +119,7 @@ fn npy_with_named_fields_or_more_columns() {
         assert!(sandbox.pipe(&file, &format!("convert {flags}")).text() == to_csv(&queries));
     }
     sandbox.run("convert q.npy --columns start,k").says(1, &["`k`", "note,Goal"]);
-    sandbox.run("convert q.npy --delimiter ;").says(2, &["for text"]);
+    sandbox.run("convert q.npy --delimiter ;").says(2, &["--delimiter is for csv"]);
 
     for (fortran_order, values) in [(false, [17, 9, 5, 2, 9, 1]), (true, [17, 2, 9, 9, 5, 1])] {
         let file = npy("<i4", fortran_order, "(2, 3)", &values.map(i32::to_le_bytes).concat());

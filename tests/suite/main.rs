@@ -19,6 +19,7 @@ mod compressed;
 mod faults;
 mod formats;
 mod generate;
+mod jsonl;
 mod limits;
 #[cfg(unix)]
 mod manual;

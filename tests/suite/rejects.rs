@@ -49,6 +49,53 @@ fn binary_rows_and_costs_that_overflow_are_rejects_too() {
 }
 
 #[test]
+fn a_row_that_the_solver_refuses_is_logged_as_it_was() {
+    let sandbox = Sandbox::new();
+    let solve = "solve --moves +1:4611686018427387904 --max 9 --rejects log --fields row";
+    for (header, good, bad) in [
+        ("id;k;n\r\n", "a;4;3\r\n", "A17;9;3\r\n"),
+        ("id;k;n\n", "'a';'4';3\n# a note\n", "A17; 9 ;３\n"),
+        ("", "[(3, 4), ", "(3, 9)]\n"),
+        ("", "{\"n\":3,\"k\":4}\n", "{\"k\":9,\"n\":3}\n"),
+    ] {
+        let content = header.to_owned() + &(good.repeat(50) + bad).repeat(200);
+        for flags in ["", "--engine bfs", "--engine bfs --memory 1M"] {
+            sandbox.pipe(&content, &format!("{solve} {flags}")).says(0, &["200 rejected"]);
+            let log = sandbox.text("log").replace("\"\"", "'").replace('"', "");
+            let row = bad.trim_end().replace('"', "'");
+            assert_eq!(log.lines().filter(|line| line.ends_with(&row)).count(), 200, "{log}");
+        }
+    }
+}
+
+#[test]
+fn the_log_has_no_live_formula() {
+    let sandbox = Sandbox::new();
+    sandbox.write("=a.csv", "n;k\n=1+1;2\n").write("b.csv", "k\n@x\n-3\n");
+    sandbox.run("solve =a.csv =a.csv --rejects log").says(0, &["2 rejected"]);
+    let row = "'=a.csv,2,column 1 (N): `=1+1` is not a number; correct it,'=1+1;2\n";
+    assert_eq!(sandbox.text("log"), "file,line,reason,text\n".to_owned() + &row.repeat(2));
+    sandbox.run("solve b.csv --source 0 --rejects log").says(0, &["2 rejected"]);
+    assert!(sandbox.text("log").contains(",'@x\n") && sandbox.text("log").ends_with(",-3\n"));
+}
+
+#[test]
+fn one_reject_too_many_fails_the_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", "n,k\n".to_owned() + &("5,17\n".repeat(9999) + "5,x\n").repeat(4));
+    for command in ["solve --threads 3", "solve --engine sweep", "convert"] {
+        let run = |max: u32| {
+            sandbox.run(&format!("{command} q.csv -o a.bin --rejects log --max-rejects {max}"))
+        };
+        run(0).says(1, &["line 10001", "--max-rejects is 0", "`x` is not a number"]);
+        run(3).says(1, &["line 40001", "bad row 4"]);
+        assert_eq!(sandbox.files(), ["q.csv"]);
+    }
+    sandbox.run("solve q.csv --rejects log --max-rejects 4").says(0, &["4 rejected"]);
+    sandbox.run("solve q.csv --max-rejects 4").says(2, &["--rejects"]);
+}
+
+#[test]
 fn what_makes_later_rows_doubtful_still_stops_the_run() {
     for (content, cause) in [
         ("n,k\n5,17\nk;n\n17,5\n", "different header"),

@@ -125,7 +125,7 @@ fn bad_usage_is_exit_2_and_names_the_remedy() {
         ("--threads 0", "threads"),
         ("--to json", "JSON"),
         ("--keep all --to bin32", "csv"),
-        ("--from bin32 --header no", "text"),
+        ("--from bin32 --header no", "--header is for csv"),
     ] {
         Sandbox::new().run(&format!("solve {flags}")).says(2, &[words]);
     }

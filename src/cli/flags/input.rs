@@ -1,5 +1,6 @@
 //! The flags that say how to read the queries.
 
+use encoding_rs::Encoding;
 use hideseek::formats::{Format, QueryReader};
 use hideseek::internals::Pair;
 use hideseek::io::Parts;
@@ -13,7 +14,7 @@ use super::run::RunFlags;
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
-    /// The format of the queries: csv, tsv, judge, bin32, bin64, npy, parquet, arrow or xlsx
+    /// The format of the queries: csv, tsv, judge, jsonl, bin32, bin64, npy, parquet, arrow or xlsx
     /// [default: by extension, then content]
     #[arg(long, value_name = "FORMAT")]
     from: Option<Format>,
@@ -47,7 +48,15 @@ pub struct InputFlags {
     #[arg(long, value_parser = ["yes", "no"], value_name = "yes|no", hide_possible_values = true)]
     header: Option<String>,
 
-    /// The sheet of an xlsx workbook [default: the first with cells]
+    /// The encoding of text, such as windows-1252, shift_jis or euc-kr [default: UTF-8 or UTF-16]
+    #[arg(long, value_name = "LABEL", value_parser = TextOptions::parse_encoding)]
+    encoding: Option<&'static Encoding>,
+
+    /// The character that escapes a quote in a quoted cell, such as Spark's backslash
+    #[arg(long, value_name = "C", value_parser = TextOptions::parse_escape)]
+    escape: Option<u8>,
+
+    /// The sheet of an xlsx workbook [default: the first with queries]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 
@@ -83,6 +92,8 @@ impl InputFlags {
             delimiter: self.delimiter,
             decimal: self.decimal.as_ref().and_then(|mark| mark.bytes().next()),
             header: self.header.as_ref().map(|answer| answer == "yes"),
+            encoding: self.encoding,
+            escape: self.escape.filter(|&escape| escape != b'"'),
         };
         Ok(ReadOptions {
             text,

@@ -13,8 +13,8 @@ pub struct OutputFlags {
     #[arg(long, short, value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath, default_value = "-")]
     pub output: Endpoint,
 
-    /// The format to write: csv, tsv, judge, bin32, bin64, npy, parquet, arrow, feather (arrow with
-    /// LZ4) or arrows (a stream) [default: by extension, else csv]
+    /// The format to write: csv, tsv, judge, jsonl, bin32, bin64, npy, parquet, arrow, feather (arrow
+    /// with LZ4) or arrows (a stream) [default: by extension, else csv]
     #[arg(long, value_name = "FORMAT")]
     pub to: Option<Format>,
 

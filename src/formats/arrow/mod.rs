@@ -12,6 +12,7 @@ use writer::{ArrowVariant, ArrowWriter};
 
 use super::columnar;
 use super::format::{Format, Signature, Writing};
+use crate::error::Setting;
 
 impl Format {
     /// An Arrow IPC file.
@@ -20,7 +21,7 @@ impl Format {
         extensions: &["arrow"],
         signature: Signature::Magic(FILE_MAGIC),
         has_named_columns: true,
-        has_sheets: false,
+        settings: &[Setting::Columns, Setting::Keep, Setting::Decimal],
         open_reader: columnar::open::<ArrowReader>,
         writing: Writing::Typed(|output, options| {
             columnar::start_writer(output, options, |schema| {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use element::{Element, Kind};
 pub use encoder::{BinaryEncoder, Integer};
 pub use layout::{Columns, Layout, NamedField};
-pub use reader::{BinaryReader, refuse_text_settings};
+pub use reader::BinaryReader;
 pub use records::LONG_RECORD;
 
 use super::format::{Format, Signature, Writing};
@@ -24,7 +24,7 @@ impl Format {
         extensions: &["bin", "bin32"],
         signature: Signature::None,
         has_named_columns: false,
-        has_sheets: false,
+        settings: &[],
         open_reader: |input, options| reader::open_raw(input, 4, options),
         writing: Writing::Flat(|options| {
             let integer = if options.is_queries { Integer::U32 } else { Integer::I32 };

@@ -7,7 +7,7 @@ use super::records::RecordReader;
 use crate::error::{Error, Remedy, Result};
 use crate::formats::reader::{ChunkSize, Next, RawChunk, ReadRequest, Reader};
 use crate::io::Input;
-use crate::rows::{AnswerColumns, Field, ReadOptions, Schema, TextOptions};
+use crate::rows::{AnswerColumns, Field, Schema};
 
 /// How many records are looked at to see whether a `.bin` file holds 64-bit integers.
 const SAMPLED_RECORDS: usize = 512;
@@ -31,7 +31,6 @@ pub fn open_raw(input: Input, size: usize, request: &ReadRequest<'_>) -> Result<
         reader.schema.answer_columns = Some(AnswerColumns { graded, ..AnswerColumns::default() });
         return Ok(Box::new(reader));
     }
-    refuse_text_settings(&input, &format!("bin{}", 8 * size), request.read, false)?;
     let width = if request.read.fixed.is_some() { 1 } else { 2 };
     let layout = Layout::headerless(Element::little_endian(Kind::Unsigned, size), width);
     let mut reader = BinaryReader::of_queries(input, &layout, [0, width - 1], request)?;
@@ -48,29 +47,6 @@ fn looks_like_64_bits(input: &mut Input, width: usize) -> Result<bool> {
     let (records, _) = input.peek(8 * SAMPLED_RECORDS)?.as_chunks::<8>();
     let opening = &records[..records.len().min(SAMPLED_RECORDS)];
     Ok(size_fits && opening.len() >= 2 && opening.iter().all(|record| record[4..] == [0; 4]))
-}
-
-/// Fails if `options` has a setting that means nothing in the binary `format`.
-pub fn refuse_text_settings(
-    input: &Input,
-    format: &str,
-    options: &ReadOptions,
-    allows_columns: bool,
-) -> Result<()> {
-    if options.appends() {
-        let problem =
-            format!("{format} is no table to append to; choose the fields n,k,steps,ways");
-        return Err(Error::data(input.name(), problem));
-    }
-    let columns = options.text.columns.clone().filter(|_| allows_columns);
-    if options.keep.is_some() || options.text != (TextOptions { columns, ..TextOptions::default() })
-    {
-        return Err(Error::setting(
-            format!("{} is {format}", input.name()),
-            Remedy::DropTextSettings,
-        ));
-    }
-    Ok(())
 }
 
 impl BinaryReader {

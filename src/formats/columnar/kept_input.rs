@@ -8,13 +8,14 @@ use arrow_schema::{Schema, SchemaRef};
 
 use super::arrays::{concatenate, copy_rows, expand_dictionaries, in_utc};
 use super::display::cell_printer;
+use super::json::json_printer;
 use super::pandas;
 use super::projection::Projection;
 use super::sizes::row_sizes;
 use crate::error::{Diagnostic, Setting};
 use crate::formats::guard::Fault;
 use crate::formats::reader::ReadRequest;
-use crate::rows::{Keep, KeptCells, TypedRows, find_name, quote};
+use crate::rows::{Keep, KeptCells, KeptForm, TypedRows, find_name, quote};
 use crate::solver::budget;
 
 /// Metadata under these prefixes lists the columns, and would hide the new ones from its readers.
@@ -26,6 +27,7 @@ pub struct KeptColumns {
     /// The index of each in a batch.
     indices: Vec<usize>,
     keeps_types: bool,
+    keeps_json: bool,
     /// The limit for one chunk, whose dictionaries may expand to far more than the file holds.
     max_bytes: u64,
 }
@@ -68,6 +70,7 @@ impl KeptColumns {
             schema: Arc::new(Schema::new_with_metadata(fields, metadata)),
             indices: columns.iter().map(|&column| projection.add(column)).collect(),
             keeps_types: options.read.keeps_types,
+            keeps_json: options.read.json_fields.is_some(),
             max_bytes: budget::one_of_several(options.read.memory),
         }))
     }
@@ -110,7 +113,8 @@ impl KeptColumns {
     fn push_text(&self, columns: &[ArrayRef], kept: &mut KeptCells) -> Result<(), Fault> {
         let printable = columns.iter().map(|column| in_utc(&expand_dictionaries(column)?));
         let columns = printable.collect::<Result<Vec<_>, _>>()?;
-        let printers = columns.iter().map(cell_printer).collect::<Result<Vec<_>, _>>()?;
+        let printer = if self.keeps_json { json_printer } else { cell_printer };
+        let printers = columns.iter().map(printer).collect::<Result<Vec<_>, _>>()?;
         let mut cell = String::new();
         for row in 0..columns[0].len() {
             for (print, field) in printers.iter().zip(self.schema.fields()) {
@@ -122,7 +126,11 @@ impl KeptColumns {
                         quote(field.name().as_bytes())
                     )));
                 }
-                kept.push(cell.as_bytes());
+                if self.keeps_json {
+                    kept.push_as(KeptForm::Json, cell.as_bytes());
+                } else {
+                    kept.push(cell.as_bytes());
+                }
             }
         }
         Ok(())

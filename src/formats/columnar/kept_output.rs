@@ -18,14 +18,8 @@ pub fn kept_fields(options: &WriteOptions) -> Fields {
     if let Some(schema) = &options.kept_types.schema {
         return schema.fields().clone();
     }
-    let unnamed_columns = options.kept_names.iter().filter(|name| name.is_empty()).count();
     let mut fields = vec![];
-    for (column, name) in options.kept_names.iter().enumerate() {
-        let name = if name.is_empty() && unnamed_columns > 1 {
-            format!("column{}", column + 1)
-        } else {
-            String::from_utf8_lossy(name).into()
-        };
+    for (column, name) in options.kept_names_as_keys().into_iter().enumerate() {
         let is_position = options.kept_types.positions.contains(&column);
         let data_type = if is_position { DataType::Int64 } else { DataType::Utf8 };
         fields.push(Field::new(name, data_type, true));

@@ -14,6 +14,7 @@ mod batch;
 mod display;
 mod encoder;
 mod groups;
+mod json;
 mod kept_input;
 mod kept_output;
 mod pandas;

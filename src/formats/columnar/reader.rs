@@ -7,12 +7,12 @@ use super::batch::{BatchReader, LazyBatch};
 use super::projection::Projection;
 use super::query_decoder::QueryDecoder;
 use super::value_decoder::ValueDecoder;
-use crate::error::{Diagnostic, Error, Location, Remedy, Result};
+use crate::error::{Diagnostic, Error, Location, Result};
 use crate::formats::guard::guarded;
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
 use crate::game::{Chunk, with_pairs};
 use crate::io::{Block, Input};
-use crate::rows::{ChunkBuilder, Notes, Schema, TextOptions};
+use crate::rows::{ChunkBuilder, Notes, Schema};
 
 /// Wide rows make shorter chunks, of about this size.
 const MAX_CHUNK_BYTES: u64 = 1 << 20;
@@ -46,12 +46,7 @@ pub fn open<R: BatchReader>(
     mut input: Input,
     options: &ReadRequest<'_>,
 ) -> Result<Box<dyn Reader>> {
-    let TextOptions { delimiter, header, decimal, .. } = options.read.text;
-    // When answers are graded, these may be meant for the queries.
-    if (delimiter.is_some() || header.is_some()) && options.answers.is_none() {
-        let problem = format!("{} is {}", input.name(), R::FORMAT);
-        return Err(Error::setting(problem, Remedy::DropTextSettings));
-    }
+    let decimal = options.read.text.decimal;
     let file = R::open(&mut input, options.read.memory)?;
     let projection = Projection::new(&file);
     let decoder = match options.answers {

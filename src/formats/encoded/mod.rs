@@ -4,6 +4,8 @@
 mod avx2;
 mod spelled;
 
+use std::io;
+
 use spelled::BLOCK_ROOM;
 pub(super) use spelled::{BLOCK, Spelled};
 
@@ -172,6 +174,18 @@ impl Encoded {
         for (value, pattern) in values.iter().zip(patterns) {
             self.number(value.signed(), (pattern >> 56) as u8);
         }
+    }
+}
+
+impl io::Write for Encoded {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.extend(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

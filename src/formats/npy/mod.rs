@@ -12,6 +12,7 @@ pub use encoder::array_header;
 pub use header::header;
 
 use super::format::{Format, Signature, Writing};
+use crate::error::Setting;
 
 impl Format {
     /// A NumPy array.
@@ -20,7 +21,7 @@ impl Format {
         extensions: &["npy"],
         signature: Signature::Magic(dictionary::MAGIC),
         has_named_columns: false,
-        has_sheets: false,
+        settings: &[Setting::Columns],
         open_reader: reader::open,
         writing: Writing::Flat(|options| Arc::new(NpyEncoder::new(options))),
     };

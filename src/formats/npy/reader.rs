@@ -2,7 +2,7 @@
 
 use super::header::Header;
 use crate::error::{Error, Remedy, Result};
-use crate::formats::binary::{BinaryReader, refuse_text_settings};
+use crate::formats::binary::BinaryReader;
 use crate::formats::reader::ReadRequest;
 use crate::formats::reader::Reader;
 use crate::io::Input;
@@ -17,7 +17,6 @@ pub fn open(input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> 
 
 /// N and K are the columns chosen, or else are found as in text.
 fn open_queries(mut input: Input, request: &ReadRequest<'_>) -> Result<BinaryReader> {
-    refuse_text_settings(&input, "npy", request.read, true)?;
     let header = Header::read(&mut input)?;
     let wrong_shape = || {
         let problem = format!("the array has shape {}, not (Q, 2)", header.shape());

@@ -10,6 +10,7 @@ use writer::ParquetWriter;
 
 use super::columnar;
 use super::format::{Format, Signature, Writing};
+use crate::error::Setting;
 
 impl Format {
     /// Apache Parquet.
@@ -19,7 +20,7 @@ impl Format {
         // The fifth byte opens a page header or the footer. Text may also start with `PAR1`.
         signature: Signature::Magic(b"PAR1\x15"),
         has_named_columns: true,
-        has_sheets: false,
+        settings: &[Setting::Columns, Setting::Keep, Setting::Decimal],
         open_reader: columnar::open::<ParquetReader>,
         writing: Writing::Typed(|output, options| {
             columnar::start_writer(output, options, ParquetWriter::new)

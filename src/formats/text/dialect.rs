@@ -1,10 +1,10 @@
 //! What detection has found out about a text file.
 
-use super::split::{Cells, Frame, Syntax, can_delimit};
-use crate::error::{Diagnostic, Setting};
+use super::split::{Cells, DELIMITERS, Frame, Syntax, can_delimit};
+use crate::error::Diagnostic;
 use crate::rows::{
-    AnswerColumns, Column, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles,
-    TextOptions, Warning, find_name,
+    AnswerColumns, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions,
+    Warning, find_name,
 };
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
@@ -94,12 +94,9 @@ impl Dialect {
     /// Finds the columns to `keep`, or says which is missing. A whole table is left to
     /// [`Self::keep_table`].
     pub fn keep(&mut self, keep: Option<&Keep>) -> Result<(), Diagnostic> {
-        let find = |column: &Column| column.find(self.header.as_ref(), self.width, Setting::Keep);
-        self.kept = match keep {
-            None | Some(Keep::Table) => vec![],
-            Some(Keep::All) => self.other_columns().collect(),
-            Some(Keep::Columns(kept)) => kept.iter().map(find).collect::<Result<_, _>>()?,
-        };
+        if let Some(keep) = keep.filter(|keep| **keep != Keep::Table) {
+            self.kept = keep.columns(self.header.as_ref(), self.width, self.columns)?;
+        }
         Ok(())
     }
 
@@ -200,6 +197,15 @@ impl Dialect {
 }
 
 impl TextOptions {
+    /// Parses an escape character.
+    pub fn parse_escape(text: &str) -> Result<u8, &'static str> {
+        match *text.as_bytes() {
+            [b'"'] => Ok(b'"'),
+            [byte] if can_delimit(byte) && !DELIMITERS.contains(&byte) => Ok(byte),
+            _ => Err("give one character that is no separator and no part of a number, like '\\'"),
+        }
+    }
+
     /// Parses a delimiter as the user names it.
     pub fn parse_delimiter(text: &str) -> Result<u8, String> {
         match text.as_bytes() {

@@ -5,7 +5,7 @@ use crate::formats::blocks;
 use crate::formats::encoded::{Encoded, Spelled};
 use crate::formats::writer::{Encoder, Rows};
 use crate::game::with_pairs;
-use crate::rows::{Field, WriteOptions, is_plain_number};
+use crate::rows::{Field, WriteOptions, is_formula};
 use crate::simd::Simd;
 
 /// A shorter run of plain rows is not worth setting a block up for.
@@ -170,13 +170,6 @@ impl Encoder for TextEncoder {
     fn counts_rows(&self) -> bool {
         self.first_line == FirstLine::Count
     }
-}
-
-/// Whether a spreadsheet would run `cell` rather than show it. `-5` is only a number.
-fn is_formula(cell: &[u8]) -> bool {
-    let starts_like_one = matches!(cell.first(), Some(b'\t' | b'\r'))
-        || matches!(cell.trim_ascii_start().first(), Some(b'=' | b'+' | b'-' | b'@'));
-    starts_like_one && !is_plain_number(cell)
 }
 
 #[cfg(test)]

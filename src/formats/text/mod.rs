@@ -30,15 +30,24 @@ use std::sync::Arc;
 use encoder::TextEncoder;
 
 use super::format::{Format, Signature, Writing};
+use crate::error::Setting;
 
 impl Format {
     /// Comma-separated text; as input, text with any separator.
     pub const CSV: Self = Self {
         name: "csv",
         extensions: &["csv", "txt"],
-        signature: Signature::Text,
+        signature: Signature::Text { openings: &[] },
         has_named_columns: true,
-        has_sheets: false,
+        settings: &[
+            Setting::Columns,
+            Setting::Keep,
+            Setting::Delimiter,
+            Setting::Header,
+            Setting::Decimal,
+            Setting::Encoding,
+            Setting::Escape,
+        ],
         open_reader: reader::open,
         writing: Writing::Flat(|options| Arc::new(TextEncoder::table(b',', options))),
     };

@@ -12,19 +12,19 @@ use super::fast::FastParser;
 use super::patterns::{footer_count, is_total_label};
 use super::problem::Problem;
 use super::split::{Cells, Record};
+use crate::error::Diagnostic;
 use crate::game::Word;
 use crate::rows::{
     AnswerColumns, ChunkBuilder, EmptyRun, Field, Flaw, LastRow, LineKind, MarkExample, MarkUse,
-    MarkUses, Notes, Value, is_null,
+    MarkUses, Notes, ReadOptions, Value, is_null,
 };
-use crate::simd::Simd;
 
 /// One thread's parser.
 pub struct RowParser {
     dialect: Arc<Dialect>,
-    min: u64,
-    max: u64,
+    board: RangeInclusive<u64>,
     skips_bad_rows: bool,
+    notes_row_texts: bool,
     fast: Option<FastParser>,
     /// The cells of the current row.
     cells: Cells,
@@ -35,25 +35,15 @@ pub struct RowParser {
 }
 
 impl RowParser {
-    /// Without `fast`, every row takes the general path. Unless it `skips_bad_rows`, the first bad row
-    /// ends the chunk.
-    pub fn new(
-        dialect: Arc<Dialect>,
-        board: RangeInclusive<u64>,
-        skips_bad_rows: bool,
-        fast: Option<Simd>,
-    ) -> Self {
-        let (min, max) = board.into_inner();
-        let fast = fast.and_then(|simd| FastParser::new(&dialect, max, simd));
-        let (cells, noted_marks) = (dialect.cell_buffer(), MarkUses::default());
+    pub fn new(dialect: Arc<Dialect>, board: RangeInclusive<u64>, options: &ReadOptions) -> Self {
         Self {
+            fast: options.fast.and_then(|simd| FastParser::new(&dialect, *board.end(), simd)),
+            cells: dialect.cell_buffer(),
             dialect,
-            min,
-            max,
-            skips_bad_rows,
-            fast,
-            cells,
-            noted_marks,
+            board,
+            skips_bad_rows: options.skips_bad_rows,
+            notes_row_texts: options.notes_row_texts,
+            noted_marks: MarkUses::default(),
             has_low_position: false,
         }
     }
@@ -99,9 +89,8 @@ impl RowParser {
         let rest = fast.parse(text, self.noted_marks, chunk.queries, &mut chunk.notes.kept);
         // The fast paths know only the top of the board. Trying them again after each low position
         // would take quadratic time, so the general path gets the rest of the chunk.
-        if self.min > 0
-            && chunk.queries[before..].as_flattened().iter().any(|&x| x.into() < self.min)
-        {
+        let min = *self.board.start();
+        if min > 0 && chunk.queries[before..].as_flattened().iter().any(|&x| x.into() < min) {
             self.has_low_position = true;
             chunk.queries.truncate(before);
             chunk.notes.kept.truncate(before * self.dialect.kept.len());
@@ -111,6 +100,10 @@ impl RowParser {
             chunk.notes.start_queries_at(before);
             chunk.notes.lines += (chunk.queries.len() - before) as u64;
             note_row(chunk, chunk.notes.lines - 1);
+        }
+        if self.notes_row_texts {
+            let lines = text[..text.len() - rest.len()].split(|byte| matches!(byte, b'\n' | b'\r'));
+            lines.filter(|line| !line.is_empty()).for_each(|line| chunk.notes.row_texts.push(line));
         }
         rest
     }
@@ -142,7 +135,7 @@ impl RowParser {
         let positions =
             is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, chunk)));
         if let Some([Ok(n), Ok(k)]) = positions {
-            self.start_row(chunk);
+            self.start_row(raw, chunk);
             return chunk.queries.push([n, k].map(W::narrow));
         }
         let line = SplitLine { raw, text: &text, cells: &self.cells };
@@ -151,17 +144,17 @@ impl RowParser {
         if self.dialect.appends
             && self.lacks_query(class, matches!(positions, Some([Ok(_), Ok(_)])))
         {
-            self.start_row(chunk);
-            return chunk.push_missing(self.min);
+            self.start_row(raw, chunk);
+            return chunk.push_missing(*self.board.start());
         }
-        let (problem, is_fatal) = match class {
+        let (reason, is_fatal) = match class {
             Class::Skipped(kind) => return note_skipped(chunk, kind, &text),
-            Class::OtherHeader => (Problem::OtherHeader(raw), true),
+            Class::OtherHeader => (Problem::OtherHeader(raw).diagnostic(), true),
             // Outside a printed table, someone has typed the dots, and they are just one bad row.
-            Class::Omission => (Problem::Omission(raw), syntax.is_printed()),
+            Class::Omission => (Problem::Omission(raw).diagnostic(), syntax.is_printed()),
             Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
         };
-        chunk.refuse(problem.diagnostic(), raw, self.skips_bad_rows && !is_fatal);
+        chunk.refuse(reason, raw, self.skips_bad_rows && !is_fatal);
         note_row(chunk, chunk.notes.lines);
     }
 
@@ -184,7 +177,10 @@ impl RowParser {
     }
 
     /// Notes the current row and its kept cells, for the query that is added next.
-    fn start_row<W>(&self, chunk: &mut ChunkBuilder<'_, W>) {
+    fn start_row<W>(&self, raw: &[u8], chunk: &mut ChunkBuilder<'_, W>) {
+        if self.notes_row_texts {
+            chunk.notes.row_texts.push(raw);
+        }
         chunk.notes.start_queries_at(chunk.queries.len());
         for &column in &self.dialect.kept {
             chunk.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
@@ -196,7 +192,7 @@ impl RowParser {
     fn excuse_nulls(&self, mut positions: [Result<u64, Flaw>; 2]) -> [Result<u64, Flaw>; 2] {
         for (position, column) in positions.iter_mut().zip(self.dialect.columns) {
             if self.dialect.appends && is_null(self.cells.get(column)) {
-                *position = Ok(self.min);
+                *position = Ok(*self.board.start());
             }
         }
         positions
@@ -226,11 +222,7 @@ impl RowParser {
                 }
             }
         }
-        match value? {
-            value if value < self.min => Err(Flaw::TooSmall),
-            value if value > self.max => Err(Flaw::TooLarge),
-            value => Ok(value),
-        }
+        Flaw::check_board(value?, &self.board)
     }
 
     /// Whether the row that `text` starts with has the label of a total.
@@ -243,27 +235,24 @@ impl RowParser {
     }
 
     /// Why the current row is bad. `positions` is `None` if its quotes or its width are wrong.
-    fn explain<'a>(
-        &'a self,
-        line: &'a [u8],
-        positions: Option<[Result<u64, Flaw>; 2]>,
-    ) -> Problem<'a> {
+    fn explain(&self, line: &[u8], positions: Option<[Result<u64, Flaw>; 2]>) -> Diagnostic {
         let bad_cell = |role: usize, flaw: Flaw| {
             let column = self.dialect.columns[role];
-            let (role, cell) = (["N", "K"][role], self.cells.get(column));
-            Problem::Cell { column, role, cell, flaw, min: self.min, max: self.max }
+            let label = format!("column {} ({})", column + 1, ["N", "K"][role]);
+            flaw.in_cell(self.cells.get(column), column, label, &self.board)
         };
         let (cells, width) = (self.cells.len(), self.dialect.width);
-        match positions {
+        let problem = match positions {
             _ if self.cells.has_bad_quotes() => Problem::BadQuotes(line),
             _ if is_total_label(self.cells.get(0)) => Problem::BadTotal(line),
-            Some([Err(flaw), _]) => bad_cell(self.dialect.first_role, flaw),
-            Some([_, Err(flaw)]) => bad_cell(1, flaw),
+            Some([Err(flaw), _]) => return bad_cell(self.dialect.first_role, flaw),
+            Some([_, Err(flaw)]) => return bad_cell(1, flaw),
             _ if self.dialect.is_header_short && cells == width + 1 => {
                 Problem::ShortHeader { line, cells }
             }
             _ => Problem::Width { line, cells, width },
-        }
+        };
+        problem.diagnostic()
     }
 }
 

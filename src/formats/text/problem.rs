@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::error::{Diagnostic, Error, Location, Remedy};
-use crate::rows::{Field, Flaw, ambiguous_mark, excerpt, is_null, quote};
+use crate::rows::{Field, LONG_ROW, quote};
 
 /// Why a line cannot be read. Byte strings are the line, unless they are named otherwise.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +22,6 @@ pub enum Problem<'a> {
     BadTotal(&'a [u8]),
     Width { line: &'a [u8], cells: usize, width: usize },
     ShortHeader { line: &'a [u8], cells: usize },
-    Cell { column: usize, role: &'static str, cell: &'a [u8], flaw: Flaw, min: u64, max: u64 },
     MissingField(Field),
     NoAnswerFields(&'a [u8]),
 }
@@ -33,13 +32,9 @@ impl Problem<'_> {
         Error::in_file(file, Some(Location::Line(line)), self.diagnostic())
     }
 
-    /// The message, with its remedy and its cell.
+    /// The message, with its remedy.
     pub fn diagnostic(&self) -> Diagnostic {
-        let diagnostic = Diagnostic::new(self).with_remedy(self.remedy());
-        match *self {
-            Self::Cell { column, cell, .. } => diagnostic.with_cell(column, excerpt(cell)),
-            _ => diagnostic,
-        }
+        Diagnostic::new(self).with_remedy(self.remedy())
     }
 
     fn remedy(&self) -> Option<Remedy> {
@@ -47,10 +42,6 @@ impl Problem<'_> {
             Self::NotText => Some(Remedy::NameRawFormat),
             Self::LongRow => Some(Remedy::NameFormatUnlessText),
             Self::ShortHeader { .. } => Some(Remedy::QuoteOrChooseColumns),
-            Self::Cell { cell, .. } if is_null(cell) => Some(Remedy::AppendToTable),
-            Self::Cell { flaw: Flaw::TooSmall, .. } => Some(Remedy::LowerMin),
-            Self::Cell { flaw: Flaw::TooLarge, .. } => Some(Remedy::RaiseMax),
-            Self::Cell { flaw: Flaw::Ambiguous, .. } => Some(Remedy::NameDecimalMark),
             Self::MissingField(_) => Some(Remedy::ChangeFields),
             _ => None,
         }
@@ -74,7 +65,7 @@ impl Display for Problem<'_> {
             Self::LongQuote => out.write_str(
                 "a quote is still open after 1 MiB, the limit for a row; close or remove it",
             ),
-            Self::LongRow => out.write_str("the row is longer than the limit of 1 MiB"),
+            Self::LongRow => out.write_str(LONG_ROW),
             Self::RowAboveHeader(line) => {
                 write!(
                     out,
@@ -120,20 +111,6 @@ impl Display for Problem<'_> {
                 quote(line),
                 cells - 1
             ),
-            Self::Cell { column, role, cell, flaw, min, max } => {
-                write!(out, "column {} ({role}): ", column + 1)?;
-                let value = quote(cell);
-                match flaw {
-                    Flaw::Empty => out.write_str("the cell is empty; fill it in"),
-                    Flaw::NotANumber => write!(out, "{value} is not a number; correct it"),
-                    Flaw::Negative => write!(out, "{value} is negative; positions start at 0"),
-                    Flaw::Fraction => write!(out, "{value} is not a whole number; correct it"),
-                    Flaw::TooSmall | Flaw::TooLarge => {
-                        write!(out, "{value} is off the board {min}..={max}")
-                    }
-                    Flaw::Ambiguous => out.write_str(&ambiguous_mark(cell)),
-                }
-            }
             Self::MissingField(field) => write!(out, "the header has no column `{}`", field.name()),
             Self::NoAnswerFields(line) => write!(
                 out,

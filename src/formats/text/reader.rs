@@ -13,8 +13,7 @@ use crate::error::{Location, Result};
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
 use crate::game::{Chunk, with_pairs};
 use crate::io::{Block, Input};
-use crate::rows::{ChunkBuilder, Field, Notes, Schema, Tally};
-use crate::simd::Simd;
+use crate::rows::{ChunkBuilder, Field, Notes, ReadOptions, Schema, Tally};
 
 struct TextReader {
     input: Input,
@@ -22,8 +21,7 @@ struct TextReader {
     chunker: Chunker,
     dialect: Arc<Dialect>,
     board: RangeInclusive<u64>,
-    skips_bad_rows: bool,
-    fast: Option<Simd>,
+    options: ReadOptions,
 }
 
 pub fn open(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
@@ -44,8 +42,7 @@ pub fn open(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reade
         chunker: Chunker::new(&dialect),
         dialect: Arc::new(dialect),
         board: options.board.clone(),
-        skips_bad_rows: options.read.skips_bad_rows,
-        fast,
+        options: ReadOptions { fast, ..options.read.clone() },
     }))
 }
 
@@ -75,8 +72,7 @@ impl Reader for TextReader {
 
     fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
         let (dialect, board) = (self.dialect.clone(), self.board.clone());
-        raw.decoder =
-            Some(Box::new(RowParser::new(dialect, board, self.skips_bad_rows, self.fast)));
+        raw.decoder = Some(Box::new(RowParser::new(dialect, board, &self.options)));
         let text = &mut raw.blocks_mut(1)[0];
         let taken = self.chunker.next_chunk(&mut self.input, size.bytes, text)?;
         Ok(Next::of(taken, size.bytes))

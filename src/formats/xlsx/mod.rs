@@ -9,6 +9,7 @@ mod reader;
 mod sheet;
 
 use super::format::{Format, Signature, Writing};
+use crate::error::Setting;
 
 impl Format {
     /// An Excel workbook, which is only read.
@@ -17,7 +18,13 @@ impl Format {
         extensions: &["xlsx", "xlsm"],
         signature: Signature::Magic(b"PK\x03\x04"),
         has_named_columns: true,
-        has_sheets: true,
+        settings: &[
+            Setting::Columns,
+            Setting::Keep,
+            Setting::Sheet,
+            Setting::Header,
+            Setting::Decimal,
+        ],
         open_reader: reader::open,
         writing: Writing::Unsupported,
     };

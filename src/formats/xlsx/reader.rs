@@ -2,7 +2,7 @@
 
 use super::placeholders;
 use super::sheet;
-use crate::error::{Error, Remedy, Result};
+use crate::error::Result;
 use crate::formats::format::Format;
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
 use crate::game::Chunk;
@@ -14,10 +14,6 @@ struct SheetReader(Box<dyn Reader>);
 struct SheetDecoder(Box<dyn Decoder>);
 
 pub fn open(input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    // When answers are graded, the delimiter may be meant for the queries.
-    if options.read.text.delimiter.is_some() && options.answers.is_none() {
-        return Err(Error::setting(format!("{} is xlsx", input.name()), Remedy::DropTextSettings));
-    }
     let csv = sheet::to_csv(input, options.read.sheet.as_deref(), options.read.memory)?;
     let text = TextOptions { delimiter: Some(b','), ..options.read.text.clone() };
     let read = ReadOptions { text, ..options.read.clone() };

@@ -12,9 +12,8 @@ use bytemuck::{Zeroable, cast};
 
 use super::two_columns::bit_mask;
 use crate::formats::text::dialect::Dialect;
-use crate::formats::text::split::BOM;
 use crate::game::{Pair, Word};
-use crate::rows::{KeptCells, SHORT_TEXT, copy_start, starts_plainly};
+use crate::rows::{BOM, KeptCells, SHORT_TEXT, copy_start, starts_plainly};
 use crate::simd::Avx2;
 
 /// Spans start small and double, so that little is wasted where few rows are plain. The largest

@@ -2,9 +2,8 @@
 //! any processor.
 
 use crate::formats::text::dialect::Dialect;
-use crate::formats::text::split::{BOM, MAX_ROW_BYTES};
 use crate::game::Pair;
-use crate::rows::{KeptCells, MarkUses, Marks, starts_plainly};
+use crate::rows::{BOM, KeptCells, MAX_ROW_BYTES, MarkUses, Marks, starts_plainly};
 
 /// A one in each byte of a word.
 const ONES: u64 = u64::from_ne_bytes([1; 8]);

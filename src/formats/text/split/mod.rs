@@ -10,7 +10,5 @@ mod syntax;
 
 pub use cells::Cells;
 pub use frame::Frame;
-pub use record::{
-    BOM, Ending, MAX_ROW_BYTES, NO_DELIMITER, Record, peek_record, whole_records_length,
-};
+pub use record::{Ending, NO_DELIMITER, Record, peek_record, whole_records_length};
 pub use syntax::{DELIMITERS, Syntax, can_delimit, likely_delimiters};

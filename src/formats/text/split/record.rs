@@ -10,12 +10,7 @@ use crate::error::Result;
 use crate::formats::text::comments::{is_comment, is_prose};
 use crate::formats::text::problem::Problem;
 use crate::io::Input;
-
-/// The limit on a row, in bytes.
-pub const MAX_ROW_BYTES: usize = 1 << 20;
-
-/// The UTF-8 byte order mark.
-pub const BOM: &[u8] = b"\xef\xbb\xbf";
+use crate::rows::{BOM, MAX_ROW_BYTES};
 
 /// The end-of-file mark of DOS.
 const CTRL_Z: u8 = 0x1a;
