@@ -57,6 +57,14 @@ pub fn parse_count(text: &str) -> Result<u64, String> {
     }
 }
 
+/// As [`parse_count`], for a cell of the board.
+pub fn parse_position(text: &str) -> Result<u64, String> {
+    match text.strip_prefix('-').map(parse_count) {
+        Some(Ok(1..)) => Err(format!("`{text}` is negative; positions start at 0")),
+        _ => parse_count(text),
+    }
+}
+
 /// Parses a size in bytes. `64M` and `64MiB` count in powers of 1024, `64MB` in powers of 1000.
 pub fn parse_size(text: &str) -> Result<u64, String> {
     let (number, suffix) = split_suffix(text);

@@ -68,7 +68,7 @@ impl Args {
             ..self.to.query_options(rule, self.count_line)?
         };
         let resources = self.run.resources();
-        let mut output = self.run.create_output(endpoint)?;
+        let mut output = self.to.create(&self.run)?;
         let mut writer = self.to.format()?.writer(&mut output, &options)?;
         let goal = Goal::Count(self.count, "rows");
         self.run.with_bar(&resources, goal, Some(endpoint), || {

@@ -1,7 +1,9 @@
 //! What `solve` and `convert` share: the job that takes each row of a query file to an output.
 
+use std::io;
+
 use hideseek::formats::Format;
-use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
+use hideseek::io::{Endpoint, IoContext, Output, Parts, refuse_overlap};
 use hideseek::job::{Job, RejectLog, Report, Resources};
 use hideseek::rows::{Keep, ReadOptions, WriteOptions};
 use hideseek::units::parse_count;
@@ -58,6 +60,17 @@ impl JobFlags {
 
     /// The files to read.
     pub fn parts(&self) -> Result<Parts> {
+        let as_position = |input: &Endpoint| {
+            let path = input.path().filter(|path| !path.exists())?;
+            parse_count(path.to_str()?).ok()
+        };
+        if let [n, k] = &self.input[..]
+            && let (Some(n), Some(k)) = (as_position(n), as_position(k))
+        {
+            let problem =
+                format!("there is no such file; for one query, run `hideseek query {n} {k}`");
+            return Err(io::Error::new(io::ErrorKind::NotFound, problem)).cannot("read", n);
+        }
         Parts::list(&self.input)
     }
 
@@ -94,7 +107,7 @@ impl JobFlags {
         options: WriteOptions,
         resources: &Resources,
     ) -> Result<Report> {
-        let mut output = self.run.create_output(&to.output)?;
+        let mut output = to.create(&self.run)?;
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
         let job = Job { rule, solver, resources };
         let read_options = ReadOptions {

@@ -59,6 +59,11 @@ impl Args {
             let parts = Parts::list(std::slice::from_ref(endpoint))?;
             inputs.extend_from_slice(&parts.files);
             queries = Some(parts);
+        } else {
+            self.from.expect_none(false, &self.run)?;
+        }
+        if self.to.is_none() && format.is_none() {
+            self.run.warn_of_extension(&self.output, "hst");
         }
         refuse_overlap(&inputs, [&self.output].into_iter().chain(&labels))?;
         let mut output = self.run.create_output(&self.output)?;

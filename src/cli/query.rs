@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use hideseek::io::IoContext;
-use hideseek::units::parse_count;
+use hideseek::units::{parse_count, parse_position};
 use hideseek::{Answer, Error, Leg, Query, Result, Route, Routes};
 
 use super::flags::{RunFlags, SolvingFlags};
@@ -16,11 +16,11 @@ const MAX_DRAWN_EDGES: usize = 100_000;
 #[derive(clap::Args)]
 pub struct Args {
     /// Where the seeker starts
-    #[arg(value_parser = parse_count)]
+    #[arg(value_parser = parse_position, allow_negative_numbers = true)]
     n: u64,
 
     /// Where the hider is
-    #[arg(value_parser = parse_count)]
+    #[arg(value_parser = parse_position, allow_negative_numbers = true)]
     k: u64,
 
     /// How many routes to list, or `all`

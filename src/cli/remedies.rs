@@ -62,6 +62,7 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::NameDelimiter => "set the separator with --delimiter",
         Remedy::NameEncoding => "name the encoding with --encoding, such as windows-1252",
         Remedy::NameEscape => "if it is written \\\", as by Spark, pass --escape '\\'",
+        Remedy::ChooseSheet => "choose one with --sheet",
         Remedy::DeclareHeader => "if it is pandas' default header, pass --header yes",
         Remedy::DetectHeader => "if it is a query, remove the lines above it and drop --header yes",
         Remedy::ChooseColumns => "say which are N and K with --columns, such as --columns 2,3",

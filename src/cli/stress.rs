@@ -103,6 +103,7 @@ impl Args {
             queries.truncate(self.count.map_or(usize::MAX, |count| count as usize));
             return Ok(queries);
         }
+        self.from.expect_none(true, &self.run)?;
         let count = self.count.unwrap_or(DEFAULT_COUNT);
         if count > MAX_GENERATED {
             return Err(Error::Usage(format!("--count may be at most {MAX_GENERATED}")));

@@ -90,6 +90,8 @@ pub enum Remedy {
     NameEncoding,
     /// Say which character escapes a quote, if the quotes in cells are not doubled.
     NameEscape,
+    /// Say which sheet of a workbook to read.
+    ChooseSheet,
     /// Ask for one of the engines of these names.
     // Only the remedies of bad rows are serialised, and none has this one. Serde needs a skipped
     // variant to be last.
@@ -143,6 +145,7 @@ impl Remedy {
             Self::FoldRoute => "ask for that route by itself, with its runs folded",
             Self::NameEncoding => "name the encoding",
             Self::NameEscape => "if a character escapes the quotes, name it",
+            Self::ChooseSheet => "say which sheet to read",
             Self::Correct(_) => "correct that setting",
             Self::UseEngine(_) => "use another engine",
         }

@@ -1,6 +1,7 @@
 //! Collects the rows of a chunk while they are decoded.
 
 use super::fixed::FixedEnd;
+use super::line_kind::LineKind;
 use super::notes::{BadRow, Notes};
 use super::printable::printable;
 use crate::error::Diagnostic;
@@ -33,6 +34,11 @@ impl<'a, W: Word> ChunkBuilder<'a, W> {
         let (after, line) = (self.queries.len(), self.notes.lines);
         let row = BadRow { after, line, reason, text: printable(text) };
         if is_skipped { self.notes.rejects.push(row) } else { self.notes.fault = Some(row) }
+    }
+
+    /// Counts the current line as one that is no data row.
+    pub fn pass_over(&mut self, kind: LineKind) {
+        self.notes.text.note_skipped(kind, self.queries.len(), self.notes.lines);
     }
 
     /// Adds a placeholder query for a row that has no N or no K. `on_board` is any position of the

@@ -46,8 +46,9 @@ pub(crate) use printable::excerpt;
 pub use printable::{printable, quote};
 pub use schema::Schema;
 pub use tally::Tally;
-pub(crate) use tally::{Conflict, EmptyRun, LastRow, LineCounts, MarkExample};
+pub(crate) use tally::{Conflict, LastRow, LineCounts, MarkExample, add_counts};
 #[cfg(feature = "columnar")]
 pub(crate) use typed::TypedRows;
 pub use value::{Value, Values};
+pub(crate) use warning::Doubt;
 pub use warning::Warning;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::line_kind::LineKind;
 use super::mark_use::MarkUse;
 use super::printable::quote;
-use super::warning::Warning;
+use super::warning::{Doubt, Doubts, Warning};
 use crate::error::{Diagnostic, Remedy};
 
 /// A count for each [`LineKind`].
@@ -56,10 +56,41 @@ pub struct TextNotes {
     pub(crate) ends_with_empty_run: bool,
     pub(crate) last_row: Option<LastRow>,
     /// The sum of the row counts that footers state.
-    pub(crate) footer_rows: u64,
+    pub(crate) footer_rows: Option<u64>,
+    /// At most one entry for each kind.
+    doubts: Vec<Doubts>,
+}
+
+/// The sum of two counts, if either is known.
+pub fn add_counts(first: Option<u64>, second: Option<u64>) -> Option<u64> {
+    first.into_iter().chain(second).reduce(u64::saturating_add)
 }
 
 impl TextNotes {
+    /// Notes the last data row so far, good or bad.
+    pub(crate) fn note_row(&mut self, row: LastRow) {
+        self.last_row = Some(row);
+        self.ends_with_empty_run = false;
+    }
+
+    /// Counts a `line` that is passed over, `after` so many of the chunk's queries.
+    pub(super) fn note_skipped(&mut self, kind: LineKind, after: usize, line: u64) {
+        self.skipped[kind as usize] += 1;
+        match self.empty_runs.last_mut() {
+            _ if kind != LineKind::EmptyRow => {}
+            Some(run) if self.ends_with_empty_run => run.count += 1,
+            _ => {
+                self.empty_runs.push(EmptyRun { after, line, count: 1 });
+                self.ends_with_empty_run = true;
+            }
+        }
+    }
+
+    /// Notes some `text` on this `line` for a warning.
+    pub(crate) fn doubt(&mut self, kind: Doubt, line: u64, text: &[u8]) {
+        Doubts { kind, first_line: line, quoted: quote(text), count: 1 }.add_to(&mut self.doubts);
+    }
+
     /// How many rows have a row number but no content.
     pub fn empty_rows(&self) -> u64 {
         self.skipped[LineKind::EmptyRow as usize]
@@ -91,7 +122,8 @@ pub struct Tally {
     /// The empty rows that have a data row after them.
     inner_empty_rows: u64,
     last_row: Option<LastRow>,
-    footer_rows: u64,
+    footer_rows: Option<u64>,
+    doubts: Vec<Doubts>,
 }
 
 impl Tally {
@@ -129,7 +161,11 @@ impl Tally {
         for (total, count) in self.skipped.iter_mut().zip(chunk.skipped) {
             *total += count;
         }
-        self.footer_rows = self.footer_rows.saturating_add(chunk.footer_rows);
+        self.footer_rows = add_counts(self.footer_rows, chunk.footer_rows);
+        for doubts in &chunk.doubts {
+            let first_line = first_line + doubts.first_line;
+            Doubts { first_line, ..doubts.clone() }.add_to(&mut self.doubts);
+        }
         for example in &chunk.mark_examples {
             if self.mark_examples.iter().all(|known| known.usage != example.usage) {
                 let line = first_line + example.line;
@@ -154,7 +190,7 @@ impl Tally {
 
     /// What the user should know, now that the file has ended after `rows` good and bad rows.
     pub fn warnings(&self, rows: u64) -> Vec<Warning> {
-        let mut warnings = vec![];
+        let mut warnings: Vec<_> = self.doubts.iter().cloned().map(Warning::Doubts).collect();
         if let Some(first_line) = self.first_empty_line.filter(|_| self.inner_empty_rows > 0) {
             warnings.push(Warning::EmptyRows { first_line, count: self.inner_empty_rows });
         }
@@ -162,8 +198,8 @@ impl Tally {
             warnings.push(Warning::Total { line });
         }
         let found = rows + self.skipped(LineKind::EmptyRow);
-        if self.skipped(LineKind::Footer) > 0 && self.footer_rows != found {
-            warnings.push(Warning::FooterCount { promised: self.footer_rows, found });
+        if let Some(promised) = self.footer_rows.filter(|&promised| promised != found) {
+            warnings.push(Warning::FooterCount { promised, found });
         }
         warnings
     }

@@ -1,7 +1,53 @@
 //! What a reader had to assume.
 
+use serde::{Deserialize, Serialize};
+
 use super::printable::quote;
 use crate::error::{Diagnostic, Remedy};
+
+/// What may be wrong with any number of lines, which share one warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Doubt {
+    /// The line is passed over, though it is as wide as the table.
+    RowPassedOver,
+    /// A number of a workbook has more digits than Excel keeps.
+    SixteenDigits,
+}
+
+/// The lines that have one kind of [`Doubt`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Doubts {
+    pub(super) kind: Doubt,
+    pub(super) first_line: u64,
+    /// What is doubtful there.
+    pub(super) quoted: String,
+    pub(super) count: u64,
+}
+
+impl Doubts {
+    /// Adds these lines to the `earlier` ones.
+    pub(super) fn add_to(self, earlier: &mut Vec<Self>) {
+        match earlier.iter_mut().find(|doubts| doubts.kind == self.kind) {
+            Some(doubts) => doubts.count += self.count,
+            None => earlier.push(self),
+        }
+    }
+
+    fn problem(&self) -> String {
+        let Self { kind, first_line, quoted, count } = self;
+        let others =
+            if *count > 1 { format!(" (and {} more like it)", count - 1) } else { String::new() };
+        let doubt = match kind {
+            Doubt::RowPassedOver => {
+                "is as wide as the table, but is passed over; if it is a row, correct its first cell"
+            }
+            Doubt::SixteenDigits => {
+                "has 16 digits, and Excel turns the 16th to 0; check it, and enter it as text"
+            }
+        };
+        format!("line {first_line}: {quoted}{others} {doubt}")
+    }
+}
 
 /// Something that was read in the likeliest way, but may have been meant otherwise.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +63,8 @@ pub enum Warning {
     EmptyRows { first_line: u64, count: u64 },
     Total { line: u64 },
     FooterCount { promised: u64, found: u64 },
+    Doubts(Doubts),
+    OtherSheet { read: String, other: String },
     InFile { file: String, warning: Box<Warning> },
 }
 
@@ -38,6 +86,12 @@ impl Warning {
     fn problem(&self) -> String {
         match self {
             Self::InFile { file, warning } => format!("{file}: {}", warning.problem()),
+            Self::Doubts(doubts) => doubts.problem(),
+            Self::OtherSheet { read, other } => format!(
+                "only the sheet {} is read, though {} may have queries too",
+                quote(read.as_bytes()),
+                quote(other.as_bytes())
+            ),
             Self::PandasHeader => {
                 "the first row, which counts 0,1 across, is taken as a query".into()
             }
@@ -86,7 +140,11 @@ impl Warning {
             Self::FirstCellUnnamed => Some(Remedy::CountRowName),
             Self::OuterBars => Some(Remedy::CountOuterBar),
             Self::EmptyRows { .. } => Some(Remedy::AddRowField),
-            Self::DoubtfulTitle { .. } | Self::Total { .. } | Self::FooterCount { .. } => None,
+            Self::OtherSheet { .. } => Some(Remedy::ChooseSheet),
+            Self::Doubts(_)
+            | Self::DoubtfulTitle { .. }
+            | Self::Total { .. }
+            | Self::FooterCount { .. } => None,
         }
     }
 }

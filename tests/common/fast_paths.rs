@@ -16,6 +16,8 @@ struct Content {
     queries: Vec<Option<Pair<u64>>>,
     /// The line of each query.
     lines: Vec<u64>,
+    /// The row of each query.
+    texts: Vec<Option<Vec<u8>>>,
     /// The queries and their kept cells, as CSV.
     written: Vec<u8>,
     /// For each rejected row: how many queries come before it, its line, and the reason.
@@ -33,6 +35,7 @@ pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
     let is_set = |bit: u8| settings >> bit & 1 == 1;
     let text = TextOptions {
         decimal: (is_set(0) && is_set(1)).then_some(if is_set(2) { b'.' } else { b',' }),
+        escape: (settings % 3 == 2).then_some(b'\\'),
         ..TextOptions::default()
     };
     let keep = match settings % 5 {
@@ -42,7 +45,14 @@ pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
     };
     let skips_bad_rows = is_set(3) || is_set(4);
     let fixed = (settings % 7 == 3).then_some(FixedEnd::Source(5));
-    let options = ReadOptions { text, fixed, keep, skips_bad_rows, ..ReadOptions::default() };
+    let options = ReadOptions {
+        text,
+        fixed,
+        keep,
+        skips_bad_rows,
+        notes_row_texts: true,
+        ..ReadOptions::default()
+    };
     let min = if is_set(6) && is_set(7) { 3 } else { 0 };
     let max = if is_set(5) { i64::MAX as u64 } else { 100_000 };
     let content = |fast, chunk_bytes, read_bytes| {
@@ -86,6 +96,7 @@ fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) 
         let before = content.queries.len();
         for index in 0..good {
             content.queries.push((!notes.is_missing(index)).then_some(chunk.query(index)));
+            content.texts.push(notes.row_texts.get(index).map(Vec::from));
         }
         let Notes { kept, missing, .. } = &notes;
         let missing = &missing[..missing.partition_point(|&index| (index as usize) < good)];

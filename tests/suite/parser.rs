@@ -45,6 +45,8 @@ const ODD_CELLS: &[&str] = &[
     "\"",
     "\"5\"x",
     "a\"b",
+    "\"a\\\"b\"",
+    "\"a\\\"",
     "\u{feff}",
     "\u{feff}5",
     "\x1a",
@@ -91,7 +93,7 @@ proptest! {
     }
 
     #[test]
-    fn on_noise(noise in "(n,k\n)?[0-9,;\"\r\n#. nk\t]{0,80}", piece_bytes in 1..20usize, settings: u8) {
+    fn on_noise(noise in "(n,k\n)?([0-9,;\"\r\n#. nk\t\\\\]|\n# ,\"){0,80}", piece_bytes in 1..20usize, settings: u8) {
         agree_on(noise.as_bytes(), piece_bytes, settings);
     }
 }

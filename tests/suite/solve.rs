@@ -114,6 +114,26 @@ fn the_first_bad_row_is_reported_whatever_the_threads() {
 }
 
 #[test]
+fn a_slip_on_the_command_line_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", "id,n,k\na,5,17\n").write("sol.cpp", "int main() {}\n");
+    sandbox.run("convert q.csv -o q.npy").bytes();
+    for (arguments, code, words) in [
+        ("solve --min=-5", 2, "`-5` is negative; positions start at 0"),
+        ("query -5 17", 2, "`-5` is negative"),
+        ("solve 5 17", 1, "`hideseek query 5 17`"),
+        ("solve q.csv q.npy --keep id", 2, "error: --keep is for csv"),
+        ("solve q.csv -o x.sqlite", 0, "x.sqlite is written as csv"),
+        ("precompute --sources all --target 1 --max 9 -o t.hst", 0, "warning: --target"),
+        #[cfg(unix)]
+        ("stress -- sol.cpp", 1, "source file; compile it"),
+    ] {
+        sandbox.run(arguments).says(code, &[words]);
+    }
+    assert_eq!(sandbox.run("solve q.csv -o 01.out").says(0, &[]).stderr, "");
+}
+
+#[test]
 fn bad_usage_is_exit_2_and_names_the_remedy() {
     for (flags, words) in [
         ("--moves +1,*2,/3 --engine direct", "--engine meet or bfs"),

@@ -58,7 +58,10 @@ fn ordinary_files_need_no_flag() {
         ("Created: Jan 5, 2024, 10\nk,n\n", "{K},{N}\n"),
         ("Title, today\n# k,n\n", "{K},{N}\n"),
         ("My \"big title\nk,n\n", "{K},{N}\n"),
-        ("Title,\na,b\n", "{N},{K}\n#note,\n"),
+        ("Title,\na,b\n", "{N},{K}\n#note,,\n"),
+        ("# Queries\n", "{N} {K}\n"),
+        ("note,x,n,k\n", "# 7,\"two\nlines,x\",{N},{K}\n"),
+        ("note x n k\n", "#7 \"two\nlines\" {N} {K}\n"),
         (&"# so many comments\n".repeat(20_000), "{N},{K}\n"),
         ("n,k,\n", "{N}\u{a0},{K},\n"),
     ] {
@@ -99,6 +102,8 @@ fn flags_settle_what_detection_will_not_guess() {
         ("# n,k\n", "{K},{N}\n", "--header yes --columns 2,1"),
         ("", "#1 {N} {K}\n", "--columns 2,3"),
         ("tags,a,b\n", "1;2;3;x,{N},{K}\n", "--columns 2,3"),
+        ("note,k,n\n", "\"a\\\",1,2\n\\\\\",{K},{N}\n", "--escape \\"),
+        ("note,k,n\n", "\"a\"\"\",{K},{N}\n", "--escape \""),
         ("k:n\n", "{K}:{N}\n", "--delimiter :"),
     ] {
         assert_accepted(saved_as(top, row).as_bytes(), flags);
@@ -135,6 +140,9 @@ fn bad_and_ambiguous_files_name_their_cause() {
         ("5\n17\n", &["line 2", "one cell"]),
         ("n,k\n5,17\n\"5,17\n1,2\n", &["line 3", "quote"]),
         ("n,k\n\"1\"2,17\n", &["line 2", "closing quote"]),
+        ("x,n,k\n\"a \\\"b\\\" c\",5,17\n", &["line 2", "--escape"]),
+        ("id,n,k\n#A12,,\n", &["line 2", "empty"]),
+        ("id,n,k\n1,5,17\n#A12,tbd,tbd\n", &["line 3", "tbd"]),
         ("n,k\n5,17\n#a,\"b\n1,2\n#c\"\n", &["line 3"]),
         ("n,k\n5,17\nk,n\n17,5\n", &["line 3", "different header"]),
         ("a,b\n5,17\nb,a\n17,5\n", &["line 3", "different header"]),
@@ -192,6 +200,83 @@ fn files_without_rows_have_no_answers() {
         "\x1a",
     ] {
         assert_eq!(Sandbox::new().pipe(content, "solve").text(), "n,k,steps,ways\n", "{content:?}");
+    }
+}
+
+#[test]
+fn kept_cells_come_through_whatever_they_start_with() {
+    let rows = ["#A12,,", "# 7,,", "\"two\nlines\",,", "\u{feff}a,,", "\u{1a}b,,", "\u{1a},,"];
+    let table = format!("id,n,k\n{}\n", rows.join("\n"));
+    let ran = Sandbox::new().pipe(&table, "solve --append --fields row");
+    let numbered: String = rows.iter().zip(0..).map(|(row, at)| format!("{row},{at}\n")).collect();
+    assert_eq!(ran.text(), format!("id,n,k,row\n{numbered}"));
+
+    let joined = "\u{feff}a,5,17\n\u{feff}\"b\",5,17\n";
+    let ran = Sandbox::new().pipe(joined, "convert --columns 2,3 --keep 1 --omit-header");
+    assert_eq!(ran.text(), "a,5,17\nb,5,17\n");
+}
+
+#[test]
+fn a_line_as_wide_as_the_table_is_never_passed_over_in_silence() {
+    for (content, line) in [
+        ("n,k\n# slow, but fine\n5,17\n#a,b\n", "line 2: `# slow, but fine` (and 1 more"),
+        ("id,n,k\na,5,17\n#A 12,,\n", "line 3: `#A 12,,`"),
+        ("later,,\nid,n,k\na,5,17\nlater,,\n", "line 4: `later,,`"),
+        ("id,n,k\na,5,17\n1 row,,\n", "line 3: `1 row,,`"),
+    ] {
+        let ran = Sandbox::new().pipe(content, "solve --to judge");
+        assert_eq!(ran.says(0, &["warning", line]).text(), "4\n2\n");
+    }
+}
+
+#[test]
+fn an_escape_stands_for_a_quote_or_itself() {
+    let saved = r#"id,n,k
+"a \"b\", \\",5,17
+"C:\temp, ""x""",5,17
+d\e,5,17
+"#;
+    let kept = r#""a ""b"", \",4
+"C:\temp, ""x""",4
+d\e,4
+"#;
+    let ran =
+        Sandbox::new().pipe(saved, r"solve --escape \ --keep id --fields steps --omit-header");
+    assert_eq!(ran.text(), kept);
+}
+
+#[test]
+fn text_in_a_named_encoding_is_written_as_utf8() {
+    let sandbox = Sandbox::new();
+    for (label, cell, text) in [
+        ("windows-1252", &b"\xe9\x80"[..], "é€"),
+        ("EUC-KR", b"\xbc\xf6\xba\xf3", "수빈"),
+        // The second byte of this is a bar in ASCII.
+        ("shift_jis", b"\x83\x7c", "ポ"),
+    ] {
+        let saved = [cell, b",n,k\n", cell, b",5,17\n"].concat();
+        let ran = sandbox.pipe(&saved, &format!("convert --keep {text} --encoding {label}"));
+        assert_eq!(ran.text(), format!("{text},n,k\n{text},5,17\n"));
+    }
+    let marked = sandbox.pipe("\u{feff}é,n,k\n", "convert --keep all --encoding latin1");
+    assert_eq!(marked.text(), "é,n,k\n");
+    for one_character in [b"5\0", b"\05"] {
+        assert_eq!(sandbox.pipe(one_character, "convert --source 1").text(), "n,k\n1,5\n");
+    }
+    sandbox.run("solve --encoding klingon").says(2, &["--encoding", "windows-1252"]);
+    sandbox.run("solve --from bin32 --encoding latin1").says(2, &["--encoding", "is bin32"]);
+    sandbox
+        .run("precompute --sources 1 -o t.hst --escape ^")
+        .says(2, &["--escape", "none is read"]);
+}
+
+#[test]
+fn a_count_from_0_is_not_taken_for_pandas() {
+    for (content, is_doubtful) in
+        [("0\n1\n2\n", false), ("0\n5\n10\n", false), ("0\n5\n17\n", true)]
+    {
+        let ran = Sandbox::new().write("q.csv", content).run("solve q.csv --source 0");
+        assert_eq!(ran.says(0, &[]).stderr.contains("pandas"), is_doubtful, "{content}");
     }
 }
 

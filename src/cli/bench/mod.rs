@@ -35,6 +35,9 @@ impl Args {
                 "bench reads its input many times, so it needs a path".into(),
             ));
         }
+        if input.is_none() {
+            self.from.expect_none(false, &self.run)?;
+        }
         refuse_overlap(self.solving.files().iter().chain(&input), &self.svg)?;
         if self.svg.is_some() && !cfg!(feature = "plot") {
             return Err(Error::Usage(hideseek::formats::lacks_feature("--svg", "plot")));

@@ -6,7 +6,7 @@ use hideseek::internals::Pair;
 use hideseek::io::Parts;
 use hideseek::job::for_each_query;
 use hideseek::rows::{Column, FixedEnd, ReadOptions, TextOptions};
-use hideseek::units::parse_count;
+use hideseek::units::parse_position;
 use hideseek::{Error, Result, Rule};
 
 use super::run::RunFlags;
@@ -24,11 +24,12 @@ pub struct InputFlags {
     columns: Option<ColumnList>,
 
     /// Start every query at N; the input holds only the targets
-    #[arg(long, value_name = "N", value_parser = parse_count, conflicts_with = "target")]
+    #[arg(long, value_name = "N", value_parser = parse_position, allow_negative_numbers = true)]
+    #[arg(conflicts_with = "target")]
     source: Option<u64>,
 
     /// End every query at K; the input holds only the sources
-    #[arg(long, value_name = "K", value_parser = parse_count)]
+    #[arg(long, value_name = "K", value_parser = parse_position, allow_negative_numbers = true)]
     target: Option<u64>,
 
     /// The first line is the number of queries: of the input with --source or --target, and of
@@ -73,6 +74,33 @@ impl InputFlags {
 
     pub fn fixed_end(&self) -> Option<FixedEnd> {
         self.source.map(FixedEnd::Source).or(self.target.map(FixedEnd::Target))
+    }
+
+    /// For a run that reads no queries. It has no use for these flags, except perhaps for a fixed end.
+    pub fn expect_none(&self, uses_fixed_end: bool, run: &RunFlags) -> Result<()> {
+        const PROBLEM: &str = "is for a file of queries, and none is read";
+        if self.encoding.is_some() || self.escape.is_some() {
+            let flag = if self.encoding.is_some() { "--encoding" } else { "--escape" };
+            return Err(Error::Usage(format!("{flag} {PROBLEM}")));
+        }
+        // Scripts may rely on these being accepted.
+        for (flag, is_given) in [
+            ("--from", self.from.is_some()),
+            ("--columns", self.columns.is_some()),
+            ("--source", self.source.is_some() && !uses_fixed_end),
+            ("--target", self.target.is_some() && !uses_fixed_end),
+            ("--count-line", self.count_line),
+            ("--delimiter", self.delimiter.is_some()),
+            ("--decimal", self.decimal.is_some()),
+            ("--header", self.header.is_some()),
+            ("--sheet", self.sheet.is_some()),
+            ("--no-mmap", self.no_mmap),
+        ] {
+            if is_given {
+                run.warn(format_args!("{flag} {PROBLEM}, so it is ignored"));
+            }
+        }
+        Ok(())
     }
 
     fn columns(&self) -> Result<Option<[Column; 2]>> {

@@ -2,9 +2,11 @@
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use hideseek::formats::Format;
-use hideseek::io::Endpoint;
+use hideseek::io::{Endpoint, Output};
 use hideseek::rows::WriteOptions;
 use hideseek::{Error, Result, Rule};
+
+use super::run::RunFlags;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -26,6 +28,14 @@ pub struct OutputFlags {
 impl OutputFlags {
     pub fn format(&self) -> Result<Format> {
         Format::for_output(self.to, &self.output)
+    }
+
+    /// Opens the output.
+    pub fn create(&self, run: &RunFlags) -> Result<Output> {
+        if self.to.is_none() {
+            run.warn_of_extension(&self.output, self.format()?.name());
+        }
+        run.create_output(&self.output)
     }
 
     /// The options for writing queries, with or without a `count_line`.

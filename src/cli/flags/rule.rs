@@ -1,7 +1,7 @@
 //! The flags that choose the moves, the board and the modulus.
 
 use hideseek::io::{Endpoint, IoContext};
-use hideseek::units::parse_count;
+use hideseek::units::{parse_count, parse_position};
 use hideseek::{Board, Error, Move, Positions, Result, Rule, SolverBuilder};
 
 use crate::cli::remedies::describe_error;
@@ -15,12 +15,12 @@ pub struct RuleFlags {
     pub moves: Option<String>,
 
     /// The board is L..=M [default: 0]
-    #[arg(long, value_name = "L", value_parser = parse_count)]
+    #[arg(long, value_name = "L", value_parser = parse_position, allow_negative_numbers = true)]
     min: Option<u64>,
 
     /// The last position, below 2^63. No route leaves the board, so it can change answers
     /// [default: 100000]
-    #[arg(long, value_name = "M", value_parser = parse_count)]
+    #[arg(long, value_name = "M", value_parser = parse_position, allow_negative_numbers = true)]
     max: Option<u64>,
 
     /// Cells that no route touches, as in 13,40-49, or @FILE with one such item on each line

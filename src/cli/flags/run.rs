@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use std::num::NonZero;
 
 use hideseek::Result;
+use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output};
 use hideseek::job::Resources;
 use hideseek::rows::Warning;
@@ -16,6 +17,9 @@ use crate::cli::remedies::describe;
 
 /// More threads than this are taken for a typing error.
 const MAX_THREADS: u64 = 1024;
+
+/// Extensions that say nothing of a file's format.
+const NEUTRAL_EXTENSIONS: [&str; 8] = ["a", "ans", "dat", "data", "in", "log", "out", "tmp"];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
@@ -53,6 +57,19 @@ impl RunFlags {
     pub fn warn_of_input(&self, warnings: &[Warning]) {
         for warning in warnings {
             self.warn(describe(&warning.diagnostic()));
+        }
+    }
+
+    /// Warns if the name of `output` promises something else than the default `format` that it gets.
+    pub fn warn_of_extension(&self, output: &Endpoint, format: &str) {
+        let Some(extension) = output.extension() else { return };
+        let is_known = matches!(Format::from_extension(output), Ok(Some(_))) || extension == format;
+        if !is_known && !NEUTRAL_EXTENSIONS.contains(&extension.as_str()) {
+            self.warn(format_args!(
+                "`.{extension}` is no format of hideseek, so {} is written as {format}; choose one \
+                 with --to",
+                output.name("stdout")
+            ));
         }
     }
 

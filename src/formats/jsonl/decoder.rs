@@ -97,7 +97,7 @@ impl LineDecoder {
                 return chunk.refuse(Diagnostic::new(LONG_ROW), b"", false);
             }
             match content(line) {
-                [] => chunk.notes.text.skipped[LineKind::Blank as usize] += 1,
+                [] => chunk.pass_over(LineKind::Blank),
                 line => self.decode_line(line, &mut row, chunk),
             }
             if chunk.notes.fault.is_some() {

@@ -15,7 +15,7 @@ pub fn detect(
     options: &TextOptions,
     request: AnswerRequest<'_>,
 ) -> Result<Option<Dialect>> {
-    let mut lines = Lines::new(input, None);
+    let mut lines = Lines::new(input, None, options.escape);
     let Some(layout) = find_header(&mut lines, options.delimiter)? else { return Ok(None) };
     let header = layout.header.clone().expect("the layout is that of a header");
     let layout = Layout { columns: Some(telling_columns(&header.cells)), ..layout };

@@ -1,13 +1,13 @@
 //! Cuts text into chunks that end between records.
 
 use super::dialect::Dialect;
-use super::split::{Ending, Record, peek_record, whole_records_length};
+use super::split::{Ending, Punctuation, Record, peek_record, whole_records_length};
 use crate::error::Result;
 use crate::io::{Block, Input};
 
 /// Takes one chunk after another from the input.
 pub struct Chunker {
-    delimiter: u8,
+    punctuation: Punctuation,
     /// Whether the last chunk ended at a CR. It did not wait to see whether an LF follows.
     after_cr: bool,
     /// A row over the limit ends the run, so the rest of it is not worth reading.
@@ -17,8 +17,11 @@ pub struct Chunker {
 impl Chunker {
     /// For an input that is at its first row.
     pub fn new(dialect: &Dialect) -> Self {
-        let (delimiter, after_cr) = (dialect.syntax.delimiter, dialect.after_cr);
-        Self { delimiter, after_cr, has_met_long_row: false }
+        Self {
+            punctuation: dialect.punctuation(),
+            after_cr: dialect.after_cr,
+            has_met_long_row: false,
+        }
     }
 
     /// Takes the whole records among the next `size` bytes that have arrived, or else one longer
@@ -35,10 +38,11 @@ impl Chunker {
         if self.after_cr && input.starts_with(b"\n")? {
             input.skip(1);
         }
-        let text = peek_record(input, 0, |text| Record::first(text, self.delimiter))?;
-        let mut length = whole_records_length(&text[..text.len().min(size)], self.delimiter);
+        let text =
+            peek_record(input, 0, |text| Record::first_whole(text, self.punctuation).is_some())?;
+        let mut length = whole_records_length(&text[..text.len().min(size)], self.punctuation);
         if length == 0 {
-            let record = Record::first(text, self.delimiter);
+            let record = Record::first(text, self.punctuation);
             self.has_met_long_row = record.ending == Ending::SizeLimit;
             length = record.size;
         }

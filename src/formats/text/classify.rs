@@ -13,7 +13,7 @@
 use super::comments::{is_comment, is_prose, uncomment};
 use super::dialect::Dialect;
 use super::patterns::{self, Ruler};
-use super::split::{Cells, DELIMITERS, Frame};
+use super::split::{Cells, DELIMITERS, Frame, Punctuation};
 use crate::rows::{LineKind, Roles, is_decorated_number, is_number, looks_like_value, same_name};
 
 /// What a line is.
@@ -89,7 +89,7 @@ pub fn above_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
     let has_values = looks_like_value(n) && looks_like_value(k) && (is_number(n) || is_number(k));
     let starts_like_row = is_number(cells.get(0)) || has_numeric_id(text);
     if is_prose(text) {
-        Class::Skipped(LineKind::Comment)
+        if spans_lines(text) { Class::DoubtfulTitle } else { Class::Skipped(LineKind::Comment) }
     } else if cells.len() == dialect.width && has_values {
         Class::Data
     } else if are_decorated_numbers(cells, dialect.columns)
@@ -123,12 +123,25 @@ pub fn among_data(line: SplitLine<'_>, dialect: &Dialect) -> Class {
     if has_moved_name(line, dialect) || names_other_columns(text, dialect) {
         return Class::OtherHeader;
     }
-    // A comment that spans lines has a stray quote, and has swallowed what may be rows.
-    let spans_lines = text.iter().any(|byte| b"\n\r".contains(byte));
-    if is_comment(text) && !spans_lines && !is_row_behind_hash(line, dialect) {
+    if is_comment(text) && !spans_lines(text) && !is_row_behind_hash(line, dialect) {
         return Class::Skipped(LineKind::Comment);
     }
     Class::Data
+}
+
+/// Whether a line that is passed over as this `kind` might yet have been meant as a row.
+pub fn might_be_row(kind: LineKind, cells: &Cells, dialect: &Dialect) -> bool {
+    let is_free_text = match kind {
+        LineKind::Comment | LineKind::Title => true,
+        LineKind::Footer => dialect.width > 1 && !dialect.syntax.is_printed(),
+        LineKind::Blank | LineKind::EmptyRow | LineKind::Header | LineKind::Ruler => false,
+    };
+    is_free_text && cells.len() == dialect.width
+}
+
+/// A comment that spans lines has swallowed what may be rows.
+fn spans_lines(text: &[u8]) -> bool {
+    text.iter().any(|byte| b"\n\r".contains(byte))
 }
 
 /// Recognises what a program has printed among or below the rows.
@@ -159,21 +172,22 @@ fn has_numeric_id(text: &[u8]) -> bool {
     matches!(text.trim_ascii_start(), [b'#', b'0'..=b'9', ..])
 }
 
-/// Whether a line that starts with `#` is a row: `#N/A,#N/A`, `#1042,,` or `#72,5,18,slow, twice`.
+/// Whether a line that starts with `#` is a row: `#N/A,#N/A`, `#A12,,` or `#72,5,18,slow, twice`.
 fn is_row_behind_hash(line: SplitLine<'_>, dialect: &Dialect) -> bool {
     let SplitLine { text, cells, .. } = line;
     let by_spaces = dialect.syntax.delimiter == b' ';
     let may_have_id = !dialect.columns.contains(&0);
     let [n, k] = dialect.columns.map(|column| cells.get(column));
-    if is_prose(text) {
-        let is_id = is_number(uncomment(cells.get(0)).trim_ascii());
-        return is_id && may_have_id && !by_spaces && is_number(n) && is_number(k);
-    }
-    if cells.len() == dialect.width && (looks_like_value(n) || looks_like_value(k)) {
-        return true;
-    }
     let (first, numbers) = (cells.get(0), cells.count(is_number));
     let is_one_word = !first.contains(&b' ');
+    let has_id =
+        may_have_id && !by_spaces && (is_one_word || is_number(uncomment(first).trim_ascii()));
+    if is_prose(text) {
+        return has_id && (cells.len() == dialect.width || is_number(n) && is_number(k));
+    }
+    if cells.len() == dialect.width && (has_id || looks_like_value(n) || looks_like_value(k)) {
+        return true;
+    }
     if cells.len() == 1 {
         return may_have_id && is_one_word && has_numeric_id(text);
     }
@@ -217,7 +231,7 @@ fn names_other_columns(text: &[u8], dialect: &Dialect) -> bool {
         return false;
     };
     let mut names = dialect.cell_buffer();
-    names.split(uncomment(text), delimiter);
+    names.split(uncomment(text), Punctuation { delimiter, ..dialect.punctuation() });
     if is_comment(text) {
         return names.len() == dialect.width
             && roles.are_named_in(&names)

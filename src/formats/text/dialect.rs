@@ -1,6 +1,6 @@
 //! What detection has found out about a text file.
 
-use super::split::{Cells, DELIMITERS, Frame, Syntax, can_delimit};
+use super::split::{Cells, DELIMITERS, Frame, Punctuation, Syntax, can_delimit};
 use crate::error::Diagnostic;
 use crate::rows::{
     AnswerColumns, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions,
@@ -14,6 +14,7 @@ const SPARE_CELLS: usize = 256;
 #[derive(Debug)]
 pub struct Dialect {
     pub syntax: Syntax,
+    pub escape: Option<u8>,
     pub marks: Marks,
     /// Whether a header or a row has shown the columns.
     pub has_columns: bool,
@@ -59,6 +60,7 @@ impl Dialect {
     pub fn new(syntax: Syntax, width: usize, first_line: u64, after_cr: bool) -> Self {
         Self {
             syntax,
+            escape: None,
             marks: Marks { decimal: None, comma_file: syntax.delimiter == b',' },
             has_columns: false,
             width,
@@ -80,6 +82,10 @@ impl Dialect {
             promised_rows: None,
             warnings: vec![],
         }
+    }
+
+    pub fn punctuation(&self) -> Punctuation {
+        Punctuation { delimiter: self.syntax.delimiter, escape: self.escape }
     }
 
     /// Adds an unnamed column at the front.

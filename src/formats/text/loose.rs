@@ -3,7 +3,7 @@
 
 use super::classify;
 use super::problem::Problem;
-use super::split::{DELIMITERS, Frame, NO_DELIMITER, Record, Syntax, peek_record};
+use super::split::{DELIMITERS, Frame, Punctuation, Record, Syntax, peek_record};
 use crate::error::{Location, Result};
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, Reader};
 use crate::game::Chunk;
@@ -51,11 +51,12 @@ impl LooseReader {
         if self.after_cr && self.input.starts_with(b"\n")? {
             self.input.skip(1);
         }
-        let text = peek_record(&mut self.input, 0, |text| Record::first(text, NO_DELIMITER))?;
+        let has_line = |text: &[u8]| Record::first_whole(text, Punctuation::NONE).is_some();
+        let text = peek_record(&mut self.input, 0, has_line)?;
         if text.is_empty() {
             return Ok(false);
         }
-        let mut record = Record::first(text, NO_DELIMITER);
+        let mut record = Record::first(text, Punctuation::NONE);
         let fault = record.fault();
         notes.values.line_goes_on = fault.is_some();
         if let Some(fault) = fault {
@@ -136,7 +137,7 @@ impl LineParser {
         match classify::by_appearance(line, delimiter) {
             Some(LineKind::Comment) => Syntax::candidates(line, delimiter)
                 .iter()
-                .any(|syntax| looks_like_value(syntax.split(line).get(0))),
+                .any(|syntax| looks_like_value(syntax.split(line, None).get(0))),
             Some(_) => false,
             None => true,
         }
@@ -145,7 +146,7 @@ impl LineParser {
     /// Whether `row` has a name for each value of an answer, between delimiters.
     fn is_foreign_header(&self, row: &[u8]) -> bool {
         let syntax = Syntax::candidates(row, None)[0];
-        let cells = syntax.split(row);
+        let cells = syntax.split(row, None);
         syntax.delimiter != b' '
             && self.width > 1
             && cells.filled_len() == self.width
@@ -159,7 +160,7 @@ impl LineParser {
             return false;
         }
         let syntax = Syntax::candidates(row, None)[0];
-        let cells = syntax.split(row);
+        let cells = syntax.split(row, None);
         let count = cells.filled_len();
         if ![self.width, Field::BOTH.len()].contains(&count) || cells.count(is_number) != count {
             return false;

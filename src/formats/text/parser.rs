@@ -11,12 +11,12 @@ use super::dialect::Dialect;
 use super::fast::FastParser;
 use super::patterns::{footer_count, is_total_label};
 use super::problem::Problem;
-use super::split::{Cells, Record};
+use super::split::{Cells, Frame, Record};
 use crate::error::Diagnostic;
 use crate::game::Word;
 use crate::rows::{
-    AnswerColumns, ChunkBuilder, EmptyRun, Field, Flaw, LastRow, LineKind, MarkExample, MarkUse,
-    MarkUses, Notes, ReadOptions, Value, is_null,
+    AnswerColumns, ChunkBuilder, Doubt, Field, Flaw, LastRow, LineKind, MarkExample, MarkUse,
+    MarkUses, Notes, ReadOptions, Value, add_counts, is_null,
 };
 
 /// One thread's parser.
@@ -63,7 +63,7 @@ impl RowParser {
             if rest.is_empty() {
                 break;
             }
-            let record = Record::first(rest, self.dialect.syntax.delimiter);
+            let record = Record::first(rest, self.dialect.punctuation());
             let queries_before = chunk.queries.len();
             self.parse_record(&record, chunk);
             if chunk.queries.len() > queries_before {
@@ -114,15 +114,20 @@ impl RowParser {
         }
         for row in self.dialect.syntax.frame.rows(record.text) {
             if chunk.notes.fault.is_none() {
-                self.parse_row(row, chunk);
+                self.parse_row(row, record.file_marks, chunk);
             }
         }
     }
 
-    fn parse_row<W: Word>(&mut self, raw: &[u8], chunk: &mut ChunkBuilder<'_, W>) {
+    fn parse_row<W: Word>(
+        &mut self,
+        raw: &[u8],
+        file_marks: &[u8],
+        chunk: &mut ChunkBuilder<'_, W>,
+    ) {
         let syntax = self.dialect.syntax;
         let text = syntax.frame.strip(raw);
-        self.cells.split(&text, syntax.delimiter);
+        self.cells.split(&text, self.dialect.punctuation());
         if let Some(columns) = &self.dialect.answer_columns {
             return self.parse_answer(
                 SplitLine { raw, text: &text, cells: &self.cells },
@@ -135,7 +140,7 @@ impl RowParser {
         let positions =
             is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, chunk)));
         if let Some([Ok(n), Ok(k)]) = positions {
-            self.start_row(raw, chunk);
+            self.start_row(raw, file_marks, chunk);
             return chunk.queries.push([n, k].map(W::narrow));
         }
         let line = SplitLine { raw, text: &text, cells: &self.cells };
@@ -144,11 +149,16 @@ impl RowParser {
         if self.dialect.appends
             && self.lacks_query(class, matches!(positions, Some([Ok(_), Ok(_)])))
         {
-            self.start_row(raw, chunk);
+            self.start_row(raw, file_marks, chunk);
             return chunk.push_missing(*self.board.start());
         }
         let (reason, is_fatal) = match class {
-            Class::Skipped(kind) => return note_skipped(chunk, kind, &text),
+            Class::Skipped(kind) => {
+                if classify::might_be_row(kind, &self.cells, &self.dialect) {
+                    chunk.notes.text.doubt(Doubt::RowPassedOver, chunk.notes.lines, raw);
+                }
+                return note_skipped(chunk, kind, &text);
+            }
             Class::OtherHeader => (Problem::OtherHeader(raw).diagnostic(), true),
             // Outside a printed table, someone has typed the dots, and they are just one bad row.
             Class::Omission => (Problem::Omission(raw).diagnostic(), syntax.is_printed()),
@@ -177,15 +187,29 @@ impl RowParser {
     }
 
     /// Notes the current row and its kept cells, for the query that is added next.
-    fn start_row<W>(&self, raw: &[u8], chunk: &mut ChunkBuilder<'_, W>) {
+    fn start_row<W>(&self, raw: &[u8], file_marks: &[u8], chunk: &mut ChunkBuilder<'_, W>) {
         if self.notes_row_texts {
             chunk.notes.row_texts.push(raw);
         }
         chunk.notes.start_queries_at(chunk.queries.len());
         for &column in &self.dialect.kept {
-            chunk.notes.kept.push(self.dialect.kept_cell(&self.cells, column));
+            let cell = self.dialect.kept_cell(&self.cells, column);
+            if column == 0 && !file_marks.is_empty() && self.starts_with_free_text(raw) {
+                chunk.notes.kept.push(&[file_marks, cell].concat());
+            } else {
+                chunk.notes.kept.push(cell);
+            }
         }
         note_row(chunk, chunk.notes.lines);
+    }
+
+    /// Whether a BOM or a Ctrl-Z before the row `raw` can be part of its first cell. Before a quote, a
+    /// frame or a position, it only shows that files were joined.
+    fn starts_with_free_text(&self, raw: &[u8]) -> bool {
+        !self.dialect.columns.contains(&0)
+            && raw.starts_with(self.cells.untrimmed(0))
+            && !raw.starts_with(b"\"")
+            && self.dialect.syntax.frame == Frame::None
     }
 
     /// Clears the flaw of a null N or K, if the whole table is kept. The other cell must still be good.
@@ -228,9 +252,9 @@ impl RowParser {
     /// Whether the row that `text` starts with has the label of a total.
     fn is_total(&mut self, text: &[u8]) -> bool {
         let syntax = self.dialect.syntax;
-        let line = Record::first(text, syntax.delimiter).text;
+        let line = Record::first(text, self.dialect.punctuation()).text;
         let row = syntax.frame.rows(line).last().unwrap_or(line);
-        self.cells.split(&syntax.frame.strip(row), syntax.delimiter);
+        self.cells.split(&syntax.frame.strip(row), self.dialect.punctuation());
         self.cells.iter().any(is_total_label)
     }
 
@@ -258,25 +282,13 @@ impl RowParser {
 
 /// Notes that the last data row so far, good or bad, is on `line`.
 fn note_row<W>(chunk: &mut ChunkBuilder<'_, W>, line: u64) {
-    chunk.notes.text.last_row = Some(LastRow { line, is_total: false });
-    chunk.notes.text.ends_with_empty_run = false;
+    chunk.notes.text.note_row(LastRow { line, is_total: false });
 }
 
 fn note_skipped<W>(chunk: &mut ChunkBuilder<'_, W>, kind: LineKind, text: &[u8]) {
-    let (after, line, notes) = (chunk.queries.len(), chunk.notes.lines, &mut chunk.notes.text);
-    notes.skipped[kind as usize] += 1;
-    match kind {
-        LineKind::EmptyRow => match notes.empty_runs.last_mut() {
-            Some(run) if notes.ends_with_empty_run => run.count += 1,
-            _ => {
-                notes.empty_runs.push(EmptyRun { after, line, count: 1 });
-                notes.ends_with_empty_run = true;
-            }
-        },
-        LineKind::Footer => {
-            notes.footer_rows = notes.footer_rows.saturating_add(footer_count(text).unwrap_or(0));
-        }
-        _ => {}
+    chunk.pass_over(kind);
+    if kind == LineKind::Footer {
+        chunk.notes.text.footer_rows = add_counts(chunk.notes.text.footer_rows, footer_count(text));
     }
 }
 

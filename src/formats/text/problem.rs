@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use memchr::memmem;
+
 use crate::error::{Diagnostic, Error, Location, Remedy};
 use crate::rows::{Field, LONG_ROW, quote};
 
@@ -42,6 +44,9 @@ impl Problem<'_> {
             Self::NotText => Some(Remedy::NameRawFormat),
             Self::LongRow => Some(Remedy::NameFormatUnlessText),
             Self::ShortHeader { .. } => Some(Remedy::QuoteOrChooseColumns),
+            Self::BadQuotes(line) if memmem::find(line, b"\\\"").is_some() => {
+                Some(Remedy::NameEscape)
+            }
             Self::MissingField(_) => Some(Remedy::ChangeFields),
             _ => None,
         }

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
+use crate::error::Error;
 use crate::io::SignalGuard;
 
 /// More than this on stdout ends a run. It is about twice the longest route that `solve` prints.
@@ -24,6 +26,17 @@ const KEPT_ERROR_BYTES: usize = 4 << 10;
 /// How often a run is checked while its pipes are quiet, and once they have closed.
 const QUIET_PAUSE: Duration = Duration::from_millis(10);
 const CLOSED_PAUSE: Duration = Duration::from_micros(100);
+
+/// The extensions of source files, and the command that runs one without a step to compile it.
+const SOURCE_FILES: [(&[&str], Option<&str>); 7] = [
+    (&["c", "cc", "cpp", "cxx", "cs", "hs", "kt", "pas", "rs", "swift"], None),
+    (&["py"], Some("python3")),
+    (&["js"], Some("node")),
+    (&["rb"], Some("ruby")),
+    (&["sh"], Some("sh")),
+    (&["java"], Some("java")),
+    (&["go"], Some("go run")),
+];
 
 /// A program under test.
 pub struct Program {
@@ -52,6 +65,26 @@ pub enum Termination {
 }
 
 impl Program {
+    /// Words the `error` of a run that could not be made.
+    pub fn explain(&self, error: io::Error) -> Error {
+        let path = Path::new(&self.command[0]);
+        let (file, extension) = (path.display().to_string(), path.extension().unwrap_or_default());
+        let is_source = |extensions: &[&str]| extensions.iter().any(|known| extension == *known);
+        let hint = match SOURCE_FILES.iter().find(|(extensions, _)| is_source(extensions)) {
+            Some((_, None)) => "it is a source file; compile it, and give the program".into(),
+            Some((_, Some(runner))) => format!("it is a source file; give `-- {runner} {file}`"),
+            None if error.kind() == io::ErrorKind::NotFound
+                && path.is_file()
+                && !file.contains('/') =>
+            {
+                format!("it is not on PATH; give `-- ./{file}`")
+            }
+            None => return Error::Io { action: "run", file, source: error, remedy: None },
+        };
+        let source = io::Error::new(error.kind(), format!("{error}: {hint}"));
+        Error::Io { action: "run", file, source, remedy: None }
+    }
+
     /// Runs the program on an `input` that is short enough to fit a pipe. On a signal, `signals`
     /// keeps this process alive until it has killed the program.
     pub fn run(&self, input: &[u8], signals: &SignalGuard) -> io::Result<Finished> {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::outcome::{Graded, Outcome, Question};
 use super::program::{Program, Termination};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, Result};
 use crate::game::{Pair, Query};
 use crate::io::SignalGuard;
 use crate::job::route_text;
@@ -115,7 +115,7 @@ impl Stress<'_> {
     ) -> Result<Graded> {
         let ([n, k], [steps, ways]) = (query, answer);
         let run = self.program.run(format!("{n} {k}\n").as_bytes(), signals);
-        let run = run.cannot("run", self.program.command[0].display())?;
+        let run = run.map_err(|error| self.program.explain(error))?;
         if run.termination == Termination::Interrupted {
             return Err(Error::Cancelled);
         }

@@ -59,6 +59,7 @@ impl Layout {
     ) -> Result<Dialect> {
         let start = self.find_start(&mut lines)?;
         let mut dialect = Dialect::new(self.syntax, self.width, start.line, start.after_cr);
+        dialect.escape = lines.escape;
         dialect.warnings.extend(self.warning.take());
         dialect.header = self.header.as_ref().map(|header| header.cells.clone());
         dialect.has_columns = self.width_line.is_some();
@@ -77,7 +78,7 @@ impl Layout {
             dialect.promised_rows = self.count_line.as_ref().and_then(Line::lone_number);
         }
         self.account_for_preamble(&mut lines, start, &mut dialect)?;
-        lines.consume_to(start);
+        lines.consume_to(start)?;
         Ok(dialect)
     }
 
@@ -87,7 +88,7 @@ impl Layout {
         header.chain(&self.sep_line).chain(&self.count_line)
     }
 
-    /// Where the data starts: below the header, and any rulers and column types under that.
+    /// Where the data starts: below the header, and any comments, rulers and column types under that.
     fn find_start(&mut self, lines: &mut Lines<'_>) -> Result<Position> {
         let mut start = self.header_lines().map(|line| line.end).max().unwrap_or(Position::START);
         lines.position = start;
@@ -95,7 +96,7 @@ impl Layout {
         while let Some(line) = lines.look_ahead()? {
             match line.appearance {
                 Some(LineKind::Blank) => continue,
-                Some(LineKind::Comment) if is_prose(&line.text) => continue,
+                Some(LineKind::Comment) if self.is_mere_comment(&line) => {}
                 Some(LineKind::Ruler) => self.strip_bars(),
                 None if is_drawn && is_type_row(&line.split(self.syntax).cells) => {}
                 None if self.is_index_name(&line) => {}
@@ -104,6 +105,16 @@ impl Layout {
             start = line.end;
         }
         Ok(start)
+    }
+
+    /// Whether `line` is prose, and too unlike a row to be left to the row parser.
+    fn is_mere_comment(&self, line: &Line) -> bool {
+        let cells = line.split(self.syntax).cells;
+        // With no header, the comments at the top are not yet part of the table.
+        let may_be_in_table = self.header.is_some() || line.text.iter().any(u8::is_ascii_digit);
+        is_prose(&line.text)
+            && !line.text.contains(&b'"')
+            && !(may_be_in_table && (cells.len() == self.width || cells.count(is_number) >= 2))
     }
 
     /// Whether `line` is the name of the index, which pandas prints under the header and pads to its
@@ -125,7 +136,7 @@ impl Layout {
             && Frame::of(&header.line.text) == Frame::Bars
         {
             self.syntax.frame = Frame::Bars;
-            header.cells = self.syntax.split(&header.line.text);
+            header.cells = header.line.split(self.syntax).cells;
             self.width = header.cells.len();
         }
     }
@@ -271,7 +282,7 @@ impl Layout {
     fn classify(&self, line: &Line, dialect: &Dialect) -> Class {
         let text = self.syntax.frame.strip(&line.text);
         let mut cells = dialect.cell_buffer();
-        cells.split(&text, self.syntax.delimiter);
+        cells.split(&text, dialect.punctuation());
         classify::above_data(SplitLine { raw: &line.text, text: &text, cells: &cells }, dialect)
     }
 }

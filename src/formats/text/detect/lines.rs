@@ -7,10 +7,10 @@ use crate::formats::text::classify;
 use crate::formats::text::comments::{is_comment, uncomment};
 use crate::formats::text::problem::Problem;
 use crate::formats::text::split::{
-    Cells, NO_DELIMITER, Record, Syntax, can_delimit, likely_delimiters, peek_record,
+    Cells, Punctuation, Record, Syntax, can_delimit, likely_delimiters, peek_record,
 };
 use crate::io::Input;
-use crate::rows::LineKind;
+use crate::rows::{BOM, LineKind};
 
 /// Detection gives up after this many bytes, since all that it has read stays in memory.
 const MAX_PREAMBLE_BYTES: usize = 4 << 20;
@@ -51,6 +51,7 @@ pub struct Line {
     /// What it seems to be; `None` for a title, a header or a row.
     pub appearance: Option<LineKind>,
     chosen_delimiter: Option<u8>,
+    escape: Option<u8>,
 }
 
 impl Line {
@@ -59,7 +60,7 @@ impl Line {
     }
 
     pub fn split(&self, syntax: Syntax) -> Split {
-        Split { line: self.clone(), syntax, cells: syntax.split(&self.text) }
+        Split { line: self.clone(), syntax, cells: syntax.split(&self.text, self.escape) }
     }
 
     /// Each way to split it, most likely first. There is always at least one.
@@ -73,7 +74,7 @@ impl Line {
         self.syntaxes().map(|syntax| Split {
             line: self.clone(),
             syntax,
-            cells: syntax.split(names),
+            cells: syntax.split(names, self.escape),
         })
     }
 
@@ -102,13 +103,14 @@ pub struct Lines<'a> {
     input: &'a mut Input,
     /// The delimiter, once it is certain.
     pub delimiter: Option<u8>,
+    pub escape: Option<u8>,
     /// Where the next line starts. Set it to read lines again.
     pub position: Position,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(input: &'a mut Input, delimiter: Option<u8>) -> Self {
-        Self { input, delimiter, position: Position::START }
+    pub fn new(input: &'a mut Input, delimiter: Option<u8>, escape: Option<u8>) -> Self {
+        Self { input, delimiter, escape, position: Position::START }
     }
 
     pub fn error(&self, line: u64, problem: Problem<'_>) -> Error {
@@ -129,14 +131,16 @@ impl<'a> Lines<'a> {
         if after_cr && self.input.peek(offset + 1)?.get(offset) == Some(&b'\n') {
             offset += 1;
         }
-        let delimiter = self.delimiter;
-        let text = peek_record(self.input, offset, |text| first_record(text, delimiter))?;
+        let (delimiter, escape) = (self.delimiter, self.escape);
+        let punctuation = |text: &[u8]| likely_punctuation(text, delimiter, escape);
+        let has_record = |text: &[u8]| Record::first_whole(text, punctuation(text)).is_some();
+        let text = peek_record(self.input, offset, has_record)?;
         if text.is_empty() {
             return Ok(None);
         }
-        let record = first_record(text, delimiter);
+        let record = Record::first(text, punctuation(text));
         if let Some(fault) = record.fault() {
-            let has_nul = Record::first(text, NO_DELIMITER).text.contains(&0);
+            let has_nul = Record::first(text, Punctuation::NONE).text.contains(&0);
             return Err(self.error(number, if has_nul { Problem::NotText } else { fault }));
         }
         self.position = Position {
@@ -150,6 +154,7 @@ impl<'a> Lines<'a> {
             end: self.position,
             appearance: classify::by_appearance(record.text, delimiter),
             chosen_delimiter: delimiter,
+            escape,
         }))
     }
 
@@ -161,18 +166,29 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// Takes everything before `position` from the input.
-    pub fn consume_to(self, position: Position) {
-        self.input.skip(position.offset);
+    /// The text after the last line, as far as it can be had without waiting.
+    pub fn arrived(&mut self) -> Result<&[u8]> {
+        Ok(&self.input.peek(self.position.offset)?[self.position.offset..])
+    }
+
+    /// Takes everything before `position` from the input, or at least the BOM that is no part of a row.
+    pub fn consume_to(self, position: Position) -> Result<()> {
+        let has_bom = position.offset == 0 && self.input.starts_with(BOM)?;
+        self.input.skip(if has_bom { BOM.len() } else { position.offset });
+        Ok(())
     }
 }
 
-/// The record at the start of `text`, going by the likeliest delimiter of its first line.
-fn first_record(text: &[u8], chosen_delimiter: Option<u8>) -> Record<'_> {
-    let first_line = Record::first(text, NO_DELIMITER);
-    match likely_delimiters(first_line.text, chosen_delimiter)[0] {
+/// What ends the record at the start of `text`, going by the likeliest delimiter of its first line.
+fn likely_punctuation(
+    text: &[u8],
+    chosen_delimiter: Option<u8>,
+    escape: Option<u8>,
+) -> Punctuation {
+    let by_lines = Punctuation { escape, ..Punctuation::NONE };
+    match likely_delimiters(Record::first(text, by_lines).text, chosen_delimiter)[0] {
         // Among spaces, a quote is more likely part of a title than the start of a long cell.
-        b' ' => first_line,
-        delimiter => Record::first(text, delimiter),
+        b' ' => by_lines,
+        delimiter => Punctuation { delimiter, escape },
     }
 }

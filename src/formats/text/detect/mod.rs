@@ -24,7 +24,7 @@ use crate::rows::{Column, ReadOptions, Roles};
 /// Takes the titles and the header off the front of `input`, and says how to read the rest.
 pub fn detect(input: &mut Input, read: &ReadOptions) -> Result<Dialect> {
     let options = &read.text;
-    let mut lines = Lines::new(input, options.delimiter);
+    let mut lines = Lines::new(input, options.delimiter, options.escape);
     let mut roles = Roles(options.columns.clone());
     let mut needs_one_column = false;
     if let Some(fixed) = read.fixed.filter(|_| options.columns.is_none()) {

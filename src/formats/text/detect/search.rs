@@ -11,7 +11,7 @@ use crate::formats::text::comments::is_prose;
 use crate::formats::text::patterns::{is_pandas_header, is_type_row};
 use crate::formats::text::problem::Problem;
 use crate::formats::text::split::{Frame, Syntax};
-use crate::rows::{LineKind, Warning, is_decorated_number, is_number, looks_like_value};
+use crate::rows::{LineKind, Marks, Warning, is_decorated_number, is_number, looks_like_value};
 
 /// How many of the comments above the data are remembered, as one may be the header.
 const MAX_COMMENTS: usize = 100;
@@ -189,7 +189,8 @@ impl Search<'_, '_> {
         let is_judge_line = syntax.delimiter == b' ' && !line.text.starts_with(b" ");
         let warning = match cells.len() {
             _ if !may_be_header || is_judge_line => None,
-            1 => self.count_line.is_none().then_some(Warning::PandasName),
+            1 if self.count_line.is_some() || self.may_count_on()? => None,
+            1 => Some(Warning::PandasName),
             _ => Some(Warning::PandasHeader),
         };
         Ok(Layout {
@@ -197,6 +198,19 @@ impl Search<'_, '_> {
             width_line: Some(line.number),
             warning,
             ..Layout::empty(*syntax)
+        })
+    }
+
+    /// Whether the lines after a first row of 0 go on in equal steps, as `seq` prints them. This is
+    /// only for a warning, so it does not wait for lines that have not arrived.
+    fn may_count_on(&mut self) -> Result<bool> {
+        let words = self.lines.arrived()?.split(u8::is_ascii_whitespace);
+        let mut numbers =
+            words.filter(|word| !word.is_empty()).map(|word| Marks::default().parse(word));
+        Ok(match (numbers.next(), numbers.next()) {
+            (None, _) | (Some(Ok(1)), None) => true,
+            (Some(Ok(step @ 1..)), Some(Ok(second))) => step.checked_mul(2) == Some(second),
+            _ => false,
         })
     }
 

@@ -13,6 +13,7 @@ const POWERS_OF_TEN: [u64; 9] =
 /// Parses one row at a time.
 pub struct WordParser {
     delimiter: u8,
+    escape: Option<u8>,
     marks: Marks,
     /// How many unused cells come before, between and after N and K.
     unused: [usize; 3],
@@ -46,6 +47,7 @@ impl WordParser {
         }
         Self {
             delimiter: dialect.syntax.delimiter,
+            escape: dialect.escape,
             marks: dialect.marks,
             unused: [n.min(k), n.abs_diff(k).saturating_sub(1), dialect.width - 1 - n.max(k)],
             is_k_first: k < n,
@@ -181,18 +183,23 @@ impl WordParser {
         Some((value.ok().filter(|_| self.noted_marks.includes(uses))?, rest))
     }
 
-    /// The text after the cell that `text` starts with. The cell may be in quotes, but may hold none.
+    /// The text after the cell that `text` starts with. The cell may be in quotes, but then may hold
+    /// neither a quote nor an escape.
     #[inline(always)]
     fn skip_cell<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
-        let mut rest = match skip_spaces(text) {
+        let quoted = match skip_spaces(text) {
             [b'"', quoted @ ..] => quoted,
             // Runs of spaces cannot enclose an empty cell, and a BOM (0xef) by itself is no cell.
             [..=0x1f | 0xef, ..] if self.delimiter == b' ' => return None,
             bare => return Some(&bare[self.find_stop(bare)?..]),
         };
+        let mut rest = quoted;
         loop {
             match &rest[self.find_stop(rest)?..] {
-                [b'"', after @ ..] => return Some(after),
+                [b'"', after @ ..] => {
+                    let has = |escape| quoted[..quoted.len() - after.len()].contains(&escape);
+                    return (!self.escape.is_some_and(has)).then_some(after);
+                }
                 [b'\n' | b'\r', ..] | [] => return None,
                 [_, after @ ..] => rest = after,
             }

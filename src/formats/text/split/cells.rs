@@ -1,6 +1,6 @@
 //! The cells of one record.
 
-use super::splitter::{self, Quoting};
+use super::splitter::{self, Punctuation, Quoting};
 use crate::rows::{Names, trim};
 
 /// The cells of a record, without their quotes. Reuse it to keep its buffers.
@@ -30,19 +30,19 @@ impl Cells {
     }
 
     /// All the cells of `text`.
-    pub fn of(text: &[u8], delimiter: u8) -> Self {
+    pub fn of(text: &[u8], punctuation: Punctuation) -> Self {
         let mut cells = Self::with_limit(usize::MAX);
-        cells.split(text, delimiter);
+        cells.split(text, punctuation);
         cells
     }
 
     /// Replaces the cells by those of `text`.
-    pub fn split(&mut self, text: &[u8], delimiter: u8) {
+    pub fn split(&mut self, text: &[u8], punctuation: Punctuation) {
         self.bytes.clear();
         self.ends.clear();
         (self.len, self.filled_len) = (0, 0);
         self.has_bad_quotes =
-            splitter::split(text, delimiter, |cell| self.push(cell)) != Quoting::Good;
+            splitter::split(text, punctuation, |cell| self.push(cell)) != Quoting::Good;
     }
 
     fn push(&mut self, cell: &[u8]) {
@@ -117,6 +117,8 @@ impl Names for Cells {
 mod tests {
     use super::*;
 
+    const COMMAS: Punctuation = Punctuation::plain(b',');
+
     #[test]
     fn what_the_csv_crate_writes_is_read_back() {
         let samples = ["", "a", " a ", "\"", "a\"\"b", "a,b", "a\r\nb"];
@@ -125,7 +127,7 @@ mod tests {
                 let mut writer = csv::Writer::from_writer(vec![]);
                 writer.write_record([first, second, first]).unwrap();
                 let line = writer.into_inner().unwrap();
-                let cells = Cells::of(&line[..line.len() - 1], b',');
+                let cells = Cells::of(&line[..line.len() - 1], COMMAS);
                 assert_eq!((cells.len(), cells.has_bad_quotes()), (3, false));
                 let read = [0, 1, 2].map(|index| cells.untrimmed(index));
                 assert_eq!(read, [first, second, first].map(str::as_bytes));
@@ -136,10 +138,10 @@ mod tests {
     #[test]
     fn empty_and_surplus_cells_are_counted_but_not_stored() {
         let commas = ",".repeat(1000);
-        let cells = Cells::of(format!("5,17{commas}").as_bytes(), b',');
+        let cells = Cells::of(format!("5,17{commas}").as_bytes(), COMMAS);
         assert_eq!((cells.len(), cells.filled_len(), cells.ends.len()), (1002, 2, 2));
         let mut cells = Cells::with_limit(3);
-        cells.split(format!("5,17{commas}x").as_bytes(), b',');
+        cells.split(format!("5,17{commas}x").as_bytes(), COMMAS);
         assert_eq!((cells.len(), cells.filled_len(), cells.ends.len()), (1002, 1002, 2));
     }
 }

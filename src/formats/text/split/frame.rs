@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use super::splitter::{self, Quoting};
+use super::splitter::{self, Punctuation, Quoting};
 
 /// The vertical lines of drawn tables.
 const BOX_BARS: [&str; 4] = ["│", "┆", "┃", "║"];
@@ -88,7 +88,7 @@ fn between_bars(text: &[u8]) -> Option<&[u8]> {
 fn is_one_quoted_cell(text: &[u8]) -> bool {
     let [b'"', .., b'"'] = text else { return false };
     let mut cells = 0;
-    splitter::split(text, b',', |_| cells += 1) == Quoting::Good && cells == 1
+    splitter::split(text, Punctuation::plain(b','), |_| cells += 1) == Quoting::Good && cells == 1
 }
 
 /// Cuts `[(5, 17), (1, 2)]` after the comma that follows the first row.

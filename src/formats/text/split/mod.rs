@@ -10,5 +10,6 @@ mod syntax;
 
 pub use cells::Cells;
 pub use frame::Frame;
-pub use record::{Ending, NO_DELIMITER, Record, peek_record, whole_records_length};
+pub use record::{Ending, Record, peek_record, whole_records_length};
+pub use splitter::Punctuation;
 pub use syntax::{DELIMITERS, Syntax, can_delimit, likely_delimiters};

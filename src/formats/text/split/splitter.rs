@@ -7,9 +7,26 @@ use csv_core::{ReaderBuilder, Terminator};
 use rustc_hash::FxHashMap;
 
 thread_local! {
-    /// A splitter for each delimiter. Building one costs as much as splitting hundreds of rows, and
+    /// A splitter for each punctuation. Building one costs as much as splitting hundreds of rows, and
     /// detection tries several delimiters on every line.
-    static SPLITTERS: RefCell<FxHashMap<u8, Splitter>> = RefCell::default();
+    static SPLITTERS: RefCell<FxHashMap<Punctuation, Splitter>> = RefCell::default();
+}
+
+/// The characters that divide text into cells, besides quotes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Punctuation {
+    pub delimiter: u8,
+    /// In a quoted cell, it escapes a quote or itself.
+    pub escape: Option<u8>,
+}
+
+impl Punctuation {
+    /// With a delimiter that no line contains, so that only a quote at the start of a line opens a cell.
+    pub const NONE: Self = Self::plain(b'\n');
+
+    pub const fn plain(delimiter: u8) -> Self {
+        Self { delimiter, escape: None }
+    }
 }
 
 /// The worst that was found of the quotes in some text.
@@ -24,13 +41,13 @@ pub enum Quoting {
 
 /// Calls `visit` with each cell of `text`, without its quotes. A space as the delimiter stands for
 /// runs of spaces and tabs. Line breaks are characters like any other.
-pub fn split(text: &[u8], delimiter: u8, visit: impl FnMut(&[u8])) -> Quoting {
-    Splitter::with(delimiter, |splitter| splitter.split(text, visit))
+pub fn split(text: &[u8], punctuation: Punctuation, visit: impl FnMut(&[u8])) -> Quoting {
+    Splitter::with(punctuation, |splitter| splitter.split(text, visit))
 }
 
 /// Whether the end of `line` is inside a quoted cell, given whether its start is.
-pub fn ends_in_quotes(line: &[u8], delimiter: u8, starts_in_quotes: bool) -> bool {
-    Splitter::with(delimiter, |splitter| {
+pub fn ends_in_quotes(line: &[u8], punctuation: Punctuation, starts_in_quotes: bool) -> bool {
+    Splitter::with(punctuation, |splitter| {
         if starts_in_quotes {
             splitter.feed_byte(b'"');
         }
@@ -46,26 +63,28 @@ pub fn is_padding(byte: u8, delimiter: u8) -> bool {
 struct Splitter {
     csv: csv_core::Reader,
     delimiter: u8,
+    escape: Option<u8>,
     /// Where `csv` writes the current cell.
     buffer: Vec<u8>,
 }
 
 impl Splitter {
-    fn new(delimiter: u8) -> Self {
+    fn new(Punctuation { delimiter, escape }: Punctuation) -> Self {
         // The text is one record, so the terminator is free to serve as a second delimiter.
         let terminator = Terminator::Any(if delimiter == b' ' { b'\t' } else { delimiter });
-        let csv = ReaderBuilder::new().delimiter(delimiter).terminator(terminator).build();
-        Self { csv, delimiter, buffer: vec![] }
+        let csv =
+            ReaderBuilder::new().delimiter(delimiter).terminator(terminator).escape(escape).build();
+        Self { csv, delimiter, escape, buffer: vec![] }
     }
 
-    /// Runs `work` with this thread's splitter for `delimiter`, at the start of a cell.
-    fn with<T>(delimiter: u8, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// Runs `work` with this thread's splitter for `punctuation`, at the start of a cell.
+    fn with<T>(punctuation: Punctuation, work: impl FnOnce(&mut Self) -> T) -> T {
         SPLITTERS.with_borrow_mut(|splitters| {
-            let splitter = splitters.entry(delimiter).or_insert_with(|| Self::new(delimiter));
+            let splitter = splitters.entry(punctuation).or_insert_with(|| Self::new(punctuation));
             splitter.csv.reset();
             // Before its first cell, `csv` would drop a BOM and any terminators.
             splitter.feed_byte(b'x');
-            splitter.feed_byte(delimiter);
+            splitter.feed_byte(punctuation.delimiter);
             work(splitter)
         })
     }
@@ -95,16 +114,21 @@ impl Splitter {
                 return Quoting::Unclosed;
             }
             let raw = &rest[..if is_last { read } else { read - 1 }];
-            let mut cell = &self.buffer[..written];
+            let mut length = written;
             if is_quoted {
                 // `csv` adds whatever follows the closing quote to the cell.
                 let padding = self.count_padding(raw.iter().rev());
-                cell = &cell[..written - padding];
-                if !is_quoted_form(&raw[..raw.len() - padding], cell) {
+                let raw = &raw[..raw.len() - padding];
+                length -= padding;
+                let is_good = match self.escape {
+                    Some(escape) => unescape(raw, escape, &mut self.buffer, &mut length),
+                    None => is_quoted_form(raw, &self.buffer[..length]),
+                };
+                if !is_good {
                     quoting = Quoting::TextAfterQuote;
                 }
             }
-            visit(cell);
+            visit(&self.buffer[..length]);
             if is_last {
                 return quoting;
             }
@@ -129,6 +153,24 @@ fn is_quoted_form(raw: &[u8], cell: &[u8]) -> bool {
     raw.ends_with(b"\"") && raw.len() == cell.len() + inner_quotes + 2
 }
 
+/// Writes the text of a quoted cell to the start of `cell`, and sets its `length`. Returns whether
+/// `raw` ends at its closing quote. `csv` would drop every escape, also that in `"C:\temp"`.
+fn unescape(raw: &[u8], escape: u8, cell: &mut [u8], length: &mut usize) -> bool {
+    let mut rest = &raw[1..];
+    *length = 0;
+    loop {
+        (cell[*length], rest) = match *rest {
+            [b'"', b'"', ref after @ ..] => (b'"', after),
+            [b'"', ..] | [] => return rest.len() == 1,
+            [first, next, ref after @ ..] if first == escape && [b'"', escape].contains(&next) => {
+                (next, after)
+            }
+            [byte, ref after @ ..] => (byte, after),
+        };
+        *length += 1;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Quoting::*;
@@ -148,7 +190,7 @@ mod tests {
             ("a,\"b\"\",c", b',', &["a", "\"b\"\",c"], Unclosed),
         ] {
             let mut cells = vec![];
-            let found = split(text.as_bytes(), delimiter, |cell| {
+            let found = split(text.as_bytes(), Punctuation::plain(delimiter), |cell| {
                 cells.push(String::from_utf8_lossy(cell).into_owned());
             });
             assert_eq!(cells, expected, "{text}");

@@ -2,6 +2,7 @@
 
 use super::cells::Cells;
 use super::frame::Frame;
+use super::splitter::Punctuation;
 
 /// The delimiters that are detected, preferred in this order. A space stands for runs of them.
 pub const DELIMITERS: [u8; 5] = *b"\t;|, ";
@@ -37,8 +38,9 @@ impl Syntax {
     }
 
     /// The cells of the first row of `line`.
-    pub fn split(self, line: &[u8]) -> Cells {
-        Cells::of(&self.frame.strip(self.frame.first_row(line).0), self.delimiter)
+    pub fn split(self, line: &[u8], escape: Option<u8>) -> Cells {
+        let row = self.frame.strip(self.frame.first_row(line).0);
+        Cells::of(&row, Punctuation { delimiter: self.delimiter, escape })
     }
 
     /// Whether this is how programs print a table for people, and so may leave rows out.
