@@ -188,7 +188,9 @@ impl CellDecoder {
     fn explain(&self, end: usize, cell: &Cell<'_>, flaw: Flaw) -> Diagnostic {
         let (text, column, label) = (cell.trimmed(), self.ends[end], &self.labels[end]);
         let (problem, remedy) = match cell.kind {
-            Kind::Null => ("the value is empty or null".into(), Some(Remedy::AppendToTable)),
+            Kind::Null => {
+                ("the value is empty, null or missing".into(), Some(Remedy::AppendToTable))
+            }
             Kind::Rounded => {
                 let flaw = "is 2^53 or more, so Excel may have rounded it; enter it as text";
                 (format!("{} {flaw}", quote(text)), None)

@@ -23,7 +23,6 @@ pub(super) enum Fault {
     /// The file is damaged, for the reason that the decoder gives.
     Damaged(String),
     /// The file may be sound, but has something that cannot be read. This is the whole message.
-    #[cfg(feature = "columnar")]
     Unsupported(String),
     /// Something that must be in memory all at once does not fit its share of that.
     TooLarge { what: &'static str, needed: u64, available: u64 },
@@ -50,6 +49,11 @@ impl Fault {
         ))
     }
 
+    #[cfg(feature = "xlsx")]
+    pub fn long_row() -> Self {
+        Self::Unsupported("a row is longer than the limit of 1 MiB; shorten its cells".into())
+    }
+
     /// Fails if `what` needs more than is `available`.
     pub fn check_size(what: &'static str, needed: u64, available: u64) -> Result<(), Self> {
         if needed > available { Err(Self::TooLarge { what, needed, available }) } else { Ok(()) }
@@ -62,7 +66,6 @@ impl Fault {
                 "the file is truncated, damaged or not {format} ({reason})"
             ))
             .with_remedy(Remedy::ReplaceFileOrNameFormat),
-            #[cfg(feature = "columnar")]
             Self::Unsupported(problem) => Diagnostic::new(problem),
             &Self::TooLarge { what, needed, available } => {
                 Diagnostic::over_budget(format!("{what} expands to {}", Bytes(needed)), available)

@@ -49,8 +49,8 @@ impl QueryReader {
         let mut reader = Self::new(first, opener);
         if let Some(size) = total_size {
             (reader.file_size, reader.has_several_parts) = (size, true);
-            reader.schema.name_file_in_warnings();
         }
+        reader.schema.locate_warnings(parts.are_several);
         Ok(reader)
     }
 
@@ -159,7 +159,7 @@ impl QueryReader {
         let Some(next) = self.opener.open_next(Some(&self.schema))? else { return Ok(false) };
         self.check_unchanged()?;
         let mut schema = next.schema();
-        schema.name_file_in_warnings();
+        schema.locate_warnings(true);
         self.part = InputPart { index: self.part.index + 1, file: schema.name.clone() };
         self.later_schemas.push(schema);
         self.handle.follow(next.input().handle());

@@ -110,11 +110,8 @@ impl InputTally {
         for kind in LineKind::ALL {
             self.remarks.skipped[kind as usize] += tally.skipped(kind);
         }
-        for mut warning in tally.warnings(*rows) {
-            if let Some(file) = self.file() {
-                warning = warning.in_file(file);
-            }
-            self.remarks.warnings.push(warning);
+        for warning in tally.warnings(*rows) {
+            self.remarks.warnings.push(schema.locate(warning, self.has_several_parts));
         }
         Ok(())
     }

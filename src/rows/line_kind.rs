@@ -1,4 +1,21 @@
-//! The lines of a text file that are not data rows.
+//! The lines of a table that are not data rows.
+
+use super::decoration::undecorate;
+
+const TOTAL_LABELS: [&str; 12] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "summe",
+    "gesamt",
+    "somme",
+    "totale",
+    "합계",
+    "合計",
+    "合计",
+];
 
 /// The kinds of line that are passed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +32,7 @@ pub enum LineKind {
     Header,
     /// A horizontal line in a drawn table.
     Ruler,
-    /// The count of rows under a printed table.
+    /// The count of rows under a printed table, or the totals row of a table on a sheet.
     Footer,
 }
 
@@ -43,4 +60,11 @@ impl LineKind {
             Self::Footer => "footers",
         }
     }
+}
+
+/// Whether `cell` is how a spreadsheet labels the sums of its columns.
+pub fn is_total_label(cell: &[u8]) -> bool {
+    let label = undecorate(cell);
+    let label = label.strip_suffix(b":").unwrap_or(label);
+    TOTAL_LABELS.iter().any(|known| label.eq_ignore_ascii_case(known.as_bytes()))
 }

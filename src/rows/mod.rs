@@ -4,7 +4,7 @@
 //! Nothing here knows a format.
 
 mod answer_columns;
-mod bad_cell;
+mod bad_rows;
 mod builder;
 mod decoration;
 mod field;
@@ -35,6 +35,7 @@ pub(crate) use kept::copy_start;
 pub use kept::{KeptCells, KeptForm, KeptTypes};
 pub(crate) use kept::{KeptRows, SHORT_TEXT, is_formula, starts_plainly};
 pub use line_kind::LineKind;
+pub(crate) use line_kind::is_total_label;
 pub(crate) use mark_use::{MarkUse, MarkUses};
 pub use names::Column;
 pub(crate) use names::{Names, Roles, find_name, same_name};

@@ -4,6 +4,7 @@ use super::answer_columns::AnswerColumns;
 use super::field::Field;
 use super::kept::KeptTypes;
 use super::notes::Notes;
+use super::printable::quote;
 use super::tally::Tally;
 use super::warning::Warning;
 use crate::error::{Diagnostic, Error, Location, Result};
@@ -13,6 +14,8 @@ use crate::error::{Diagnostic, Error, Location, Result};
 pub struct Schema {
     /// The file's name, as given.
     pub name: String,
+    /// The sheet that is read, if the file is a workbook.
+    pub sheet: Option<String>,
     /// Names a place in the file: as a line, or as a record.
     pub location: fn(u64) -> Location,
     /// The number of the line, or record, at which the first chunk starts.
@@ -43,6 +46,7 @@ impl Schema {
     pub(crate) fn of_records(name: &str) -> Self {
         Self {
             name: name.into(),
+            sheet: None,
             location: Location::Record,
             first_line: 1,
             tally: Tally::default(),
@@ -57,10 +61,27 @@ impl Schema {
         }
     }
 
-    /// Makes each warning name the file, which is one of several parts.
-    pub(crate) fn name_file_in_warnings(&mut self) {
-        let warnings = std::mem::take(&mut self.warnings);
-        self.warnings = warnings.into_iter().map(|warning| warning.in_file(&self.name)).collect();
+    /// What a message about its content starts with: the file, and any sheet.
+    pub fn place(&self) -> String {
+        match &self.sheet {
+            Some(sheet) => format!("{}: sheet {}", self.name, quote(sheet.as_bytes())),
+            None => self.name.clone(),
+        }
+    }
+
+    /// Makes `warning` say where it comes from, if that is a sheet or one of several parts.
+    pub fn locate(&self, warning: Warning, has_several_parts: bool) -> Warning {
+        if has_several_parts || self.sheet.is_some() {
+            warning.in_file(&self.place())
+        } else {
+            warning
+        }
+    }
+
+    /// Does that for each of its own warnings.
+    pub(crate) fn locate_warnings(&mut self, has_several_parts: bool) {
+        let warnings = std::mem::take(&mut self.warnings).into_iter();
+        self.warnings = warnings.map(|warning| self.locate(warning, has_several_parts)).collect();
     }
 
     /// Adds a chunk that starts at `line` to `tally`, or fails with the first bad row that ends
@@ -84,7 +105,7 @@ impl Schema {
                     "the first line gives the number of queries as {promised}, but it is {rows}; \
                      correct or remove that line"
                 );
-                Err(Error::data(&self.name, problem))
+                Err(Error::data(self.place(), problem))
             }
             _ => Ok(()),
         }
@@ -92,6 +113,6 @@ impl Schema {
 
     /// The error for a row at `line`, counted from the start of the file.
     pub(crate) fn bad_row(&self, line: u64, reason: Diagnostic) -> Error {
-        Error::in_file(&self.name, Some((self.location)(line)), reason)
+        Error::in_file(self.place(), Some((self.location)(line)), reason)
     }
 }

@@ -11,6 +11,7 @@ pub enum Doubt {
     /// The line is passed over, though it is as wide as the table.
     RowPassedOver,
     /// A number of a workbook has more digits than Excel keeps.
+    #[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
     SixteenDigits,
 }
 
@@ -64,7 +65,7 @@ pub enum Warning {
     Total { line: u64 },
     FooterCount { promised: u64, found: u64 },
     Doubts(Doubts),
-    OtherSheet { read: String, other: String },
+    OtherSheet { other: String },
     InFile { file: String, warning: Box<Warning> },
 }
 
@@ -87,11 +88,12 @@ impl Warning {
         match self {
             Self::InFile { file, warning } => format!("{file}: {}", warning.problem()),
             Self::Doubts(doubts) => doubts.problem(),
-            Self::OtherSheet { read, other } => format!(
-                "only the sheet {} is read, though {} may have queries too",
-                quote(read.as_bytes()),
-                quote(other.as_bytes())
-            ),
+            Self::OtherSheet { other } => {
+                format!(
+                    "the sheet {} may have queries too, but is not read",
+                    quote(other.as_bytes())
+                )
+            }
             Self::PandasHeader => {
                 "the first row, which counts 0,1 across, is taken as a query".into()
             }

@@ -1,4 +1,4 @@
-"""Exchanges files with pandas, Polars, DuckDB and openpyxl, each writing with its defaults."""
+"""Exchanges files with pandas, Polars and DuckDB, each writing with its defaults."""
 
 import datetime as dt
 import os
@@ -8,7 +8,6 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
-import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -49,15 +48,6 @@ def read_arrow(name):
 def read_polars(name):
     readers = {".parquet": pl.read_parquet, ".arrows": pl.read_ipc_stream}
     return readers.get(Path(name).suffix, pl.read_ipc)(name)
-
-
-def save_workbook(**sheets):
-    workbook = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = workbook.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    workbook.save("q.xlsx")
 
 
 WRITERS = {
@@ -225,57 +215,6 @@ def test_parts_take_the_types_of_the_first_unless_a_value_would_change():
     assert pl.read_parquet("a.parquet").rows() == rows
     pl.DataFrame({"id": [2.5], "k": [2], "n": [1]}).write_ipc("2.arrow")
     assert "2.arrow: column `id`" in run("solve 1.parquet 2.arrow --append -o a.parquet", code=1)
-
-
-def test_sheets_titles_and_kept_cells():
-    orders = [
-        ["Orders"],
-        [],
-        ["note", "From", "To", "day"],
-        ["a,\nb", 5, "17", dt.date(2024, 1, 2)],
-    ]
-    save_workbook(Orders=[*orders, [0.125, 1, 2.0]], Other=[["n"], [1000]])
-    rows = 'note,From,To,day,steps,ways\n"a,\nb",5,17,2024-01-02,4,2\n0.125,1,2,,1,2\n'
-    assert run("solve q.xlsx --append") == rows
-    assert run("solve q.xlsx --sheet other --target 0 --fields steps") == "steps\n1000\n"
-    assert "`Orders`, `Other`" in run("solve q.xlsx --sheet none", code=1)
-
-
-@pytest.mark.parametrize(
-    ("cell", "reason"),
-    [
-        (1.234, "`1.234` is not a whole number"),
-        (2**53 + 2, "Excel may have rounded it"),
-        ("=1+1", "`=1+1` is not a number"),
-        (dt.date(2024, 1, 2), "`2024-01-02` is not a number"),
-        (True, "`TRUE` is not a number"),
-        (None, "--append"),
-    ],
-)
-def test_a_bad_cell_is_named_by_its_row_in_the_sheet(cell, reason):
-    save_workbook(Queries=[[], ["note", "n", "k"], ["two\nlines", 5, 17], ["x", 5, cell]])
-    error = run("solve q.xlsx --max 1e18 --decimal ,", code=1)
-    assert "line 4: column 3" in error
-    assert reason in error
-
-
-def test_a_stray_cell_cannot_expand_a_sheet_past_the_budget():
-    workbook = openpyxl.Workbook()
-    workbook.active.append([5, 17])
-    workbook.active["XFD1000000"] = 1
-    workbook.save("q.xlsx")
-    assert "raise --memory" in run("solve q.xlsx", code=1)
-
-
-def test_a_sheet_has_no_comments():
-    save_workbook(Queries=[["#", "n", "k"], ["#A7", None, None], ["# 8", 5, 17]])
-    assert run("solve q.xlsx --append") == "#,n,k,steps,ways\n#A7,,,,\n# 8,5,17,4,2\n"
-
-
-def test_a_note_beside_a_sheet_gets_a_column():
-    save_workbook(Queries=[["n", "k"], [5, 17, None, "note"]])
-    run("solve q.xlsx --append -o a.parquet")
-    assert pl.read_parquet("a.parquet")["column4"].to_list() == ["note"]
 
 
 def save_column(name, values, **options):

@@ -52,7 +52,7 @@ fn to_arrow(table: &RecordBatch) -> Vec<u8> {
 }
 
 /// A workbook of one sheet, from the XML of its `rows` and its shared `strings`.
-fn to_xlsx(rows: &str, strings: &str) -> Vec<u8> {
+pub fn to_xlsx(rows: &str, strings: &str) -> Vec<u8> {
     let link = |kind: &str, target: &str| {
         let kind =
             format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
@@ -273,7 +273,6 @@ fn a_small_file_that_expands_past_the_budget_is_refused() {
         to_parquet(&table),
         to_arrow(&table),
         to_xlsx(ONE_ROW, &format!("<sst><si><t>{huge}</t></si></sst>")),
-        to_xlsx(&format!(r#"<row r="1"><c r="A1" t="str"><v>{huge}</v></c></row>"#), NO_STRINGS),
     ] {
         assert!(bytes.len() < 100_000);
         sandbox.pipe(bytes, "solve --memory 32M").says(1, &["expands to", "raise --memory"]);

@@ -39,3 +39,4 @@ mod stress;
 mod structure;
 mod tables;
 mod text;
+mod workbooks;

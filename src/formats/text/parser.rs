@@ -9,14 +9,14 @@ use memchr::memrchr2;
 use super::classify::{self, Class, SplitLine};
 use super::dialect::Dialect;
 use super::fast::FastParser;
-use super::patterns::{footer_count, is_total_label};
+use super::patterns::footer_count;
 use super::problem::Problem;
 use super::split::{Cells, Frame, Record};
 use crate::error::Diagnostic;
 use crate::game::Word;
 use crate::rows::{
     AnswerColumns, ChunkBuilder, Doubt, Field, Flaw, LastRow, LineKind, MarkExample, MarkUse,
-    MarkUses, Notes, ReadOptions, Value, add_counts, is_null,
+    MarkUses, Notes, ReadOptions, Value, add_counts, is_null, is_total_label,
 };
 
 /// One thread's parser.
@@ -159,7 +159,7 @@ impl RowParser {
                 }
                 return note_skipped(chunk, kind, &text);
             }
-            Class::OtherHeader => (Problem::OtherHeader(raw).diagnostic(), true),
+            Class::OtherHeader => (Diagnostic::other_header(raw), true),
             // Outside a printed table, someone has typed the dots, and they are just one bad row.
             Class::Omission => (Problem::Omission(raw).diagnostic(), syntax.is_printed()),
             Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
@@ -172,7 +172,7 @@ impl RowParser {
     fn parse_answer(&self, line: SplitLine<'_>, columns: &AnswerColumns, notes: &mut Notes) {
         match classify::among_data(line, &self.dialect) {
             Class::Skipped(_) => {}
-            Class::OtherHeader => notes.fail(Problem::OtherHeader(line.raw).diagnostic()),
+            Class::OtherHeader => notes.fail(Diagnostic::other_header(line.raw)),
             Class::Omission => notes.fail(Problem::Omission(line.raw).diagnostic()),
             Class::Data | Class::DoubtfulTitle => {
                 for &(field, column) in &columns.graded {
@@ -189,7 +189,7 @@ impl RowParser {
     /// Notes the current row and its kept cells, for the query that is added next.
     fn start_row<W>(&self, raw: &[u8], file_marks: &[u8], chunk: &mut ChunkBuilder<'_, W>) {
         if self.notes_row_texts {
-            chunk.notes.row_texts.push(raw);
+            chunk.notes.row_texts.push(&[file_marks, raw].concat());
         }
         chunk.notes.start_queries_at(chunk.queries.len());
         for &column in &self.dialect.kept {
@@ -268,7 +268,7 @@ impl RowParser {
         let (cells, width) = (self.cells.len(), self.dialect.width);
         let problem = match positions {
             _ if self.cells.has_bad_quotes() => Problem::BadQuotes(line),
-            _ if is_total_label(self.cells.get(0)) => Problem::BadTotal(line),
+            _ if is_total_label(self.cells.get(0)) => return Diagnostic::bad_total(line),
             Some([Err(flaw), _]) => return bad_cell(self.dialect.first_role, flaw),
             Some([_, Err(flaw)]) => return bad_cell(1, flaw),
             _ if self.dialect.is_header_short && cells == width + 1 => {
@@ -285,7 +285,7 @@ fn note_row<W>(chunk: &mut ChunkBuilder<'_, W>, line: u64) {
     chunk.notes.text.note_row(LastRow { line, is_total: false });
 }
 
-fn note_skipped<W>(chunk: &mut ChunkBuilder<'_, W>, kind: LineKind, text: &[u8]) {
+fn note_skipped<W: Word>(chunk: &mut ChunkBuilder<'_, W>, kind: LineKind, text: &[u8]) {
     chunk.pass_over(kind);
     if kind == LineKind::Footer {
         chunk.notes.text.footer_rows = add_counts(chunk.notes.text.footer_rows, footer_count(text));

@@ -1,22 +1,6 @@
-//! Recognises what programs print besides rows: rulers, column types, footers and totals.
+//! Recognises what programs print besides rows: rulers, column types and footers.
 
 use super::split::Cells;
-use crate::rows::undecorate;
-
-const TOTAL_LABELS: [&str; 12] = [
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sum",
-    "summe",
-    "gesamt",
-    "somme",
-    "totale",
-    "합계",
-    "合計",
-    "合计",
-];
 
 const ELLIPSES: [&str; 5] = ["..", "...", "…", "⋮", "·"];
 
@@ -112,13 +96,6 @@ pub fn tells_of_omitted_rows(line: &[u8]) -> bool {
 pub fn is_ellipsis(cells: &Cells) -> bool {
     let first = str::from_utf8(cells.get(0)).unwrap_or_default();
     ELLIPSES.contains(&first.trim_end_matches([',', ']']))
-}
-
-/// Whether `cell` is how a spreadsheet labels the sums of its columns.
-pub fn is_total_label(cell: &[u8]) -> bool {
-    let label = undecorate(cell);
-    let label = label.strip_suffix(b":").unwrap_or(label);
-    TOTAL_LABELS.iter().any(|known| label.eq_ignore_ascii_case(known.as_bytes()))
 }
 
 /// Whether the cells count 0, 1 and so on, as pandas names columns by default.

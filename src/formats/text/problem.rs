@@ -16,12 +16,8 @@ pub enum Problem<'a> {
     UnclosedQuote,
     LongQuote,
     LongRow,
-    RowAboveHeader(&'a [u8]),
-    NoCount(&'a [u8]),
-    OtherHeader(&'a [u8]),
     Omission(&'a [u8]),
     BadQuotes(&'a [u8]),
-    BadTotal(&'a [u8]),
     Width { line: &'a [u8], cells: usize, width: usize },
     ShortHeader { line: &'a [u8], cells: usize },
     MissingField(Field),
@@ -71,21 +67,6 @@ impl Display for Problem<'_> {
                 "a quote is still open after 1 MiB, the limit for a row; close or remove it",
             ),
             Self::LongRow => out.write_str(LONG_ROW),
-            Self::RowAboveHeader(line) => {
-                write!(
-                    out,
-                    "{} is a row above the header; move it below, or remove it",
-                    quote(line)
-                )
-            }
-            Self::NoCount(line) => {
-                write!(out, "expected the number of queries, and found {}", quote(line))
-            }
-            Self::OtherHeader(line) => write!(
-                out,
-                "{} is a different header, so the columns may have moved; solve each part by itself",
-                quote(line)
-            ),
             Self::Omission(line) => write!(
                 out,
                 "{} stands for rows that a truncated print left out; save the whole table, as CSV for example",
@@ -96,13 +77,6 @@ impl Display for Problem<'_> {
                 "{} has text after a closing quote, or no closing quote; write a quote in a cell as \"\"",
                 quote(line)
             ),
-            Self::BadTotal(line) => {
-                write!(
-                    out,
-                    "{} is labelled as a total, and is no valid query; remove it",
-                    quote(line)
-                )
-            }
             Self::Width { line, cells, width } => write!(
                 out,
                 "{} has {cells} cell{}, not {width}; correct it, quote any cell that holds the \

@@ -56,6 +56,7 @@ impl Reader for TextReader {
         let is_shadowed = |field: &Field| dialect.has_other_column(field.name());
         Schema {
             name: self.input.name().into(),
+            sheet: None,
             location: Location::Line,
             first_line: dialect.first_line,
             tally: Tally::new(dialect.skipped),

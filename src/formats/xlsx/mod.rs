@@ -1,12 +1,17 @@
 //! Excel workbooks, for reading only.
 //!
-//! A sheet is written out as CSV, a line for each row, and read as text. So headers, titles and
-//! numbers in text cells mean what they do there, and line numbers are those of the sheet's rows.
+//! calamine reads the cells. A `survey` of the sheet's XML comes first, for what calamine does not
+//! tell or tells too late. With both, `rows` gives the rows as Excel shows them. `table` finds the
+//! header among the first, and `decoder` turns the rest into queries.
 
-mod archive;
-mod placeholders;
+mod cell;
+mod decoder;
+mod package;
 mod reader;
-mod sheet;
+mod rows;
+mod survey;
+mod table;
+mod workbook;
 
 use super::format::{Format, Signature, Writing};
 use crate::error::Setting;

@@ -1,49 +1,239 @@
-//! Reads a sheet through the text reader, and replaces the placeholders in what that returns.
+//! Chooses the sheet, and cuts its rows into chunks.
 
-use super::placeholders;
-use super::sheet;
-use crate::error::Result;
-use crate::formats::format::Format;
-use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
-use crate::game::Chunk;
-use crate::io::{Block, Input};
-use crate::rows::{Notes, ReadOptions, Schema, TextOptions};
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread;
 
-struct SheetReader(Box<dyn Reader>);
+use super::decoder::{SheetChunk, TableDecoder};
+use super::rows::Row;
+use super::table::Table;
+use super::workbook::{Sheet, SheetName, Workbook};
+use crate::error::{Diagnostic, Error, Location, Result, Setting};
+use crate::formats::guard::{Fault, guarded};
+use crate::formats::reader::{ChunkSize, Next, RawChunk, ReadRequest, Reader};
+use crate::io::{Input, RandomAccess};
+use crate::rows::{Schema, Warning, quote};
 
-struct SheetDecoder(Box<dyn Decoder>);
+/// What messages call the format.
+const NAME: &str = "an xlsx workbook";
 
-pub fn open(input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    let csv = sheet::to_csv(input, options.read.sheet.as_deref(), options.read.memory)?;
-    let text = TextOptions { delimiter: Some(b','), ..options.read.text.clone() };
-    let read = ReadOptions { text, ..options.read.clone() };
-    let options = ReadRequest { read: &read, board: options.board.clone(), ..*options };
-    Ok(Box::new(SheetReader((Format::CSV.open_reader)(csv, &options)?)))
+/// The memory of the rows that are passed on together, and of those in a chunk.
+const BATCH_BYTES: usize = 512 << 10;
+
+/// Rows that have a value, or none at the end of the sheet.
+type Batch = Result<VecDeque<Row>, Fault>;
+
+struct SheetReader {
+    input: Input,
+    schema: Schema,
+    decoder: Arc<TableDecoder>,
+    /// calamine's reader borrows its workbook, so both live on a thread of their own. `None` once
+    /// the sheet has ended.
+    batches: Option<Receiver<Batch>>,
+    waiting: VecDeque<Row>,
+    /// The index of the next row, and of the last that has a value.
+    next_index: u32,
+    last_index: u32,
+    memory_used: u64,
+}
+
+/// How likely a sheet is to be the one that was meant.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Content {
+    Nothing,
+    Cells,
+    /// It has rows of numbers, but it is not clear in which columns to read them.
+    Numbers,
+    Queries,
+}
+
+pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
+    let file = RandomAccess::new(&mut input)?;
+    let opened = guarded(|| Workbook::open(&file, request.read.memory));
+    let mut workbook = opened.map_err(|fault| fault.in_file(input.name(), NAME))?;
+    let mut schema = Schema { location: Location::Line, ..Schema::of_records(input.name()) };
+    let sheet = choose_sheet(&mut workbook, request, &mut schema)?;
+    let decoder = match request.answers {
+        Some(answers) => {
+            TableDecoder::of_answers(&sheet, answers, request.read.text.decimal, &mut schema)?
+        }
+        None => TableDecoder::of_queries(&sheet, request, &mut schema)?,
+    };
+    let last_index = sheet.last_rows.iter().flatten().copied().max().unwrap_or(0);
+    // One stray cell far from the others would make a huge table of empty ones.
+    let kept_cells = u64::from(last_index) * schema.kept_names.len() as u64;
+    Fault::check_size("the sheet, with its empty cells,", kept_cells, request.read.memory)
+        .map_err(|fault| fault.in_file(&schema.place(), NAME))?;
+
+    let memory_used = workbook.bytes() + sheet.survey.bytes + 4 * BATCH_BYTES as u64;
+    let (sender, batches) = sync_channel(1);
+    let (next_index, ends, is_blank) = (decoder.start, decoder.ends(), sheet.top.is_empty());
+    let send_all = move || {
+        let sent = guarded(|| send_rows(&mut workbook, &sheet, ends, &sender));
+        // Nobody listens if the run has ended.
+        sender.send(sent.map(|()| VecDeque::new())).ok();
+    };
+    if !is_blank {
+        thread::Builder::new().spawn(send_all).map_err(|error| Error::threads(1, error))?;
+    }
+    Ok(Box::new(SheetReader {
+        input,
+        schema,
+        decoder: Arc::new(decoder),
+        batches: (!is_blank).then_some(batches),
+        waiting: VecDeque::new(),
+        next_index,
+        last_index,
+        memory_used,
+    }))
+}
+
+/// The sheet that the caller has named, or else the first visible one that has queries. Notes it in
+/// `schema`, with a warning for each other that may have some.
+fn choose_sheet(
+    workbook: &mut Workbook,
+    request: &ReadRequest<'_>,
+    schema: &mut Schema,
+) -> Result<Sheet> {
+    let needs_one_column = request.read.fixed.is_some() || request.answers.is_some();
+    let (mut best, mut best_content, mut others) = (Sheet::default(), Content::Nothing, vec![]);
+    for name in candidates(workbook, request.read.sheet.as_deref(), &schema.name)? {
+        let sheet = match guarded(|| workbook.sheet(&name, needs_one_column)) {
+            Ok(sheet) => sheet,
+            // A sheet that is not read cannot fail the run.
+            Err(_) if best_content == Content::Queries => {
+                others.push(name.name);
+                continue;
+            }
+            Err(fault) => {
+                schema.sheet = Some(name.name);
+                return Err(fault.in_file(&schema.place(), NAME));
+            }
+        };
+        let content = content_of(&sheet, request);
+        if content >= Content::Numbers.max(best_content) {
+            others.push(name.name);
+        }
+        if content > best_content {
+            (best, best_content) = (sheet, content);
+        }
+    }
+    for other in others.into_iter().filter(|other| *other != best.name) {
+        schema.warnings.push(Warning::OtherSheet { other });
+    }
+    schema.sheet = (best_content > Content::Nothing).then(|| best.name.clone());
+    Ok(best)
+}
+
+fn candidates(workbook: &Workbook, chosen: Option<&str>, file: &str) -> Result<Vec<SheetName>> {
+    let mut sheets = workbook.sheets.iter().cloned();
+    let Some(chosen) = chosen else { return Ok(sheets.filter(|sheet| sheet.is_visible).collect()) };
+    // Excel allows no two names that differ only in case.
+    if let Some(sheet) = sheets.find(|sheet| sheet.name.to_lowercase() == chosen.to_lowercase()) {
+        return Ok(vec![sheet]);
+    }
+    let names: Vec<_> = workbook.sheets.iter().map(|sheet| quote(sheet.name.as_bytes())).collect();
+    let problem =
+        format!(" is {}, but the sheets are {}", quote(chosen.as_bytes()), names.join(", "));
+    Err(Error::in_file(file, None, Diagnostic::naming("", Setting::Sheet, problem)))
+}
+
+fn content_of(sheet: &Sheet, request: &ReadRequest<'_>) -> Content {
+    let numbers_in = |row: &Row| row.filled().filter(|&(column, _)| row.has_number(column)).count();
+    let most_numbers = sheet.top.iter().map(numbers_in).max();
+    let has_queries = match request.answers {
+        Some(answers) => {
+            let columns = Table::of_answers(sheet).find_answers(answers);
+            matches!(columns, Ok(Some(_))) && most_numbers > Some(0)
+        }
+        None => {
+            let table = Table::of_queries(sheet, request.read);
+            table.find_ends(request.read).is_ok_and(|ends| table.has_queries(ends))
+        }
+    };
+    match most_numbers {
+        _ if has_queries => Content::Queries,
+        None => Content::Nothing,
+        Some(0 | 1) => Content::Cells,
+        Some(_) => Content::Numbers,
+    }
+}
+
+/// Sends the rows of `sheet`, for as long as they are taken. N and K are at `ends`.
+fn send_rows(
+    workbook: &mut Workbook,
+    sheet: &Sheet,
+    ends: Option<[usize; 2]>,
+    sender: &SyncSender<Batch>,
+) -> Result<(), Fault> {
+    let mut rows = workbook.rows(sheet)?;
+    rows.ends = ends;
+    loop {
+        let (mut batch, mut bytes) = (VecDeque::new(), 0);
+        while bytes < BATCH_BYTES
+            && let Some(row) = rows.next()?
+        {
+            bytes += row.bytes();
+            batch.push_back(row);
+        }
+        if batch.is_empty() || sender.send(Ok(batch)).is_err() {
+            return Ok(());
+        }
+    }
+}
+
+impl SheetReader {
+    /// The row at `next_index`, unless neither it nor a later one has a value.
+    fn next_row(&mut self) -> Result<Option<Row>, Fault> {
+        loop {
+            match self.waiting.front() {
+                Some(row) if row.index < self.next_index => drop(self.waiting.pop_front()),
+                Some(row) if row.index == self.next_index => return Ok(self.waiting.pop_front()),
+                Some(_) => return Ok(Some(Row::empty(self.next_index))),
+                None => {
+                    let Some(batches) = self.batches.take() else { return Ok(None) };
+                    self.waiting = batches.recv()??;
+                    self.batches = (!self.waiting.is_empty()).then_some(batches);
+                }
+            }
+        }
+    }
 }
 
 impl Reader for SheetReader {
     fn input(&self) -> &Input {
-        self.0.input()
+        &self.input
     }
 
     fn schema(&self) -> Schema {
-        let schema = self.0.schema();
-        let kept_names = schema.kept_names.iter().map(|name| placeholders::restore_cell(name));
-        Schema { kept_names: kept_names.collect(), ..schema }
+        self.schema.clone()
     }
 
     fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
-        let next = self.0.read(size, raw)?;
-        if let Some(text_decoder) = raw.decoder.take() {
-            raw.decoder = Some(Box::new(SheetDecoder(text_decoder)));
+        let (mut rows, mut bytes) = (vec![], 0);
+        while rows.len() < size.rows && bytes < BATCH_BYTES {
+            let next =
+                self.next_row().map_err(|fault| fault.in_file(&self.schema.place(), NAME))?;
+            let Some(row) = next else { break };
+            // An empty cell takes memory once it is kept.
+            bytes += row.bytes() + 8 * self.schema.kept_names.len();
+            self.next_index += 1;
+            rows.push(row);
         }
+        let share = f64::from(self.next_index) / (f64::from(self.last_index) + 1.0);
+        let file_size = self.input.file_size().unwrap_or(0) as f64;
+        self.input.handle().reach((share.min(1.0) * file_size) as u64);
+        let next = match rows.len() {
+            0 => Next::End,
+            _ if self.batches.is_some() => Next::Full(()),
+            count => Next::of(count, size.rows),
+        };
+        raw.decoder = Some(Box::new(SheetChunk { rows, decoder: self.decoder.clone() }));
         Ok(next)
     }
-}
 
-impl Decoder for SheetDecoder {
-    fn decode(&mut self, blocks: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
-        self.0.decode(blocks, chunk, notes);
-        placeholders::restore(notes);
+    fn memory_used(&self) -> u64 {
+        self.memory_used
     }
 }

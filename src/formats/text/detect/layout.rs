@@ -8,7 +8,6 @@ use crate::formats::text::classify::{self, Class, SplitLine};
 use crate::formats::text::comments::is_prose;
 use crate::formats::text::dialect::Dialect;
 use crate::formats::text::patterns::{is_ellipsis, is_type_row};
-use crate::formats::text::problem::Problem;
 use crate::formats::text::split::{Cells, Frame, Syntax};
 use crate::rows::{Keep, LineKind, Roles, Warning, is_number};
 
@@ -67,7 +66,7 @@ impl Layout {
             let samples = self.sample_rows(&mut lines, start)?;
             self.find_columns(&mut dialect, &samples, roles)
                 .and_then(|()| dialect.keep(keep))
-                .map_err(|reason| lines.columns_error(width_line, reason))?;
+                .map_err(|reason| lines.refuse(width_line, reason))?;
         }
         dialect.width = dialect.width.max(dialect.columns[0].max(dialect.columns[1]) + 1);
         if keep == Some(&Keep::Table) {
@@ -259,7 +258,11 @@ impl Layout {
                         }
                         LineKind::Title
                     }
-                    _ => return Err(lines.error(line.number, Problem::RowAboveHeader(&line.text))),
+                    _ => {
+                        return Err(
+                            lines.refuse(line.number, Diagnostic::row_above_header(&line.text))
+                        );
+                    }
                 }
             };
             dialect.skipped[kind as usize] += 1;

@@ -117,8 +117,7 @@ impl<'a> Lines<'a> {
         problem.at(self.input.name(), line)
     }
 
-    /// The error for columns that cannot be found in `line`.
-    pub fn columns_error(&self, line: u64, reason: Diagnostic) -> Error {
+    pub fn refuse(&self, line: u64, reason: Diagnostic) -> Error {
         Error::in_file(self.input.name(), Some(Location::Line(line)), reason)
     }
 

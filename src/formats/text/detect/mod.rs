@@ -44,7 +44,7 @@ pub fn detect(input: &mut Input, read: &ReadOptions) -> Result<Dialect> {
         && layout.width > 1
         && let (Some(fixed), Some(line)) = (read.fixed, layout.width_line)
     {
-        return Err(lines.columns_error(line, fixed.too_many_columns(layout.width)));
+        return Err(lines.refuse(line, fixed.too_many_columns(layout.width)));
     }
 
     let mut dialect = layout.into_dialect(lines, &roles, read.keep.as_ref())?;

@@ -1,8 +1,7 @@
 //! The first steps of detection for text that holds only sources, or only targets.
 
 use super::lines::{Line, Lines, MAX_TITLES, Position};
-use crate::error::Result;
-use crate::formats::text::problem::Problem;
+use crate::error::{Diagnostic, Result};
 use crate::rows::{Column, FixedEnd, is_number};
 
 /// The column that a header names for the end that is read, if there is one. Leaves `lines` at
@@ -33,7 +32,7 @@ pub fn take_count_line(lines: &mut Lines<'_>) -> Result<Option<Line>> {
             return Ok(Some(line));
         }
         if line.appearance.is_none() {
-            return Err(lines.error(line.number, Problem::NoCount(&line.text)));
+            return Err(lines.refuse(line.number, Diagnostic::no_count(&line.text)));
         }
     }
     Ok(None)

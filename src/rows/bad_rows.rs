@@ -1,4 +1,4 @@
-//! Words why a cell of N or K is no position.
+//! Words why a row is bad, whatever its format.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -44,5 +44,29 @@ impl Flaw {
             _ if value > *board.end() => Err(Self::TooLarge),
             _ => Ok(value),
         }
+    }
+}
+
+/// The messages for a whole `row`, which text and workbooks share.
+impl Diagnostic {
+    pub(crate) fn row_above_header(row: &[u8]) -> Self {
+        let row = quote(row);
+        Self::new(format_args!("{row} is a row above the header; move it below, or remove it"))
+    }
+
+    pub(crate) fn no_count(row: &[u8]) -> Self {
+        Self::new(format_args!("expected the number of queries, and found {}", quote(row)))
+    }
+
+    pub(crate) fn other_header(row: &[u8]) -> Self {
+        Self::new(format_args!(
+            "{} is a different header, so the columns may have moved; solve each part by itself",
+            quote(row)
+        ))
+    }
+
+    pub(crate) fn bad_total(row: &[u8]) -> Self {
+        let row = quote(row);
+        Self::new(format_args!("{row} is labelled as a total, and is no valid query; remove it"))
     }
 }
