@@ -1,21 +1,34 @@
-"""Runs hideseek and DuckDB from Parquet to Parquet, interleaved, and prints times, sizes and memory.
+"""Runs hideseek and DuckDB on Parquet and JSON Lines, in turn, and prints times, sizes and memory.
 
 Needs Linux, the packages of benches/requirements.txt, and 3 GB free in the working directory.
 """
 
 import argparse
+import os
 import re
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
 import polars as pl
-from timing import build, duration, medians, print_header, print_row, process
+from timing import Timer, build, duration, medians, print_header, print_row, process
 
 # The cheapest query that writes as many columns as we do.
 COPY = "SELECT n, k, (n % 64)::INT AS steps, (k % 4)::INT AS ways FROM read_parquet('{}')"
+
+
+def processor_time(run: Callable[[], object]) -> Timer:
+    """A timer for what `run` takes of all cores, in this process and in its children."""
+
+    def timer() -> float:
+        before = sum(os.times()[:4])
+        run()
+        return sum(os.times()[:4]) - before
+
+    return timer
 
 
 class Comparison:
@@ -63,6 +76,38 @@ class Comparison:
             size = f"{sizes[name] / sizes['DuckDB']:.2f}x as large"
             print_row(name, duration(seconds), speed, f"{sizes[name] / 1e6:.3g} MB", size)
 
+    def json_lines(self, count: str) -> None:
+        """DuckDB only copies the file, while `solve` also answers it and writes more."""
+        queries, output = self.directory / "queries.jsonl", self.directory / "output.jsonl"
+        frame = pl.scan_parquet(self.queries(count))
+        wide = frame.with_row_index("id").with_columns(note=pl.format("order {}", "id"))
+        for title, table in [("two keys", frame), ("four keys", wide)]:
+            table.sink_ndjson(queries)
+            subprocess.run(self.solve(queries, output, "--append"), check=True)
+            check: list[str | Path] = [self.hideseek, "check", queries, output, "--quiet"]
+            subprocess.run(check, check=True, stdout=subprocess.DEVNULL)
+            output.unlink()
+
+            def copy() -> float:
+                start = time.perf_counter()
+                duckdb.sql(f"COPY (FROM read_ndjson('{queries}')) TO '{output}' (FORMAT json)")
+                seconds = time.perf_counter() - start
+                output.unlink()
+                return seconds
+
+            timers = {
+                "DuckDB": copy,
+                "`solve`": process(self.solve(queries, output), output),
+                "`solve --append`": process(self.solve(queries, output, "--append"), output),
+            }
+            times = medians(timers, self.rounds)
+            work = medians({name: processor_time(run) for name, run in timers.items()}, self.rounds)
+            print_header(f"JSON Lines, {count} rows of {title}", "Time", "Ratio", "Processor time")
+            for name, seconds in times.items():
+                speed = f"{times['DuckDB'] / seconds:.2f}x as fast"
+                print_row(name, duration(seconds), speed, duration(work[name]))
+        queries.unlink()
+
     def verify(self, queries: Path, answers: Path) -> None:
         """Has Polars read the answers, and `check` grade what it read."""
         copy = self.directory / "answers.arrow"
@@ -89,12 +134,16 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--counts", nargs="+", default=["20M", "200M"], help="the first is timed")
     parser.add_argument("--hideseek", type=Path, help="a binary to run in place of a release build")
+    parser.add_argument("--only", choices=["parquet", "jsonl"])
     arguments = parser.parse_args()
     hideseek = arguments.hideseek or build("build", "--release", target="hideseek")
     with tempfile.TemporaryDirectory(dir=arguments.directory) as directory:
         comparison = Comparison(hideseek, Path(directory), arguments.rounds)
-        comparison.speed(arguments.counts[0])
-        comparison.memory(arguments.counts)
+        if arguments.only != "parquet":
+            comparison.json_lines(arguments.counts[0])
+        if arguments.only != "jsonl":
+            comparison.speed(arguments.counts[0])
+            comparison.memory(arguments.counts)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 //! Parquet, Arrow and xlsx: bad values, damage and limits. `test_peers.py` has other programs' files.
 
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 use std::sync::Arc;
 
 use arrow_array::builder::{ListBuilder, StringBuilder, UnionBuilder};
@@ -17,9 +17,9 @@ use hideseek::rows::{Keep, Notes, ReadOptions};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
-use zip::write::SimpleFileOptions;
 
 use crate::support::{ANSWERS, QUERIES, Sandbox, to_csv};
+use crate::workbook::zip_workbook;
 
 const EXTENSIONS: [&str; 4] = ["parquet", "arrow", "feather", "arrows"];
 
@@ -53,31 +53,8 @@ fn to_arrow(table: &RecordBatch) -> Vec<u8> {
 
 /// A workbook of one sheet, from the XML of its `rows` and its shared `strings`.
 pub fn to_xlsx(rows: &str, strings: &str) -> Vec<u8> {
-    let link = |kind: &str, target: &str| {
-        let kind =
-            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
-        format!(
-            r#"<Relationships><Relationship Id="r1" Type="{kind}" Target="{target}"/></Relationships>"#
-        )
-    };
-    let workbook =
-        r#"<workbook><sheets><sheet name="S" sheetId="1" r:id="r1"/></sheets></workbook>"#;
-    let parts = [
-        ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
-        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml")),
-        ("xl/workbook.xml", workbook.into()),
-        ("xl/sharedStrings.xml", strings.into()),
-        (
-            "xl/worksheets/sheet1.xml",
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
-        ),
-    ];
-    let mut archive = zip::ZipWriter::new(Cursor::new(vec![]));
-    for (name, xml) in parts {
-        archive.start_file(name, SimpleFileOptions::default()).unwrap();
-        archive.write_all(xml.as_bytes()).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
+    let sheet = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+    zip_workbook(&[("sharedStrings", strings.as_bytes()), ("worksheets/sheet1", sheet.as_bytes())])
 }
 
 const ONE_ROW: &str = r#"<row r="1"><c r="A1"><v>5</v></c><c r="B1"><v>17</v></c></row>"#;

@@ -7,6 +7,8 @@ mod naive;
 #[path = "../common/seeded.rs"]
 mod seeded;
 mod support;
+#[path = "../common/workbook.rs"]
+mod workbook;
 
 mod accounting;
 mod append;
