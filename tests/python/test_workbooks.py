@@ -147,13 +147,15 @@ def test_a_merged_cell_is_in_each_of_its_rows(solve):
 
 
 def test_the_first_sheet_with_queries_is_read(solve):
-    cover = [["Trip planner"], ["From", "To"], ["Ann", "Bob"], ["Year", 2024]]
-    save(About=cover[:3], Facts=cover[3:], Trips=[["n", "k"], *ROWS], Notes=[["none"]])
+    cover = [["Trip planner"], ["Author", "Ann"], ["Year", 2024]]
+    save(About=cover, Trips=[["n", "k"]])
+    assert solve() == ("n,k,steps,ways\n", "")
+    save(About=cover, Trips=[["n", "k"], *ROWS], Notes=[["none"]])
     assert solve() == (ANSWERS, "")
-    save(Wide=[[1, 2, 3]], March=ROWS, April=[["n"], [1000]], May=ROWS)
+    save(Wide=[[1, 2, 3]], Bad=[["n", "k"], ["tbd"]], March=ROWS, April=[["n"], [1000]], May=ROWS)
     output, warnings = solve()
     assert output == ANSWERS
-    assert [line.split("`")[3] for line in warnings.splitlines()] == ["Wide", "May"]
+    assert [line.split("`")[3] for line in warnings.splitlines()] == ["Wide", "Bad", "May"]
     assert solve("--sheet april --target 0 --fields steps") == ("steps\n1000\n", "")
     assert "`March`, `April`" in solve("--sheet none", code=1)[1]
 

@@ -2,13 +2,16 @@
 //!
 //! calamine reads the cells. A `survey` of the sheet's XML comes first, for what calamine does not
 //! tell or tells too late. With both, `rows` gives the rows as Excel shows them. `table` finds the
-//! header among the first, and `decoder` turns the rest into queries.
+//! header among the first, by which `choice` picks a sheet and `setup` makes the `decoder` that
+//! turns the rest into queries.
 
 mod cell;
+mod choice;
 mod decoder;
 mod package;
 mod reader;
 mod rows;
+mod setup;
 mod survey;
 mod table;
 mod workbook;

@@ -1,22 +1,20 @@
-//! Chooses the sheet, and cuts its rows into chunks.
+//! Opens a workbook, and cuts the rows of its sheet into chunks.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
+use super::choice::choose_sheet;
 use super::decoder::{SheetChunk, TableDecoder};
 use super::rows::Row;
-use super::table::Table;
-use super::workbook::{Sheet, SheetName, Workbook};
-use crate::error::{Diagnostic, Error, Location, Result, Setting};
+use super::setup;
+use super::workbook::{NAME, Sheet, Workbook};
+use crate::error::{Error, Location, Result};
 use crate::formats::guard::{Fault, guarded};
 use crate::formats::reader::{ChunkSize, Next, RawChunk, ReadRequest, Reader};
 use crate::io::{Input, RandomAccess};
-use crate::rows::{Schema, Warning, quote};
-
-/// What messages call the format.
-const NAME: &str = "an xlsx workbook";
+use crate::rows::Schema;
 
 /// The memory of the rows that are passed on together, and of those in a chunk.
 const BATCH_BYTES: usize = 512 << 10;
@@ -38,16 +36,6 @@ struct SheetReader {
     memory_used: u64,
 }
 
-/// How likely a sheet is to be the one that was meant.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Content {
-    Nothing,
-    Cells,
-    /// It has rows of numbers, but it is not clear in which columns to read them.
-    Numbers,
-    Queries,
-}
-
 pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
     let file = RandomAccess::new(&mut input)?;
     let opened = guarded(|| Workbook::open(&file, request.read.memory));
@@ -56,9 +44,9 @@ pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reade
     let sheet = choose_sheet(&mut workbook, request, &mut schema)?;
     let decoder = match request.answers {
         Some(answers) => {
-            TableDecoder::of_answers(&sheet, answers, request.read.text.decimal, &mut schema)?
+            setup::for_answers(&sheet, answers, request.read.text.decimal, &mut schema)?
         }
-        None => TableDecoder::of_queries(&sheet, request, &mut schema)?,
+        None => setup::for_queries(&sheet, request, &mut schema)?,
     };
     let last_index = sheet.last_rows.iter().flatten().copied().max().unwrap_or(0);
     // One stray cell far from the others would make a huge table of empty ones.
@@ -87,77 +75,6 @@ pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reade
         last_index,
         memory_used,
     }))
-}
-
-/// The sheet that the caller has named, or else the first visible one that has queries. Notes it in
-/// `schema`, with a warning for each other that may have some.
-fn choose_sheet(
-    workbook: &mut Workbook,
-    request: &ReadRequest<'_>,
-    schema: &mut Schema,
-) -> Result<Sheet> {
-    let needs_one_column = request.read.fixed.is_some() || request.answers.is_some();
-    let (mut best, mut best_content, mut others) = (Sheet::default(), Content::Nothing, vec![]);
-    for name in candidates(workbook, request.read.sheet.as_deref(), &schema.name)? {
-        let sheet = match guarded(|| workbook.sheet(&name, needs_one_column)) {
-            Ok(sheet) => sheet,
-            // A sheet that is not read cannot fail the run.
-            Err(_) if best_content == Content::Queries => {
-                others.push(name.name);
-                continue;
-            }
-            Err(fault) => {
-                schema.sheet = Some(name.name);
-                return Err(fault.in_file(&schema.place(), NAME));
-            }
-        };
-        let content = content_of(&sheet, request);
-        if content >= Content::Numbers.max(best_content) {
-            others.push(name.name);
-        }
-        if content > best_content {
-            (best, best_content) = (sheet, content);
-        }
-    }
-    for other in others.into_iter().filter(|other| *other != best.name) {
-        schema.warnings.push(Warning::OtherSheet { other });
-    }
-    schema.sheet = (best_content > Content::Nothing).then(|| best.name.clone());
-    Ok(best)
-}
-
-fn candidates(workbook: &Workbook, chosen: Option<&str>, file: &str) -> Result<Vec<SheetName>> {
-    let mut sheets = workbook.sheets.iter().cloned();
-    let Some(chosen) = chosen else { return Ok(sheets.filter(|sheet| sheet.is_visible).collect()) };
-    // Excel allows no two names that differ only in case.
-    if let Some(sheet) = sheets.find(|sheet| sheet.name.to_lowercase() == chosen.to_lowercase()) {
-        return Ok(vec![sheet]);
-    }
-    let names: Vec<_> = workbook.sheets.iter().map(|sheet| quote(sheet.name.as_bytes())).collect();
-    let problem =
-        format!(" is {}, but the sheets are {}", quote(chosen.as_bytes()), names.join(", "));
-    Err(Error::in_file(file, None, Diagnostic::naming("", Setting::Sheet, problem)))
-}
-
-fn content_of(sheet: &Sheet, request: &ReadRequest<'_>) -> Content {
-    let numbers_in = |row: &Row| row.filled().filter(|&(column, _)| row.has_number(column)).count();
-    let most_numbers = sheet.top.iter().map(numbers_in).max();
-    let has_queries = match request.answers {
-        Some(answers) => {
-            let columns = Table::of_answers(sheet).find_answers(answers);
-            matches!(columns, Ok(Some(_))) && most_numbers > Some(0)
-        }
-        None => {
-            let table = Table::of_queries(sheet, request.read);
-            table.find_ends(request.read).is_ok_and(|ends| table.has_queries(ends))
-        }
-    };
-    match most_numbers {
-        _ if has_queries => Content::Queries,
-        None => Content::Nothing,
-        Some(0 | 1) => Content::Cells,
-        Some(_) => Content::Numbers,
-    }
 }
 
 /// Sends the rows of `sheet`, for as long as they are taken. N and K are at `ends`.

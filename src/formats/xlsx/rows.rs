@@ -49,6 +49,16 @@ impl Row {
         cell.kind == Kind::Uncomputed || is_number(cell.trimmed())
     }
 
+    /// How many of its cells [have a number](Self::has_number).
+    pub fn numbers(&self) -> usize {
+        self.cells.keys().filter(|&&column| self.has_number(column)).count()
+    }
+
+    /// Its number in the sheet, from 1.
+    pub fn line(&self) -> u64 {
+        u64::from(self.index) + 1
+    }
+
     /// The number of columns up to its last cell.
     pub fn width(&self) -> usize {
         self.cells.last_key_value().map_or(0, |(column, _)| column + 1)

@@ -12,7 +12,7 @@ pub struct Table<'a> {
     sheet: &'a Sheet,
     pub header: Option<&'a Row>,
     /// Whether the header was recognised by its names, and not only by its place.
-    has_known_names: bool,
+    pub has_known_names: bool,
     /// The index of the first row below the header, or else of the first that is part of the table.
     pub start: u32,
     /// The columns that have a name or a value. It need not start at A.
@@ -36,9 +36,7 @@ impl Signs<'_> {
     fn has_numbers(&self, row: &Row) -> bool {
         match self.numbered {
             Some(columns) => columns.iter().all(|&column| row.has_number(column)),
-            None => {
-                row.filled().filter(|&(column, _)| row.has_number(column)).count() >= self.numbers
-            }
+            None => row.numbers() >= self.numbers,
         }
     }
 

@@ -12,6 +12,9 @@ use crate::formats::guard::Fault;
 use crate::io::RandomAccess;
 use crate::solver::budget;
 
+/// What messages call the format.
+pub const NAME: &str = "an xlsx workbook";
+
 /// How a compound file starts, which holds an encrypted workbook or one in the old format.
 const COMPOUND_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0";
 
