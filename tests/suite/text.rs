@@ -260,7 +260,7 @@ fn text_in_a_named_encoding_is_written_as_utf8() {
     }
     let marked = sandbox.pipe("\u{feff}é,n,k\n", "convert --keep all --encoding latin1");
     assert_eq!(marked.text(), "é,n,k\n");
-    for one_character in [b"5\0", b"\05"] {
+    for one_character in [[b'5', 0], [0, b'5']] {
         assert_eq!(sandbox.pipe(one_character, "convert --source 1").text(), "n,k\n1,5\n");
     }
     sandbox.run("solve --encoding klingon").says(2, &["--encoding", "windows-1252"]);
