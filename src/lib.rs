@@ -85,7 +85,7 @@ pub use store::TableFile;
 pub mod internals {
     pub use crate::game::{Chunk, Pair, Pairs, Width, Word};
     pub use crate::simd::Simd;
-    pub use crate::tuning::MAX_CHUNK_ROWS;
+    pub use crate::tuning::{MAX_CHUNK_ROWS, Thresholds};
 }
 
 /// Makes the README's Rust example a test.

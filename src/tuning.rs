@@ -6,12 +6,59 @@
 // Those for streams have no use without files.
 #![cfg_attr(not(feature = "files"), allow(dead_code))]
 
+/// The limits that decide between a special path and the general one. Tests lower them, so that
+/// small boards reach every case.
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    /// Whether a special path is left out under rules where it would be slower.
+    pub skips_slower_paths: bool,
+    /// The fewest sources that `bfs` searches from at once.
+    pub min_lanes: usize,
+    /// A lane is given up beyond this many moves. It cannot hold more than by default.
+    pub max_lane_moves: u32,
+    /// Likewise beyond this many bits of ways.
+    pub lane_ways_bits: u32,
+    /// The level tables of `direct` have at most this many rows in all. Deeper levels would miss
+    /// the cache, and few queries reach them.
+    pub max_level_rows: u64,
+}
+
+impl Thresholds {
+    /// What every solver has outside the tests.
+    pub const DEFAULT: Self = Self {
+        skips_slower_paths: true,
+        min_lanes: 16,
+        max_lane_moves: 254,
+        lane_ways_bits: 23,
+        max_level_rows: 1 << 17,
+    };
+}
+
 /// `bfs` under one cost, for each move of each cell.
 pub const BREADTH_FIRST_NS_PER_MOVE: f64 = 1.1;
+/// Likewise under a *shallow* rule, whose moves lead far both ways. Its frontiers are wide and
+/// scattered, and defeat the branch predictor.
+pub const SHALLOW_NS_PER_MOVE: f64 = 4.5;
 /// `bfs` under several costs, likewise.
 pub const BY_COST_NS_PER_MOVE: f64 = 6.0;
 /// `sweep`, for each cell.
 pub const SWEEP_NS_PER_CELL: f64 = 0.1;
+
+/// Setting a cell of one table to unreached, in the cache.
+pub const CLEAR_TABLE_NS_PER_CELL: f64 = 0.08;
+/// Likewise for all the lanes of a search from many sources, which do not fit the cache.
+pub const CLEAR_LANES_NS_PER_CELL: f64 = 12.0;
+
+/// A move leads *far* if it crosses more than one in this many of the board's cells.
+pub const FAR_MOVE_FRACTION: u64 = 16;
+/// `bfs` from many sources, for each move out of each cell of each frontier.
+pub const MULTI_SOURCE_NS_PER_MOVE: f64 = 4.5;
+/// How many of its frontiers hold a typical cell, if the sources are next to each other. It is one
+/// more each time that their distance doubles, up to the figure for scattered sources.
+pub const NEIGHBOURS_VISITS_PER_CELL: f64 = 3.5;
+pub const SCATTERED_VISITS_PER_CELL: f64 = 9.5;
+/// After a search from many sources has proved slower than single ones, this many are skipped.
+pub const SEARCHES_SKIPPED_AFTER_LOSS: u32 = 32;
 
 /// `direct` under the classic moves, for each query.
 pub const CLASSIC_NS: f64 = 2.0;
@@ -31,6 +78,12 @@ pub const SEARCH_NS: u64 = 100;
 pub const SEARCH_NS_PER_TAKEOFF: u64 = 25;
 /// `direct`, for each cell of a walk that is counted near an edge of the board.
 pub const EDGE_NS_PER_CELL: u64 = 60;
+
+/// `direct`, for each point of a grid, and for each link from its window.
+pub const GRID_NS_PER_POINT: f64 = 4.0;
+pub const GRID_NS_PER_LINK: f64 = 0.3;
+/// `direct`, for each link of a grid along which it counts ways.
+pub const GRID_NS_PER_USED_LINK: u64 = 30;
 
 /// `meet`, for each move of each cell that it leaves.
 pub const MEET_NS_PER_MOVE: u64 = 6;
@@ -56,11 +109,17 @@ pub const LEVEL_ROWS_PER_QUERY: u64 = 4;
 pub const FLAT_ROWS_PER_QUERY: u64 = 16;
 /// After this many queries one at a time, `direct` expects more, and uses its level tables for them.
 pub const MAX_SINGLE_SEARCHES: u64 = 64;
-/// The level tables have at most this many rows in all. Deeper levels would miss the cache, and few
-/// queries reach them.
-pub const MAX_LEVEL_ROWS: u64 = 1 << 17;
 /// A level with more takeoffs than this in a row is no quicker than a search.
 pub const MAX_LEVEL_WIDTH: usize = 48;
+
+/// The points of the grid of `direct` have at most this many parents in all, which is enough for
+/// four multipliers on any board, and takes a few MiB. A query that needs more goes to the search.
+pub const MAX_GRID_PARENTS: usize = 1 << 19;
+/// The tables of its links have at most this many entries, to stay in the cache.
+pub const MAX_GRID_LINKS: u64 = 1 << 16;
+/// It finishes routes near the lower edge from remembered searches, if no position there is above
+/// this. Otherwise too few queries would share them.
+pub const MAX_LOW_POSITION: u64 = 1 << 12;
 
 /// `meet` keeps its labels in arrays, not hash maps, on boards of up to this many cells. Beyond
 /// that, the arrays miss the cache more often than the maps do.

@@ -5,6 +5,7 @@
 
 mod bfs;
 mod direct;
+mod lane;
 mod meet;
 mod meter;
 mod registry;
@@ -12,9 +13,11 @@ mod sweep;
 mod table_engine;
 mod traits;
 
+pub use lane::{LANES, Lane};
 pub use meter::{Halt, Meter, Stopped};
 pub use registry::Engine;
 pub use table_engine::MAX_TABLE_CELLS;
 pub use traits::{
-    AnyEngine, QueryCost, QueryEngine, Remaining, Setup, TableCost, TableEngine, Trace,
+    AnyEngine, MultiSourceSearch, QueryCost, QueryEngine, Remaining, Setup, TableCost, TableEngine,
+    Trace,
 };

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use super::traits::{Setup, TableCost, TableEngine};
+use super::traits::{MultiSourceCost, MultiSourceSearch, Setup, TableCost, TableEngine};
 use crate::error::{Error, Remedy, Result};
 use crate::game::{CellWidth, Direction, PackedTable};
 
@@ -34,6 +34,14 @@ pub trait Fill: Debug + Send + Sync + RefUnwindSafe + 'static {
         start: Start,
         previous: Option<Start>,
     ) -> Result<bool>;
+
+    /// As [`TableEngine::predecessors`].
+    fn predecessors(&mut self, position: u64, visit: &mut dyn FnMut(u64, u64)) -> Result<()>;
+
+    /// As [`TableEngine::multi_source`], with its cost.
+    fn multi_source(&self) -> Option<(Box<dyn MultiSourceSearch>, MultiSourceCost)> {
+        None
+    }
 }
 
 /// Where the search of a table starts, and which way it goes.
@@ -103,6 +111,7 @@ impl<F: Fill> TableEngine for FillEngine<F> {
             table_bytes: PackedTable::bytes_for(widest, board),
             builder_bytes: self.bytes(widest).min(self.setup.table_bytes),
             searches_backwards: F::SEARCHES_BACKWARDS,
+            multi_source: self.filler.multi_source().map(|(_, cost)| cost),
         }
     }
 
@@ -141,5 +150,13 @@ impl<F: Fill> TableEngine for FillEngine<F> {
     fn last_table(&self, source: u64, direction: Direction) -> Option<Arc<PackedTable>> {
         let (start, table) = self.last.as_ref()?;
         (*start == Start { source, direction }).then(|| table.clone())
+    }
+
+    fn multi_source(&self) -> Option<Box<dyn MultiSourceSearch>> {
+        self.filler.multi_source().map(|(search, _)| search)
+    }
+
+    fn predecessors(&mut self, position: u64, visit: &mut dyn FnMut(u64, u64)) -> Result<()> {
+        self.filler.predecessors(position, visit)
     }
 }

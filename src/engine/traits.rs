@@ -7,10 +7,12 @@ use std::fmt::Debug;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
+use super::lane::{LANES, Lane};
 use super::meter::{Halt, Meter, Stopped};
 use crate::error::Result;
 use crate::game::{Answer, Counting, Direction, PackedTable, Pair, Query, Rule, Shape};
 use crate::simd::Simd;
+use crate::tuning::{NEIGHBOURS_VISITS_PER_CELL, SCATTERED_VISITS_PER_CELL, Thresholds};
 
 /// What an engine is made from.
 #[derive(Clone, Debug)]
@@ -21,6 +23,7 @@ pub struct Setup {
     /// Under a modulus an engine may leave a count unreduced, as long as it has not overflowed.
     pub counting: Counting,
     pub simd: Simd,
+    pub thresholds: Thresholds,
     /// The most memory for one thread's table and queues.
     pub table_bytes: u64,
     /// The most memory for what an engine works out once and shares between threads.
@@ -31,7 +34,7 @@ pub struct Setup {
 pub struct Description {
     /// The rules that it serves, for messages.
     pub serves: &'static str,
-    /// Whether it has code of its own for each instruction set.
+    /// Whether it has code of its own for each instruction set, besides any [`MultiSourceSearch`].
     pub has_vector_code: bool,
     /// Gives `None` if the engine does not serve the rule, and an error if it would but lacks the
     /// memory. Takes constant time: anything costly waits for the first query.
@@ -84,6 +87,23 @@ pub trait TableEngine: Debug + Send + Sync + RefUnwindSafe {
 
     /// The table that was built last, if it is the one from `source`.
     fn last_table(&self, source: u64, direction: Direction) -> Option<Arc<PackedTable>>;
+
+    /// A search from many sources at once, if [`TableCost::multi_source`] has a price for that.
+    fn multi_source(&self) -> Option<Box<dyn MultiSourceSearch>>;
+
+    /// Calls `visit` for each move that lands on `position`, with where it starts and its cost.
+    /// Avoided cells may be among those.
+    fn predecessors(&mut self, position: u64, visit: &mut dyn FnMut(u64, u64)) -> Result<()>;
+}
+
+/// Builds the tables of several sources in one search.
+pub trait MultiSourceSearch: Send + Sync {
+    /// Replaces its tables by those from up to [`LANES`] `sources`. It may leave
+    /// out any of them, if [`TableEngine::build`] would do better.
+    fn search(&mut self, sources: &[u64], direction: Direction);
+
+    /// The table from `source`, if the last search has built it.
+    fn table(&self, source: u64) -> Option<Lane<'_>>;
 }
 
 /// What a [`QueryEngine`]'s work costs, in nanoseconds of one thread.
@@ -108,6 +128,26 @@ pub struct TableCost {
     pub builder_bytes: u64,
     /// Whether it is nearly as quick from a target as from a source.
     pub searches_backwards: bool,
+    pub multi_source: Option<MultiSourceCost>,
+}
+
+/// What a [`MultiSourceSearch`] costs.
+#[derive(Clone, Copy, Debug)]
+pub struct MultiSourceCost {
+    /// The nanoseconds of one search, before it visits any cell.
+    pub start_ns: f64,
+    /// The nanoseconds of visiting every cell once.
+    pub pass_ns: f64,
+    /// The most memory that one search takes.
+    pub bytes: u64,
+}
+
+impl MultiSourceCost {
+    /// The nanoseconds for each table, if every lane is in use and the sources are `gap` apart.
+    pub fn table_ns(self, gap: u64) -> f64 {
+        let visits = NEIGHBOURS_VISITS_PER_CELL + f64::from(gap.max(1).ilog2());
+        (self.start_ns + self.pass_ns * visits.min(SCATTERED_VISITS_PER_CELL)) / LANES as f64
+    }
 }
 
 /// The answer to one query, with what is needed to list its routes.

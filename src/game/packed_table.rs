@@ -162,7 +162,12 @@ impl CellWidth {
     /// The narrowest cell that holds steps up to `cost_bound`, with [`Self::MIN_WAYS_BITS`] to
     /// spare.
     pub fn narrowest(cost_bound: u64) -> Self {
-        let bits = steps_bits(cost_bound) + Self::MIN_WAYS_BITS;
+        Self::holding(cost_bound, Self::MIN_WAYS_BITS)
+    }
+
+    /// The narrowest cell that holds steps up to `cost_bound`, and `ways_bits` bits of ways.
+    pub fn holding(cost_bound: u64, ways_bits: u32) -> Self {
+        let bits = steps_bits(cost_bound) + ways_bits;
         [Self::U32, Self::U64].into_iter().find(|&width| bits <= width.bits()).unwrap_or(Self::U128)
     }
 

@@ -81,6 +81,10 @@ impl Stream for FileStream<'_> {
             .iter()
             .any(|field| matches!(field, Field::N | Field::K | Field::Route))
     }
+
+    fn shows_routes(&self) -> bool {
+        self.renderer.router.is_some()
+    }
 }
 
 impl Sink for FileStream<'_> {

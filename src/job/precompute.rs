@@ -11,7 +11,9 @@ use crate::game::Positions;
 use crate::io::Output;
 use crate::observer::Observer;
 use crate::rows::WriteOptions;
-use crate::solver::{Solver, SolverBuilder, Table, TableBuilder, Threads, for_each_in_order};
+use crate::solver::{
+    SearchAhead, Solver, SolverBuilder, Table, TableBuilder, Threads, for_each_in_order,
+};
 use crate::store::{self, Index};
 use crate::sync::lock;
 use crate::units::Bytes;
@@ -19,6 +21,9 @@ use crate::units::Bytes;
 /// The size of the file is estimated from at most this many tables, and at most one in so many.
 const MAX_SAMPLES: u64 = 8;
 const TABLES_PER_SAMPLE: u64 = 16;
+
+/// The sources that are listed at a time, if each is searched by itself.
+const MAX_SOURCES_PER_ROUND: usize = 1 << 16;
 
 /// A precomputation that is known to fit the memory budget.
 pub struct Precompute {
@@ -125,23 +130,36 @@ impl Precompute {
         mut write: impl FnMut(&Table, &mut TableEncoder) -> Result<()> + Send,
     ) -> Result<bool> {
         let (samples, mut ways_overflowed) = (Mutex::new(&mut self.samples), false);
-        for_each_in_order(
-            &Threads::private(self.solver.max_table_builders()),
-            sources.iter(),
-            || (self.builder.clone(), TableEncoder::new(row_encoder.clone())),
-            |(builder, encoder), source| {
-                let sample = lock(&samples).remove(&source);
-                let table = sample.map_or_else(|| builder.build(source), Ok)?;
-                encoder.start(&table)?;
-                Ok(table)
-            },
-            |(_, encoder), table| {
-                write(&table, encoder)?;
-                ways_overflowed |= encoder.ways_overflowed;
-                progress.advance(1);
-                Ok(())
-            },
-        )?;
+        let threads = Threads::private(self.solver.max_table_builders());
+        let (mut ahead, mut sources) = (self.solver.search_ahead(), sources.iter().peekable());
+        let round_len = ahead.as_ref().map_or(MAX_SOURCES_PER_ROUND, SearchAhead::capacity);
+        while sources.peek().is_some() {
+            let round: Vec<u64> = sources.by_ref().take(round_len).collect();
+            if let Some(ahead) = &mut ahead {
+                threads.install(|| {
+                    ahead.search(&round);
+                    Ok(())
+                })?;
+            }
+            for_each_in_order(
+                &threads,
+                round.into_iter(),
+                || (self.builder.clone(), TableEncoder::new(row_encoder.clone())),
+                |(builder, encoder), source| {
+                    let sample = lock(&samples).remove(&source);
+                    let build = || builder.build_or_copy(source, ahead.as_ref());
+                    let table = sample.map_or_else(build, Ok)?;
+                    encoder.start(&table)?;
+                    Ok(table)
+                },
+                |(_, encoder), table| {
+                    write(&table, encoder)?;
+                    ways_overflowed |= encoder.ways_overflowed;
+                    progress.advance(1);
+                    Ok(())
+                },
+            )?;
+        }
         Ok(ways_overflowed)
     }
 

@@ -69,14 +69,14 @@ pub struct Renderer<'a> {
 impl Renderer<'_> {
     /// Encodes the good rows of `chunk`, and adds its failures to `notes` as bad rows.
     pub fn render(&self, answered: &Answered<'_>, notes: &mut Notes, out: &mut Rendered) {
-        let &Answered { mut first_row, chunk, ref failures } = answered;
+        let &Answered { mut first_row, chunk, ref failures, routes: known } = answered;
         let mut breaks = vec![(chunk.rows(), Break::End)];
         breaks.extend(notes.rejects.iter().map(|bad| (bad.after, Break::Gap(1))));
         breaks.extend(notes.text.empty_runs.iter().map(|run| (run.after, Break::Gap(run.count))));
         breaks.extend(notes.text.mark_examples.iter().map(|seen| (seen.after, Break::MarkExample)));
         let routes = match self.router {
             Some(solver) => {
-                with_pairs!(chunk, pairs => ChunkRoutes::new(solver, &pairs.queries, failures, notes))
+                with_pairs!(chunk, pairs => ChunkRoutes::new(solver, known, &pairs.queries, failures, notes))
             }
             None => ChunkRoutes::default(),
         };

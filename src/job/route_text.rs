@@ -3,15 +3,19 @@
 use crate::error::{Error, Failure, Remedy, Result};
 use crate::game::{Board, Pair, Query, Word};
 use crate::rows::Notes;
-use crate::solver::Solver;
 use crate::solver::budget::Budget;
+use crate::solver::{FirstRoutes, Route, Solver};
 
 /// Any route of the default board fits, and so does its row in the limit for a row that is read.
 const MAX_ROUTE_BYTES: u64 = 1_000_000;
 
 /// The positions of the first shortest route between spaces, or nothing if there is no route.
 pub fn route_text(solver: &Solver, query: Query) -> Result<String> {
-    let Some(route) = solver.routes(query)?.next() else { return Ok(String::new()) };
+    spell(solver.first_route(query, None)?, query)
+}
+
+fn spell(route: Option<Route>, query: Query) -> Result<String> {
+    let Some(route) = route else { return Ok(String::new()) };
     let (mut text, mut digits) = (String::new(), itoa::Buffer::new());
     for position in route.positions() {
         if !text.is_empty() {
@@ -44,6 +48,7 @@ impl ChunkRoutes {
     /// Leaves out the rows without N or K, and the queries that are `unanswered`.
     pub fn new<Q: Word>(
         solver: &Solver,
+        known: Option<&FirstRoutes>,
         queries: &[Pair<Q>],
         unanswered: &[Failure],
         notes: &Notes,
@@ -53,7 +58,8 @@ impl ChunkRoutes {
             if notes.is_missing(index) || unanswered.iter().any(|failure| failure.index == index) {
                 continue;
             }
-            match route_text(solver, Query::new(n.into(), k.into())) {
+            let query = Query::new(n.into(), k.into());
+            match solver.first_route(query, known).and_then(|route| spell(route, query)) {
                 Ok(text) => routes.texts[index] = text,
                 Err(error) => routes.failures.push(Failure { index, error }),
             }

@@ -95,7 +95,7 @@ impl Job<'_> {
                 let (chunk, first_row) = (&mut decoded.chunk, decoded.pending.first_row);
                 chunk.make_room_for_answers();
                 stream.advance(chunk.rows() as u64);
-                let unanswered = Answered { first_row, chunk, failures: vec![] };
+                let unanswered = Answered { first_row, chunk, failures: vec![], routes: None };
                 stream.encode(unanswered, &mut decoded.pending.notes, rendered)
             },
             |rendered, decoded| stream.write(&decoded.pending.notes, rendered),

@@ -12,8 +12,8 @@ const BUDGET_NS: f64 = 3e9;
 /// How many queries that time is estimated from.
 const PILOT_ROWS: u64 = 1024;
 
-/// Enough for every thread to build tables, and few enough to take little memory.
-const SOURCES_PER_BATCH: usize = 64;
+/// Enough for eight threads to search from many sources each, and few enough to take little memory.
+const SOURCES_PER_BATCH: usize = 256;
 
 /// However slow the queries are, each axis gets this many samples.
 const MIN_SAMPLES: u64 = 32;

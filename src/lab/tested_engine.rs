@@ -6,7 +6,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::game::{Answer, Pair, Positions};
 use crate::simd::Simd;
-use crate::solver::{Solver, SolverBuilder, TableBuilder};
+use crate::solver::{SearchAhead, Solver, SolverBuilder, TableBuilder};
 
 /// An engine with one instruction set, or the stored tables. A clone is for another thread.
 #[derive(Clone)]
@@ -22,13 +22,18 @@ pub struct TestedEngine {
 enum Method {
     PerQuery,
     Tables(Box<TableBuilder>),
+    /// Tables that are searched from many sources at once.
+    Together(Box<TableBuilder>),
     /// Looks up stored tables, which have only these sources.
     Stored(Positions),
 }
 
 impl TestedEngine {
     /// The engine `choice`, or under `Auto` every engine that serves the rule, with every instruction set.
-    pub fn all(settings: &SolverBuilder, choice: Engine) -> Result<Vec<Self>> {
+    ///
+    /// Under `Auto` a slow engine gets only a sample. If the verification is `of_stored` tables, so
+    /// does any that answers query by query, unless its time is constant.
+    pub fn all(settings: &SolverBuilder, choice: Engine, of_stored: bool) -> Result<Vec<Self>> {
         // Each thread of a verification works on a source of its own.
         let settings =
             settings.clone().computing_all().saturating_costs().threads(NonZero::<usize>::MIN);
@@ -37,14 +42,18 @@ impl TestedEngine {
         for (index, simd) in Simd::available().into_iter().enumerate() {
             for &engine in Engine::ALL {
                 let is_chosen = choice == Engine::Auto || choice == engine;
+                let settings = settings.clone().engine(engine).instruction_set(simd);
+                let Some(solver) = settings.build().ok().filter(|_| is_chosen) else { continue };
                 // An engine without vector code is the same under every instruction set.
-                let is_repeat = index > 0 && !engine.has_vector_code();
-                if is_chosen
-                    && !is_repeat
-                    && let Ok(solver) =
-                        settings.clone().engine(engine).instruction_set(simd).build()
-                {
-                    tested.push(Self::new(solver, engine, simd, choice == Engine::Auto));
+                if index == 0 || engine.has_vector_code() {
+                    let is_slow = solver.has_costly_queries() || of_stored && solver.searches();
+                    let is_sampled = choice == Engine::Auto && is_slow;
+                    tested.push(Self::new(solver.clone(), engine, simd, is_sampled));
+                }
+                if solver.search_ahead().is_some() {
+                    let name = format!("{engine} from many sources ({})", simd.name());
+                    let method = Method::Together(solver.table_builder()?.into());
+                    tested.push(Self { name, is_sampled: false, solver, method });
                 }
             }
         }
@@ -52,10 +61,10 @@ impl TestedEngine {
         Ok(tested)
     }
 
-    fn new(solver: Solver, engine: Engine, simd: Simd, may_sample: bool) -> Self {
-        let is_sampled = may_sample && solver.has_costly_queries();
+    fn new(solver: Solver, engine: Engine, simd: Simd, is_sampled: bool) -> Self {
         let name = match (engine.has_vector_code(), is_sampled) {
-            (true, _) => format!("{engine} ({})", simd.name()),
+            (true, false) => format!("{engine} ({})", simd.name()),
+            (true, true) => format!("{engine} ({}, a sample)", simd.name()),
             (false, true) => format!("{engine} (a sample)"),
             (false, false) => engine.to_string(),
         };
@@ -75,15 +84,32 @@ impl TestedEngine {
     pub fn serves(&self, source: u64) -> bool {
         match &self.method {
             Method::Stored(sources) => sources.contains(source),
-            Method::PerQuery | Method::Tables(_) => true,
+            Method::PerQuery | Method::Tables(_) | Method::Together(_) => true,
         }
     }
 
+    /// Whether it is there to test the search from many sources.
+    pub fn searches_together(&self) -> bool {
+        matches!(self.method, Method::Together(_))
+    }
+
+    /// Searches from all of `sources` at once, if that is its method.
+    pub fn search_ahead(&self, sources: &[u64]) -> Option<SearchAhead> {
+        let mut ahead = self.solver.search_ahead().filter(|_| self.searches_together())?;
+        ahead.search(sources);
+        Some(ahead)
+    }
+
     /// Answers `queries` from `source`. A cost that overflows is saturated, and no error.
-    pub fn solve(&mut self, source: u64, queries: &[Pair<u64>]) -> Result<Vec<Answer>> {
-        if let Method::Tables(builder) = &mut self.method {
+    pub fn solve(
+        &mut self,
+        source: u64,
+        queries: &[Pair<u64>],
+        ahead: Option<&SearchAhead>,
+    ) -> Result<Vec<Answer>> {
+        if let Method::Tables(builder) | Method::Together(builder) = &mut self.method {
             let mut slots = queries.to_vec();
-            builder.build(source)?.look_up(&mut slots);
+            builder.build_or_copy(source, ahead)?.look_up(&mut slots);
             return Ok(slots.into_iter().map(Answer::from_pair).collect());
         }
         let mut answers = vec![Answer::default(); queries.len()];

@@ -9,10 +9,16 @@ use crate::error::Result;
 use crate::game::{Answer, Pair, Positions, Query};
 use crate::job::Resources;
 use crate::observer::Observer;
-use crate::solver::{Solver, SolverBuilder, Threads, for_each_in_order};
+use crate::solver::{SearchAhead, Solver, SolverBuilder, Threads, for_each_in_order};
 
 /// The memory for each cell: the plain search, the queries and answers, and three table builders.
 const BYTES_PER_CELL: u64 = reference::BYTES_PER_CELL + 64;
+
+/// Enough to fill the lanes of a search from many sources.
+const SOURCES_PER_GROUP: usize = SearchAhead::SOURCES_PER_SEARCH;
+
+/// The memory for each cell, with a search from many sources for each of two instruction sets.
+const BYTES_PER_CELL_WITH_LANES: u64 = BYTES_PER_CELL + 400;
 
 /// On a board too large to search whole, each source gets this many targets, and unless they are
 /// given there are about this many sources.
@@ -50,7 +56,7 @@ impl<'a> Verification<'a> {
             0 => (Some(NEAREST_TARGETS), 1),
             _ => (None, resources.threads().min(whole_boards.try_into().unwrap_or(usize::MAX))),
         };
-        let mut tested = TestedEngine::all(settings, engine)?;
+        let mut tested = TestedEngine::all(settings, engine, !stored.is_empty())?;
         if !stored.is_empty() {
             tested.push(TestedEngine::stored(settings, stored)?);
         }
@@ -68,23 +74,41 @@ impl<'a> Verification<'a> {
     }
 
     /// Verifies each of `sources`. Progress counts sources.
-    pub fn run(self, sources: &Positions) -> Result<Findings> {
+    pub fn run(mut self, sources: &Positions) -> Result<Findings> {
+        let group_len = self.sources_per_group(sources.count());
+        self.tested.retain(|engine| group_len > 1 || !engine.searches_together());
         let engines = self.tested.iter().map(|engine| engine.name.clone()).collect();
         let cells = self.nearest.map_or(self.solver.rule().board().cells(), |count| count as u64);
         let sample_size = (SAMPLED_CELLS / cells / sources.count().max(1)).max(1) as usize;
         let mut findings = Findings { engines, nearest: self.nearest, ..Findings::default() };
+        let mut sources = sources.iter();
+        let next_group = || Some(sources.by_ref().take(group_len).collect::<Vec<u64>>());
         for_each_in_order(
             &Threads::private(self.threads),
-            sources.iter(),
+            std::iter::from_fn(next_group).take_while(|group| !group.is_empty()),
             || self.tested.clone(),
-            |tested, source| self.verify_source(source, tested, sample_size),
+            |tested, group| {
+                let ahead: Vec<_> =
+                    tested.iter().map(|engine| engine.search_ahead(&group)).collect();
+                let verify = |&source| self.verify_source(source, tested, &ahead, sample_size);
+                group.iter().map(verify).collect::<Result<Vec<_>>>()
+            },
             |_, found| {
-                findings.add(found);
-                self.resources.progress.advance(1);
+                self.resources.progress.advance(found.len() as u64);
+                found.into_iter().for_each(|found| findings.add(found));
                 Ok(())
             },
         )?;
         Ok(findings)
+    }
+
+    /// How many sources a thread takes at a time: several if there is a search from many to test,
+    /// and the sources and the memory for it.
+    fn sources_per_group(&self, sources: u64) -> usize {
+        let cells = self.solver.rule().board().cells().saturating_mul(self.threads as u64);
+        let fits = cells.saturating_mul(BYTES_PER_CELL_WITH_LANES) <= self.resources.budget().total;
+        let has_lanes = self.tested.iter().any(TestedEngine::searches_together);
+        if has_lanes && fits && sources >= SOURCES_PER_GROUP as u64 { SOURCES_PER_GROUP } else { 1 }
     }
 
     /// A slow engine gets about `sample_size` of the targets.
@@ -92,6 +116,7 @@ impl<'a> Verification<'a> {
         &self,
         source: u64,
         tested: &mut [TestedEngine],
+        ahead: &[Option<SearchAhead>],
         sample_size: usize,
     ) -> Result<Findings> {
         let all = self.search_plainly(source)?;
@@ -105,9 +130,11 @@ impl<'a> Verification<'a> {
 
         let mut found = Findings::default();
         all.answers.iter().for_each(|&answer| found.count(answer));
-        for engine in tested.iter_mut().filter(|engine| engine.serves(source)) {
+        for (engine, ahead) in
+            tested.iter_mut().zip(ahead).filter(|(engine, _)| engine.serves(source))
+        {
             let expected = if engine.is_sampled { &sample } else { &all };
-            let answers = engine.solve(source, &expected.queries)?;
+            let answers = engine.solve(source, &expected.queries, ahead.as_ref())?;
             if answers == expected.answers {
                 continue;
             }
@@ -154,9 +181,9 @@ mod tests {
                 Verification::new(&Solver::builder(&rule), Engine::Auto, &none, &resources)
                     .unwrap();
             if let Some(other) = intruder {
-                verification
-                    .tested
-                    .extend(TestedEngine::all(&Solver::builder(other), Engine::Bfs).unwrap());
+                verification.tested.extend(
+                    TestedEngine::all(&Solver::builder(other), Engine::Bfs, false).unwrap(),
+                );
             }
             let sources = verification.default_sources().unwrap();
             verification.run(&sources).unwrap()

@@ -205,6 +205,11 @@ impl Solver {
         self.state.has_costly_queries()
     }
 
+    /// Whether it has a query engine whose time depends on the query.
+    pub(crate) fn searches(&self) -> bool {
+        self.state.may_search()
+    }
+
     /// The likely nanoseconds for one of `queries` by itself; infinite if it builds only tables.
     pub(crate) fn query_ns(&self, queries: &[Pair<u64>]) -> f64 {
         let Some(pool) = &self.state.engines.query else { return f64::INFINITY };

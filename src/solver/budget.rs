@@ -55,6 +55,13 @@ impl Budget {
         (self.thirty_seconds(16) / builder_bytes.max(1)).clamp(1, self.threads as u64) as usize
     }
 
+    /// How many of those builders may also search from many sources, if that takes `search_bytes`.
+    pub fn multi_source_builders(self, builder_bytes: u64, search_bytes: u64) -> usize {
+        let builders = self.builders(builder_bytes) as u64;
+        let left = self.thirty_seconds(16).saturating_sub(builders * builder_bytes);
+        (left / search_bytes.max(1)).min(builders) as usize
+    }
+
     /// One thread's search.
     pub fn small_search(self) -> u64 {
         self.thirty_seconds(1) / self.threads as u64
@@ -102,6 +109,11 @@ impl RowMemory {
     /// leaves a sixteenth for grouping those rows.
     pub fn cache(self, row_bytes: u64) -> u64 {
         (self.0 / 2).min(self.0.saturating_sub(row_bytes + self.0 / 16))
+    }
+
+    /// The share for the routes of the rows that wait, if the output shows routes.
+    pub fn routes(self) -> u64 {
+        self.0 / 2
     }
 
     /// What rows may take beside `cache_bytes` of tables.

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::game::{Counting, Rule};
 use crate::simd::Simd;
 use crate::store::{TableFile, TableSet};
+use crate::tuning::Thresholds;
 
 impl Solver {
     /// A solver that takes the cheapest engine for each batch, within 512 MiB. Takes constant time.
@@ -70,6 +71,7 @@ pub struct SolverBuilder {
     modulus: Option<u64>,
     tables: Vec<Arc<TableFile>>,
     simd: Simd,
+    thresholds: Thresholds,
     keeps_tables: bool,
     checks_costs: bool,
 }
@@ -84,6 +86,7 @@ impl SolverBuilder {
             modulus: None,
             tables: vec![],
             simd: Simd::detect(),
+            thresholds: Thresholds::DEFAULT,
             keeps_tables: true,
             checks_costs: true,
         }
@@ -121,6 +124,12 @@ impl SolverBuilder {
     #[doc(hidden)]
     pub fn instruction_set(self, simd: Simd) -> Self {
         Self { simd, ..self }
+    }
+
+    /// For making small boards reach the paths that large ones take.
+    #[doc(hidden)]
+    pub fn thresholds(self, thresholds: Thresholds) -> Self {
+        Self { thresholds, ..self }
     }
 
     /// The same settings under another rule.
@@ -185,6 +194,7 @@ impl SolverBuilder {
             }
         };
         let (rule, shape) = (self.rule.clone(), self.rule.shape());
-        Ok(Setup { rule, shape, counting, simd: self.simd, table_bytes, shared_bytes })
+        let Self { simd, thresholds, .. } = *self;
+        Ok(Setup { rule, shape, counting, simd, thresholds, table_bytes, shared_bytes })
     }
 }

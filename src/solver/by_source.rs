@@ -6,11 +6,11 @@
 //! 1. [`count_sources`] finds the distinct sources, and numbers them.
 //! 2. [`sort`] brings the rows of each source together, by a counting sort.
 //! 3. [`answer`] builds one table for each source, in parallel with rayon, and overwrites that
-//!    source's rows with their answers.
+//!    source's rows with their answers. Under many rules one search builds 32 tables at once.
 //! 4. [`Grouped::gather`] copies the answers out in input order.
 //!
 //! That takes O(rows + sources × cells × moves) time. Beside the rows, it needs memory for only one
-//! table for each thread.
+//! search for each thread.
 //!
 //! If a batch has far fewer targets than sources, the tables are searched backwards from each K. N
 //! and K then swap places as they are read, and nothing else here changes.
@@ -191,29 +191,38 @@ fn answer_groups<W: Word>(
     observer: &dyn Observer,
 ) -> Result<bool> {
     let (groups, has_gaps) = (Mutex::new(groups), AtomicBool::new(false));
-    let next_group = || lock(&groups).next();
+    let next_groups = |count: usize| -> Vec<_> { lock(&groups).by_ref().take(count).collect() };
 
-    // Each thread takes the next source, gets its table, and looks up its rows.
-    let work = || {
-        let mut builder = tables.builder();
-        while let Some(mut group) = next_group() {
-            if observer.is_cancelled() {
-                return Err(Error::Cancelled);
+    // Each thread takes the next few sources, gets their tables, and looks up their rows.
+    let work = |task: usize| {
+        let (mut builder, mut route_finder) = (tables.builder(task), tables.route_finder());
+        loop {
+            let groups = next_groups(builder.sources_at_once());
+            if groups.is_empty() {
+                return Ok(());
             }
-            let Some(table) = tables.get(group.source, &mut builder)? else {
-                group.runs.iter_mut().for_each(|run| run.fill(W::narrow_pair([NO_TABLE, 0])));
-                has_gaps.store(true, Relaxed);
-                continue;
-            };
-            group.look_up(&table)?;
-            state.counters.note_look_ups(&table, group.rows());
-            observer.advance(group.rows() as u64);
+            builder.prepare(groups.iter().map(|group| group.source));
+            for mut group in groups {
+                if observer.is_cancelled() {
+                    return Err(Error::Cancelled);
+                }
+                let Some(table) = builder.table(group.source)? else {
+                    group.leave_unanswered();
+                    has_gaps.store(true, Relaxed);
+                    continue;
+                };
+                if let Some(route_finder) = &mut route_finder {
+                    route_finder.find(&table, &group.runs)?;
+                }
+                group.look_up(&table)?;
+                state.counters.note_look_ups(&table, group.rows());
+                observer.advance(group.rows() as u64);
+            }
         }
-        Ok(())
     };
     // There is one task for each table that fits in memory at once. An error stops them all.
     let tasks = (0..tables.threads()).into_par_iter().with_max_len(1);
-    tasks.try_for_each(|_| work().inspect_err(|_| lock(&groups).runs.clear()))?;
+    tasks.try_for_each(|task| work(task).inspect_err(|_| lock(&groups).runs.clear()))?;
     Ok(has_gaps.into_inner())
 }
 
@@ -226,6 +235,10 @@ struct Group<'a, W> {
 impl<W: Word> Group<'_, W> {
     fn rows(&self) -> usize {
         self.runs.iter().map(|run| run.len()).sum()
+    }
+
+    fn leave_unanswered(&mut self) {
+        self.runs.iter_mut().for_each(|run| run.fill(W::narrow_pair([NO_TABLE, 0])));
     }
 
     /// A large group shares its look-ups with threads that have no table to build.
@@ -249,6 +262,10 @@ impl<'a, W: Word> Groups<'a, W> {
         let runs = lengths.iter().map(|&length| take_front(&mut slots, length)).collect();
         Self { runs }
     }
+}
+
+impl<'a, W: Word> Iterator for Groups<'a, W> {
+    type Item = Group<'a, W>;
 
     fn next(&mut self) -> Option<Group<'a, W>> {
         self.runs.retain(|run| !run.is_empty());

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::position_set::PositionSet;
+use crate::engine::Lane;
 use crate::error::Result;
 use crate::game::{Answer, Direction, PackedTable, Pair, Word};
 use crate::store::{StoredTable, TableSet};
@@ -13,6 +14,7 @@ use crate::sync::lock;
 /// The table of one source, wherever it lies.
 pub enum Lookup<'a> {
     InMemory(Arc<PackedTable>),
+    Lane(Lane<'a>),
     Stored(StoredTable<'a>),
 }
 
@@ -20,14 +22,26 @@ impl Lookup<'_> {
     pub fn get(&self, target: u64) -> Result<Answer> {
         match self {
             Self::InMemory(table) => Ok(table.get(target)),
+            Self::Lane(table) => Ok(table.get(target)),
             Self::Stored(table) => table.get(target),
         }
+    }
+
+    /// Calls `work` with a function that gives the answer for any target.
+    pub fn read(&self, work: impl FnOnce(&dyn Fn(u64) -> Answer)) -> Result<()> {
+        match self {
+            Self::InMemory(table) => work(&|target| table.get(target)),
+            Self::Lane(table) => work(&|target| table.get(target)),
+            Self::Stored(table) => table.read(work)?,
+        }
+        Ok(())
     }
 
     /// Replaces each `[source, target]` of `runs` by its answer.
     pub fn look_up<W: Word>(&self, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
         match self {
             Self::InMemory(table) => runs.iter_mut().for_each(|run| table.look_up(run)),
+            Self::Lane(table) => runs.iter_mut().for_each(|run| table.look_up(run)),
             Self::Stored(table) => table.look_up(runs)?,
         }
         Ok(())

@@ -14,6 +14,7 @@
 
 use super::by_source::{self, Grouped};
 use super::chunk_solver::ChunkSolver;
+use super::first_routes::FirstRoutes;
 use super::layouts::sealed::Answers;
 use super::ordered::{Stages, read_from};
 use super::plan::Plan;
@@ -29,6 +30,7 @@ use crate::tuning::MAX_CHUNK_ROWS;
 #[cfg(feature = "files")]
 use {
     super::budget::RowMemory,
+    super::first_routes::TYPICAL_BYTES_PER_ROUTE,
     super::pace::Pace,
     super::spill::Spill,
     super::stream::{Decoded, Stream, StreamReader},
@@ -112,7 +114,7 @@ impl<'a> Driver<'a> {
         let mut chunks = slices::chunks(answers, 0, MAX_CHUNK_ROWS).peekable();
         while chunks.peek().is_some() {
             let window = range.pick(self.state, queries, &mut chunks)?;
-            let plan = window.queries.with_list(|queries| Plan::new(self.state, queries))?;
+            let plan = Plan::new(self.state, window.queries.list())?;
             self.solve_held(&plan, window, &sink)?;
         }
         Ok(())
@@ -125,7 +127,7 @@ impl<'a> Driver<'a> {
         sink: &K,
     ) -> Result<()> {
         let Window { queries, chunks } = window;
-        queries.with_list(|queries| self.solve_window(plan, queries, chunks.into_iter(), sink))
+        self.solve_window(plan, queries.list(), chunks.into_iter(), sink)
     }
 
     /// Answers `queries` as `plan` says, and sends them to `sink` as these `chunks`.
@@ -137,16 +139,19 @@ impl<'a> Driver<'a> {
         sink: &K,
     ) -> Result<()> {
         let Self { state, observer } = self;
-        let Some(tables) = &plan.tables else { return self.deliver(None, queries, chunks, sink) };
+        let Some(tables) = &plan.tables else {
+            return self.deliver(None, None, queries, chunks, sink);
+        };
         let grouped =
             state.threads.install(|| by_source::solve(state, tables, queries, observer))?;
-        self.deliver(Some(&grouped), queries, chunks, sink)
+        self.deliver(Some(&grouped), None, queries, chunks, sink)
     }
 
     /// Sends `queries` to `sink` as these `chunks`, with their answers from `grouped` if there is one.
     fn deliver<K: Sink>(
         self,
         grouped: Option<&Grouped>,
+        routes: Option<&FirstRoutes>,
         queries: QueryList<'_>,
         chunks: impl Iterator<Item = Pending<K::Notes>> + Send,
         sink: &K,
@@ -170,7 +175,7 @@ impl<'a> Driver<'a> {
                     Some(grouped) => worker.solver.gather(chunk, grouped, range.start)?,
                     None => worker.solver.solve(chunk)?,
                 };
-                let answered = Answered { first_row, chunk, failures };
+                let answered = Answered { first_row, chunk, failures, routes };
                 sink.encode(answered, &mut notes, &mut worker.encoded)?;
                 Ok(notes)
             },
@@ -209,6 +214,8 @@ impl Driver<'_> {
             self.solve_as_read(&mut reader, &pace)?;
         }
         let memory = state.row_memory().less(stream.overhead_bytes());
+        let route_bytes = if stream.shows_routes() { memory.routes() } else { 0 };
+        let memory = memory.less(route_bytes);
         while !reader.has_ended {
             let window_bytes = memory.rows(state.cache.bytes());
             let window = window::read(state, &mut reader, window_bytes, &BufferPool::default())?;
@@ -219,7 +226,11 @@ impl Driver<'_> {
             {
                 stream.fail_early(&mut window.chunks.iter().map(|chunk| &chunk.notes))?;
             }
-            let mut plan = window.queries.with_list(|queries| Plan::new(state, queries))?;
+            if stream.shows_routes() {
+                self.solve_with_routes(window, route_bytes, stream)?;
+                continue;
+            }
+            let mut plan = Plan::new(state, window.queries.list())?;
             if let Some(tables) = plan.tables.as_mut().filter(|_| !reader.has_ended) {
                 tables.keep_within(memory.cache(window::held_bytes::<S>(&window)));
                 if tables.would_be_rebuilt() && windows.spill_failure.is_none() {
@@ -251,7 +262,8 @@ impl Driver<'_> {
             |worker, Decoded { chunk, pending }| {
                 let failures = worker.solver.solve(chunk)?;
                 pace.learn(chunk, worker.solver.take_spent_ns(), stream.share_read());
-                let answered = Answered { first_row: pending.first_row, chunk, failures };
+                let first_row = pending.first_row;
+                let answered = Answered { first_row, chunk, failures, routes: None };
                 stream.encode(answered, &mut pending.notes, &mut worker.encoded)
             },
             |worker, decoded| stream.write(&decoded.pending.notes, &mut worker.encoded),
@@ -278,6 +290,45 @@ impl Driver<'_> {
         Ok(())
     }
 
+    /// The second way, if the output shows routes. Those wait in memory from when their table is at
+    /// hand until their row is written. So `window` is answered in pieces whose routes fit.
+    fn solve_with_routes<S: Stream>(
+        self,
+        window: Window<S::Notes>,
+        route_bytes: u64,
+        stream: &S,
+    ) -> Result<()> {
+        let Self { state, observer } = self;
+        let (mut max_rows, mut waiting) = (route_bytes / TYPICAL_BYTES_PER_ROUTE, vec![window]);
+        while let Some(piece) = waiting.pop() {
+            let (rows, can_split) = (piece.queries.cells().len() as u64, piece.chunks.len() > 1);
+            if rows > max_rows && can_split {
+                let max_bytes = max_rows * by_source::bytes_per_row(state.width);
+                waiting.extend(window::split::<S>(state, piece, max_bytes).into_iter().rev());
+                continue;
+            }
+            let mut plan = Plan::new(state, piece.queries.list())?;
+            let Some(tables) = &mut plan.tables else {
+                self.solve_held(&plan, piece, stream)?;
+                continue;
+            };
+            tables.routes = Some(FirstRoutes::new(route_bytes));
+            let Window { queries, .. } = &piece;
+            let grouped = state
+                .threads
+                .install(|| by_source::solve(state, tables, queries.list(), observer))?;
+            let routes = tables.routes.as_ref();
+            if can_split && routes.is_some_and(FirstRoutes::is_full) {
+                max_rows = rows / 2;
+                waiting.push(piece);
+                continue;
+            }
+            let chunks = piece.chunks.into_iter();
+            self.deliver(Some(&grouped), routes, piece.queries.list(), chunks, stream)?;
+        }
+        Ok(())
+    }
+
     /// The third way, for `first` and as much of the stream after it as the disk has room for.
     fn solve_spilled<S>(
         self,
@@ -298,8 +349,7 @@ impl Driver<'_> {
 
             spill.answer(self.observer)?;
             spill.read_back(|Window { queries, chunks }, grouped| {
-                let chunks = chunks.into_iter();
-                queries.with_list(|queries| self.deliver(Some(&grouped), queries, chunks, stream))
+                self.deliver(Some(&grouped), None, queries.list(), chunks.into_iter(), stream)
             })
         })
     }

@@ -142,6 +142,11 @@ impl<E: ?Sized, C> Pool<E, C> {
         Self { name, cost, original, fork, is_quick_to_fork: false, idle, max_idle, is_retired }
     }
 
+    /// The engine that the others are forked from.
+    pub fn original(&self) -> &E {
+        &self.original
+    }
+
     /// Lends a fork to the calling thread.
     pub fn lease(&self) -> Lease<'_, E, C> {
         Lease { pool: self, engine: None }

@@ -19,6 +19,7 @@ mod chunk_solver;
 mod converted;
 mod driver;
 mod engines;
+mod first_routes;
 mod layouts;
 mod ordered;
 mod pace;
@@ -26,6 +27,8 @@ mod plan;
 mod position_set;
 mod query_list;
 mod routes;
+#[cfg(feature = "files")]
+mod search_ahead;
 mod single;
 mod sink;
 mod slices;
@@ -51,7 +54,9 @@ pub use table::{Table, TableBuilder};
 #[cfg(feature = "files")]
 pub use {
     driver::Windows,
+    first_routes::FirstRoutes,
     ordered::{Next, for_each_in_order},
+    search_ahead::SearchAhead,
     sink::{Answered, Sink},
     stream::{Stream, StreamReader},
     threads::Threads,

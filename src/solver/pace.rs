@@ -61,10 +61,11 @@ fn tables_could_win(state: &State, chunk: &Chunk, so_far: SoFar) -> bool {
     // No plan sees more rows than one window holds.
     let window_rows = state.row_memory().rows(0) / window::bytes_per_row(state);
     let rows = expected_rows(state, so_far).min(window_rows as f64);
-    let affordable_tables = rows * (so_far.row_ns - GROUPING_NS_PER_ROW) / pool.cost.table_ns;
-    if affordable_tables < 1.0 {
+    let saved_ns = rows * (so_far.row_ns - GROUPING_NS_PER_ROW);
+    if saved_ns < pool.cost.table_ns {
         return false;
     }
+    let affordable_tables = saved_ns / state.bulk_table_ns(pool.cost, 1);
     let cells = state.board().cells() as f64;
     let sources = estimate_sources(chunk, Direction::Forward).min(cells);
     let targets = estimate_sources(chunk, Direction::Backward).min(cells);

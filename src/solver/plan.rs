@@ -58,8 +58,7 @@ impl<'a> Plan<'a> {
         let mut tables = choose_tables(state, queries)?;
         let (sources, threads) = (tables.sources.count(), state.budget.threads as f64);
         let open_rows = rows * tables.to_build as f64 / sources.max(1) as f64;
-        let rounds = tables.to_build.div_ceil(state.builders() as u64) as f64;
-        let by_source_ns = rounds * table_ns + open_rows * GROUPING_NS_PER_ROW / threads;
+        let by_source_ns = tables.build_ns() + open_rows * GROUPING_NS_PER_ROW / threads;
         let one_by_one_ns = setup_ns + open_rows * row_ns / threads;
         if tables.to_build == 0 || by_source_ns < one_by_one_ns {
             Ok(Self::by_source(tables))

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::game::Board;
 
+const SAMPLED_MEMBERS: usize = 256;
+
 #[derive(Debug)]
 pub enum PositionSet {
     Bitmap(Bitmap),
@@ -62,6 +64,14 @@ impl PositionSet {
             }
             Self::Sorted(positions) => positions.partition_point(|&other| other < position) as u32,
         }
+    }
+
+    /// The median distance from one member to the next, among the first few.
+    pub fn typical_gap(&self) -> u64 {
+        let first: Vec<u64> = self.iter().take(SAMPLED_MEMBERS).collect();
+        let mut gaps: Vec<u64> = first.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        gaps.sort_unstable();
+        gaps.get(gaps.len() / 2).copied().unwrap_or(1)
     }
 
     /// The members, ascending.

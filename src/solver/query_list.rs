@@ -13,9 +13,17 @@ const BLOCK_ROWS: usize = 512;
 pub type ReadQueries<'a> = &'a (dyn Fn(usize, &mut [Pair<u64>]) + Sync);
 
 #[derive(Clone, Copy)]
+enum Origin<'a> {
+    /// The caller's memory, in whatever layout.
+    Caller(ReadQueries<'a>),
+    /// A window's, which is read in place. Its queries lie on the board, and count from `min`.
+    Window { cells: &'a [Pair<u32>], min: u64 },
+}
+
+#[derive(Clone, Copy)]
 pub struct QueryList<'a> {
-    read: ReadQueries<'a>,
-    /// The index that `read` knows the first query by.
+    origin: Origin<'a>,
+    /// The index that the origin knows the first query by.
     first: usize,
     rows: usize,
     /// Whether a value of 2^63 or more stands for a negative one.
@@ -24,7 +32,17 @@ pub struct QueryList<'a> {
 
 impl<'a> QueryList<'a> {
     pub fn new(rows: usize, read: ReadQueries<'a>) -> Self {
-        Self { read, first: 0, rows, is_signed: false }
+        Self { origin: Origin::Caller(read), first: 0, rows, is_signed: false }
+    }
+
+    /// Queries on a board that starts at `min`, as the numbers of their cells.
+    pub fn of_cells(cells: &'a [Pair<u32>], min: u64) -> Self {
+        Self {
+            origin: Origin::Window { cells, min },
+            first: 0,
+            rows: cells.len(),
+            is_signed: false,
+        }
     }
 
     /// Says whether the caller's integers can be negative.
@@ -48,12 +66,29 @@ impl<'a> QueryList<'a> {
 
     /// Copies the queries to `queries`, which has room for exactly as many.
     pub fn copy_to(self, queries: &mut [Pair<u64>]) {
-        (self.read)(self.first, &mut queries[..self.rows]);
+        match self.origin {
+            Origin::Caller(read) => read(self.first, &mut queries[..self.rows]),
+            Origin::Window { cells, min } => self.copy_cells(cells, min, queries),
+        }
+    }
+
+    #[inline(always)]
+    fn copy_cells<W: Word>(self, cells: &[Pair<u32>], min: u64, queries: &mut [Pair<W>]) {
+        let cells = cells[self.first..][..self.rows].as_flattened();
+        for (position, &cell) in queries.as_flattened_mut().iter_mut().zip(cells) {
+            *position = W::narrow(min + u64::from(cell));
+        }
     }
 
     /// Calls `visit` with each query and its index.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(usize, Pair<u64>)) {
+        if let Origin::Window { cells, min } = self.origin {
+            for (index, query) in cells[self.first..][..self.rows].iter().enumerate() {
+                visit(index, query.map(|cell| min + u64::from(cell)));
+            }
+            return;
+        }
         self.for_each_block(
             #[inline(always)]
             |first, block| {
@@ -69,7 +104,7 @@ impl<'a> QueryList<'a> {
         let mut block = [[0; 2]; BLOCK_ROWS];
         for first in (0..self.rows).step_by(BLOCK_ROWS) {
             let block = &mut block[..BLOCK_ROWS.min(self.rows - first)];
-            (self.read)(self.first + first, block);
+            self.slice(first..first + block.len()).copy_to(block);
             visit(first, block);
         }
     }
@@ -94,6 +129,10 @@ impl<'a> QueryList<'a> {
     fn load_narrow(self, queries: &mut Vec<Pair<u32>>, board: &Board) -> bool {
         let mut all_on_board = true;
         queries.resize(self.rows, [0; 2]);
+        if let Origin::Window { cells, min } = self.origin {
+            self.copy_cells(cells, min, queries);
+            return true;
+        }
         self.for_each_block(
             #[inline(always)]
             |first, block| {

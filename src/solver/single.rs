@@ -107,10 +107,8 @@ impl<'a> Single<'a> {
             let Some(mut builder) = state.table_pool().map(|pool| pool.lease()) else {
                 return Ok(None);
             };
-            match builder.engine().build(query.k, Direction::Backward) {
-                Ok(table) => Ok(Some(Trace { answer: table.get(query.n), remaining: table })),
-                Err(error) => state.give_up_tables(&mut builder, error).map(|()| None),
-            }
+            let table = tables::build(state, &mut builder, query.k, Direction::Backward)?;
+            Ok(table.map(|table| Trace { answer: table.get(query.n), remaining: table }))
         };
         self.escalate(query, from_table, |engine, meter| engine.trace(query, meter))
     }

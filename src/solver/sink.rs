@@ -1,5 +1,6 @@
 //! Where the driver sends answers: to a file, or into the caller's slices.
 
+use super::first_routes::FirstRoutes;
 use crate::error::{Failure, Result};
 use crate::game::Chunk;
 
@@ -37,6 +38,8 @@ pub struct Answered<'a> {
     /// The queries whose answers mean nothing, in order. Unless the sink skips failures, neither do
     /// the answers after the first of these.
     pub failures: Vec<Failure>,
+    /// The routes that have been read off tables already.
+    pub routes: Option<&'a FirstRoutes>,
 }
 
 /// What is kept of a chunk while its queries are held elsewhere.

@@ -67,7 +67,7 @@ impl<A: Answers> Sink for SliceSink<A> {
     }
 
     fn encode(&self, answered: Answered<'_>, to: &mut Destination<A>, _: &mut ()) -> Result<()> {
-        let Answered { first_row, chunk, failures } = answered;
+        let Answered { first_row, chunk, failures, .. } = answered;
         let failure = failures.into_iter().next();
         let answered_rows = failure.as_ref().map_or(chunk.rows(), |failure| failure.index);
         let too_large = first_too_large(chunk, answered_rows, A::LARGEST);

@@ -59,11 +59,29 @@ impl State {
         self.budget.builders(self.engines.table.as_ref().map_or(0, |pool| pool.cost.builder_bytes))
     }
 
+    /// How many of the builders may search from many sources at once.
+    pub fn multi_source_builders(&self) -> usize {
+        let Some(TablePool { cost, .. }) = &self.engines.table else { return 0 };
+        let Some(search) = cost.multi_source else { return 0 };
+        self.budget.multi_source_builders(cost.builder_bytes, search.bytes)
+    }
+
+    /// The mean nanoseconds of a thread for each of many tables, whose sources are `gap` apart.
+    pub fn bulk_table_ns(&self, cost: TableCost, gap: u64) -> f64 {
+        let together_ns = cost.multi_source.map_or(cost.table_ns, |search| search.table_ns(gap));
+        let share = self.multi_source_builders() as f64 / self.builders() as f64;
+        1.0 / (share / together_ns.min(cost.table_ns) + (1.0 - share) / cost.table_ns)
+    }
+
     /// The memory that the engines leave for rows and cached tables.
     pub fn row_memory(&self) -> RowMemory {
         let budget = self.budget;
         let mut engine_bytes = match &self.engines.table {
-            Some(pool) => self.builders() as u64 * pool.cost.builder_bytes,
+            Some(TablePool { cost, .. }) => {
+                let search_bytes = cost.multi_source.map_or(0, |search| search.bytes);
+                self.builders() as u64 * cost.builder_bytes
+                    + self.multi_source_builders() as u64 * search_bytes
+            }
             None => budget.large_search(),
         };
         if self.engines.query.is_some() {
@@ -90,9 +108,13 @@ impl State {
         self.engines.query.as_ref().is_some_and(|pool| pool.cost.query_ns > MIN_QUERY_ALLOWANCE_NS)
     }
 
+    /// Whether it has a query engine whose time depends on the query.
+    pub fn may_search(&self) -> bool {
+        self.engines.query.as_ref().is_some_and(|pool| !pool.cost.is_constant)
+    }
+
     /// Whether a query on the board can fail to have an answer while others have theirs.
     pub fn queries_may_fail(&self) -> bool {
-        let may_search = self.engines.query.as_ref().is_some_and(|pool| !pool.cost.is_constant);
-        self.checks_costs || may_search && self.table_pool().is_none()
+        self.checks_costs || self.may_search() && self.table_pool().is_none()
     }
 }

@@ -41,6 +41,9 @@ pub trait Stream: Sink<Notes: Default> + Observer {
 
     /// Whether [`Sink::encode`] reads the queries, and not only the answers.
     fn shows_queries(&self) -> bool;
+
+    /// Whether it also wants the first route of each query.
+    fn shows_routes(&self) -> bool;
 }
 
 /// A chunk that has just been decoded.

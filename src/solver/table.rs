@@ -105,6 +105,25 @@ impl TableBuilder {
         let packed = self.engine.build(source, Direction::Forward)?;
         Ok(Table { rule: rule.clone(), source, counting: *counting, packed })
     }
+
+    /// As [`Self::build`], but copies the table if it has been searched `ahead`.
+    #[cfg(feature = "files")]
+    pub(crate) fn build_or_copy(
+        &mut self,
+        source: u64,
+        ahead: Option<&super::search_ahead::SearchAhead>,
+    ) -> Result<Table> {
+        let Some(lane) = ahead.and_then(|ahead| ahead.table(source)) else {
+            return self.build(source);
+        };
+        let Setup { rule, counting, .. } = &self.setup;
+        Ok(Table {
+            rule: rule.clone(),
+            source,
+            counting: *counting,
+            packed: lane.to_table().into(),
+        })
+    }
 }
 
 impl Clone for TableBuilder {

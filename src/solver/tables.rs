@@ -5,8 +5,10 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::cache::Lookup;
+use super::first_routes::{FirstRoutes, RouteFinder};
 use super::position_set::PositionSet;
 use super::state::{State, TableLease};
+use crate::engine::{LANES, MultiSourceSearch};
 use crate::error::Result;
 use crate::game::{Direction, PackedTable};
 use crate::sync::lock;
@@ -23,6 +25,8 @@ pub struct Tables<'a> {
     pub stored: u64,
     /// How many tables are to be built. If 0, a source whose table is not at hand gets none.
     pub to_build: u64,
+    /// Where the route of each row is put, if those are wanted.
+    pub routes: Option<FirstRoutes>,
     owned: Mutex<FxHashMap<u64, Arc<PackedTable>>>,
     /// The limit of the cache, if new tables are kept.
     cache_limit: Option<u64>,
@@ -43,7 +47,7 @@ impl<'a> Tables<'a> {
         }
         let to_build = sources.count() - stored - owned.len() as u64;
         let owned = Mutex::new(owned);
-        Self { state, direction, sources, stored, to_build, owned, cache_limit: None }
+        Self { state, direction, sources, stored, to_build, routes: None, owned, cache_limit: None }
     }
 
     /// Makes room for these tables in a cache of `limit` bytes, if dropping others would do that.
@@ -84,31 +88,51 @@ impl<'a> Tables<'a> {
         most.min(self.sources.count() as usize)
     }
 
-    /// What one thread needs to build tables, if any are to be built.
-    pub fn builder(&self) -> Option<TableLease<'a>> {
-        self.state.table_pool().filter(|_| self.to_build > 0).map(|pool| pool.lease())
+    /// The likely time until all the threads together have built the tables.
+    pub fn build_ns(&self) -> f64 {
+        let Some(pool) = self.state.table_pool() else { return f64::INFINITY };
+        let each = self.to_build_each();
+        let singly_ns = each as f64 * pool.cost.table_ns;
+        if each < self.state.setup.thresholds.min_lanes as u64 {
+            return singly_ns;
+        }
+        let table_ns = self.state.bulk_table_ns(pool.cost, self.sources.typical_gap());
+        singly_ns.min(each.max(LANES as u64) as f64 * table_ns)
     }
 
-    /// The table from `source`, built now if need be. `None` leaves its rows to the query engine.
-    pub fn get(
-        &self,
-        source: u64,
-        builder: &mut Option<TableLease<'a>>,
-    ) -> Result<Option<Lookup<'a>>> {
-        let (state, direction) = (self.state, self.direction);
+    /// What the task of this number, from 0 to [`Self::threads`], needs to get tables.
+    pub fn builder(&self, task: usize) -> Builder<'_, 'a> {
+        let state = self.state;
+        let pool = state.table_pool().filter(|_| self.to_build > 0);
+        let has_lanes = task < state.multi_source_builders()
+            && self.to_build_each() >= state.setup.thresholds.min_lanes as u64;
+        let together = pool.filter(|_| has_lanes).and_then(|pool| pool.original().multi_source());
+        Builder { tables: self, single: pool.map(|pool| pool.lease()), together }
+    }
+
+    /// What one thread needs to find routes, if those are wanted.
+    pub fn route_finder(&self) -> Option<RouteFinder<'_>> {
+        let (routes, engine) = (self.routes.as_ref()?, self.state.table_pool()?.lease());
+        Some(RouteFinder::new(routes, &self.state.setup.rule, self.direction, engine))
+    }
+
+    /// How many tables each thread is to build.
+    fn to_build_each(&self) -> u64 {
+        self.to_build.div_ceil(self.state.builders() as u64)
+    }
+
+    fn at_hand(&self, source: u64) -> Option<Lookup<'a>> {
         let owned = lock(&self.owned).get(&source).cloned().map(Lookup::InMemory);
-        if let Some(table) = owned.or_else(|| state.cache.stored(source, direction)) {
-            return Ok(Some(table));
-        }
-        let Some(builder) = builder.as_mut().filter(|builder| !builder.pool.is_retired()) else {
-            return Ok(None);
-        };
-        let Some(table) = build(state, builder, source, direction)? else { return Ok(None) };
+        owned.or_else(|| self.state.cache.stored(source, self.direction))
+    }
+
+    /// Keeps a new table, if that is the plan. `table` is called only then.
+    fn keep(&self, source: u64, table: impl FnOnce() -> Arc<PackedTable>) {
         if let Some(limit) = self.cache_limit {
-            lock(&self.owned).insert(source, table.clone());
-            state.cache.offer(source, direction, &table, limit);
+            let table = table();
+            self.state.cache.offer(source, self.direction, &table, limit);
+            lock(&self.owned).insert(source, table);
         }
-        Ok(Some(Lookup::InMemory(table)))
     }
 
     fn cache_bytes_with_new(&self) -> u64 {
@@ -118,6 +142,50 @@ impl<'a> Tables<'a> {
     fn bytes_of(&self, tables: u64) -> u64 {
         let pool = self.state.engines.table.as_ref();
         tables.saturating_mul(pool.map_or(0, |pool| pool.cost.table_bytes))
+    }
+}
+
+/// One thread's way to the [`Tables`].
+pub struct Builder<'t, 'a> {
+    tables: &'t Tables<'a>,
+    /// `None` if no table is to be built.
+    single: Option<TableLease<'a>>,
+    together: Option<Box<dyn MultiSourceSearch>>,
+}
+
+impl Builder<'_, '_> {
+    /// How many sources to [`prepare`](Self::prepare) at a time.
+    pub fn sources_at_once(&self) -> usize {
+        match self.together {
+            Some(_) => self.tables.to_build_each().min(LANES as u64) as usize,
+            None => 1,
+        }
+    }
+
+    /// Searches from all of `sources` at once, if that is quicker than one by one.
+    pub fn prepare(&mut self, sources: impl Iterator<Item = u64>) {
+        let Some(together) = &mut self.together else { return };
+        let missing = sources.filter(|&source| self.tables.at_hand(source).is_none());
+        together.search(&missing.collect::<Vec<_>>(), self.tables.direction);
+    }
+
+    /// The table from `source`, built now if need be. `None` leaves its rows to the query engine.
+    pub fn table(&mut self, source: u64) -> Result<Option<Lookup<'_>>> {
+        let tables @ &Tables { state, direction, .. } = self.tables;
+        if let Some(table) = tables.at_hand(source) {
+            return Ok(Some(table));
+        }
+        let Some(single) = self.single.as_mut().filter(|single| !single.pool.is_retired()) else {
+            return Ok(None);
+        };
+        if let Some(lane) = self.together.as_ref().and_then(|together| together.table(source)) {
+            state.counters.note_table(single.pool.name, direction);
+            tables.keep(source, || Arc::new(lane.to_table()));
+            return Ok(Some(Lookup::Lane(lane)));
+        }
+        let Some(table) = build(state, single, source, direction)? else { return Ok(None) };
+        tables.keep(source, || table.clone());
+        Ok(Some(Lookup::InMemory(table)))
     }
 }
 

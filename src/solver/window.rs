@@ -40,16 +40,8 @@ impl HeldQueries {
         &self.buffer[self.range.clone()]
     }
 
-    /// Calls `work` with a list of these queries.
-    pub fn with_list<T>(&self, work: impl FnOnce(QueryList<'_>) -> T) -> T {
-        let (cells, min) = (self.cells(), self.min);
-        let read = |first: usize, queries: &mut [Pair<u64>]| {
-            let cells = cells[first..].as_flattened();
-            for (position, &cell) in queries.as_flattened_mut().iter_mut().zip(cells) {
-                *position = min + u64::from(cell);
-            }
-        };
-        work(QueryList::new(cells.len(), &read))
+    pub fn list(&self) -> QueryList<'_> {
+        QueryList::of_cells(self.cells(), self.min)
     }
 }
 

@@ -206,6 +206,11 @@ impl StoredTable<'_> {
         self.file.read_checked(self.number, |entry| self.file.cell(entry, target))
     }
 
+    /// Calls `work` with [`Self::get`], but checks the table only before and after.
+    pub fn read(&self, work: impl FnOnce(&dyn Fn(u64) -> Answer)) -> Result<()> {
+        self.file.read_checked(self.number, |entry| work(&|target| self.file.cell(entry, target)))
+    }
+
     /// Replaces each `[source, target]` of `runs` by its answer, then releases the table's pages.
     pub fn look_up<W: Word>(&self, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
         let file = self.file;

@@ -1,9 +1,11 @@
 //! The field `route`: written by `solve`, and graded by `check`.
 
+use std::collections::HashMap;
+
 use hideseek::lab::Workload;
 use hideseek::{Query, Routes, Rule};
 
-use crate::support::{Sandbox, generated, to_csv};
+use crate::support::{Ran, Sandbox, generated, to_csv};
 
 fn first_route(rule: &Rule, [n, k]: [u64; 2]) -> String {
     let route = Routes::new(rule, Query::new(n, k)).unwrap().next();
@@ -29,6 +31,49 @@ fn every_engine_writes_the_first_route() {
             assert!(ran.text() == expected, "{moves}, {engine}");
         }
     }
+}
+
+/// What `solve` prints for the routes of `queries`, and its statistics.
+fn assert_first_routes(sandbox: &Sandbox, rule: &Rule, queries: &[[u64; 2]], flags: &str) -> Ran {
+    sandbox.write("q.csv", to_csv(queries));
+    let mut known = HashMap::new();
+    let mut expected = String::new();
+    for &query in queries {
+        expected += known.entry(query).or_insert_with(|| first_route(rule, query) + "\n");
+    }
+    let ran = sandbox.run(&format!("solve q.csv --fields route --to judge --stats {flags}"));
+    assert!(ran.text() == expected, "{flags}");
+    ran
+}
+
+#[test]
+fn routes_share_the_table_of_their_group() {
+    let sandbox = Sandbox::new();
+    let few_sources: Vec<_> = (0..2000).map(|row| [100 + row % 70, row * 7 % 601]).collect();
+    let few_targets: Vec<_> = few_sources.iter().map(|&[n, k]| [k, n]).collect();
+    for moves in ["+1,-1,*2", "+1,-1,*2,x//3", "-1:2,+5,*2:0", "+2,x*x,/3"] {
+        let rule = Rule::parse(moves, 600).unwrap();
+        let flags = format!("--moves={moves} --max 600 --engine bfs");
+        for queries in [&few_sources, &few_targets] {
+            let ran = assert_first_routes(&sandbox, &rule, queries, &flags);
+            assert!(ran.stat("tables built").starts_with("70"), "{moves}");
+        }
+        sandbox.run(&format!("precompute {flags} --sources 100-169 -o t.hst")).bytes();
+        let ran = assert_first_routes(&sandbox, &rule, &few_sources, "--tables t.hst --engine bfs");
+        assert_eq!(ran.stat("tables built"), "0");
+    }
+}
+
+#[test]
+fn routes_that_do_not_fit_in_memory_are_found_in_pieces() {
+    // These routes alternate between two moves, so each takes far more memory than is expected.
+    let moves = "x+1-x%2,x+x%2";
+    let queries: Vec<_> = (0..1500).map(|row| [row % 3, 1000 + row / 3]).collect();
+    let rule = Rule::parse(moves, 1500).unwrap();
+    let flags = format!("--moves {moves} --max 1500 --engine bfs --memory 16M");
+    let ran = assert_first_routes(&Sandbox::new(), &rule, &queries, &flags);
+    let tables: u64 = ran.stat("tables built").parse().unwrap();
+    assert!((4..500).contains(&tables), "{tables}");
 }
 
 #[test]

@@ -1,6 +1,10 @@
 //! The `bfs` engine: one searched table for each source, under any rule.
+//!
+//! [`search`] builds one table. [`lane_search`] builds up to 32 at once, where that is quicker.
 
 mod adjacency;
+mod lane_search;
+mod multi_source;
 mod neighbours;
 mod search;
 mod walkers;
@@ -8,11 +12,12 @@ mod walkers;
 use std::sync::Arc;
 
 use super::table_engine::{Fill, FillEngine, Start};
-use super::traits::{AnyEngine, Description, Setup};
+use super::traits::{AnyEngine, Description, MultiSourceCost, MultiSourceSearch, Setup};
 use crate::error::Result;
 use crate::game::{Direction, PackedTable, with_typed_table};
-use crate::tuning::{BREADTH_FIRST_NS_PER_MOVE, BY_COST_NS_PER_MOVE};
-use neighbours::Graph;
+use crate::tuning::{BREADTH_FIRST_NS_PER_MOVE, BY_COST_NS_PER_MOVE, SHALLOW_NS_PER_MOVE};
+use multi_source::{MultiSourceBfs, MultiSourceGraph};
+use neighbours::{Graph, MoveSet, Neighbours};
 use search::TableSearch;
 
 pub const BFS: Description = Description { serves: "any rule", has_vector_code: false, new };
@@ -26,11 +31,20 @@ fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
 pub struct Bfs {
     graph: Arc<Graph>,
     search: Option<(Direction, TableSearch)>,
+    multi_source: Option<Arc<MultiSourceGraph>>,
+    /// Empty until predecessors are asked for.
+    backward_moves: Vec<MoveSet>,
 }
 
 impl Bfs {
     pub fn new(setup: &Setup) -> Self {
-        Self { graph: Arc::new(Graph::new(setup)), search: None }
+        let multi_source = MultiSourceGraph::new(setup).map(Arc::new);
+        Self {
+            graph: Arc::new(Graph::new(setup)),
+            search: None,
+            multi_source,
+            backward_moves: vec![],
+        }
     }
 }
 
@@ -40,6 +54,7 @@ impl Fill for Bfs {
     fn ns_per_cell(&self) -> f64 {
         let rule = &self.graph.setup.rule;
         let ns_per_move = match rule.uniform_cost() {
+            Some(_) if self.multi_source.is_some() => SHALLOW_NS_PER_MOVE,
             Some(_) => BREADTH_FIRST_NS_PER_MOVE,
             None => BY_COST_NS_PER_MOVE,
         };
@@ -51,7 +66,8 @@ impl Fill for Bfs {
     }
 
     fn fork(&self) -> Self {
-        Self { graph: self.graph.clone(), search: None }
+        let (graph, multi_source) = (self.graph.clone(), self.multi_source.clone());
+        Self { graph, search: None, multi_source, backward_moves: vec![] }
     }
 
     fn fill(&mut self, table: &mut PackedTable, start: Start, _: Option<Start>) -> Result<bool> {
@@ -63,5 +79,25 @@ impl Fill for Bfs {
         let outcome = with_typed_table!(table, table => search.fill(table, start.source));
         self.search = Some((start.direction, search));
         Ok(outcome.is_ok())
+    }
+
+    fn predecessors(&mut self, position: u64, visit: &mut dyn FnMut(u64, u64)) -> Result<()> {
+        if self.backward_moves.is_empty() {
+            self.backward_moves = self.graph.move_sets(Direction::Backward)?;
+        }
+        let board = self.graph.setup.rule.board();
+        for moves in &self.backward_moves {
+            moves.each((position - board.min()) as usize, |cell| {
+                if (cell as u64) < board.cells() {
+                    visit(board.min() + cell as u64, moves.cost);
+                }
+            });
+        }
+        Ok(())
+    }
+
+    fn multi_source(&self) -> Option<(Box<dyn MultiSourceSearch>, MultiSourceCost)> {
+        let graph = self.multi_source.as_ref()?;
+        Some((Box::new(MultiSourceBfs::new(graph.clone())), graph.cost()))
     }
 }

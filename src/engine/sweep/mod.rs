@@ -24,7 +24,7 @@ fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
 #[derive(Debug)]
 struct Sweep {
     simd: Simd,
-    /// Builds the tables from a target, which only the listing of routes asks for.
+    /// Searches backwards, which only the listing of routes asks for.
     backward: Bfs,
 }
 
@@ -56,5 +56,9 @@ impl Fill for Sweep {
         let previous_source = previous.map(|previous| previous.source);
         with_typed_table!(table, table => fill::fill(table, previous_source, start.source, self.simd));
         Ok(true)
+    }
+
+    fn predecessors(&mut self, position: u64, visit: &mut dyn FnMut(u64, u64)) -> Result<()> {
+        self.backward.predecessors(position, visit)
     }
 }

@@ -9,6 +9,7 @@ pub use route::{Leg, Route};
 
 use super::api::Solver;
 use super::budget::DEFAULT_MEMORY;
+use super::first_routes::FirstRoutes;
 use super::single::Single;
 use crate::engine::{Engine, Trace};
 use crate::error::{Error, Result};
@@ -62,6 +63,27 @@ impl Solver {
         let answer = self.finish(query, answer)?;
         let graph = RouteGraph { rule: self.rule().clone(), remaining };
         Ok(Routes { graph, query, answer, trail: vec![], started: false })
+    }
+
+    /// The first of [`Solver::routes`], which takes no search if it is among the `known` ones.
+    pub(crate) fn first_route(
+        &self,
+        query: Query,
+        known: Option<&FirstRoutes>,
+    ) -> Result<Option<Route>> {
+        let runs = match known.and_then(|known| known.get([query.n, query.k])) {
+            Some(Some(runs)) => runs,
+            Some(None) => return Ok(None),
+            None => return Ok(self.routes(query)?.next()),
+        };
+        let (mut legs, mut position) = (vec![], query.n);
+        for run in runs {
+            let op = self.rule().moves()[usize::from(run.index)].op;
+            let leg = Leg::starting_at(position, op, run.times.into());
+            legs.push(leg);
+            position = leg.to;
+        }
+        Ok(Some(Route::new(query.n, legs.into_iter())))
     }
 }
 

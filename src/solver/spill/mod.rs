@@ -100,10 +100,9 @@ impl<'a> Spill<'a> {
                     window::read(state, reader, bytes, &buffers)?
                 }
             };
-            let grouped = window.queries.with_list(|queries| {
-                let sources = by_source::count_sources(queries, direction, state.board());
-                by_source::sort(state, queries, &sources, direction, &buffers)
-            })?;
+            let queries = window.queries.list();
+            let sources = by_source::count_sources(queries, direction, state.board());
+            let grouped = by_source::sort(state, queries, &sources, direction, &buffers)?;
             let sorted = SortedWindow::new(window, grouped, written.bytes, keeps_queries)?;
             written.bytes = sorted.layout.end;
             self.windows.push(sorted.layout);
