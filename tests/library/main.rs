@@ -12,3 +12,4 @@ mod known_values;
 mod routes;
 mod rules;
 mod solver;
+mod special_paths;

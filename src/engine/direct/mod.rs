@@ -5,24 +5,26 @@
 //!
 //! [`walks`] gives the cheapest walk over any distance. [`takeoffs`] gives the few cells from which
 //! a cheapest route to some position can have made its last jump. With those, [`search`] works back
-//! from K, jump by jump. It can answer every query; three other modules are faster where they
+//! from K, jump by jump. It can answer every query; four other modules are faster where they
 //! apply:
 //!
 //! | Module | Serves |
 //! | --- | --- |
 //! | [`classic`] | the classic moves, in constant time |
 //! | [`levels`] | batches, away from the edges of the board, from tables of takeoffs |
+//! | [`grid`] | far queries, from a flat grid of all the takeoffs round K / m₁ᵃm₂ᵇ… |
 //! | [`climb`] | `+1`, `-1` and one multiplier, in a loop with no memory |
 //!
 //! Under any but the classic moves, a batch goes to `levels` first. The queries that it leaves
-//! over, and the first few that come one at a time, go to `climb` if that applies, and otherwise to
-//! `search`. `docs/algorithms.md` has the proofs.
+//! over, and the first few that come one at a time, go to the first of `climb`, `grid` and `search`
+//! that applies. `docs/algorithms.md` has the proofs.
 
 mod anchors;
 mod bound;
 mod classic;
 mod climb;
 mod edges;
+mod grid;
 mod levels;
 mod polynomial;
 mod search;
@@ -35,12 +37,12 @@ use super::meter::{Halt, Meter, Stopped};
 use super::traits::{AnyEngine, Description, QueryCost, QueryEngine, Setup, Trace};
 use crate::error::Result;
 use crate::game::{Answer, Counting, Linear, Pair, Query, Shape};
-use crate::simd::Simd;
 use crate::tuning::{
     CLASSIC_NS, CLIMB_NS_PER_LEVEL, MAX_SINGLE_SEARCHES, SEARCH_NS, WALK_SETUP_NS_PER_CELL,
 };
 use anchors::Anchors;
 use climb::Climb;
+use grid::{GridLayout, GridSearch};
 use levels::{Leftover, Levels};
 use search::JumpSearch;
 use walks::{WalkLayout, Walks};
@@ -66,42 +68,43 @@ fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
     let shared = Shared {
         linear: linear.clone(),
         is_classic: setup.shape.is_classic(),
-        simd: setup.simd,
-        counting: setup.counting,
-        cost_bound: setup.rule.cost_bound(),
-        shared_bytes: setup.shared_bytes,
+        setup: setup.clone(),
         layout,
         climb: Climb::new(linear),
         walks: OnceLock::new(),
         levels: OnceLock::new(),
+        grid: OnceLock::new(),
     };
     Ok(Some(AnyEngine::Query(Box::new(Direct::new(Arc::new(shared))))))
 }
 
-/// What all threads share. The first thread that needs `walks` or `levels` builds them.
+/// What all threads share. The first thread that needs `walks`, `levels` or `grid` builds it.
 #[derive(Debug)]
 struct Shared {
     linear: Linear,
     is_classic: bool,
-    simd: Simd,
-    counting: Counting,
-    cost_bound: u64,
-    shared_bytes: u64,
+    setup: Setup,
     layout: WalkLayout,
     climb: Option<Climb>,
     walks: OnceLock<Arc<Walks>>,
     levels: OnceLock<Levels>,
+    grid: OnceLock<Option<GridLayout>>,
 }
 
 impl Shared {
     fn walks(&self) -> &Arc<Walks> {
-        self.walks.get_or_init(|| Arc::new(Walks::new(&self.linear, &self.layout, self.counting)))
+        self.walks
+            .get_or_init(|| Arc::new(Walks::new(&self.linear, &self.layout, self.setup.counting)))
     }
 
     fn levels(&self) -> &Levels {
-        let build =
-            || Levels::new(&self.linear, self.walks().clone(), self.cost_bound, self.shared_bytes);
-        self.levels.get_or_init(build)
+        self.levels.get_or_init(|| Levels::new(&self.linear, self.walks().clone(), &self.setup))
+    }
+
+    fn grid(&self) -> Option<grid::Context<'_>> {
+        let (linear, walks) = (&self.linear, self.walks());
+        let layout = self.grid.get_or_init(|| GridLayout::new(linear, walks)).as_ref()?;
+        Some(grid::Context { linear, walks, layout, simd: self.setup.simd })
     }
 
     /// The query, with N and K swapped if `linear` holds the inverses of the rule's moves.
@@ -114,14 +117,15 @@ impl Shared {
 struct Direct {
     shared: Arc<Shared>,
     search: JumpSearch,
+    grid: GridSearch,
     lists: levels::BlockLists,
     single_queries: u64,
 }
 
 impl Direct {
     fn new(shared: Arc<Shared>) -> Self {
-        let (search, lists) = Default::default();
-        Self { shared, search, lists, single_queries: 0 }
+        let (search, grid, lists) = Default::default();
+        Self { shared, search, grid, lists, single_queries: 0 }
     }
 
     /// Counts a query that comes alone. Returns whether enough have come to repay building the
@@ -141,9 +145,14 @@ impl Direct {
         if let Some(climb) = &shared.climb {
             let (answer, levels) = climb.solve(query);
             meter.spent_ns += CLIMB_NS_PER_LEVEL * (levels + 1);
-            if answer.ways().is_some() || shared.counting == Counting::Exact {
+            if answer.ways().is_some() || shared.setup.counting == Counting::Exact {
                 return Ok(answer);
             }
+        }
+        if let Some(context) = shared.grid()
+            && let Some(answer) = self.grid.solve(context, &mut self.search, query, meter)?
+        {
+            return Ok(answer);
         }
         self.search.solve(&shared.linear, shared.walks(), query, meter)
     }
@@ -156,7 +165,7 @@ impl Direct {
     ) -> Result<(), Stopped> {
         let shared = &*self.shared;
         meter.spent_ns +=
-            levels::solve(shared.levels(), queries, answers, &mut self.lists, shared.simd);
+            levels::solve(shared.levels(), queries, answers, &mut self.lists, shared.setup.simd);
         for number in 0..self.lists.leftovers.len() {
             let Leftover { index, awaits_table } = self.lists.leftovers[number];
             let spent_before = meter.spent_ns;
@@ -194,8 +203,8 @@ impl QueryEngine for Direct {
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
         if self.shared.is_classic {
-            let Shared { linear, simd, .. } = &*self.shared;
-            classic::solve_wide(queries, bytemuck::cast_slice_mut(answers), linear.max, *simd);
+            let Shared { linear, setup, .. } = &*self.shared;
+            classic::solve_wide(queries, bytemuck::cast_slice_mut(answers), linear.max, setup.simd);
         } else if let [query] = *queries
             && !self.note_single_query()
         {
@@ -213,9 +222,9 @@ impl QueryEngine for Direct {
     }
 
     fn solve_narrow(&mut self, queries: &[Pair<u32>], answers: &mut [Pair<u32>]) -> bool {
-        let Shared { linear, simd, is_classic, .. } = &*self.shared;
+        let Shared { linear, setup, is_classic, .. } = &*self.shared;
         if *is_classic {
-            classic::solve_narrow(queries, answers, linear.max, *simd);
+            classic::solve_narrow(queries, answers, linear.max, setup.simd);
         }
         *is_classic
     }
@@ -228,6 +237,6 @@ impl QueryEngine for Direct {
     }
 
     fn shrink(&mut self) {
-        self.search = JumpSearch::default();
+        (self.search, self.grid) = Default::default();
     }
 }

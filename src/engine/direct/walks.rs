@@ -170,6 +170,25 @@ impl Walks {
         }
     }
 
+    /// Whether a walk of this `displacement`, or a longer one the same way, might cost `cost` or less.
+    #[inline]
+    pub fn may_reach(&self, displacement: i64, cost: u64) -> bool {
+        self.side(displacement).is_some_and(|OneWayWalks { layout, .. }| {
+            u128::from(displacement.unsigned_abs()) * u128::from(layout.stride_cost)
+                <= u128::from(cost) * u128::from(layout.stride)
+                || cost >= Answer::TOO_COSTLY
+        })
+    }
+
+    /// No walk of this `cost` goes further down.
+    pub fn longest_descent(&self, cost: u64) -> u64 {
+        let Some(OneWayWalks { layout, .. }) = self.side(-1) else { return 0 };
+        match cost.checked_mul(layout.stride) {
+            Some(product) if cost < Answer::TOO_COSTLY / 2 => product / layout.stride_cost,
+            _ => u64::MAX,
+        }
+    }
+
     /// The cheapest walks on the endless line.
     #[inline]
     pub fn endless(&self, displacement: i64) -> Answer {

@@ -10,8 +10,9 @@ use super::table::LevelTable;
 use super::walk_lookup::{FlatWalks, UnitWalks};
 use crate::engine::direct::takeoffs::JumpTakeoffs;
 use crate::engine::direct::walks::Walks;
+use crate::engine::traits::Setup;
 use crate::game::{Answer, Linear};
-use crate::tuning::{FLAT_ROWS_PER_QUERY, LEVEL_ROWS_PER_QUERY, MAX_LEVEL_ROWS};
+use crate::tuning::{FLAT_ROWS_PER_QUERY, LEVEL_ROWS_PER_QUERY};
 
 #[derive(Debug)]
 pub struct Levels {
@@ -65,11 +66,13 @@ impl<T> OnDemand<T> {
 }
 
 impl Levels {
-    pub fn new(linear: &Linear, walks: Arc<Walks>, cost_bound: u64, max_bytes: u64) -> Self {
+    pub fn new(linear: &Linear, walks: Arc<Walks>, setup: &Setup) -> Self {
+        let (cost_bound, max_bytes) = (setup.rule.cost_bound(), setup.shared_bytes);
+        let max_rows = setup.thresholds.max_level_rows;
         let on_board: Vec<_> =
             linear.jumps.iter().map(|&jump| JumpTakeoffs::on_board(linear, jump)).collect();
         let (mut levels, mut waiting, mut rows) = (vec![], BTreeSet::from([1u64]), 0);
-        while let Some(&product) = waiting.first().filter(|&&next| next <= MAX_LEVEL_ROWS - rows) {
+        while let Some(&product) = waiting.first().filter(|&&next| next <= max_rows - rows) {
             waiting.pop_first();
             waiting.extend(linear.jumps.iter().map(|jump| product.saturating_mul(jump.factor)));
             levels.push(Level { product, table: OnDemand::new(product / LEVEL_ROWS_PER_QUERY) });

@@ -1,0 +1,114 @@
+//! The search from many sources and the grid of far queries, against the naive judge. Thresholds are
+//! lowered so that small boards reach them.
+
+use std::num::NonZero;
+
+use hideseek::internals::{Simd, Thresholds};
+use hideseek::{Engine, Rule, Solver};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::agreement::{Case, solve};
+use crate::naive;
+use crate::rules;
+use crate::seeded::seeded;
+
+/// Every rule of one cost is searched in lanes, and `direct` has no level tables.
+const EAGER: Thresholds = Thresholds {
+    skips_slower_paths: false,
+    min_lanes: 1,
+    max_level_rows: 1,
+    ..Thresholds::DEFAULT
+};
+
+/// Some lanes of most searches are given up.
+const NARROW: Thresholds = Thresholds { max_lane_moves: 9, lane_ways_bits: 2, ..EAGER };
+
+fn solvers(case: &Case, engine: Engine, thresholds: Thresholds, threads: usize) -> Vec<Solver> {
+    let mut builder = Solver::builder(&case.rule).engine(engine).thresholds(thresholds);
+    builder = builder.threads(NonZero::new(threads).unwrap());
+    if let Some(modulus) = case.modulus {
+        builder = builder.modulo(modulus);
+    }
+    let build = |simd| builder.clone().instruction_set(simd).build().unwrap();
+    Simd::available().into_iter().map(build).collect()
+}
+
+/// The second batch is answered from the tables that the first has left in the cache.
+fn assert_bfs_is_right(case: &Case, thresholds: Thresholds, threads: usize) {
+    for solver in solvers(case, Engine::Bfs, thresholds, threads) {
+        case.assert_agrees(&solver, Engine::Bfs);
+        let built = solver.stats().tables_built;
+        case.assert_agrees(&solver, Engine::Bfs);
+        assert_eq!(solver.stats().tables_built, built);
+    }
+}
+
+fn with_one_cost(rule: &Rule, cost: u64) -> Rule {
+    let moves = rule.moves().iter().map(|step| hideseek::Move::new(step.op, cost));
+    Rule::new_on(moves, rule.board().clone()).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn many_sources_under_any_moves(
+        rule in rules::general(260),
+        cost in select(vec![1, 1, 3, 1 << 40]),
+        modulus in rules::moduli(),
+        count in select(vec![1, 2, 31, 32, 33, 63, 64, 65]),
+        spacing in 1..4usize,
+        thresholds in select(vec![EAGER, NARROW]),
+        threads in 1..3usize,
+    ) {
+        let rule = with_one_cost(&rule, cost);
+        let sources = || (rule.board().min()..=rule.max()).step_by(spacing).take(count);
+        assert_bfs_is_right(&Case::from_sources(&rule, modulus, sources()), thresholds, threads);
+
+        // From every cell to the same few, which are searched backwards.
+        let mut case = Case::from_sources(&rule, modulus, rule.board().min()..=rule.max());
+        let targets: Vec<u64> = sources().collect();
+        let rows = case.queries.iter().zip(&case.expected);
+        (case.queries, case.expected) = rows.filter(|([_, k], _)| targets.contains(k)).unzip();
+        assert_bfs_is_right(&case, thresholds, threads);
+    }
+
+    #[test]
+    fn far_queries_under_any_linear_moves(
+        rule in prop_oneof![rules::linear(1, 1500), rules::linear(7, 4000)],
+        modulus in rules::moduli(),
+        seed: u64,
+    ) {
+        let mut case = Case::from_sources(&rule, modulus, rules::positions(rule.board(), seed).take(3));
+        // Under dividing moves the far end is the source.
+        case.queries.extend((rule.board().min()..=rule.max()).map(|k| [rule.max(), k]));
+        case.expected.extend(naive::table_modulo(&rule, rule.max(), modulus));
+        for solver in solvers(&case, Engine::Direct, EAGER, 1) {
+            case.assert_agrees(&solver, Engine::Direct);
+        }
+    }
+}
+
+#[test]
+fn lanes_that_overflow_by_default_are_searched_again() {
+    // The first has routes of hundreds of moves. Under the second, each move can be made in four ways.
+    let many_ways = "+1,x+1 if x>=0,x+1 if x>-1,x+1 if x>-2,1500-x";
+    for (moves, modulus) in [("+1,-1,1500-x", None), (many_ways, None), (many_ways, Some(1_000))] {
+        let case = Case::from_sources(&Rule::parse(moves, 1500).unwrap(), modulus, 480..520);
+        assert_bfs_is_right(&case, Thresholds::DEFAULT, 1);
+    }
+}
+
+#[test]
+fn the_search_from_many_sources_keeps_to_the_memory() {
+    let rule = Rule::parse("+1,-1,*2,/3", 3000).unwrap();
+    let case = Case::from_sources(&rule, None, 1000..1070);
+    // The lanes of one thread take about 530 KB, so these have room for none, one and two.
+    for memory in [1 << 20, 3 << 19, 4 << 20] {
+        let builder = Solver::builder(&rule).engine(Engine::Bfs).memory(memory);
+        let solver = builder.threads(NonZero::new(2).unwrap()).build().unwrap();
+        assert_eq!(solve(&solver, &case.queries), case.expected);
+        assert_eq!(solver.stats().tables_built, 70);
+    }
+}
