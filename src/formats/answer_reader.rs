@@ -137,7 +137,7 @@ impl AnswerReader {
                 return Err(self.schema.bad_row(self.line + line, *reason));
             }
             if field == Field::Steps {
-                is_unreachable = value == Value::Number(-1);
+                is_unreachable = matches!(value, Value::Number(-1));
             }
             values.push(value);
         }

@@ -8,7 +8,7 @@ use crate::error::{Diagnostic, Remedy};
 use crate::game::Word;
 use crate::rows::{
     ChunkBuilder, Field, Flaw, KeptCells, KeptForm, Marks, Schema, Value, excerpt, find_name,
-    is_null, quote, trim,
+    is_null, plain_digits, quote, trim,
 };
 
 /// One value, with the text that shows it.
@@ -172,7 +172,11 @@ impl CellDecoder {
     }
 
     /// `None` for a null, in a table that is kept whole.
+    #[inline]
     fn position(&self, cell: &Cell<'_>) -> Result<Option<u64>, Flaw> {
+        if let Some(value) = plain_digits(cell.text.as_bytes()) {
+            return Flaw::check_board(value, &self.board).map(Some);
+        }
         if !matches!(cell.kind, Kind::Null | Kind::Text | Kind::Number) {
             return Err(Flaw::NotANumber);
         }

@@ -48,6 +48,17 @@ pub fn ambiguous_mark(cell: &[u8]) -> String {
     format!("in {} the mark may be decimal or separate thousands", quote(cell))
 }
 
+/// The value of a `cell` that is only digits, as most are, and too few of them to overflow.
+#[inline]
+pub fn plain_digits(cell: &[u8]) -> Option<u64> {
+    if !(1..=19).contains(&cell.len()) {
+        return None;
+    }
+    let push =
+        |value: u64, byte: &u8| byte.is_ascii_digit().then(|| 10 * value + u64::from(byte - b'0'));
+    cell.iter().try_fold(0, push)
+}
+
 /// Whether `cell` spells a number, be it a position or not.
 pub fn is_number(cell: &[u8]) -> bool {
     let is_digits = !cell.is_empty() && cell.iter().all(u8::is_ascii_digit);
@@ -131,9 +142,8 @@ impl Marks {
         if cell.is_empty() {
             return Err(Flaw::Empty);
         }
-        // Most cells are plain digits, and 19 of those cannot overflow.
-        if cell.len() <= 19 && cell.iter().all(u8::is_ascii_digit) {
-            return Ok(cell.iter().fold(0, |value, digit| 10 * value + u64::from(digit - b'0')));
+        if let Some(value) = plain_digits(cell) {
+            return Ok(value);
         }
         let (negative, unsigned) = split_sign(cell);
         let (mantissa, exponent) =

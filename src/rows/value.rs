@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::number::{Flaw, Marks, ambiguous_mark};
+use super::number::{Flaw, Marks, ambiguous_mark, plain_digits};
 use super::printable::quote;
 use crate::error::{Diagnostic, Remedy};
 
@@ -43,7 +43,15 @@ pub struct Values {
 
 impl Value {
     /// The number in a `cell` of text, on this `line` of its chunk.
+    #[inline]
     pub(crate) fn from_text(cell: &[u8], marks: Marks, line: u64) -> Self {
+        match plain_digits(cell) {
+            Some(number) => Self::Number(number.into()),
+            None => Self::from_any_text(cell, marks, line),
+        }
+    }
+
+    fn from_any_text(cell: &[u8], marks: Marks, line: u64) -> Self {
         Self::integer(cell).unwrap_or_else(|| match marks.parse_signed(cell) {
             Ok(number) => Self::Number(number),
             Err(Flaw::TooLarge) => Self::Huge(quote(cell)),

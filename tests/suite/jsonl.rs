@@ -172,6 +172,12 @@ const LINES: &[&str] = &[
     r#"{"k":2,"n":1}"#,
     r#"{"n":"x","k":2,"other":[]}"#,
     r#"{"n":3}"#,
+    r#"{"n":0,"k":0.0,"id":false}"#,
+    r#"{"n":05,"k":1.,"id":"é"}"#,
+    r#"{"n":5.,"k":17,"id":null}"#,
+    r#"{"n":5e1,"k":17,"id":"\""}"#,
+    "{\"n\":5,\"k\":17,\"id\":\"\t\"}",
+    r#"{"k":2,"n":1}}"#,
     r#"{"n":"#,
     "",
 ];
@@ -180,7 +186,7 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn it_does_not_matter_where_the_input_is_cut(
+    fn the_fast_path_agrees_wherever_the_input_is_cut(
         lines in prop::collection::vec(select(LINES), 1..20),
         piece_bytes in 1..80usize,
         settings: u8,

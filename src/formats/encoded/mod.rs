@@ -12,7 +12,7 @@ pub(super) use spelled::{BLOCK, Spelled};
 use crate::game::Word;
 #[cfg(feature = "columnar")]
 use crate::rows::TypedRows;
-use crate::rows::{KeptRows, SHORT_TEXT};
+use crate::rows::{KeptRows, SHORT_TEXT, copy_start};
 use crate::simd::Simd;
 
 /// Numbers below this are written by [`spell`].
@@ -95,6 +95,13 @@ impl Encoded {
     pub(super) fn extend(&mut self, bytes: &[u8]) {
         self.room(bytes.len())[..bytes.len()].copy_from_slice(bytes);
         self.len += bytes.len();
+    }
+
+    /// Appends the first `length` bytes of `text`, which is quicker if more follow.
+    #[inline(always)]
+    pub(super) fn extend_start(&mut self, text: &[u8], length: usize) {
+        copy_start(text, length, self.room(length + SHORT_TEXT));
+        self.len += length;
     }
 
     /// Appends the cells of the next of `rows`, each followed by a comma.

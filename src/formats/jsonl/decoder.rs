@@ -6,6 +6,7 @@ use memchr::memchr;
 
 use super::keys::Keys;
 use super::object::{self, Member, content, to_cell, unquote};
+use super::shape::Shape;
 use crate::error::{Diagnostic, Setting};
 use crate::formats::cells::{Cell, CellDecoder};
 use crate::formats::reader::Decoder;
@@ -20,6 +21,7 @@ use crate::rows::{
 pub struct LineDecoder {
     pub keys: Keys,
     pub target: Target,
+    pub has_fast_path: bool,
 }
 
 /// What the lines are read as.
@@ -47,6 +49,7 @@ pub enum Copying {
 #[derive(Default)]
 struct Row<'a> {
     members: Vec<Member<'a>>,
+    shape: Shape<'a>,
     /// The keys of the line before and their columns, which the next line most likely has too.
     places: Vec<(&'a str, Option<usize>)>,
     /// The value in each column.
@@ -57,7 +60,26 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn read(&mut self, line: &'a [u8], keys: &Keys) -> Result<(), Diagnostic> {
+    #[inline]
+    fn read(&mut self, line: &'a [u8], decoder: &LineDecoder) -> Result<(), Diagnostic> {
+        let line = object::as_utf8(line)?;
+        if self.shape.refill(line, &mut self.members).is_some() {
+            for (member, (_, column)) in self.members.iter().zip(&self.places) {
+                if let Some(column) = *column {
+                    self.values[column] = Some(member.value);
+                }
+            }
+            return Ok(());
+        }
+        self.shape.forget();
+        self.read_any(line, &decoder.keys)?;
+        if decoder.has_fast_path {
+            self.shape.learn(line, &self.members);
+        }
+        Ok(())
+    }
+
+    fn read_any(&mut self, line: &'a str, keys: &Keys) -> Result<(), Diagnostic> {
         object::parse(line, &mut self.members)?;
         self.values.clear();
         self.values.resize(keys.names.len(), None);
@@ -113,7 +135,7 @@ impl LineDecoder {
         row: &mut Row<'a>,
         chunk: &mut ChunkBuilder<'_, W>,
     ) {
-        let read = row.read(line, &self.keys);
+        let read = row.read(line, self);
         match &self.target {
             Target::Queries(queries) => {
                 if let Err(reason) = read.and_then(|()| queries.add(line, row, &self.keys, chunk)) {

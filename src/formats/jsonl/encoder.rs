@@ -5,25 +5,42 @@ use rustc_hash::FxHashSet;
 use crate::error::{Error, Remedy, Result, Setting};
 use crate::formats::encoded::Encoded;
 use crate::formats::writer::{Encoder, Rows};
-use crate::rows::{Field, KeptForm, WriteOptions, is_null, quote, trim};
+use crate::rows::{Field, KeptForm, SHORT_TEXT, WriteOptions, is_null, quote, trim};
 
 pub struct JsonEncoder {
     options: WriteOptions,
     /// The name of each kept column, and then of each field.
     names: Vec<String>,
-    /// Each name as a key, with its colon.
-    keys: Vec<Vec<u8>>,
+    keys: Vec<Key>,
+}
+
+/// A name as a key with its colon, and enough bytes after it to be copied in one move.
+struct Key {
+    padded: Vec<u8>,
+    length: usize,
+}
+
+impl Key {
+    fn new(name: &str) -> Self {
+        let mut key = Encoded::default();
+        string(name, b':', &mut key);
+        Self { padded: [key.as_bytes(), &[0; SHORT_TEXT]].concat(), length: key.as_bytes().len() }
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut Encoded) {
+        out.extend_start(&self.padded, self.length);
+    }
 }
 
 impl JsonEncoder {
     pub fn new(options: &WriteOptions) -> Self {
         let names = [options.kept_names_as_keys(), options.field_names()].concat();
-        let to_key = |name: &String| {
-            let mut key = Encoded::default();
-            string(name, b':', &mut key);
-            key.as_bytes().to_vec()
-        };
-        Self { options: options.clone(), keys: names.iter().map(to_key).collect(), names }
+        Self {
+            options: options.clone(),
+            keys: names.iter().map(|name| Key::new(name)).collect(),
+            names,
+        }
     }
 
     /// Appends the kept cells of the row at `index`, with a comma after each.
@@ -35,7 +52,7 @@ impl JsonEncoder {
             match form {
                 KeptForm::Members if cell.trim_ascii().is_empty() => continue,
                 KeptForm::Members => {}
-                _ => out.extend(key),
+                _ => key.write(out),
             }
             match form {
                 KeptForm::Json | KeptForm::Members => {
@@ -86,7 +103,7 @@ impl Encoder for JsonEncoder {
             let is_missing = rows.missing.binary_search(&(index as u32)).is_ok();
             for (column, (&field, key)) in fields.iter().zip(keys).enumerate() {
                 let end = if column + 1 == fields.len() { b'}' } else { b',' };
-                out.extend(key);
+                key.write(out);
                 match field {
                     Field::File => string(rows.file, end, out),
                     _ if is_missing && field != Field::Row => {

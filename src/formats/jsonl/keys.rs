@@ -35,7 +35,7 @@ impl Keys {
             }
             (offset, number) = (offset + line.len(), number + 1);
             let (line, mut members, known) = (content(line), vec![], keys.names.len());
-            match object::parse(line, &mut members) {
+            match object::as_utf8(line).and_then(|line| object::parse(line, &mut members)) {
                 Ok(()) => {
                     let names = members.iter().flat_map(|member| object::unquote(member.key));
                     names.for_each(|name| keys.add(name.as_bytes()));

@@ -1,13 +1,15 @@
 //! JSON Lines: an object on each line, whose keys are the columns.
 //!
 //! `keys` finds the columns in the first lines, and `reader` cuts the input into chunks of whole
-//! lines. `decoder` turns each into queries, with `object` to take a line apart.
+//! lines. `decoder` turns each into queries, and takes a line apart by the `shape` of the one before,
+//! or else as any `object`.
 
 mod decoder;
 mod encoder;
 mod keys;
 mod object;
 mod reader;
+mod shape;
 
 use std::sync::Arc;
 

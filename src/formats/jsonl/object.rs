@@ -23,15 +23,17 @@ pub fn content(line: &[u8]) -> &[u8] {
     line.strip_prefix(BOM).unwrap_or(line).trim_ascii()
 }
 
+pub fn as_utf8(line: &[u8]) -> Result<&str, Diagnostic> {
+    let not_utf8 = |_| Diagnostic::new("the line is not UTF-8").with_remedy(Remedy::NameEncoding);
+    str::from_utf8(line).map_err(not_utf8)
+}
+
 /// Replaces `members` by those of the object that `line` consists of.
-pub fn parse<'a>(line: &'a [u8], members: &mut Vec<Member<'a>>) -> Result<(), Diagnostic> {
+pub fn parse<'a>(line: &'a str, members: &mut Vec<Member<'a>>) -> Result<(), Diagnostic> {
     members.clear();
-    let Ok(text) = str::from_utf8(line) else {
-        return Err(Diagnostic::new("the line is not UTF-8").with_remedy(Remedy::NameEncoding));
-    };
-    let mut parser = serde_json::Deserializer::from_str(text);
+    let mut parser = serde_json::Deserializer::from_str(line);
     let parsed = parser.deserialize_map(Collector(members)).and_then(|()| parser.end());
-    parsed.map_err(|error| explain(line, &error))
+    parsed.map_err(|error| explain(line.as_bytes(), &error))
 }
 
 fn explain(line: &[u8], error: &serde_json::Error) -> Diagnostic {
@@ -81,6 +83,7 @@ pub fn unquote(string: &str) -> Result<Cow<'_, str>, Diagnostic> {
 }
 
 /// The cell for a JSON `value`. One that is absent is null.
+#[inline]
 pub fn to_cell(value: Option<&str>) -> Result<Cell<'_>, Diagnostic> {
     let value = value.unwrap_or("null");
     Ok(match value.as_bytes()[0] {

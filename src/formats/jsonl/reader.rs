@@ -37,7 +37,8 @@ pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reade
         None => find_queries(&mut keys, request, &mut schema).map(Target::Queries),
     };
     let target = target.map_err(|reason| Error::in_file(input.name(), None, reason))?;
-    let decoder = Arc::new(LineDecoder { keys, target });
+    let decoder =
+        Arc::new(LineDecoder { keys, target, has_fast_path: request.read.fast.is_some() });
     Ok(Box::new(JsonReader { input, schema, decoder, has_met_long_row: false }))
 }
 

@@ -42,6 +42,11 @@ pub enum Quoting {
 /// Calls `visit` with each cell of `text`, without its quotes. A space as the delimiter stands for
 /// runs of spaces and tabs. Line breaks are characters like any other.
 pub fn split(text: &[u8], punctuation: Punctuation, visit: impl FnMut(&[u8])) -> Quoting {
+    // Most lines have no quote, and then every delimiter ends a cell.
+    if punctuation.delimiter != b' ' && !text.is_empty() && !text.contains(&b'"') {
+        text.split(|&byte| byte == punctuation.delimiter).for_each(visit);
+        return Quoting::Good;
+    }
     Splitter::with(punctuation, |splitter| splitter.split(text, visit))
 }
 
