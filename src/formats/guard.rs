@@ -51,7 +51,7 @@ impl Fault {
 
     #[cfg(feature = "xlsx")]
     pub fn long_row() -> Self {
-        Self::Unsupported("a row is longer than the limit of 1 MiB; shorten its cells".into())
+        Self::Unsupported("a cell or a row is longer than the limit of 1 MiB; shorten it".into())
     }
 
     /// Fails if `what` needs more than is `available`.

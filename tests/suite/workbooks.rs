@@ -24,9 +24,11 @@ fn computed_formulas_and_unknown_errors() {
 
 #[test]
 fn a_huge_cell_is_refused_before_it_is_held() {
-    let cell = format!("<v>{}</v>", "1&amp;".repeat(1 << 20));
-    let workbook = to_xlsx(&row(&[("t=\"str\"", &cell)]), "<sst></sst>");
-    Sandbox::new().pipe(workbook, "solve").says(1, &["sheet `S`", "limit of 1 MiB"]);
+    let text = "1&amp;".repeat(1 << 20);
+    let inline = to_xlsx(&row(&[("t=\"str\"", &format!("<v>{text}</v>"))]), "<sst></sst>");
+    Sandbox::new().pipe(inline, "solve").says(1, &["sheet `S`", "limit of 1 MiB"]);
+    let shared = to_xlsx("", &format!("<sst><si><t>{text}</t></si></sst>"));
+    Sandbox::new().pipe(shared, "solve").says(1, &["limit of 1 MiB"]);
 }
 
 #[cfg(target_os = "linux")]

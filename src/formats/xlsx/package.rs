@@ -1,7 +1,7 @@
 //! The zip archive of a workbook, and the links between its parts.
 
 use std::borrow::Cow;
-use std::io::{self, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 
 use memchr::memmem;
 use quick_xml::events::{BytesStart, Event};
@@ -50,7 +50,7 @@ impl Package {
                 let size = part.size();
                 loaded_bytes = loaded_bytes.saturating_add(size.saturating_mul(EXPANSION));
                 Fault::check_size("the text of the workbook", loaded_bytes, max_bytes)?;
-                check_stated_size(&mut part, size)?;
+                check_loaded_part(&mut part, size)?;
             }
             indices.insert(path, index);
         }
@@ -156,12 +156,19 @@ fn resolve(folder: &str, target: &str) -> String {
     steps.join("/")
 }
 
-/// Fails if a `part` has another `size` than it states, or claims more strings than it has bytes.
-fn check_stated_size(part: &mut impl Read, size: u64) -> Result<(), Fault> {
-    let mut start = vec![];
+/// Fails if a `part` has another `size` than it states, claims more strings than it has bytes, or
+/// has a text that no row could hold.
+fn check_loaded_part(part: &mut impl Read, size: u64) -> Result<(), Fault> {
+    let (mut start, mut found) = (vec![], 0);
     part.take(4096).read_to_end(&mut start)?;
-    let rest = io::copy(&mut part.take(size.saturating_add(1)), &mut io::sink())?;
-    if start.len() as u64 + rest != size || declared_strings(&start) > size {
+    let mut part = BufReader::new(start.chain(part).take(size.saturating_add(1)));
+    while let length @ 1.. = (&mut part).take(MAX_ITEM_BYTES).skip_until(b'<')? as u64 {
+        if length == MAX_ITEM_BYTES {
+            return Err(Fault::long_row());
+        }
+        found += length;
+    }
+    if found != size || declared_strings(&start) > size {
         return Err(Fault::damaged("a part is not of the size that it states"));
     }
     Ok(())
