@@ -14,8 +14,9 @@ use crate::rows::{Schema, Warning, quote};
 enum Content {
     Nothing,
     Words,
-    /// It has numbers, or else only the header of a table.
-    Traces,
+    LoneNumbers,
+    /// It has a header with known names, and no rows.
+    Header,
     /// It has rows of numbers in columns that are not clear, or bad rows under a header.
     Doubtful,
     Queries,
@@ -87,8 +88,10 @@ fn content_of(sheet: &Sheet, request: &ReadRequest<'_>) -> Content {
         Content::Queries
     } else if most_numbers >= 2 || table.has_known_names && table.first_rows().next().is_some() {
         Content::Doubtful
-    } else if most_numbers == 1 || table.has_known_names {
-        Content::Traces
+    } else if table.has_known_names {
+        Content::Header
+    } else if most_numbers == 1 {
+        Content::LoneNumbers
     } else {
         Content::Words
     }
