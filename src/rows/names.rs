@@ -124,6 +124,15 @@ fn describe(header: Option<&impl Names>, width: usize) -> String {
     }
 }
 
+/// The name of a `column` that has no header. In a table that is appended to, N and K at `ends` get
+/// theirs. `first_role` is that of the first end, which is K if only that is read.
+pub fn default_name(column: usize, ends: Option<[usize; 2]>, first_role: usize) -> Vec<u8> {
+    match ends.iter().flatten().position(|&end| end == column) {
+        Some(end) => KNOWN_NAMES[end.max(first_role)][0].into(),
+        None => format!("column{}", column + 1).into_bytes(),
+    }
+}
+
 /// Whether two names differ only in case.
 pub fn same_name(a: &[u8], b: &[u8]) -> bool {
     match (str::from_utf8(a), str::from_utf8(b)) {

@@ -83,16 +83,6 @@ impl ReadOptions {
         settings.into_iter().filter_map(|(setting, is_given)| is_given.then_some(setting))
     }
 
-    /// The names of `width` columns that have no header, with N and K at `ends`.
-    pub(crate) fn default_names(&self, width: usize, ends: [usize; 2]) -> Vec<Vec<u8>> {
-        let first_role = self.fixed.map_or(0, FixedEnd::role_read);
-        let name = |column: usize| match ends.iter().position(|&end| end == column) {
-            Some(end) if self.appends() => Field::QUERY[end.max(first_role)].name().into(),
-            _ => format!("column{}", column + 1).into_bytes(),
-        };
-        (0..width).map(name).collect()
-    }
-
     /// The places of N and K in a table whose columns are known, or why that would be a guess.
     pub(crate) fn find_columns(
         &self,

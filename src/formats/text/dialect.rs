@@ -4,7 +4,7 @@ use super::split::{Cells, DELIMITERS, Frame, Punctuation, Syntax, can_delimit};
 use crate::error::Diagnostic;
 use crate::rows::{
     AnswerColumns, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions,
-    Warning, find_name,
+    Warning, default_name, find_name,
 };
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
@@ -186,11 +186,7 @@ impl Dialect {
     pub fn kept_names(&self) -> Vec<Vec<u8>> {
         let name = |&column: &usize| match &self.header {
             Some(header) => header.get(column).to_vec(),
-            None if self.appends && column == self.columns[0] => {
-                [b"n", b"k"][self.first_role].to_vec()
-            }
-            None if self.appends && column == self.columns[1] => b"k".to_vec(),
-            None => format!("column{}", column + 1).into_bytes(),
+            None => default_name(column, self.appends.then_some(self.columns), self.first_role),
         };
         self.kept.iter().map(name).collect()
     }

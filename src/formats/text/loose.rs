@@ -45,11 +45,29 @@ impl LooseReader {
         Self { input, after_cr: false, parser }
     }
 
+    /// The fast path, for a short line of digits and spaces. Returns false at any other.
+    fn read_plain_line(&mut self, notes: &mut Notes) -> Result<bool> {
+        const MAX_BYTES: usize = 64;
+        let text = self.input.peek(1)?;
+        let length = text.iter().take(MAX_BYTES).take_while(|&&byte| is_plain(byte)).count();
+        if text.get(length) != Some(&b'\n') {
+            return Ok(false);
+        }
+        self.parser.parse(&text[..length], notes);
+        (notes.values.line_goes_on, self.after_cr) = (false, false);
+        notes.lines += 1;
+        self.input.skip(length + 1);
+        Ok(true)
+    }
+
     /// Adds the values of the next line to `notes`. A line over the limit for a row is taken in parts
     /// that end between values. Returns false at the end of the file.
     fn read_line(&mut self, notes: &mut Notes) -> Result<bool> {
         if self.after_cr && self.input.starts_with(b"\n")? {
             self.input.skip(1);
+        }
+        if self.read_plain_line(notes)? {
+            return Ok(true);
         }
         let has_line = |text: &[u8]| Record::first_whole(text, Punctuation::NONE).is_some();
         let text = peek_record(&mut self.input, 0, has_line)?;
@@ -107,9 +125,13 @@ impl Decoder for Notes {
     }
 }
 
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_digit() || byte == b' '
+}
+
 impl LineParser {
     fn parse(&mut self, line: &[u8], notes: &mut Notes) {
-        let is_plain = line.iter().all(|byte| byte.is_ascii_digit() || *byte == b' ');
+        let is_plain = line.iter().all(|&byte| is_plain(byte));
         if !is_plain && !self.has_values(line) {
             return;
         }

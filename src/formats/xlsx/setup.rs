@@ -8,7 +8,8 @@ use crate::error::{Diagnostic, Error, Location, Result};
 use crate::formats::cells::CellDecoder;
 use crate::formats::reader::ReadRequest;
 use crate::rows::{
-    AnswerRequest, LineCounts, LineKind, Roles, Schema, Tally, Warning, looks_like_value,
+    AnswerRequest, FixedEnd, LineCounts, LineKind, Roles, Schema, Tally, Warning, default_name,
+    looks_like_value,
 };
 
 pub fn for_answers(
@@ -50,7 +51,9 @@ pub fn for_queries(
         _ => vec![],
     };
     schema.end_names = header.as_ref().map(|names| ends.map(|end| names[end].clone()));
-    let names = header.unwrap_or_else(|| options.default_names(width, ends));
+    let first_role = options.fixed.map_or(0, FixedEnd::role_read);
+    let name = |column| default_name(column, options.appends().then_some(ends), first_role);
+    let names = header.unwrap_or_else(|| (0..width).map(name).collect());
     let mut cells = CellDecoder::new(ends, kept, |at| format!("column {}", at + 1), request);
     cells.describe(&names, request.kept_order, schema);
     schema.promised_rows = table.count_row.map(|row| read_count(row, schema)).transpose()?;
