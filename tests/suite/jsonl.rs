@@ -92,6 +92,9 @@ fn appending_leaves_the_other_keys_as_they_are() {
     assert_eq!(ran.text(), "{\"n\":5,\"k\":17,\"ways\":\"\",\"steps\":4,\"ways_1\":2}\n");
     solve(&format!("{{\"n\":1,\"k\":2}}\n{taken}"), "--append --to jsonl")
         .says(1, &["line 2", "`ways`"]);
+    let parts = Sandbox::new();
+    parts.write("1.jsonl", "{\"n\":1,\"k\":2}\n").write("2.jsonl", taken);
+    parts.run("solve 1.jsonl 2.jsonl --append --to jsonl").says(1, &["2.jsonl", "ways"]);
     solve(taken, "--keep n --to jsonl").says(2, &["two keys", "`n`"]);
 }
 

@@ -114,7 +114,10 @@ fn find_queries(
             // Objects that are copied whole need not have the keys of the first part.
             if let Some(order) = request.kept_order {
                 kept.retain(|&at| {
-                    ends.contains(&at) || find_name(order, &keys.names[at]).is_some()
+                    // A key that the output would repeat stays, so that the part is refused.
+                    let name = &keys.names[at];
+                    let is_added = fields.iter().any(|field| field.name().as_bytes() == name);
+                    ends.contains(&at) || is_added || find_name(order, name).is_some()
                 });
             }
             Copying::Object { has_ends: *keep == Keep::Table, added: fields.clone() }
