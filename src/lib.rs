@@ -50,6 +50,9 @@ pub mod rows;
 #[doc(hidden)]
 pub mod io;
 
+#[doc(hidden)]
+pub mod container;
+
 mod solver;
 
 mod store;

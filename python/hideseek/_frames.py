@@ -2,17 +2,16 @@
 
 import importlib.util
 import sys
-import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hideseek import _arrays, _native
+from hideseek import _arrays, _native, _pandas_metadata
+from hideseek._columns import find_ends, new_names
 
-# Points a warning at the user's line: above `_new_names`, `_append_*`, `append` and the public call.
-_CALLER_LEVEL = 5
+_PYARROW_KINDS = ("Table", "RecordBatch", "RecordBatchReader")
 
 
 def append(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:
@@ -22,7 +21,7 @@ def append(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:
         return _append_polars(solver, frame, n, k)
     if _is_instance(frame, "polars", "LazyFrame"):
         raise TypeError("append() takes no LazyFrame; call its collect() first")
-    if _is_instance(frame, "pyarrow", "Table") or _is_instance(frame, "pyarrow", "RecordBatch"):
+    if any(_is_instance(frame, "pyarrow", kind) for kind in _PYARROW_KINDS):
         return _append_pyarrow(solver, frame, n, k)
     if hasattr(frame, "__arrow_c_stream__"):
         return _append_stream(solver, frame, n, k)
@@ -39,17 +38,25 @@ def _is_instance(frame: object, module: str, name: str) -> bool:
 def _append_pandas(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:
     import pandas as pd
 
-    labels = list(frame.columns)
-    columns = [frame.iloc[:, number] for number in _column_numbers(labels, n, k)]
-    names = _new_names(labels)
+    own = len(frame.columns)
+    levels = [level for level, name in enumerate(frame.index.names) if name is not None]
+    labels = [*frame.columns, *(frame.index.names[level] for level in levels)]
+    columns = []
+    for place in find_ends(labels, own, n, k):
+        if place < own:
+            columns.append(frame.iloc[:, place])
+        else:
+            columns.append(frame.index.get_level_values(levels[place - own]).to_series())
+    names = new_names(labels)
     missing = None
     if not all(_has_plain_integers(column) for column in columns):
         missing = columns[0].isna().to_numpy() | columns[1].isna().to_numpy()
     arrays = [_pandas_values(column, missing) for column in columns]
-    results = solver.solve_arrays(arrays, [str(n), str(k)], missing)
+    results = solver.solve_arrays(arrays, [str(column.name) for column in columns], missing)
 
     is_nullable = any(not isinstance(column.dtype, np.dtype) for column in columns)
-    appended = frame.copy(deep=False)
+    # Before pandas 3, a write to a shallow copy could change the original.
+    appended = frame.copy(deep=int(pd.__version__.split(".")[0]) < 3)
     for name, values in zip(names, results, strict=True):
         added: Any = values
         if missing is not None and (is_nullable or missing.any()):
@@ -77,8 +84,10 @@ def _pandas_values(column: Any, missing: NDArray[np.bool_] | None) -> NDArray[An
 def _append_polars(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:
     import polars as pl
 
-    numbers = _column_numbers(frame.columns, n, k)
-    names = _new_names(frame.columns)
+    if not hasattr(pl.Series, "__arrow_c_stream__"):
+        raise ImportError(f"append() needs Polars 1.3 or later, not {pl.__version__}")
+    numbers = find_ends(frame.columns, frame.width, n, k)
+    names = new_names(frame.columns)
     # Column by column, since a whole frame is copied into one chunk before it is exported.
     columns = []
     for number in numbers:
@@ -93,52 +102,42 @@ def _append_polars(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable)
 def _append_pyarrow(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:
     import pyarrow as pa
 
-    queries = _native.ArrowTable(frame.select(_column_numbers(frame.schema.names, n, k)))
-    names = _new_names(frame.schema.names)
+    table = frame
+    if isinstance(frame, pa.RecordBatch):
+        table = pa.Table.from_batches([frame])
+    elif isinstance(frame, pa.RecordBatchReader):
+        table = pa.table(_native.ArrowTable(frame))
+
+    indexed = _pandas_metadata.with_range_index(table)
+    levels = _pandas_metadata.index_names(table)
+    labels = indexed.schema.names
+    own = [place for place, label in enumerate(labels) if label not in levels]
+    places = own + [place for place, label in enumerate(labels) if label in levels]
+    # A level that has lost its values still keeps other columns from being taken by their places.
+    lost = [level for level in levels if level not in labels]
+    ends = find_ends([labels[place] for place in places] + lost, len(own), n, k)
+    if max(ends) >= len(places):
+        raise ValueError(f"the pandas index {lost[0]!r} is a range that does not fit these rows")
+    queries = _native.ArrowTable(indexed.select([places[end] for end in ends]))
+    names = new_names(labels)
     answers = pa.table(solver.solve_columns([queries._column(0), queries._column(1)], names))
     for name, column in zip(names, answers.columns, strict=True):
-        is_chunked = isinstance(frame, pa.Table)
-        frame = frame.append_column(name, column if is_chunked else column.combine_chunks())
-    return frame
+        table = table.append_column(name, column)
+    table = _pandas_metadata.describe_answers(table, names)
+
+    if isinstance(frame, pa.RecordBatch):
+        added = [column.combine_chunks() for column in answers.columns]
+        return pa.RecordBatch.from_arrays(frame.columns + added, schema=table.schema)
+    return table.to_reader() if isinstance(frame, pa.RecordBatchReader) else table
 
 
 def _append_stream(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:
     table = _native.ArrowTable(frame)
     labels = table.column_names
-    columns = [table._column(number) for number in _column_numbers(labels, n, k)]
-    answered = table._beside(solver.solve_columns(columns, _new_names(labels)))
+    columns = [table._column(place) for place in find_ends(labels, len(labels), n, k)]
+    answered = table._beside(solver.solve_columns(columns, new_names(labels)))
     if importlib.util.find_spec("pyarrow") is None:
         return answered
     import pyarrow as pa
 
-    if isinstance(frame, pa.RecordBatchReader):
-        return pa.RecordBatchReader.from_stream(answered)
     return pa.table(answered)
-
-
-def _column_numbers(labels: Sequence[Hashable], n: Hashable, k: Hashable) -> list[int]:
-    numbers = []
-    for keyword, label in (("n", n), ("k", k)):
-        if label not in labels:
-            raise ValueError(f"there is no column {label!r}; pass one of {labels} as {keyword}=")
-        if labels.count(label) > 1:
-            raise ValueError(f"several columns are called {label!r}; rename all but one")
-        numbers.append(labels.index(label))
-    return numbers
-
-
-def _new_names(labels: Sequence[Hashable]) -> list[str]:
-    """Names for steps and ways that no column has."""
-    # Under a pandas MultiIndex, a new column's name becomes the first level of its label.
-    taken = {label[0] if isinstance(label, tuple) and label else label for label in labels}
-    names = []
-    for field in ("steps", "ways"):
-        name, suffix = field, 0
-        while name in taken:
-            suffix += 1
-            name = f"{field}_{suffix}"
-        if name != field:
-            message = f"the frame has a column {field!r}, so the new one is {name!r}"
-            warnings.warn(message, stacklevel=_CALLER_LEVEL)
-        names.append(name)
-    return names

@@ -38,11 +38,11 @@ def solve(n: Any, k: Any, **options: Unpack[Options]) -> Any:
     return _solver(options).solve(n, k)
 
 
-def append(frame: Any, n: Hashable = "n", k: Hashable = "k", **options: Unpack[Options]) -> Any:
+def append(frame: Any, n: Hashable = None, k: Hashable = None, **options: Unpack[Options]) -> Any:
     """A pandas, Polars or Arrow `frame` with the columns `steps` and `ways` added; nulls are kept.
 
-    This is `Solver(**options).append(frame, n, k)`, where `n` and `k` name columns. The keywords
-    are those of `solve`.
+    This is `Solver(**options).append(frame, n, k)`, where `n` and `k` may name columns. The
+    keywords are those of `solve`.
     """
     # Calling `Solver.append` would add a stack frame, and a warning would then name the wrong line.
     from hideseek import _frames

@@ -24,7 +24,7 @@ class Options(TypedDict, total=False):
     modulo: int | None
     engine: str
     threads: int | None
-    memory: int | str
+    memory: int | str | None
     tables: Paths | None
 
 
@@ -73,8 +73,8 @@ def engine_name(engine: str) -> str:
     return engine
 
 
-def size(memory: int | str) -> str:
-    return memory if isinstance(memory, str) else str(whole_number(memory, "memory"))
+def size(memory: int | str | None) -> str | None:
+    return memory if isinstance(memory, str | None) else str(whole_number(memory, "memory"))
 
 
 def absolute_paths(tables: Paths | None) -> list[str]:

@@ -32,7 +32,8 @@ class Solver:
         engine: `"bfs"`, `"sweep"`, `"direct"` or `"meet"`. All give the same answers, and `"auto"`
             takes the cheapest.
         threads: How many threads to work on; all cores by default.
-        memory: The limit, not counting your arrays and the results, in bytes or as `"2GiB"`.
+        memory: The limit, not counting your arrays and the results, in bytes or as `"2GiB"`. The
+            default is 512 MiB, or three quarters of a container's limit if that is less.
         tables: One or more `.hst` files from `hideseek precompute`. The rule is then theirs.
 
     Raises:
@@ -51,7 +52,7 @@ class Solver:
         modulo: int | None = None,
         engine: str = "auto",
         threads: int | None = None,
-        memory: int | str = "512MiB",
+        memory: int | str | None = None,
         tables: _options.Paths | None = None,
     ) -> None:
         rule = {
@@ -104,7 +105,7 @@ class Solver:
 
         return _arrays.solve(self._native, n, k)
 
-    def append(self, frame: Any, n: Hashable = "n", k: Hashable = "k") -> Any:
+    def append(self, frame: Any, n: Hashable = None, k: Hashable = None) -> Any:
         """`frame` with the int64 columns `steps` and `ways` added at the right.
 
         The frame itself is not changed. A row whose N or K is null gets null answers. If a name is
@@ -115,8 +116,9 @@ class Solver:
                 RecordBatchReader, which gives the same kind. Anything else with
                 `__arrow_c_stream__`, such as a DuckDB result, gives a pyarrow Table, or without
                 pyarrow an object with that method.
-            n: The name of the column of sources.
-            k: The name of the column of targets.
+            n: The name of the column of sources, or of a level of a pandas index. By default it is
+                found as the command finds it: by a known name, or as the first of two columns.
+            k: The same for the targets.
 
         Raises:
             ValueError: If a column is missing, and as `solve` does. The index counts rows from 0.

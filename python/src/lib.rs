@@ -7,6 +7,7 @@ mod arrow;
 mod batch;
 mod column;
 mod errors;
+mod exit;
 mod fork;
 mod interrupt;
 mod ndarray;
@@ -29,6 +30,7 @@ mod _native {
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        super::exit::register_hook(module)?;
         super::fork::register_hooks(module)
     }
 }

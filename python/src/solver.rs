@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
+use hideseek::container::default_memory;
 use hideseek::units::parse_size;
 use hideseek::{Answer, Engine, Query};
 use numpy::{PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
@@ -28,7 +29,7 @@ struct Settings {
     modulo: Option<u64>,
     engine: String,
     threads: Option<NonZero<usize>>,
-    memory: String,
+    memory: Option<String>,
     tables: Vec<PathBuf>,
 }
 
@@ -47,7 +48,10 @@ impl Solver {
             let rule = rule.resolve(tables.first().map(|file| file.rule()))?;
             let engine: Engine =
                 settings.engine.parse().map_err(|error| exception_at("engine: ", &error))?;
-            let memory = parse_size(&settings.memory)
+            let memory = settings
+                .memory
+                .as_deref()
+                .map_or_else(|| Ok(default_memory()), parse_size)
                 .map_err(|problem| PyValueError::new_err(format!("memory: {problem}")))?;
             let threads = settings.threads.or_else(|| std::thread::available_parallelism().ok());
             let threads = threads.unwrap_or(NonZero::<usize>::MIN);

@@ -3,10 +3,9 @@
 use std::ffi::CStr;
 use std::sync::Arc;
 
-use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream, RecordBatchStreamReader};
-use arrow_array::{
-    ArrayReader, ArrayRef, Int64Array, RecordBatch, RecordBatchIterator, RecordBatchReader,
-};
+use arrow_array::cast::AsArray;
+use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream};
+use arrow_array::{ArrayReader, ArrayRef, Int64Array, RecordBatch, RecordBatchIterator};
 use arrow_buffer::{NullBuffer, NullBufferBuilder};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema, SchemaRef};
 use pyo3::exceptions::PyValueError;
@@ -14,6 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use crate::errors::catch_panic;
+use crate::exit::{Reading, check_exit};
 use crate::interrupt::check_signals;
 use crate::results::Results;
 
@@ -38,8 +38,26 @@ impl ArrowTable {
     #[new]
     fn new(source: &Bound<'_, PyAny>) -> PyResult<Self> {
         read_stream(source, |stream| {
-            let reader = RecordBatchStreamReader::try_new(stream).map_err(unreadable)?;
-            Ok(Self { schema: reader.schema(), batches: read_all(reader)? })
+            // A reader of record batches would not say which whole rows are null.
+            let reader = ArrayStreamReader::try_new(stream).map_err(unreadable)?;
+            let row = reader.field().clone();
+            let DataType::Struct(fields) = row.data_type() else {
+                let problem = format!("its rows have the type {}", row.data_type());
+                return Err(unreadable(ArrowError::SchemaError(problem)));
+            };
+            let arrays = read_all(reader)?;
+            let has_null_rows = arrays.iter().any(|rows| rows.null_count() > 0);
+            let fields = fields.iter().map(|field| {
+                field.as_ref().clone().with_nullable(field.is_nullable() || has_null_rows)
+            });
+            let schema = Schema::new_with_metadata(Vec::from_iter(fields), row.metadata().clone());
+            let schema = Arc::new(schema);
+            let to_batch = |rows: &ArrayRef| {
+                RecordBatch::try_new(schema.clone(), rows.as_struct().flatten().1)
+                    .map_err(unreadable)
+            };
+            let batches = arrays.iter().map(to_batch).collect::<PyResult<_>>()?;
+            Ok(Self { schema, batches })
         })
     }
 
@@ -135,6 +153,7 @@ fn read_stream<T: Send>(
     source: &Bound<'_, PyAny>,
     read: impl FnOnce(FFI_ArrowArrayStream) -> PyResult<T> + Send,
 ) -> PyResult<T> {
+    let _reading = Reading::start()?;
     let capsule = source.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
     let pointer = capsule.pointer_checked(Some(CAPSULE_NAME))?;
     // SAFETY: a capsule of that name holds an `ArrowArrayStream`. This moves it out and leaves a
@@ -148,6 +167,7 @@ fn read_stream<T: Send>(
 fn read_all<T>(reader: impl Iterator<Item = Result<T, ArrowError>>) -> PyResult<Vec<T>> {
     let mut items = vec![];
     for item in reader {
+        check_exit()?;
         check_signals()?;
         items.push(item.map_err(unreadable)?);
     }

@@ -26,6 +26,8 @@ impl Args {
         let options = to.query_options(&rule, from.count_line && !counts_only_input)?;
         let parts = self.job.parts()?;
         self.job.refuse_conflicts(&parts, to, &self.rule.files())?;
-        self.job.run_job(&parts, &rule, None, to, options, &self.job.run.resources()).map(drop)
+        self.job
+            .run_job(&parts, &rule, None, to, options, &self.job.resources(&parts, to, false))
+            .map(drop)
     }
 }

@@ -10,7 +10,7 @@ use hideseek::units::parse_count;
 use hideseek::{Error, Result, Rule, Solver};
 
 use super::flags::{InputFlags, OutputFlags, RunFlags, endpoint_parser};
-use super::print::{counted, say};
+use super::print::{counted, require_all, say};
 use super::progress::Goal;
 use super::remedies::describe;
 
@@ -74,6 +74,16 @@ impl JobFlags {
         Parts::list(&self.input)
     }
 
+    /// The threads and memory for a job from these `parts`, which perhaps `appends`.
+    pub fn resources(&self, parts: &Parts, to: &OutputFlags, appends: bool) -> Resources {
+        let named = parts.files.iter().filter_map(|file| Format::from_extension(file).ok()?);
+        let mut formats = named.chain(to.format());
+        if (appends || self.keep.is_some()) && formats.any(Format::is_columnar) {
+            return Resources::for_typed_columns(self.run.threads, self.run.memory);
+        }
+        self.run.resources()
+    }
+
     /// Refuses flags that cannot go together, and outputs that would overwrite a part or one of the
     /// `other_inputs`.
     pub fn refuse_conflicts(
@@ -107,9 +117,20 @@ impl JobFlags {
         options: WriteOptions,
         resources: &Resources,
     ) -> Result<Report> {
+        let outputs: Vec<_> = self.rejects.iter().chain([&to.output]).collect();
+        require_all(self.write_rows(parts, Job { rule, solver, resources }, to, options), &outputs)
+    }
+
+    fn write_rows(
+        &self,
+        parts: &Parts,
+        job: Job<'_>,
+        to: &OutputFlags,
+        options: WriteOptions,
+    ) -> Result<Report> {
+        let Job { rule, solver, resources } = job;
         let mut output = to.create(&self.run)?;
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
-        let job = Job { rule, solver, resources };
         let read_options = ReadOptions {
             keep: if options.appends { Some(Keep::Table) } else { self.keep.clone() },
             keeps_types: to.format()?.has_typed_columns(),
@@ -122,7 +143,8 @@ impl JobFlags {
         let kept_names = reader.schema.kept_names.clone();
         let kept_types = reader.schema.kept_types.clone();
         let verbatim = self.verbatim || options.appends;
-        let options = WriteOptions { kept_names, kept_types, verbatim, ..options };
+        let options =
+            WriteOptions { kept_names, kept_types, verbatim, memory: self.run.memory, ..options };
         self.warn_of_taken_names(&options);
 
         let mut writer = to.format()?.writer(&mut output, &options)?;

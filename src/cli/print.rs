@@ -75,6 +75,19 @@ pub fn is_closed_stdout(error: &Error) -> bool {
         if source.kind() == io::ErrorKind::BrokenPipe && (file == "stdout" || file == "/dev/stdout"))
 }
 
+/// Makes a closed stdout a failure if it has kept another of the `outputs` from being written.
+pub fn require_all<T>(outcome: Result<T>, outputs: &[&Endpoint]) -> Result<T> {
+    let is_wanted =
+        |name: &String| !["stdout", "/dev/stdout", "/dev/null"].contains(&name.as_str());
+    match (&outcome, outputs.iter().map(|output| output.name("stdout")).find(is_wanted)) {
+        (Err(error), Some(lost)) if is_closed_stdout(error) => {
+            let reason = "stdout was closed before the end of the run; send both outputs to files";
+            Err(io::Error::other(reason)).cannot("finish", lost)
+        }
+        _ => outcome,
+    }
+}
+
 /// The width of the terminal in characters, if stdout is one.
 pub fn terminal_width() -> Option<usize> {
     console::Term::stdout().size_checked().map(|(_, columns)| columns.into())

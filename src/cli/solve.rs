@@ -64,7 +64,7 @@ impl Args {
         let mut parts = self.job.parts()?;
         self.solving.tables.extend(parts.take_stored_tables());
         let run = &self.job.run;
-        let resources = run.resources();
+        let resources = self.job.resources(&parts, &self.to, self.append);
         let solver = self.solving.solver(&resources)?;
         let (rule, format) = (solver.rule(), self.to.format()?);
         self.refuse_unfit_columns(format)?;

@@ -99,7 +99,8 @@ impl Args {
 
     fn queries(&self, rule: &Rule) -> Result<Vec<Pair<u64>>> {
         if let Some(endpoint) = &self.queries {
-            let mut queries = self.from.load(&without_answers(endpoint)?, rule, &self.run)?;
+            let mut queries =
+                self.from.load(&Parts::list(std::slice::from_ref(endpoint))?, rule, &self.run)?;
             queries.truncate(self.count.map_or(usize::MAX, |count| count as usize));
             return Ok(queries);
         }
@@ -114,15 +115,6 @@ impl Args {
         }
         Ok(self.shape.generator(Workload::Edge, count, rule.board())?.distinct_queries(rule, fixed))
     }
-}
-
-/// The parts of `input`, without the answers that a judge's folder has beside its queries.
-fn without_answers(input: &Endpoint) -> Result<Parts> {
-    let mut parts = Parts::list(std::slice::from_ref(input))?;
-    if parts.files.iter().any(|file| file.extension().as_deref() == Some("in")) {
-        parts.files.retain(|file| file.extension().as_deref() != Some("out"));
-    }
-    Ok(parts)
 }
 
 /// `stress | head` must still fail if the program does.

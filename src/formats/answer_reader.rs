@@ -80,7 +80,8 @@ impl AnswerReader {
             read: options,
             board: 0..=0,
             is_chosen: true,
-            kept_order: None,
+            first_kept: None,
+            folders: &[],
             answers: Some(answers),
         };
         let reader = (format.open_reader)(input, &request)?;

@@ -7,8 +7,8 @@ use super::reader::ReadRequest;
 use crate::error::{Diagnostic, Remedy};
 use crate::game::Word;
 use crate::rows::{
-    ChunkBuilder, Field, Flaw, KeptCells, KeptForm, Marks, Schema, Value, excerpt, find_name,
-    is_null, plain_digits, quote, trim,
+    ChunkBuilder, Field, Flaw, KeptCells, KeptForm, Marks, Schema, Value, excerpt, is_null,
+    plain_digits, quote, trim,
 };
 
 /// One value, with the text that shows it.
@@ -109,12 +109,8 @@ impl CellDecoder {
         }
     }
 
-    /// Puts the kept columns in the `order` of the first part, and adds to `schema` what the `names`
-    /// of the columns say.
-    pub fn describe(&mut self, names: &[Vec<u8>], order: Option<&[Vec<u8>]>, schema: &mut Schema) {
-        if let Some(order) = order {
-            self.kept.sort_by_key(|&column| find_name(order, &names[column]));
-        }
+    /// Adds to `schema` what the `names` of the columns say.
+    pub fn describe(&self, names: &[Vec<u8>], schema: &mut Schema) {
         for (index, column) in self.kept.iter().enumerate() {
             schema.kept_names.push(names[*column].clone());
             if self.ends.contains(column) {

@@ -77,7 +77,7 @@ impl Writer for FlatWriter<'_> {
 }
 
 /// Writes the whole of `spool`, and returns its size.
-pub fn copy_spool(spool: &mut File, output: &mut Output) -> Result<u64> {
+pub fn copy_spool(spool: &mut (impl Read + Seek), output: &mut Output) -> Result<u64> {
     spool.rewind().cannot("read", SPOOL)?;
     let (mut buffer, mut size) = (vec![0; 128 << 10], 0);
     while let count @ 1.. = spool.read(&mut buffer).cannot("read", SPOOL)? {

@@ -73,6 +73,11 @@ impl Format {
         self.has_named_columns && !self.is_text()
     }
 
+    /// Whether it is Parquet or Arrow.
+    pub fn is_columnar(self) -> bool {
+        !matches!(self.writing, Writing::Flat(_) | Writing::Unsupported)
+    }
+
     /// Whether a field can be text, such as a route.
     pub fn holds_text(self) -> bool {
         self.has_named_columns || self.is_text()

@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
 use super::format::Format;
+use super::kept_layout::KeptLayout;
+use super::partitioned::PartitionedFile;
 use super::reader::{ReadRequest, Reader};
 use super::sniff;
 use crate::error::{Diagnostic, Error, Result, Setting};
-use crate::io::{Endpoint, Input};
+use crate::io::{Endpoint, FolderColumn, Input};
 use crate::rows::{FixedEnd, ReadOptions, Schema, quote, same_name};
 use crate::sync::lock;
 
@@ -28,9 +30,15 @@ impl LaterSchemas {
     }
 }
 
+/// One file of an input.
+pub(super) struct Part {
+    pub file: Endpoint,
+    pub folders: Vec<FolderColumn>,
+}
+
 /// The parts that are yet to be opened, and how to open them.
 pub(super) struct PartOpener {
-    pub unopened: VecDeque<Endpoint>,
+    pub unopened: VecDeque<Part>,
     /// The format of all parts, unless that of each is to be detected.
     pub chosen: Option<Format>,
     pub options: ReadOptions,
@@ -41,14 +49,13 @@ impl PartOpener {
     /// Opens the next part, passing over blank ones unless they are last. Its columns must agree
     /// with those of the `first` part.
     pub fn open_next(&mut self, first: Option<&Schema>) -> Result<Option<Box<dyn Reader>>> {
-        while let Some(endpoint) = self.unopened.pop_front() {
-            let (input, format) = sniff::open(&endpoint, self.chosen, &self.options)?;
-            let reader = self.open(input, format, first)?;
+        while let Some(part) = self.unopened.pop_front() {
+            let mut reader = self.open_part(&part, first)?;
             let schema = reader.schema();
             if !schema.is_blank {
                 if let Some(first) = first {
-                    check_kept_names(&schema, first)?;
-                    check_query_names(&schema, first, self.options.appends())?;
+                    check_query_names(&schema, first)?;
+                    reader = KeptLayout::matching(schema, first)?.apply_to(reader);
                 }
             } else if !self.unopened.is_empty() {
                 schema.check_count(0)?;
@@ -59,11 +66,35 @@ impl PartOpener {
         Ok(None)
     }
 
+    fn open_part(
+        &self,
+        Part { file, folders }: &Part,
+        first: Option<&Schema>,
+    ) -> Result<Box<dyn Reader>> {
+        let open_file = || sniff::open(file, self.chosen, &self.options);
+        let (input, format) = open_file()?;
+        if folders.is_empty() || format.is_columnar() {
+            return self.open(input, format, &self.options, folders, first);
+        }
+        let mut unread = Some(input);
+        let open_alone = &mut |options: &ReadOptions| {
+            let input = match unread.take() {
+                Some(input) => input,
+                None => open_file()?.0,
+            };
+            self.open(input, format, options, folders, first)
+        };
+        let (name, board) = (file.name("stdin"), self.board.clone());
+        PartitionedFile { name, format, folders, board, open_alone }.open(&self.options)
+    }
+
     /// Reads `input` as far as its first row.
     pub fn open(
         &self,
         input: Input,
         format: Format,
+        options: &ReadOptions,
+        folders: &[FolderColumn],
         first: Option<&Schema>,
     ) -> Result<Box<dyn Reader>> {
         let (min, max) = self.board.clone().into_inner();
@@ -74,40 +105,26 @@ impl PartOpener {
         }
         format.check_settings(&self.options, input.name())?;
         let request = ReadRequest {
-            read: &self.options,
+            read: options,
             board: self.board.clone(),
             is_chosen: self.chosen.is_some(),
-            kept_order: first.map(|first| &first.kept_names[..]),
+            first_kept: first.map(|first| &first.kept_names[..]),
+            folders,
             answers: None,
         };
         (format.open_reader)(input, &request)
     }
 }
 
-fn check_kept_names(part: &Schema, first: &Schema) -> Result<()> {
-    let (names, expected) = (&part.kept_names, &first.kept_names);
-    if names.len() == expected.len() && names.iter().zip(expected).all(|(a, b)| same_name(a, b)) {
-        return Ok(());
-    }
-    let problem = format!(
-        "the columns to copy are {} here, but {} in {}; give the parts the same columns, or solve \
-         each by itself",
-        quote(&names.join(&b',')),
-        quote(&expected.join(&b',')),
-        first.name
-    );
-    Err(Error::data(&part.name, problem))
-}
-
 /// Refuses a part that has the name of N above K or the reverse, as may happen when columns are
-/// found by position. A table that is appended to must have the very same names.
-fn check_query_names(part: &Schema, first: &Schema, appends: bool) -> Result<()> {
+/// found by position.
+fn check_query_names(part: &Schema, first: &Schema) -> Result<()> {
     let (Some([n, k]), Some([first_n, first_k])) = (&part.end_names, &first.end_names) else {
         return Ok(());
     };
     let are_same = same_name(n, first_n) && same_name(k, first_k);
     let are_crossed = same_name(n, first_k) || same_name(k, first_n);
-    if are_same || !(are_crossed || appends) {
+    if are_same || !are_crossed {
         return Ok(());
     }
     let problem = format!(

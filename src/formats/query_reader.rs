@@ -5,15 +5,16 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::format::Format;
-use super::parts::{LaterSchemas, PartOpener};
+use super::parts::{LaterSchemas, Part, PartOpener};
 use super::reader::{ChunkSize, Next, RawChunk, Reader};
 use super::sniff;
 use crate::error::Result;
-use crate::io::{Input, InputHandle, Parts};
-use crate::rows::{InputPart, ReadOptions, Schema};
+use crate::io::{Endpoint, Input, InputHandle, Parts};
+use crate::rows::{InputPart, MAX_ROW_BYTES, ReadOptions, Schema};
+use crate::tuning::MAX_CHUNK_ROWS;
 
-/// A chunk of text has this many bytes for each row asked for.
-const TEXT_BYTES_PER_ROW: usize = 8;
+/// The least text in a chunk for each column, if a whole table goes to typed columns.
+const TEXT_BYTES_PER_COLUMN: usize = 128;
 
 /// An open input of queries: one file, or several parts that are read as one.
 pub struct QueryReader {
@@ -25,6 +26,8 @@ pub struct QueryReader {
     part: InputPart,
     file_size: Option<u64>,
     has_several_parts: bool,
+    /// Whether some part is in a partition folder, which may hold N or K.
+    has_folder_columns: bool,
     handle: Arc<InputHandle>,
     later_schemas: LaterSchemas,
     max_chunk_rows: usize,
@@ -42,11 +45,15 @@ impl QueryReader {
         options: &ReadOptions,
         board: RangeInclusive<u64>,
     ) -> Result<Self> {
-        let unopened = parts.files.iter().cloned().collect();
+        let part =
+            |file| Part { file: Endpoint::clone(file), folders: parts.folder_columns(file).into() };
+        let unopened = parts.files.iter().map(part).collect();
         let mut opener = PartOpener { unopened, chosen, options: options.clone(), board };
         let total_size = if parts.are_several { Some(parts.total_size()?) } else { None };
         let first = opener.open_next(None)?.expect("an input has at least one part");
         let mut reader = Self::new(first, opener);
+        reader.has_folder_columns =
+            parts.files.iter().any(|file| !parts.folder_columns(file).is_empty());
         if let Some(size) = total_size {
             (reader.file_size, reader.has_several_parts) = (size, true);
         }
@@ -64,7 +71,7 @@ impl QueryReader {
         let (input, format) = sniff::identify(input, chosen, None, options)?;
         let opener =
             PartOpener { unopened: VecDeque::new(), chosen, options: options.clone(), board };
-        Ok(Self::new(opener.open(input, format, None)?, opener))
+        Ok(Self::new(opener.open(input, format, options, &[], None)?, opener))
     }
 
     fn new(reader: Box<dyn Reader>, opener: PartOpener) -> Self {
@@ -73,6 +80,7 @@ impl QueryReader {
         Self {
             file_size: reader.input().file_size(),
             has_several_parts: false,
+            has_folder_columns: false,
             reader,
             previous: None,
             opener,
@@ -117,20 +125,27 @@ impl QueryReader {
     /// Takes about `rows` rows, or fewer rather than wait. Text gives at most twice as many, however
     /// short its lines are.
     pub fn read(&mut self, rows: usize, raw: &mut RawChunk) -> Result<Next> {
-        let max_bytes = 2 * rows.min(self.max_chunk_rows) * self.shortest_text_row();
-        let mut rows = max_bytes.div_ceil(TEXT_BYTES_PER_ROW);
+        let mut rows = rows.min(self.max_chunk_rows);
         if self.opener.options.skips_bad_rows {
             // A rejected row takes far more memory than a query, and a chunk may hold nothing else.
-            rows = rows.div_ceil(8);
+            rows = rows.min(MAX_CHUNK_ROWS / 8);
         }
-        self.read_sized(ChunkSize { rows, bytes: rows * TEXT_BYTES_PER_ROW }, raw)
+        let mut bytes = 2 * rows * self.shortest_text_row();
+        let options = &self.opener.options;
+        if rows == MAX_CHUNK_ROWS && options.appends() && options.keeps_types {
+            // Each column becomes an array, which costs as much as a hundred cells do.
+            bytes = bytes
+                .max((self.schema.kept_names.len() * TEXT_BYTES_PER_COLUMN).min(MAX_ROW_BYTES));
+        }
+        self.read_sized(ChunkSize { rows, bytes }, raw)
     }
 
     /// The fewest bytes that a row of text can have.
     fn shortest_text_row(&self) -> usize {
         let options = &self.opener.options;
-        let reads_one_column =
-            options.fixed.is_some() || options.text.columns.as_ref().is_some_and(|[n, k]| n == k);
+        let reads_one_column = self.has_folder_columns
+            || options.fixed.is_some()
+            || options.text.columns.as_ref().is_some_and(|[n, k]| n == k);
         let cells = if reads_one_column { 1 } else { 2 };
         // Each cell has a delimiter or a line end, and a digit unless it may be null.
         cells * if options.appends() { 1 } else { 2 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::error::Result;
 use crate::game::{Chunk, with_pairs};
-use crate::io::{Block, Input};
+use crate::io::{Block, FolderColumn, Input};
 use crate::rows::{AnswerRequest, ChunkBuilder, FixedEnd, InputPart, Notes, ReadOptions, Schema};
 pub use crate::solver::Next;
 
@@ -16,9 +16,11 @@ pub(super) struct ReadRequest<'a> {
     pub board: RangeInclusive<u64>,
     /// Whether the caller named the format, rather than the file's name or content.
     pub is_chosen: bool,
-    /// The kept columns of the first part, if this is a later one. It is refused unless its own
-    /// come in this order, so a reader that can reorder them should.
-    pub kept_order: Option<&'a [Vec<u8>]>,
+    /// The kept columns of the first part, if this is a later one.
+    pub first_kept: Option<&'a [Vec<u8>]>,
+    /// The columns that folders give to the file. Only a [columnar](super::Format::is_columnar)
+    /// reader adds them itself.
+    pub folders: &'a [FolderColumn],
     /// If the input holds answers to grade, the fields to read as [`Notes::values`]. Of the rest,
     /// only the delimiter, the decimal mark and the memory then apply.
     pub answers: Option<AnswerRequest<'a>>,

@@ -8,12 +8,13 @@ use crate::io::{Compression, Endpoint, Input};
 use crate::rows::ReadOptions;
 
 /// The first bytes of formats that this build may lack, and what messages call them.
-const FOREIGN_MAGICS: [(&[u8], &str); 9] = [
+const FOREIGN_MAGICS: [(&[u8], &str); 10] = [
     (b"PAR1\x15", "Parquet"),
     (b"PK\x03\x04", "A zip archive (xlsx, ods or npz)"),
     (b"\xd0\xcf\x11\xe0", "An xls file, or a workbook with a password,"),
     (b"ARROW1\0", "Arrow"),
     (b"\xff\xff\xff\xff", "Arrow"),
+    (b"FEA1\0\0\0\0", "Feather version 1"),
     (b"BZh91AY", "bzip2"),
     (b"\xfd7zXZ", "xz"),
     (b"\xff\xfe\0\0", "UTF-32 text"),

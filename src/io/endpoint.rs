@@ -45,6 +45,11 @@ impl Endpoint {
         }
     }
 
+    /// What identifies the regular file that would be read here.
+    pub(super) fn input_identity(&self) -> Option<Identity> {
+        self.identity(|| sys::duplicate(io::stdin()))
+    }
+
     /// What identifies the regular file that is or will be here; `None` for a device or a pipe.
     fn identity(&self, stream: impl FnOnce() -> io::Result<File>) -> Option<Identity> {
         let metadata = self.path().map_or_else(|| stream()?.metadata(), fs::metadata);
@@ -62,7 +67,7 @@ impl Endpoint {
 
 /// What all the names of one file share.
 #[derive(PartialEq, Eq, Hash)]
-enum Identity {
+pub(super) enum Identity {
     Inode((u64, u64)),
     Path(PathBuf),
 }
@@ -99,7 +104,7 @@ pub fn refuse_overlap<'a>(
 ) -> Result<()> {
     let mut taken = HashMap::new();
     for input in inputs {
-        if let Some(identity) = input.identity(|| sys::duplicate(io::stdin())) {
+        if let Some(identity) = input.input_identity() {
             taken.entry(identity).or_insert_with(|| format!("the input {}", input.name("stdin")));
         }
     }

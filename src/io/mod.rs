@@ -5,9 +5,11 @@ mod compression;
 mod compressor;
 mod decompress;
 mod endpoint;
+mod folder;
 mod input;
 mod interrupt;
 mod output;
+mod partition;
 mod parts;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 mod random_access;
@@ -21,6 +23,7 @@ pub use endpoint::{Endpoint, refuse_overlap};
 pub use input::{Block, Input, InputHandle};
 pub use interrupt::{SIGNALLED, SignalGuard, stop_if_signalled, wait_for_guarded_work};
 pub use output::Output;
+pub use partition::{FolderColumn, FolderKind};
 pub use parts::Parts;
 #[cfg(any(feature = "columnar", feature = "xlsx"))]
 pub use random_access::RandomAccess;

@@ -1,14 +1,13 @@
 //! The files that make up one input: several names, or a directory of parts.
 
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
 use super::endpoint::Endpoint;
+use super::folder::{FoundFile, Listing, may_be_data};
+use super::partition::{self, FolderColumn};
 use crate::error::{Error, IoContext, Result};
-
-/// What Spark, Hadoop and Dask leave beside the parts.
-const MARKER_NAMES: [&str; 3] = ["_SUCCESS", "_metadata", "_common_metadata"];
-const MARKER_PREFIXES: [&str; 2] = ["_started_", "_committed_"];
 
 /// The files of one input, in the order in which they are read.
 #[derive(Clone, Debug, Default)]
@@ -21,23 +20,43 @@ pub struct Parts {
     pub has_directory: bool,
     /// The hidden files of directories, which are left out.
     pub hidden: Vec<PathBuf>,
+    /// The links that are left out, each with the name under which its file is read.
+    pub second_names: BTreeMap<PathBuf, PathBuf>,
+    folder_columns: HashMap<PathBuf, Vec<FolderColumn>>,
 }
 
 impl Parts {
-    /// Replaces each directory by its files, and leaves out markers such as `_SUCCESS`.
+    /// Replaces each directory by its files, and leaves out those that hold no queries. A file that
+    /// is named alone is read as it is.
     pub fn list(inputs: &[Endpoint]) -> Result<Self> {
         if inputs.iter().filter(|input| input.path().is_none()).count() > 1 {
             return Err(Error::Usage("stdin can be read only once".into()));
         }
         let mut parts = Self { are_several: inputs.len() > 1, ..Self::default() };
+        let mut linked = HashSet::new();
         for input in inputs {
             match input.path() {
-                Some(path) if path.is_dir() => parts.add_directory(path)?,
-                // A shell has expanded `directory/*`.
-                Some(path) if inputs.len() > 1 && is_marker(path) => {}
+                // A shell may have expanded `directory/*`.
+                Some(path) if inputs.len() > 1 && !may_be_data(path)? => {}
+                Some(root) if root.is_dir() => {
+                    (parts.are_several, parts.has_directory) = (true, true);
+                    let mut listing = Listing::of(root)?;
+                    parts.hidden.append(&mut listing.hidden);
+                    for FoundFile { path, is_linked } in listing.files {
+                        parts.add_file(&path, root);
+                        linked.extend(is_linked.then_some(path));
+                    }
+                }
+                Some(path) if inputs.len() > 1 => {
+                    parts.add_file(path, path);
+                    linked.extend(path.is_symlink().then(|| path.into()));
+                }
                 _ => parts.files.push(input.clone()),
             }
         }
+        parts.drop_answers();
+        parts.drop_second_names(&linked);
+        partition::settle_kinds(parts.folder_columns.values_mut().flatten().collect());
         if parts.files.is_empty() {
             let name = inputs.first().map_or_else(String::new, |input| input.name("stdin"));
             return Err(Error::data(name, "there are no parts to read here; check the path"));
@@ -72,52 +91,46 @@ impl Parts {
         Ok(is_known.then_some(total))
     }
 
-    fn add_directory(&mut self, directory: &Path) -> Result<()> {
-        (self.are_several, self.has_directory) = (true, true);
-        let mut paths = vec![];
-        for entry in fs::read_dir(directory).cannot("read", directory.display())? {
-            paths.push(entry.cannot("read", directory.display())?.path());
-        }
-        paths.sort_by_cached_key(|path| (natural_key(&file_name(path)), path.clone()));
-        for path in paths.into_iter().filter(|path| !is_marker(path)) {
-            let name = file_name(&path);
-            if name == "_temporary" {
-                let problem = "the job that writes these parts has not finished; wait for it, or \
-                               name the parts to read";
-                return Err(Error::data(path.display().to_string(), problem));
-            } else if name.starts_with('.') {
-                self.hidden.push(path);
-            } else if path.is_dir() {
-                self.add_directory(&path)?;
-            } else {
-                self.files.push(path.into());
+    /// The columns that the folders of `file` give it.
+    pub fn folder_columns(&self, file: &Endpoint) -> &[FolderColumn] {
+        file.path().and_then(|path| self.folder_columns.get(path)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Adds a `file` that is in the folder `root`.
+    fn add_file(&mut self, file: &Path, root: &Path) {
+        self.folder_columns.insert(file.into(), partition::columns_of(file, root));
+        self.files.push(file.into());
+    }
+
+    /// Leaves out the answers in a judge's tests: `1.out`, `1.ans` or `1.a` if the inputs are named
+    /// like `1.in`, and Polygon's `01.a` beside `01`.
+    fn drop_answers(&mut self) {
+        let has_tests = self.files.iter().any(|file| file.extension().as_deref() == Some("in"));
+        let paths: HashSet<_> = self.files.iter().flat_map(Endpoint::path).collect();
+        let is_answer = |file: &Endpoint| match (file.extension().as_deref(), file.path()) {
+            (Some("a"), Some(path)) => has_tests || paths.contains(&*path.with_extension("")),
+            (Some("out" | "ans"), _) => has_tests,
+            _ => false,
+        };
+        self.files = self.files.iter().filter(|file| !is_answer(file)).cloned().collect();
+    }
+
+    /// Keeps one name of each file, and none of those that are `linked` if it has another. A name
+    /// that was given twice stays twice.
+    fn drop_second_names(&mut self, linked: &HashSet<PathBuf>) {
+        let mut files: Vec<_> = self.files.iter().collect();
+        files.sort_by_key(|file| file.path().is_some_and(|path| linked.contains(path)));
+        let mut first_names = HashMap::new();
+        for file in files {
+            let (Some(path), Some(identity)) = (file.path(), file.input_identity()) else {
+                continue;
+            };
+            let first: &Path = first_names.entry(identity).or_insert(path);
+            if absolute(first).ok() != absolute(path).ok() {
+                self.second_names.insert(path.into(), first.into());
             }
         }
-        Ok(())
+        self.files
+            .retain(|file| file.path().is_none_or(|path| !self.second_names.contains_key(path)));
     }
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn is_marker(path: &Path) -> bool {
-    let name = file_name(path);
-    let is_checksum = name.starts_with('.') && name.ends_with(".crc");
-    is_checksum
-        || MARKER_NAMES.contains(&name.as_str())
-        || MARKER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-}
-
-/// Pads the numbers in `name`, so that `part-2` sorts before `part-10`.
-fn natural_key(name: &str) -> Vec<u8> {
-    const DIGITS: usize = 20;
-    let mut key = vec![];
-    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            key.resize(key.len() + DIGITS.saturating_sub(run.len()), b'0');
-        }
-        key.extend_from_slice(run);
-    }
-    key
 }

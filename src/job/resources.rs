@@ -27,6 +27,12 @@ impl Resources {
         Self { budget, compressing_threads, progress: Progress::default() }
     }
 
+    /// As [`Self::new`], for a job that copies columns from or to Parquet or Arrow.
+    pub fn for_typed_columns(threads: Option<NonZero<usize>>, memory: u64) -> Self {
+        let threads = budget::copying_threads(memory, Self::new(threads, memory).threads());
+        Self::new(NonZero::new(threads), memory)
+    }
+
     /// The threads that may work at once.
     pub fn threads(&self) -> usize {
         self.budget.threads

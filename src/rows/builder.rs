@@ -41,6 +41,36 @@ impl<'a, W: Word> ChunkBuilder<'a, W> {
         self.notes.text.note_skipped(kind, self.queries.len(), self.notes.lines);
     }
 
+    /// Makes a bad row of every query, as [`Self::refuse`] does.
+    pub fn refuse_all(&mut self, reason: &Diagnostic, is_skipped: bool) {
+        let bad_row = |index| {
+            let line = self.notes.line_of(index);
+            let text = self.notes.row_texts.get(index).map(printable).unwrap_or_default();
+            BadRow { after: 0, line, reason: reason.clone(), text }
+        };
+        let mut rows: Vec<_> = (0..self.queries.len()).map(bad_row).collect();
+        if is_skipped {
+            rows.extend(self.notes.rejects.drain(..).map(|bad| BadRow { after: 0, ..bad }));
+            rows.sort_by_key(|bad| bad.line);
+            self.notes.rejects = rows;
+        } else if let Some(first) = rows.into_iter().next() {
+            self.notes.fault = Some(first);
+        }
+        self.queries.clear();
+        self.notes.kept.clear();
+        self.notes.missing.clear();
+    }
+
+    /// Drops the query of this `index` and all that follows it, and ends the run at its line.
+    #[cfg(feature = "columnar")]
+    pub fn fail_at(&mut self, index: usize, reason: Diagnostic) {
+        self.queries.truncate(index);
+        self.notes.lines = self.notes.line_of(index);
+        self.notes.rejects.retain(|bad| bad.after <= index);
+        self.notes.missing.retain(|&missing| (missing as usize) < index);
+        self.refuse(reason, b"", false);
+    }
+
     /// Adds a placeholder query for a row that has no N or no K. `on_board` is any position of the
     /// board.
     pub fn push_missing(&mut self, on_board: u64) {

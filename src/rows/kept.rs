@@ -14,7 +14,7 @@ pub struct KeptTypes {
     /// Their types, if the input has any.
     #[cfg(feature = "columnar")]
     pub schema: Option<arrow_schema::SchemaRef>,
-    /// For text input, the indices of those that hold N or K.
+    /// The indices of those that hold N or K, or other whole numbers although the input is text.
     pub positions: Vec<usize>,
     /// How to read the numbers in those columns.
     pub marks: Marks,
@@ -78,6 +78,14 @@ impl KeptCells {
         self.forms.resize(self.ends.len(), KeptForm::Text);
         self.forms.push(form);
         self.push_plain(cell, cell.len());
+    }
+
+    /// Adds the cell of `other` at this `index`.
+    pub(crate) fn push_from(&mut self, other: &Self, index: usize) {
+        match other.form(index) {
+            KeptForm::Text => self.push(other.get(index)),
+            form => self.push_as(form, other.get(index)),
+        }
     }
 
     pub(crate) fn form(&self, index: usize) -> KeptForm {

@@ -176,6 +176,8 @@ pub struct WriteOptions {
     pub verbatim: bool,
     /// The number of rows, if that is known beforehand.
     pub rows: Option<u64>,
+    /// The budget of the whole run.
+    pub memory: u64,
 }
 
 impl WriteOptions {
@@ -191,6 +193,7 @@ impl WriteOptions {
             appends: false,
             verbatim: false,
             rows: None,
+            memory: DEFAULT_MEMORY,
         }
     }
 

@@ -14,6 +14,10 @@ const THREAD_BYTES: u64 = 3 << 20;
 /// A thread that compresses takes about 2 MiB, and together they must be a small part of the memory.
 const MEMORY_PER_COMPRESSING_THREAD: u64 = 32 << 20;
 
+/// A thread that copies typed columns handles blocks of many MiB, and the allocator keeps the room of
+/// those for that thread once they are freed. Up to 50 MiB a thread was measured, with cells of 900 KB.
+const MEMORY_PER_COPYING_THREAD: u64 = 64 << 20;
+
 /// `direct` streams in little memory, whatever the budget.
 const MAX_SHARED_BYTES: u64 = 32 << 20;
 
@@ -122,8 +126,14 @@ impl RowMemory {
     }
 }
 
-/// The most of a process's `memory` that a reader may fill with something that it must load whole,
-/// such as a batch of Arrow or the text of a workbook.
+/// The default memory of a process whose container has this `limit`. The kernel's buffers and other
+/// processes count towards that too.
+pub fn default_within(limit: Option<u64>) -> u64 {
+    limit.map_or(DEFAULT_MEMORY, |limit| DEFAULT_MEMORY.min(limit / 4 * 3))
+}
+
+/// The most of a process's `memory` that a reader or a writer may fill with something that it must
+/// hold whole, such as a batch of Arrow or the text of a workbook.
 pub fn loaded_whole(memory: u64) -> u64 {
     memory / 2
 }
@@ -136,6 +146,11 @@ pub fn one_of_several(memory: u64) -> u64 {
 /// How many of a process's `threads` may compress its output.
 pub fn compressing_threads(memory: u64, threads: usize) -> usize {
     (memory / MEMORY_PER_COMPRESSING_THREAD).clamp(1, threads as u64) as usize
+}
+
+/// How many of a process's `threads` may work if columns are copied from or to Parquet or Arrow.
+pub fn copying_threads(memory: u64, threads: usize) -> usize {
+    (memory / MEMORY_PER_COPYING_THREAD).clamp(1, threads as u64) as usize
 }
 
 /// Memory that is too small for its `overhead` still gives a quarter to the work.

@@ -40,3 +40,17 @@ def run_python(tmp_path):
         return subprocess.check_output([sys.executable, script], text=True, timeout=120).strip()
 
     return run
+
+
+@pytest.fixture
+def command(binary, tmp_path, monkeypatch):
+    """Runs the command in an empty directory. Returns its output, and its error if it is to fail."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(arguments, stdin=b"", code=0):
+        words = [binary, *arguments.split()]
+        ran = subprocess.run(words, input=stdin, capture_output=True, check=False)
+        assert ran.returncode == code, ran.stderr.decode()
+        return (ran.stdout + ran.stderr if code else ran.stdout).decode()
+
+    return run

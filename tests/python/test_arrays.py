@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import hideseek
 import numpy as np
+import pandas as pd
 import pytest
 
 TYPES = [*"bBhHiIqQefdgO", ">i2", ">u8", ">f8"]
@@ -163,3 +164,37 @@ def test_a_query_that_fails_has_its_index():
 def test_results_too_large_to_allocate():
     with pytest.raises(MemoryError):
         hideseek.solve(np.broadcast_to(5, 2**58), 17)
+
+
+def test_masks_in_a_list_are_kept():
+    rows = [np.ma.array([5, -1], mask=[False, True]), [np.ma.masked, 16]]
+    assert hideseek.solve(rows, 17).steps.tolist() == [[4, None], [None, 1]]
+
+
+def test_a_masked_array_goes_with_a_series():
+    n, k = np.ma.array([5, 0], mask=[False, True]), pd.Series([17, 1], dtype="Int64")
+    assert hideseek.solve(n, k).steps.tolist() == [4, None]
+
+
+@pytest.mark.parametrize(
+    ("n", "error", "message"),
+    [
+        ([5, True], TypeError, "index 1: n = True is not a number"),
+        ([[5], [np.True_]], TypeError, r"index \(1, 0\): n = "),
+        ([np.array([5]), np.array([True])], TypeError, r"index \(1, 0\): n = "),
+        ([5, np.float32(2**24)], ValueError, "index 1: .* may be rounded"),
+        ([[5.0], np.float32([2**24])], ValueError, r"index \(1, 0\): .* may be rounded"),
+    ],
+)
+def test_a_list_hides_no_type(n, error, message):
+    with pytest.raises(error, match=message):
+        hideseek.solve(n, 17, max=10**9)
+
+
+@pytest.mark.parametrize("solve", [hideseek.solve, hideseek.Solver().solve])
+def test_series_with_different_indexes_get_a_warning(solve, recwarn):
+    n, k = pd.Series([5, 1]), pd.Series([17, 2])
+    solve(n, k)
+    assert len(recwarn) == 0
+    assert solve(n, k.set_axis([1, 0])).steps.tolist() == [4, 1]
+    assert [("by position" in str(it.message), it.filename) for it in recwarn] == [(True, __file__)]

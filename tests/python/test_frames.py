@@ -1,5 +1,6 @@
 """`append` keeps each kind of frame as it is, nulls included."""
 
+import itertools
 import re
 from decimal import Decimal
 
@@ -196,3 +197,71 @@ def test_no_kind_needs_pyarrow(run_python):
     """)
     row = "[(5, 17, ['x'], 4, 2)]"
     assert printed.splitlines() == ["[4, <NA>]", "[4, None]", f"{row} {row}"]
+
+
+@every_kind
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"id": [9], " Target": [17], "SRC": [5]},
+        {"a": [5], "b": [17]},
+        {"start": [9], "n": [5], "k": [17]},
+    ],
+    ids=",".join,
+)
+def test_n_and_k_are_found_by_known_names_or_as_the_only_two(kind, columns):
+    assert pa.table(hideseek.append(KINDS[kind](pa.table(columns))))["steps"].to_pylist() == [4]
+
+
+@every_kind
+def test_n_and_k_are_not_guessed(kind):
+    for names in [["n", "b"], ["a", "b", "c"], ["from", "start", "k"]]:
+        with pytest.raises(ValueError, match="pass one .*as [nk]="):
+            hideseek.append(KINDS[kind](pa.table({name: [1] for name in names})))
+
+
+def test_the_known_names_are_those_of_the_command(command, repository):
+    manual = (repository / "docs/formats.md").read_text(encoding="utf-8")
+    listed = [re.findall("`(.+?)`", row) for row in re.findall(r"\| Names for [NK] .*", manual)]
+    assert listed == [list(names) for names in hideseek._columns._KNOWN_NAMES.values()]
+    for n, k in itertools.zip_longest(*listed, fillvalue="n"):
+        assert command("convert", f"{k},x,{n}\n17,0,5\n".encode()) == "n,k\n5,17\n"
+
+
+@pytest.mark.parametrize("convert", [lambda frame: frame, pa.table], ids=["pandas", "pyarrow"])
+def test_index_levels_are_n_or_k_by_name_only(convert):
+    def steps(frame, **names):
+        return pa.table(hideseek.append(convert(frame), **names))["steps"].to_pylist()
+
+    frame = pd.DataFrame({"n": [5, 6], "k": [17, 17], "x": [0, 0]})
+    assert steps(frame.set_index(["k", "n"])) == [4, 4]
+    assert steps(frame.set_index("n", drop=False)) == [4, 4]
+    assert steps(frame[["k"]].set_axis(pd.RangeIndex(5, 7, name="n"))) == [4, 4]
+    unknown = pd.DataFrame({"a": [5, 5], "b": [17, 17]}, index=pd.RangeIndex(2, name="id"))
+    assert steps(unknown) == [4, 4]
+    assert steps(unknown, n="id", k="a") == [4, 3]
+    with pytest.raises(ValueError, match="name for K"):
+        steps(unknown.rename_axis("n"))
+
+
+def test_a_table_from_pandas_goes_back_to_pandas():
+    table = pa.table(pd.DataFrame({0: [5, None], 1: [17, 3]}))
+    for names in [{}, {"n": 0, "k": 1}, {"n": "0", "k": "1"}]:
+        assert hideseek.append(table, **names).to_pandas()["steps"].tolist() == [4, pd.NA]
+
+
+def test_editing_the_result_leaves_the_input_alone():
+    frame = pd.DataFrame({"n": [5], "k": [17]})
+    hideseek.append(frame).loc[0, "n"] = 9
+    assert frame["n"].tolist() == [5]
+
+
+def test_a_null_row_of_a_stream_gets_no_answer():
+    ends = [pa.array([5, 1]), pa.array([17, 2])]
+    rows = pa.StructArray.from_arrays(ends, ["n", "k"], mask=pa.array([False, True]))
+
+    class Stream:
+        def __arrow_c_stream__(self, requested_schema=None):
+            return pa.chunked_array([rows]).__arrow_c_stream__()
+
+    assert hideseek.append(Stream())["steps"].to_pylist() == [4, None]

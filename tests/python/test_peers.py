@@ -61,6 +61,7 @@ WRITERS = {
     "zstd.arrow": lambda table, name: pl.DataFrame(table).write_ipc(name, compression="zstd"),
     "duckdb.parquet": lambda table, name: duckdb.from_arrow(table).write_parquet(name),
     "gzip.parquet": lambda table, name: pq.write_table(table, name, compression="gzip"),
+    "brotli.parquet": lambda table, name: pq.write_table(table, name, compression="brotli"),
     "lz4.parquet": lambda table, name: pq.write_table(table, name, compression="lz4"),
 }
 
@@ -262,8 +263,6 @@ def test_a_value_that_cannot_be_copied_is_refused(value, output, reason):
 
 
 def test_what_is_not_supported_is_named():
-    save_column("q.parquet", [1], compression="brotli")
-    assert "Brotli compression is not supported" in run("solve q.parquet", code=1)
     pl.DataFrame({"n": N, "k": K}, schema_overrides={"k": pl.Int128}).write_ipc("q.arrow")
     assert "a type that cannot be read" in run("solve q.arrow", code=1)
 

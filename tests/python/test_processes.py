@@ -112,3 +112,30 @@ def test_scalars_need_no_numpy(run_python):
         print(hideseek.solve(5, 17).steps, "numpy" in sys.modules)
     """)
     assert printed == "4 False"
+
+
+@pytest.mark.parametrize("moves", ["+1,-1,*2", "x*x if x>1,10x+1:2,-3,/2"])
+def test_a_route_can_be_pickled(moves):
+    route = next(hideseek.Solver(moves=moves).routes(5, 6251))
+    copy = pickle.loads(pickle.dumps(route))
+    assert (copy.positions, copy.legs, str(copy)) == (route.positions, route.legs, str(route))
+
+
+def test_python_exits_while_a_daemon_thread_reads_a_stream(run_python):
+    program = """
+        import threading, time
+        import hideseek, pyarrow as pa
+
+        batch, started = pa.record_batch({"n": [5], "k": [17]}), threading.Event()
+
+        def batches():
+            while True:
+                started.set()
+                time.sleep(0.001)
+                yield batch
+
+        reader = pa.RecordBatchReader.from_batches(batch.schema, batches())
+        threading.Thread(target=hideseek.append, args=[reader], daemon=True).start()
+        print(started.wait())
+    """
+    assert [run_python(program) for _ in range(5)] == ["True"] * 5

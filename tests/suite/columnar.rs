@@ -242,6 +242,28 @@ fn a_union_is_refused_for_parquet() {
 }
 
 #[test]
+fn the_other_byte_order_is_named() {
+    use arrow_ipc::{Endianness, MessageBuilder, MessageHeader, SchemaBuilder};
+    let mut builder = flatbuffers::FlatBufferBuilder::new();
+    let mut schema = SchemaBuilder::new(&mut builder);
+    schema.add_endianness(if cfg!(target_endian = "big") {
+        Endianness::Little
+    } else {
+        Endianness::Big
+    });
+    let schema = schema.finish().as_union_value();
+    let mut message = MessageBuilder::new(&mut builder);
+    message.add_header_type(MessageHeader::Schema);
+    message.add_header(schema);
+    let message = message.finish();
+    builder.finish(message, None);
+    let header = builder.finished_data();
+    let stream = [&[0xff; 4], &(header.len() as u32).to_le_bytes(), header].concat();
+    let ran = Sandbox::new().pipe(stream, "solve");
+    assert!(!ran.says(1, &["big-endian"]).stderr.contains("damaged"));
+}
+
+#[test]
 fn a_small_file_that_expands_past_the_budget_is_refused() {
     let huge = "1".repeat(20 << 20);
     let table = table(StringArray::from(vec![huge.as_str()]));

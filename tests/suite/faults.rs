@@ -363,6 +363,17 @@ fn with_mounts_a_file_system_that_counts_no_blocks_is_not_full() {
 }
 
 #[test]
+#[ignore = "needs mount namespaces"]
+fn with_mounts_the_default_memory_is_within_a_containers_limit() {
+    let limit = "mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
+        echo 100000000 | tee memory.max > memory/memory.limit_in_bytes";
+    let (sandbox, solve) = (Sandbox::new(), "hideseek solve --engine bfs --max 2e7 < /dev/null");
+    sandbox.shell(solve).says(0, &[]);
+    with_mounts(&sandbox, &format!("{limit}; {solve}")).says(1, &["--memory"]);
+    with_mounts(&sandbox, &format!("{limit}; {solve} --memory 512M")).says(0, &[]);
+}
+
+#[test]
 fn non_blocking_streams_are_waited_for() {
     let sandbox = with_old_output();
     sandbox.write("zeros", "0 0\n".repeat(100_000));

@@ -19,6 +19,7 @@ mod columnar;
 mod compressed;
 #[cfg(target_os = "linux")]
 mod faults;
+mod folders;
 mod formats;
 mod generate;
 mod jsonl;
@@ -32,6 +33,7 @@ mod plot;
 mod printed;
 mod query;
 mod rejects;
+mod round_trips;
 mod routes;
 mod rules;
 mod solve;

@@ -111,3 +111,18 @@ fn names_that_differ_only_in_case_keep_their_own_cells() {
     sandbox.write("1", "n,k,a,A\n5,17,p,P\n").write("2", "A,a,k,n\nQ,q,2,1\n");
     assert_eq!(sandbox.run("solve 1 2 --keep all --fields n").text(), "a,A,n\np,P,5\nq,Q,1\n");
 }
+
+#[test]
+fn n_and_k_are_matched_by_role_whatever_each_part_calls_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("1", "id,n,k\nx,5,17\n").write("2", "target,source,id\n2,1,y\n");
+    sandbox.pipe("to,id,from\n4,z,3\n", "solve --append --fields row -o 3.parquet").says(0, &[]);
+    sandbox.write("4", "row,k,n,id\n7,17,5,w\n");
+    let table = "id,n,k,steps,ways\nx,5,17,4,2\ny,1,2,1,2\n";
+    assert_eq!(sandbox.run("solve 1 2 --append").text(), table);
+    sandbox.run("solve 3.parquet 4 --append --fields steps -o a.arrow").says(0, &[]);
+    let copied = sandbox.run("solve a.arrow --append --fields ways");
+    assert_eq!(copied.text(), "to,id,from,row,steps,ways\n4,z,3,0,1,1\n17,w,5,7,4,2\n");
+    sandbox.write("5", "a,b\n5,17\n").write("6", "1 2\n");
+    assert_eq!(sandbox.run("solve 5 6 --append").text(), "a,b,steps,ways\n5,17,4,2\n1,2,1,2\n");
+}

@@ -192,6 +192,19 @@ fn head_ends_the_run_quietly() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn head_fails_the_run_if_another_output_is_lost() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", "n,k\n".to_owned() + &"5,17\n5,x\n".repeat(30_000)).write("old", "old");
+    for outputs in ["--rejects - -o old", "--rejects old"] {
+        let ran = sandbox.shell(&format!("hideseek solve q.csv {outputs} | head -n 2"));
+        ran.says(1, &["cannot finish old", "stdout was closed"]);
+        assert_eq!(sandbox.text("old"), "old");
+    }
+    sandbox.shell("hideseek solve q.csv --rejects /dev/null | head -n 2").says(0, &[]);
+}
+
 #[test]
 fn verify_sums_every_pair() {
     let rule = Rule::parse("+1,-3,*2:0", 60).unwrap();

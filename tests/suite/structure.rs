@@ -6,9 +6,25 @@ use std::path::Path;
 use crate::support::in_repository;
 
 /// The library's modules. Each may use those after it.
-const LAYERS: [&str; 17] = [
-    "lab", "job", "formats", "rows", "io", "solver", "store", "engine", "game", "buffer", "error",
-    "mapping", "observer", "simd", "sync", "tuning", "units",
+const LAYERS: [&str; 18] = [
+    "lab",
+    "job",
+    "formats",
+    "rows",
+    "io",
+    "container",
+    "solver",
+    "store",
+    "engine",
+    "game",
+    "buffer",
+    "error",
+    "mapping",
+    "observer",
+    "simd",
+    "sync",
+    "tuning",
+    "units",
 ];
 
 /// A module's path from the root of its crate, such as `["solver", "plan"]`.

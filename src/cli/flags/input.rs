@@ -145,6 +145,10 @@ impl InputFlags {
         for path in &parts.hidden {
             run.warn(format_args!("{} is hidden, so it is not read", path.display()));
         }
+        for (link, first) in &parts.second_names {
+            let (link, first) = (link.display(), first.display());
+            run.warn(format_args!("{link} is the same file as {first}, so it is not read again"));
+        }
         let reader = QueryReader::open(parts, self.from, options, rule.board().min()..=rule.max())?;
         run.warn_of_input(&reader.schema.warnings);
         Ok(reader)

@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use std::num::NonZero;
 
 use hideseek::Result;
+use hideseek::container::default_memory;
 use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output};
 use hideseek::job::Resources;
@@ -28,8 +29,10 @@ pub struct RunFlags {
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     pub threads: Option<NonZero<usize>>,
 
-    /// The memory to stay within, such as 64M, 512MB or 2GiB
-    #[arg(long, value_name = "SIZE", value_parser = parse_size, default_value = "512MiB")]
+    /// The memory to stay within, such as 64M, 512MB or 2GiB [default: 512MiB, or three quarters of a
+    /// container's limit if that is less]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, default_value_t = default_memory())]
+    #[arg(hide_default_value = true)]
     pub memory: u64,
 
     /// No progress bar and no warnings

@@ -8,7 +8,7 @@ use crate::game::{Answer, Board};
 /// cell in two lists.
 pub const BYTES_PER_LABEL: u64 = 100;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Labels {
     /// One slot for each cell of a small board. Costs are stored with their bits inverted, so that
     /// zeroed memory means unreachable, and only the pages that are used get touched.

@@ -10,6 +10,7 @@ mod moves;
 mod side;
 
 use std::sync::Arc;
+use std::{panic, thread};
 
 use rustc_hash::FxHashMap;
 
@@ -24,6 +25,9 @@ use moves::Moves;
 use side::Side;
 
 pub const MEET: Description = Description { serves: "any rule", has_vector_code: false, new };
+
+/// A lone search that outgrows this moves to a new thread.
+const MAX_BYTES_ON_CALLER: u64 = 1 << 20;
 
 fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
     let Some(forward) = Moves::new(setup, Direction::Forward) else { return Ok(None) };
@@ -69,26 +73,63 @@ impl Meet {
         }
     }
 
-    fn search(&mut self, Query { n, k }: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
-        let Self { shared, forward, backward, .. } = self;
-        let (rule, counting) = (&shared.setup.rule, shared.setup.counting);
-        meter.start_query();
-        forward.start(n);
-        backward.start(k);
-        if !(rule.board().is_open(n) && rule.board().is_open(k)) {
-            return Ok(Answer::UNREACHABLE);
+    /// Answers a query of which there are no others, or which is far larger than they.
+    ///
+    /// The allocator keeps what a thread has freed for that thread, so threads that took turns at large
+    /// searches would each keep the memory of one. A new thread takes over that of the last that ended.
+    fn search_alone(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
+        let Some(mut best) = self.start(query, meter) else { return Ok(Answer::UNREACHABLE) };
+        if !self.grow(&mut best, MAX_BYTES_ON_CALLER, meter)? {
+            let go_on = || {
+                (self.forward, self.backward) = (self.forward.clone(), self.backward.clone());
+                self.grow(&mut best, u64::MAX, meter)
+            };
+            thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, go_on) {
+                Ok(search) => search.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+                Err(_) => Ok(false),
+            })?;
+            // This has nothing to do, unless the system had no thread to spare.
+            self.grow(&mut best, u64::MAX, meter)?;
         }
+        Ok(self.answer(query.k))
+    }
+
+    fn search(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
+        let Some(mut best) = self.start(query, meter) else { return Ok(Answer::UNREACHABLE) };
+        self.grow(&mut best, u64::MAX, meter)?;
+        Ok(self.answer(query.k))
+    }
+
+    /// Starts both sides, and returns the least cost known. `None` if an end is closed.
+    fn start(&mut self, Query { n, k }: Query, meter: &mut Meter<'_>) -> Option<u64> {
+        let board = self.shared.setup.rule.board();
+        meter.start_query();
+        self.forward.start(n);
+        self.backward.start(k);
+        (board.is_open(n) && board.is_open(k)).then_some(if n == k { 0 } else { Answer::NO_ROUTE })
+    }
+
+    /// Grows the sides until the `best` cost is the least. Returns false if they outgrow `max_bytes` first.
+    fn grow(
+        &mut self,
+        best: &mut u64,
+        max_bytes: u64,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Halt> {
+        let Self { shared, forward, backward, .. } = self;
         // A cell at a side's radius has all its ways, unless free moves can still add some. With
         // free moves, the search therefore goes one unit of cost further.
-        let margin = u64::from(rule.has_free_moves());
-        let mut best = if n == k { 0 } else { Answer::NO_ROUTE };
+        let margin = u64::from(shared.setup.rule.has_free_moves());
         while let (Some(forward_radius), Some(backward_radius)) =
             (forward.radius(), backward.radius())
         {
-            if best != Answer::NO_ROUTE
-                && forward_radius.saturating_add(backward_radius) >= best + margin
+            if *best != Answer::NO_ROUTE
+                && forward_radius.saturating_add(backward_radius) >= *best + margin
             {
                 break;
+            }
+            if forward.bytes() + backward.bytes() > max_bytes {
+                return Ok(false);
             }
             // Growing the smaller side keeps the work within twice that of the better one-way
             // search.
@@ -98,18 +139,25 @@ impl Meet {
                 }
                 _ => forward.grow(&shared.forward, backward, meter)?,
             };
-            best = best.min(joined);
+            *best = joined.min(*best);
         }
+        Ok(true)
+    }
+
+    /// The answer, once the sides have grown.
+    fn answer(&self, k: u64) -> Answer {
+        let Self { shared, forward, backward, .. } = self;
+        let counting = shared.setup.counting;
         let at_target = forward.labels.get(k);
         if forward.radius().is_none_or(|radius| at_target.steps < radius) {
-            return Ok(at_target);
+            return at_target;
         }
         let mut answer = Answer::UNREACHABLE;
         for cell in forward.frontier() {
             let through = counting.concatenate(forward.labels.get(cell), backward.labels.get(cell));
             answer = counting.merge(answer, through);
         }
-        Ok(answer)
+        answer
     }
 
     /// Answers one query of a batch, which may be long enough to repay setting up arrays.
@@ -184,7 +232,7 @@ impl QueryEngine for Meet {
             let found = if is_batch {
                 self.search_in_batch(Query::new(n, k), meter)
             } else {
-                self.search(Query::new(n, k), meter)
+                self.search_alone(Query::new(n, k), meter)
             };
             *answer = found.map_err(|halt| Stopped { index, halt })?;
         }
@@ -194,7 +242,7 @@ impl QueryEngine for Meet {
     /// The backward side's labels give the remaining costs beyond the cells that the forward side
     /// settled. Going through those cells in reverse extends the remaining costs back to N.
     fn trace(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Trace, Halt> {
-        let answer = self.search(query, meter)?;
+        let answer = self.search_alone(query, meter)?;
         let rule = &self.shared.setup.rule;
         let backward = std::mem::take(&mut self.backward).labels;
         self.general_search_ns = 0;

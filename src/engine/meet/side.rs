@@ -10,7 +10,7 @@ use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Op};
 use crate::tuning::{MEET_NS_PER_LEVEL, MEET_NS_PER_MOVE};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Side {
     pub labels: Labels,
     /// Every cell that has a label, once for each time that it got cheaper.

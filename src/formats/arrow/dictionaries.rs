@@ -17,8 +17,8 @@ use crate::formats::columnar::{
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
-/// One for each dictionary field of a schema, depth first.
-pub struct MergedDictionaries(Vec<MergedDictionary>);
+/// For each column of a schema, one for each dictionary field within it, depth first.
+pub struct MergedDictionaries(Vec<Vec<MergedDictionary>>);
 
 struct MergedDictionary {
     /// The entries in the order of their keys, with one array for each time that some were added.
@@ -38,48 +38,54 @@ struct KeyMapping {
 
 impl MergedDictionaries {
     pub fn new(schema: &SchemaRef) -> Result<Self> {
-        let mut dictionaries = vec![];
+        let mut columns = vec![];
         for field in schema.fields() {
+            let mut dictionaries = vec![];
             map_dictionaries(&new_empty_array(field.data_type()), |array| {
                 let entries = vec![array.as_any_dictionary().values().clone()];
                 dictionaries.push(MergedDictionary { entries, keys: HashMap::new(), latest: None });
                 Ok(array.clone())
             })?;
+            columns.push(dictionaries);
         }
-        Ok(Self(dictionaries))
+        Ok(Self(columns))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.iter().all(Vec::is_empty)
     }
 
-    /// The columns of `batch`, with keys into the merged dictionary in place of each dictionary array.
-    pub fn replace_by_keys(&mut self, batch: &RecordBatch) -> Result<Vec<ArrayRef>> {
-        self.map_columns(batch, MergedDictionary::translate_keys)
+    /// A piece of this `column`, with keys into the merged dictionary in place of each dictionary array.
+    pub fn replace_by_keys(&mut self, column: usize, piece: &ArrayRef) -> Result<ArrayRef> {
+        self.map_column(column, piece, MergedDictionary::translate_keys)
     }
 
     /// A batch of no rows, whose dictionaries are the merged ones.
     pub fn empty_batch(&mut self, schema: SchemaRef) -> Result<RecordBatch> {
-        let empty = RecordBatch::new_empty(schema.clone());
-        let columns = self.map_columns(&empty, |merged, array| {
-            Ok(array.as_any_dictionary().with_values(concatenate(&merged.entries)?))
-        })?;
+        let mut columns = vec![];
+        for (column, field) in schema.fields().iter().enumerate() {
+            columns.push(self.map_column(
+                column,
+                &new_empty_array(field.data_type()),
+                |merged, array| {
+                    Ok(array.as_any_dictionary().with_values(concatenate(&merged.entries)?))
+                },
+            )?);
+        }
         RecordBatch::try_new(schema, columns)
     }
 
-    /// Replaces each dictionary array of `batch`, given the merged dictionary of its field.
-    fn map_columns(
+    /// Replaces each dictionary array in a piece of this `column`, given the merged dictionary of its field.
+    fn map_column(
         &mut self,
-        batch: &RecordBatch,
+        column: usize,
+        piece: &ArrayRef,
         replace: fn(&mut MergedDictionary, &ArrayRef) -> Result<ArrayRef>,
-    ) -> Result<Vec<ArrayRef>> {
-        let (mut dictionaries, mut columns) = (self.0.iter_mut(), vec![]);
-        for column in batch.columns() {
-            columns.push(map_dictionaries(column, |array| {
-                replace(dictionaries.next().expect("the batch has the schema"), array)
-            })?);
-        }
-        Ok(columns)
+    ) -> Result<ArrayRef> {
+        let mut dictionaries = self.0[column].iter_mut();
+        map_dictionaries(piece, |array| {
+            replace(dictionaries.next().expect("the piece has the type of the column"), array)
+        })
     }
 }
 

@@ -27,28 +27,35 @@ pub struct Message {
 impl Message {
     /// The next message, or `None` at the end of a stream. Fails if it needs over `limit` bytes.
     pub fn read(mut input: impl Read, limit: u64) -> Result<Option<Self>, Fault> {
-        let mut word = [0; 4];
-        // A writer may end a stream by closing it.
-        if input.read(&mut word[..1])? == 0 {
-            return Ok(None);
-        }
-        input.read_exact(&mut word[1..])?;
-        if word != CONTINUATION {
-            return Err(Fault::damaged("a message does not start with its marker"));
-        }
-        input.read_exact(&mut word)?;
-        let header_bytes = u64::try_from(i32::from_le_bytes(word))?;
-        if header_bytes == 0 {
-            return Ok(None);
-        }
-        Fault::check_size("a header", header_bytes, limit)?;
-        let header = MessageBuffer::try_new(read_buffer(&mut input, header_bytes)?)?;
+        let Some(header) = Self::read_header(&mut input, limit)? else { return Ok(None) };
         let body_bytes = u64::try_from(header.as_ref().bodyLength())?;
         Fault::check_size("a record batch", body_bytes, limit)?;
         let body = read_buffer(&mut input, body_bytes)?;
         let bytes = body_bytes.saturating_add(decompressed_size(header.as_ref(), &body)?);
         Fault::check_size("a record batch", bytes, limit)?;
         Ok(Some(Self { header, body, bytes }))
+    }
+
+    /// As [`Self::read`], but leaves the body unread.
+    pub fn read_header(mut input: impl Read, limit: u64) -> Result<Option<MessageBuffer>, Fault> {
+        let mut word = [0; 4];
+        // A writer may end a stream by closing it.
+        if input.read(&mut word[..1])? == 0 {
+            return Ok(None);
+        }
+        input.read_exact(&mut word[1..])?;
+        // Before Arrow 0.15, a message started with the size of its header.
+        if word == CONTINUATION {
+            input.read_exact(&mut word)?;
+        } else if u64::from(u32::from_le_bytes(word)) > limit {
+            return Err(Fault::damaged("a message does not start with its marker"));
+        }
+        let header_bytes = u64::try_from(i32::from_le_bytes(word))?;
+        if header_bytes == 0 {
+            return Ok(None);
+        }
+        Fault::check_size("a header", header_bytes, limit)?;
+        Ok(Some(MessageBuffer::try_new(read_buffer(&mut input, header_bytes)?)?))
     }
 }
 

@@ -24,8 +24,8 @@ impl Format {
         settings: &[Setting::Columns, Setting::Keep, Setting::Decimal],
         open_reader: columnar::open::<ArrowReader>,
         writing: Writing::Typed(|output, options| {
-            columnar::start_writer(output, options, |schema| {
-                ArrowWriter::new(schema, ArrowVariant::File)
+            columnar::start_writer(output, options, |schema, metadata| {
+                ArrowWriter::new(schema, metadata, ArrowVariant::File)
             })
         }),
     };
@@ -35,7 +35,8 @@ impl Format {
         name: "feather",
         extensions: &["feather"],
         writing: Writing::Typed(|output, options| {
-            let new_writer = |schema| ArrowWriter::new(schema, ArrowVariant::Feather);
+            let new_writer =
+                |schema, metadata| ArrowWriter::new(schema, metadata, ArrowVariant::Feather);
             columnar::start_writer(output, options, new_writer)
         }),
         ..Self::ARROW
@@ -47,7 +48,8 @@ impl Format {
         extensions: &["arrows"],
         signature: Signature::Magic(&CONTINUATION),
         writing: Writing::Typed(|output, options| {
-            let new_writer = |schema| ArrowWriter::new(schema, ArrowVariant::Stream);
+            let new_writer =
+                |schema, metadata| ArrowWriter::new(schema, metadata, ArrowVariant::Stream);
             columnar::start_writer(output, options, new_writer)
         }),
         ..Self::ARROW

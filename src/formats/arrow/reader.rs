@@ -43,6 +43,9 @@ impl BatchReader for ArrowReader {
         let opened = if input.starts_with(FILE_MAGIC)? {
             let bytes = RandomAccess::new(input)?;
             guarded(|| Self::open_file(bytes, limit))
+        } else if input.starts_with(b"FEA1")? {
+            let problem = "Feather version 1 is not supported; save the file as version 2";
+            Err(Fault::Unsupported(problem.into()))
         } else {
             guarded(|| Self::open_stream(input, limit))
         };
@@ -51,6 +54,17 @@ impl BatchReader for ArrowReader {
 
     fn schema(&self) -> SchemaRef {
         self.schema.clone()
+    }
+
+    fn count_rows(&self) -> Option<u64> {
+        let (file, mut rows) = (self.file.as_ref()?, 0_u64);
+        for &offset in file.offsets.as_slice() {
+            let header = Message::read_header(file.bytes.at(offset), self.limit).ok()??;
+            if let Some(batch) = header.as_ref().header_as_record_batch() {
+                rows = rows.checked_add(batch.length().try_into().ok()?)?;
+            }
+        }
+        Some(rows)
     }
 
     fn read(&mut self, input: &mut Input, columns: &[usize]) -> Result<Option<LazyBatch>, Fault> {
@@ -105,7 +119,9 @@ impl ArrowReader {
     ) -> Result<Self, Fault> {
         let schema = schema.ok_or_else(|| Fault::damaged("it has no schema"))?;
         if !schema.endianness().equals_to_target_endianness() {
-            return Err(Fault::damaged("its byte order is not that of this machine"));
+            let problem = "the file is from a machine of the other byte order (big-endian or \
+                           little-endian); read it with pyarrow, and save it again";
+            return Err(Fault::Unsupported(problem.into()));
         }
         let schema = Arc::new(try_fb_to_schema(schema).map_err(Fault::unknown_type)?);
         Ok(Self { file, schema, dictionaries: Arc::default(), limit, largest_batch: 0 })

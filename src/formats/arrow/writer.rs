@@ -19,7 +19,7 @@ use flatbuffers::FlatBufferBuilder;
 use super::dictionaries::MergedDictionaries;
 use super::message::{CONTINUATION, FILE_MAGIC};
 use crate::error::{IoContext, Result};
-use crate::formats::columnar::{GroupWriter, Task, cannot_hold, concatenate_columns};
+use crate::formats::columnar::{Group, GroupWriter, Metadata, Task, cannot_hold, concatenate};
 use crate::formats::flat::{SPOOL, copy_spool};
 use crate::io::Output;
 
@@ -39,8 +39,8 @@ pub struct ArrowWriter {
     variant: ArrowVariant,
     options: IpcWriteOptions,
     dictionaries: MergedDictionaries,
-    /// Holds the batches if there are dictionaries, which precede them but are complete only at the
-    /// end.
+    /// Holds the batches if the dictionaries or the metadata, which precede them, are complete only at
+    /// the end.
     spool: Option<File>,
     /// The size of all that precedes the batches, or 0 until that is written.
     head_bytes: i64,
@@ -66,15 +66,20 @@ fn shifted(block: &Block, bytes: i64) -> Block {
 }
 
 impl ArrowWriter {
-    pub fn new(schema: SchemaRef, variant: ArrowVariant) -> Result<Self, ArrowError> {
+    pub fn new(
+        schema: SchemaRef,
+        metadata: Metadata,
+        variant: ArrowVariant,
+    ) -> Result<Self, ArrowError> {
         let compression = (variant == ArrowVariant::Feather).then_some(CompressionType::LZ4_FRAME);
         let options = IpcWriteOptions::try_new(ALIGNMENT, false, MetadataVersion::V5)?;
         let dictionaries = MergedDictionaries::new(&schema)?;
+        let is_head_known = dictionaries.is_empty() && metadata == Metadata::Final;
         Ok(Self {
             schema,
             variant,
             options: options.try_with_compression(compression)?,
-            spool: if dictionaries.is_empty() { None } else { Some(tempfile::tempfile()?) },
+            spool: if is_head_known { None } else { Some(tempfile::tempfile()?) },
             dictionaries,
             head_bytes: 0,
             dictionary_blocks: vec![],
@@ -137,20 +142,23 @@ pub struct EncodedBatch {
     block: Block,
 }
 
-/// Encodes one record batch from `pieces`, each of which has every column.
+/// Encodes one record batch from the pieces of each column.
 fn encode_batch(
-    pieces: Vec<Vec<ArrayRef>>,
+    columns: Vec<Vec<ArrayRef>>,
     options: &IpcWriteOptions,
 ) -> Result<EncodedBatch, ArrowError> {
+    let columns = columns.into_iter().map(|pieces| concatenate(&pieces));
     // The message of a batch has no column names.
-    let columns = concatenate_columns(pieces)?.into_iter().map(|column| ("", column));
+    let columns = columns.collect::<Result<Vec<_>, _>>()?.into_iter().map(|column| ("", column));
     let (_, message) = IpcDataGenerator::default().encode(
         &RecordBatch::try_from_iter(columns)?,
         &mut DictionaryTracker::new(true),
         options,
         &mut IpcWriteContext::default(),
     )?;
-    let mut bytes = vec![];
+    // Room for the padding too, so that the buffer never doubles.
+    let size = message.ipc_message.len() + message.arrow_data.len() + 3 * ALIGNMENT;
+    let mut bytes = Vec::with_capacity(size);
     let block = push_message(&mut bytes, message, options)?;
     Ok(EncodedBatch { bytes, block })
 }
@@ -158,11 +166,14 @@ fn encode_batch(
 impl GroupWriter for ArrowWriter {
     type Encoded = EncodedBatch;
 
-    fn plan(&mut self, group: Vec<RecordBatch>) -> Result<Vec<Task<EncodedBatch>>, ArrowError> {
-        let pieces = group.iter().map(|piece| self.dictionaries.replace_by_keys(piece));
-        let pieces = pieces.collect::<Result<_, _>>()?;
+    fn plan(&mut self, mut group: Group) -> Result<Vec<Task<EncodedBatch>>, ArrowError> {
+        for (column, pieces) in group.columns.iter_mut().enumerate() {
+            for piece in pieces {
+                *piece = self.dictionaries.replace_by_keys(column, piece)?;
+            }
+        }
         let options = self.options.clone();
-        Ok(vec![Box::new(move || encode_batch(pieces, &options))])
+        Ok(vec![Box::new(move || encode_batch(group.columns, &options))])
     }
 
     fn write(&mut self, batches: Vec<EncodedBatch>, output: &mut Output) -> Result<()> {
@@ -179,7 +190,8 @@ impl GroupWriter for ArrowWriter {
         Ok(())
     }
 
-    fn finish(&mut self, output: &mut Output) -> Result<()> {
+    fn finish(&mut self, schema: SchemaRef, output: &mut Output) -> Result<()> {
+        self.schema = schema;
         self.write_head_once(output)?;
         if let Some(spool) = &mut self.spool {
             copy_spool(spool, output)?;

@@ -21,6 +21,9 @@ pub trait BatchReader: Send + Sized + 'static {
     /// All the columns of the file.
     fn schema(&self) -> SchemaRef;
 
+    /// The number of rows, if that can be told before they are read.
+    fn count_rows(&self) -> Option<u64>;
+
     /// The next rows of these `columns`, which are the same in every call.
     fn read(&mut self, input: &mut Input, columns: &[usize]) -> Result<Option<LazyBatch>, Fault>;
 

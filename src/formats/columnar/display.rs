@@ -6,7 +6,9 @@ use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType};
 
-/// Appends the cell in a row to a string. A null adds nothing.
+use super::types::contains;
+
+/// Writes the cell in a row to an empty string. A null adds nothing.
 pub type CellPrinter<'a> = Box<dyn Fn(usize, &mut String) -> Result<(), ArrowError> + 'a>;
 
 /// `arrow_cast` prints any type, but is built without optimisation. So ids and names, which are the
@@ -27,7 +29,16 @@ pub fn cell_printer(column: &ArrayRef) -> Result<CellPrinter<'_>, ArrowError> {
         _ => {
             const OPTIONS: &FormatOptions = &FormatOptions::new().with_display_error(false);
             let formatter = ArrayFormatter::try_new(column, OPTIONS)?;
-            Box::new(move |row, text| formatter.value(row).write(text))
+            let has_durations =
+                contains(column.data_type(), |it| matches!(it, DataType::Duration(_)));
+            Box::new(move |row, text| {
+                formatter.value(row).write(text)?;
+                // This is how `arrow_cast` reports a duration that it cannot print.
+                if has_durations && text.contains("<invalid>") {
+                    return Err(ArrowError::CastError("the duration is too long".into()));
+                }
+                Ok(())
+            })
         }
     })
 }

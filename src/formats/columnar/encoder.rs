@@ -2,12 +2,14 @@
 
 use std::iter::repeat_n;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use arrow_array::{ArrayRef, Int32Array, Int64Array, RecordBatch, StringArray};
 use arrow_buffer::{BooleanBufferBuilder, NullBuffer};
 use arrow_schema::{DataType, Fields, Schema, SchemaRef};
 
 use super::kept_output::{kept_columns, kept_fields};
+use super::metadata;
 use super::sizes::row_sizes;
 use super::tasks::TaskQueue;
 use crate::error::{Error, Result};
@@ -24,6 +26,8 @@ pub struct ColumnarEncoder {
     /// Whether positions and answers are written in 32 bits.
     is_narrow: bool,
     pub tasks: TaskQueue,
+    /// Whether some row had no answer.
+    pub has_written_nulls: AtomicBool,
 }
 
 impl ColumnarEncoder {
@@ -38,14 +42,16 @@ impl ColumnarEncoder {
             };
             columns.push(Arc::new(arrow_schema::Field::new(name, data_type, options.appends)));
         }
-        let metadata = options.kept_types.schema.as_ref().map(|schema| schema.metadata().clone());
+        let describe = |kept| metadata::for_output(kept, &columns, options.appends);
+        let metadata = options.kept_types.schema.as_deref().map(describe).unwrap_or_default();
         Self {
-            schema: Arc::new(Schema::new_with_metadata(columns, metadata.unwrap_or_default())),
+            schema: Arc::new(Schema::new_with_metadata(columns, metadata)),
             kept_fields,
             kept_types: options.kept_types.clone(),
             fields: options.fields.clone(),
             is_narrow: options.is_narrow,
             tasks: TaskQueue::default(),
+            has_written_nulls: AtomicBool::new(false),
         }
     }
 
@@ -63,6 +69,7 @@ impl ColumnarEncoder {
             }
         }
         let nulls = nulls_of(rows);
+        self.has_written_nulls.fetch_or(nulls.is_some(), Relaxed);
         let (count, first_row) = (rows.range.len(), rows.first_row as i64);
         for field in &self.fields {
             let queries = pairs.queries[rows.range.clone()].iter();

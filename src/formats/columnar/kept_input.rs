@@ -9,23 +9,26 @@ use arrow_schema::{Schema, SchemaRef};
 use super::arrays::{concatenate, copy_rows, expand_dictionaries, in_utc};
 use super::display::cell_printer;
 use super::json::json_printer;
-use super::pandas;
 use super::projection::Projection;
 use super::sizes::row_sizes;
 use crate::error::{Diagnostic, Setting};
-use crate::formats::guard::Fault;
+use crate::formats::guard::{Fault, guarded};
 use crate::formats::reader::ReadRequest;
-use crate::rows::{Keep, KeptCells, KeptForm, TypedRows, find_name, quote};
+use crate::rows::{Keep, KeptCells, KeptForm, TypedRows, quote};
 use crate::solver::budget;
 
-/// Metadata under these prefixes lists the columns, and would hide the new ones from its readers.
-const STALE_METADATA: [&str; 4] = ["org.apache.spark.", "parquet.avro.", "avro.", "writer.model."];
+/// Why kept cells could not be copied.
+pub struct CopyFault {
+    /// How many rows were copied.
+    pub rows: usize,
+    pub fault: Fault,
+}
 
 /// The columns of one file that go to the output.
 pub struct KeptColumns {
     pub schema: SchemaRef,
-    /// The index of each in a batch.
-    indices: Vec<usize>,
+    /// The index of each among the columns that are read.
+    pub indices: Vec<usize>,
     keeps_types: bool,
     keeps_json: bool,
     /// The limit for one chunk, whose dictionaries may expand to far more than the file holds.
@@ -41,7 +44,7 @@ impl KeptColumns {
     ) -> Result<Option<Self>, Diagnostic> {
         let names = projection.names();
         let all = 0..names.len();
-        let mut columns: Vec<usize> = match &options.read.keep {
+        let columns: Vec<usize> = match &options.read.keep {
             None => vec![],
             Some(Keep::Table) => all.collect(),
             Some(Keep::All) => all.filter(|column| !ends.contains(column)).collect(),
@@ -53,16 +56,7 @@ impl KeptColumns {
         if columns.is_empty() {
             return Ok(None);
         }
-        if let Some(order) = options.kept_order {
-            columns.sort_by_key(|&column| find_name(order, &names[column]));
-        }
-        let mut metadata = projection.schema.metadata().clone();
-        metadata.retain(|key, _| {
-            options.read.appends() && !STALE_METADATA.iter().any(|stale| key.starts_with(stale))
-        });
-        if let Some(description) = metadata.get(pandas::KEY) {
-            metadata.insert(pandas::KEY, pandas::with_text_names(description));
-        }
+        let metadata = projection.schema.metadata().clone();
         // A later part may have nulls where this one has none.
         let field = |&column: &usize| projection.schema.field(column).clone().with_nullable(true);
         let fields: Vec<_> = columns.iter().map(field).collect();
@@ -77,6 +71,19 @@ impl KeptColumns {
 
     /// Copies these `rows`, which ascend, from the columns of a `batch` into `kept`.
     pub fn copy(
+        &self,
+        batch: &[ArrayRef],
+        rows: &[usize],
+        kept: &mut KeptCells,
+    ) -> Result<(), CopyFault> {
+        guarded(|| self.copy_cells(batch, rows, kept)).map_err(|fault| {
+            let rows = kept.len() / self.indices.len();
+            kept.truncate(rows * self.indices.len());
+            CopyFault { rows, fault }
+        })
+    }
+
+    fn copy_cells(
         &self,
         batch: &[ArrayRef],
         rows: &[usize],

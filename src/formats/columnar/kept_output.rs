@@ -39,8 +39,10 @@ pub fn kept_columns(rows: &Rows<'_>, fields: &Fields, types: &KeptTypes) -> Resu
             None => {
                 let cells =
                     rows.range.clone().map(|row| rows.kept.get(row * fields.len() + column));
-                if types.positions.contains(&column) && field.data_type() == &DataType::Int64 {
+                if types.positions.contains(&column) && field.data_type().is_numeric() {
+                    let own = Field::new("", DataType::Int64, true);
                     parse_positions(cells, types.marks)
+                        .and_then(|array| convert(&array, &own, field))
                 } else if field.data_type() == &DataType::Float64 {
                     parse_floats(cells)
                 } else {
@@ -95,13 +97,11 @@ fn parse_positions<'a>(
     Ok(Arc::new(positions.finish()))
 }
 
-/// Refuses an integer that a float would round. Other numbers are taken to be approximate already.
 fn parse_floats<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<ArrayRef, String> {
     let mut floats = Float64Builder::new();
     for cell in cells {
         let text = String::from_utf8_lossy(trim(cell));
-        let is_exact = |&float: &f64| text.parse::<i128>().ok().is_none_or(|x| x == float as i128);
-        match text.parse().ok().filter(is_exact) {
+        match text.parse().ok().filter(|&float| is_spelling_of(float, &text)) {
             Some(float) => floats.append_value(float),
             None if text.is_empty() => floats.append_null(),
             None => return Err(type_mismatch("text", &DataType::Float64)),
@@ -110,12 +110,27 @@ fn parse_floats<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Result<ArrayRef, S
     Ok(Arc::new(floats.finish()))
 }
 
+/// Whether a program might write `float` as `text`. That rules out an id such as `007`, an integer
+/// that was rounded, and a number that is out of range. A fraction is taken to be approximate already.
+fn is_spelling_of(float: f64, text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let mantissa = unsigned.split(['e', 'E']).next().unwrap_or_default();
+    match unsigned.as_bytes() {
+        [b'+', ..] | [b'0', b'0'..=b'9', ..] => false,
+        [first, ..] if first.is_ascii_alphabetic() => true,
+        digits if digits.iter().all(u8::is_ascii_digit) => format!("{float:.0}") == text,
+        _ if float == 0.0 => mantissa.bytes().all(|byte| matches!(byte, b'0' | b'.')),
+        _ => float.is_finite(),
+    }
+}
+
 /// An empty cell becomes a null.
 fn parse_text<'a>(
-    cells: impl Iterator<Item = &'a [u8]>,
+    cells: impl ExactSizeIterator<Item = &'a [u8]> + Clone,
     field: &Field,
 ) -> Result<ArrayRef, String> {
-    let mut strings = StringBuilder::new();
+    let mut strings =
+        StringBuilder::with_capacity(cells.len(), cells.clone().map(<[u8]>::len).sum());
     for cell in cells {
         let not_utf8 = |_| format!("{} is not UTF-8; save the file in that encoding", quote(cell));
         strings.append_option(

@@ -14,9 +14,11 @@ mod batch;
 mod display;
 mod encoder;
 mod groups;
+mod implicit;
 mod json;
 mod kept_input;
 mod kept_output;
+mod metadata;
 mod pandas;
 mod projection;
 mod query_decoder;
@@ -29,10 +31,11 @@ mod values;
 mod writer;
 
 pub use arrays::{
-    cast_exactly, concatenate, concatenate_columns, copy_rows, expand_dictionaries, map_arrays,
-    map_dictionaries,
+    cast_exactly, concatenate, copy_rows, expand_dictionaries, map_arrays, map_dictionaries,
 };
 pub use batch::{BatchReader, ColumnDecoder, LazyBatch};
+pub use groups::Group;
+pub use metadata::SPARK_SCHEMA;
 pub use reader::open;
 pub use types::map_leaves;
-pub use writer::{GroupWriter, Task, cannot_hold, start_writer};
+pub use writer::{GroupWriter, Metadata, Task, cannot_hold, start_writer};

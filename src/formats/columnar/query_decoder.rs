@@ -2,15 +2,14 @@
 
 use arrow_array::ArrayRef;
 
-use super::kept_input::KeptColumns;
-use super::pandas;
+use super::kept_input::{CopyFault, KeptColumns};
 use super::projection::Projection;
 use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
 use crate::error::{Diagnostic, Remedy};
-use crate::formats::guard::{Fault, guarded};
+use crate::formats::guard::Fault;
 use crate::formats::reader::ReadRequest;
 use crate::game::{Pair, Word};
-use crate::rows::{ChunkBuilder, Field, KeptTypes, Marks, Roles, Schema, excerpt};
+use crate::rows::{ChunkBuilder, Field, KeptTypes, Marks, Schema, excerpt};
 
 pub struct QueryDecoder {
     pub projection: Projection,
@@ -28,13 +27,10 @@ pub struct QueryDecoder {
 impl QueryDecoder {
     /// N and K are in the columns that the caller chose, or else are found by the same names as in text.
     pub fn new(mut projection: Projection, options: &ReadRequest<'_>) -> Result<Self, Diagnostic> {
-        let mut names = projection.names();
-        // A pandas index holds N or K only if it is named so, or the caller chose the columns.
-        let index_start = names.len() - pandas::index_columns(&projection.schema);
-        let named = Roles::default().candidates(&names[index_start..].to_vec());
-        if options.read.text.columns.is_none() && named.iter().all(Vec::is_empty) {
-            names.truncate(index_start);
-        }
+        let names = match options.read.text.columns {
+            Some(_) => projection.names(),
+            None => projection.candidate_names(),
+        };
         if names.len() < 2 && options.read.fixed.is_none() {
             return Err(Diagnostic::new(
                 "the table has no two columns for N and K; save both in it",
@@ -77,8 +73,10 @@ impl QueryDecoder {
         if let Some(kept) = kept {
             let fields = kept.schema.fields().iter();
             schema.kept_names = fields.map(|field| field.name().as_bytes().to_vec()).collect();
+            let is_end = |&column: &usize| ends.contains(&kept.indices[column]);
+            let positions = (0..kept.indices.len()).filter(is_end).collect();
             schema.kept_types =
-                KeptTypes { schema: Some(kept.schema.clone()), ..KeptTypes::default() };
+                KeptTypes { schema: Some(kept.schema.clone()), positions, marks: self.marks };
         }
         schema
     }
@@ -92,15 +90,16 @@ impl QueryDecoder {
         let Some(kept) = &self.kept else { return };
         let good_rows = (0..chunk.queries.len()).map(|index| chunk.notes.line_of(index) as usize);
         let good_rows: Vec<_> = good_rows.collect();
-        if let Err(fault) = guarded(|| kept.copy(columns, &good_rows, &mut chunk.notes.kept)) {
+        if let Err(CopyFault { rows, fault }) =
+            kept.copy(columns, &good_rows, &mut chunk.notes.kept)
+        {
             let reason = match fault {
                 Fault::Damaged(reason) => {
                     Diagnostic::new(format_args!("a column cannot be copied ({reason})"))
                 }
                 other => other.diagnostic(self.projection.format),
             };
-            chunk.clear();
-            chunk.refuse(reason, b"", false);
+            chunk.fail_at(rows, reason);
         }
     }
 

@@ -21,6 +21,7 @@ struct ColumnarReader<R> {
     input: Input,
     file: R,
     decoder: Arc<BatchDecoder>,
+    stored_columns: Vec<usize>,
     /// The rows of the current batch that are not yet in a chunk.
     unread: Option<BatchRows>,
     rows_read: u64,
@@ -33,6 +34,8 @@ struct BatchRows {
 
 struct ColumnarChunk {
     rows: BatchRows,
+    /// The place of the first in the file, from 0.
+    first_row: u64,
     decoder: Arc<BatchDecoder>,
 }
 
@@ -48,13 +51,15 @@ pub fn open<R: BatchReader>(
 ) -> Result<Box<dyn Reader>> {
     let decimal = options.read.text.decimal;
     let file = R::open(&mut input, options.read.memory)?;
-    let projection = Projection::new(&file);
+    let projection = Projection::new(&file, options.folders);
     let decoder = match options.answers {
         Some(answers) => ValueDecoder::new(projection, answers, decimal).map(BatchDecoder::Values),
         None => QueryDecoder::new(projection, options).map(BatchDecoder::Queries),
     };
     let decoder = Arc::new(decoder.map_err(|reason| Error::in_file(input.name(), None, reason))?);
-    let mut reader = ColumnarReader { input, file, decoder, unread: None, rows_read: 0 };
+    let stored_columns = decoder.projection().stored_columns();
+    let mut reader =
+        ColumnarReader { input, file, decoder, stored_columns, unread: None, rows_read: 0 };
     reader.unread = reader.take_unread()?;
     if let Some(first) = &reader.unread {
         // Decoding measures the pages, for `memory_used`. A fault is reported by the first chunk.
@@ -67,13 +72,15 @@ impl<R: BatchReader> ColumnarReader<R> {
     /// The rest of the current batch, or else the next one that has rows.
     fn take_unread(&mut self) -> Result<Option<BatchRows>> {
         while self.unread.is_none() {
-            let columns = &self.decoder.projection().columns;
-            let next = guarded(|| self.file.read(&mut self.input, columns));
+            let next = guarded(|| self.file.read(&mut self.input, &self.stored_columns));
             let next = next.map_err(|fault| self.at_next_row(fault.diagnostic(R::FORMAT)))?;
+            let rows = self.rows_read + next.as_ref().map_or(0, |batch| batch.rows as u64);
+            let projection = self.decoder.projection();
+            let checked = projection.check_rows(rows, next.is_none());
+            checked.map_err(|fault| fault.in_file(self.input.name(), R::FORMAT))?;
             let Some(batch) = next else { break };
             if batch.rows == 0 {
                 // Damage can zero the row count. Only decoding shows that the columns are empty too.
-                let projection = self.decoder.projection();
                 batch.decode().map_err(|fault| self.at_next_row(projection.explain(fault)))?;
             } else {
                 self.unread = Some(BatchRows { range: 0..batch.rows, batch: Arc::new(batch) });
@@ -111,7 +118,8 @@ impl<R: BatchReader> Reader for ColumnarReader<R> {
             self.unread = Some(BatchRows { batch: batch.clone(), range: end..range.end });
         }
         let rows = BatchRows { batch, range: range.start..end };
-        raw.decoder = Some(Box::new(ColumnarChunk { rows, decoder: self.decoder.clone() }));
+        let (first_row, decoder) = (self.rows_read, self.decoder.clone());
+        raw.decoder = Some(Box::new(ColumnarChunk { rows, first_row, decoder }));
         self.rows_read += count as u64;
         // A large file may have short batches, so it counts as small only while the total is.
         Ok(Next::of(self.rows_read as usize, size.rows))
@@ -125,10 +133,12 @@ impl<R: BatchReader> Reader for ColumnarReader<R> {
 impl Decoder for ColumnarChunk {
     fn decode(&mut self, _: &[Block], chunk: &mut Chunk, notes: &mut Notes) {
         let BatchRows { batch, range } = &self.rows;
-        let arrays: Vec<_> = match batch.decode() {
-            Ok(arrays) => arrays.iter().map(|all| all.slice(range.start, range.len())).collect(),
-            Err(fault) => return notes.fail(self.decoder.projection().explain(fault)),
+        let projection = self.decoder.projection();
+        let stored = match batch.decode() {
+            Ok(arrays) => arrays.into_iter().map(|all| all.slice(range.start, range.len())),
+            Err(fault) => return notes.fail(projection.explain(fault)),
         };
+        let arrays = projection.complete(stored, self.first_row, range.len());
         match &*self.decoder {
             BatchDecoder::Queries(decoder) => {
                 with_pairs!(chunk, pairs => decoder.decode(&arrays, &mut ChunkBuilder::new(pairs, notes)))

@@ -33,6 +33,16 @@ fn children(parent: &DataType) -> Vec<FieldRef> {
     children
 }
 
+/// Whether `data_type`, or any type within it, is one that `is_wanted`.
+pub fn contains(data_type: &DataType, is_wanted: fn(&DataType) -> bool) -> bool {
+    is_wanted(data_type)
+        || children(data_type).iter().any(|child| contains(child.data_type(), is_wanted))
+}
+
+pub fn has_dictionary(data_type: &DataType) -> bool {
+    contains(data_type, |data_type| matches!(data_type, DataType::Dictionary(..)))
+}
+
 /// `schema`, with `replace` applied to each field that is not nested, depth first.
 pub fn map_leaves(schema: &Schema, mut replace: impl FnMut(Field) -> Field) -> Schema {
     fn visit(field: &FieldRef, replace: &mut dyn FnMut(Field) -> Field) -> FieldRef {

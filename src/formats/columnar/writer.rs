@@ -1,7 +1,8 @@
 //! Writes groups of rows in order, and leaves their encoding to the workers.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::Receiver;
 
 use arrow_array::RecordBatch;
@@ -10,19 +11,32 @@ use arrow_schema::{ArrowError, SchemaRef};
 use super::arrays::concatenate_columns;
 use super::encoder::ColumnarEncoder;
 use super::groups::{Group, Grouper, MAX_GROUP_BYTES, MAX_GROUP_ROWS};
-use crate::error::{Error, Result};
+use super::metadata::with_null_answers;
+use crate::error::{Diagnostic, Error, Result};
 use crate::formats::encoded::Encoded;
 use crate::formats::writer::{Encoder, Writer};
 use crate::io::Output;
 use crate::rows::{Field, TypedRows, WriteOptions, quote};
+use crate::solver::budget;
+use crate::units::Bytes;
 
-/// How many groups the workers may be encoding while the next is gathered.
-const MAX_PENDING_GROUPS: usize = 2;
+/// The most groups that the workers may be encoding while the next is gathered.
+const MAX_PENDING_GROUPS: u64 = 2;
 
 /// Encodes a group, or one column of it, on any thread.
 pub type Task<T> = Box<dyn FnOnce() -> Result<T, ArrowError> + Send>;
 
 type TaskResult<T> = Receiver<Result<T, ArrowError>>;
+
+/// An array, an encoder and a description take about this much for each column, whatever its values.
+const COLUMN_BYTES: u64 = 6 << 10;
+
+/// Whether the metadata of a schema may yet change, once all the rows are known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Metadata {
+    Final,
+    Provisional,
+}
 
 /// Writes a file of one columnar format, a group of rows at a time.
 pub trait GroupWriter: Send + 'static {
@@ -35,8 +49,8 @@ pub trait GroupWriter: Send + 'static {
     /// Writes the oldest group that is not yet written, given the results of its tasks.
     fn write(&mut self, results: Vec<Self::Encoded>, output: &mut Output) -> Result<()>;
 
-    /// Completes the file.
-    fn finish(&mut self, output: &mut Output) -> Result<()>;
+    /// Completes the file, given its `schema` with the final metadata.
+    fn finish(&mut self, schema: SchemaRef, output: &mut Output) -> Result<()>;
 }
 
 struct ColumnarWriter<'a, W: GroupWriter> {
@@ -46,32 +60,57 @@ struct ColumnarWriter<'a, W: GroupWriter> {
     grouper: Grouper,
     /// For each group that has been planned and not written, where its results will arrive.
     pending: VecDeque<Vec<TaskResult<W::Encoded>>>,
-    /// Roughly the most memory that a group takes.
-    group_bytes: u64,
+    max_pending: usize,
+    memory_used: u64,
+    /// The schema to end with if some answer is null, unless that makes no difference.
+    schema_with_nulls: Option<SchemaRef>,
 }
 
 /// Starts a file, which `new_file` sets up for the schema of the output.
 pub fn start_writer<'a, W: GroupWriter>(
     output: &'a mut Output,
     options: &WriteOptions,
-    new_file: impl FnOnce(SchemaRef) -> Result<W, ArrowError>,
+    new_file: impl FnOnce(SchemaRef, Metadata) -> Result<W, ArrowError>,
 ) -> Result<Box<dyn Writer + 'a>> {
     let encoder = Arc::new(ColumnarEncoder::new(options));
     let columns = encoder.schema.fields();
-    for (index, column) in columns.iter().enumerate() {
-        if columns[..index].iter().any(|earlier| earlier.name() == column.name()) {
+    let mut names = HashSet::new();
+    for column in columns {
+        if !names.insert(column.name()) {
             let name = quote(column.name().as_bytes());
             let problem = format!("two columns would be named {name}; leave one out or rename it");
             return Err(Error::data(output.name(), problem));
         }
     }
-    let file = new_file(encoder.schema.clone()).map_err(|error| cannot_hold(output, error))?;
-    let has_variable_rows =
-        !options.kept_names.is_empty() || options.fields.contains(&Field::Route);
-    let variable_bytes = if has_variable_rows { MAX_GROUP_BYTES } else { 0 };
+    let column_bytes = columns.len() as u64 * COLUMN_BYTES;
+    let available = budget::loaded_whole(options.memory);
+    if column_bytes > available {
+        let need = format!("writing {} columns needs {}", columns.len(), Bytes(column_bytes));
+        return Err(Error::in_file(output.name(), None, Diagnostic::over_budget(need, available)));
+    }
+    let kept = options.kept_names.len();
+    let has_variable_rows = kept > 0 || options.fields.contains(&Field::Route);
+    let variable_bytes = if has_variable_rows { MAX_GROUP_BYTES + column_bytes } else { 0 };
     let group_bytes = variable_bytes + (MAX_GROUP_ROWS * 8 * options.fields.len()) as u64;
-    let (grouper, pending) = Default::default();
-    Ok(Box::new(ColumnarWriter { output, encoder, file, grouper, pending, group_bytes }))
+    // One more group is being gathered, and one is being copied by its tasks.
+    let affordable = (budget::one_of_several(options.memory) / group_bytes).saturating_sub(2);
+    let max_pending = affordable.min(MAX_PENDING_GROUPS);
+
+    let schema_with_nulls = with_null_answers(&encoder.schema, kept, &options.kept_types.positions);
+    let metadata =
+        if schema_with_nulls.is_some() { Metadata::Provisional } else { Metadata::Final };
+    let file =
+        new_file(encoder.schema.clone(), metadata).map_err(|error| cannot_hold(output, error))?;
+    Ok(Box::new(ColumnarWriter {
+        output,
+        encoder,
+        file,
+        grouper: Grouper::default(),
+        pending: VecDeque::new(),
+        max_pending: max_pending as usize,
+        memory_used: (max_pending + 2) * group_bytes,
+        schema_with_nulls,
+    }))
 }
 
 /// The error for columns that the format of `output` cannot hold.
@@ -87,7 +126,7 @@ impl<W: GroupWriter> ColumnarWriter<'_, W> {
         let tasks = self.file.plan(group).map_err(|error| cannot_hold(self.output, error))?;
         let queue = &self.encoder.tasks;
         self.pending.push_back(tasks.into_iter().map(|task| queue.push(task)).collect());
-        self.write_pending(MAX_PENDING_GROUPS)
+        self.write_pending(self.max_pending)
     }
 
     /// Writes the oldest groups, until only so many are `left`.
@@ -116,10 +155,9 @@ impl<W: GroupWriter> Writer for ColumnarWriter<'_, W> {
         else {
             return Ok(());
         };
-        self.grouper
-            .push(&rows, &sizes)
-            .into_iter()
-            .try_for_each(|group| self.start_encoding(group))
+        let groups = self.grouper.push(&rows, &sizes);
+        let groups = groups.map_err(|error| cannot_hold(self.output, error))?;
+        groups.into_iter().try_for_each(|group| self.start_encoding(group))
     }
 
     fn finish(&mut self, _rows: u64) -> Result<()> {
@@ -127,12 +165,13 @@ impl<W: GroupWriter> Writer for ColumnarWriter<'_, W> {
             self.start_encoding(group)?;
         }
         self.write_pending(0)?;
-        self.file.finish(self.output)
+        let has_nulls = self.encoder.has_written_nulls.load(Relaxed);
+        let schema = self.schema_with_nulls.take().filter(|_| has_nulls);
+        self.file.finish(schema.unwrap_or_else(|| self.encoder.schema.clone()), self.output)
     }
 
     fn memory_used(&self) -> u64 {
-        // One more group is being gathered, and one is being copied by its tasks.
-        (MAX_PENDING_GROUPS as u64 + 2) * self.group_bytes
+        self.memory_used
     }
 }
 

@@ -11,7 +11,8 @@ use crate::formats::cells::CellDecoder;
 use crate::formats::reader::{ChunkSize, Next, RawChunk, ReadRequest, Reader};
 use crate::io::Input;
 use crate::rows::{
-    AnswerRequest, Column, Field, Keep, MAX_ROW_BYTES, ReadOptions, Roles, Schema, find_name, quote,
+    AnswerRequest, Column, Field, Keep, MAX_ROW_BYTES, ReadOptions, Roles, Schema, find_name,
+    quote, same_name,
 };
 
 /// A short object may stand for a row of many null cells, so chunks are limited in those too.
@@ -112,7 +113,7 @@ fn find_queries(
         (None | Some(Keep::Columns(_)), _) => Copying::Chosen,
         (Some(keep), Some(fields)) if !kept.is_empty() => {
             // Objects that are copied whole need not have the keys of the first part.
-            if let Some(order) = request.kept_order {
+            if let Some(order) = request.first_kept {
                 kept.retain(|&at| {
                     // A key that the output would repeat stays, so that the part is refused.
                     let name = &keys.names[at];
@@ -125,8 +126,8 @@ fn find_queries(
         (Some(_), _) => Copying::EveryColumn,
     };
     let label = |column: usize| format!("key {}", quote(&keys.names[column]));
-    let mut cells = CellDecoder::new(ends, kept, label, request);
-    cells.describe(&keys.names, request.kept_order, schema);
+    let cells = CellDecoder::new(ends, kept, label, request);
+    cells.describe(&keys.names, schema);
     schema.end_names = Some(ends.map(|column| keys.names[column].clone()));
     Ok(QueryLines { cells, copying })
 }
@@ -134,7 +135,7 @@ fn find_queries(
 /// Adds the kept columns that are null in all the objects looked at: those that the first part has,
 /// and those chosen by name that may yet come.
 fn add_unseen_keys(keys: &mut Keys, request: &ReadRequest<'_>, is_blank: bool) {
-    let mut wanted = request.kept_order.unwrap_or_default().to_vec();
+    let mut wanted = request.first_kept.unwrap_or_default().to_vec();
     // This part may call N and K by other names.
     wanted.retain(|name| !Roles::is_known_name(name));
     if let Some(Keep::Columns(chosen)) = &request.read.keep
@@ -146,6 +147,7 @@ fn add_unseen_keys(keys: &mut Keys, request: &ReadRequest<'_>, is_blank: bool) {
             }
         }
     }
+    wanted.retain(|name| !request.folders.iter().any(|it| same_name(it.name.as_bytes(), name)));
     for name in wanted {
         if find_name(&keys.names, &name).is_none() {
             keys.add(&name);

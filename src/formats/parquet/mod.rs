@@ -1,5 +1,7 @@
 //! Apache Parquet.
 
+mod column;
+mod footer;
 mod pages;
 mod reader;
 mod types;
@@ -23,7 +25,7 @@ impl Format {
         settings: &[Setting::Columns, Setting::Keep, Setting::Decimal],
         open_reader: columnar::open::<ParquetReader>,
         writing: Writing::Typed(|output, options| {
-            columnar::start_writer(output, options, ParquetWriter::new)
+            columnar::start_writer(output, options, |schema, _| ParquetWriter::new(schema))
         }),
     };
 }

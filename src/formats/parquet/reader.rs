@@ -29,7 +29,11 @@ use crate::tuning::MAX_CHUNK_ROWS;
 const MAX_BATCH_BYTES: u64 = 1 << 20;
 
 /// The footer takes about this many times its size once it is parsed.
-const FOOTER_EXPANSION: u64 = 4;
+const FOOTER_EXPANSION: u64 = 7;
+
+/// What the decoder of a column holds besides its pages, and what that of zstd adds.
+const DECODER_BYTES: u64 = 12 << 10;
+const ZSTD_DECODER_BYTES: u64 = 64 << 10;
 
 pub struct ParquetReader {
     file: RandomAccess,
@@ -40,6 +44,9 @@ pub struct ParquetReader {
     /// The sum of the largest page of each of those columns so far.
     page_bytes: Arc<AtomicU64>,
     max_page_bytes: u64,
+    /// What the decoders of a row group take, and what the footer leaves for them.
+    decoder_bytes: u64,
+    max_decoder_bytes: u64,
     next_group: usize,
     group: OpenGroup,
 }
@@ -80,6 +87,10 @@ impl BatchReader for ParquetReader {
         self.metadata.schema().clone()
     }
 
+    fn count_rows(&self) -> Option<u64> {
+        self.metadata.metadata().file_metadata().num_rows().try_into().ok()
+    }
+
     fn read(&mut self, input: &mut Input, columns: &[usize]) -> Result<Option<LazyBatch>, Fault> {
         let groups = self.metadata.metadata().num_row_groups();
         while self.group.rows_left == 0 {
@@ -102,13 +113,15 @@ impl BatchReader for ParquetReader {
         }
         let mut batch = LazyBatch::new(rows, rows as u64 * group.row_bytes, decoders);
         // Workers on neighbouring batches start at different columns, so as not to wait for one cursor.
-        batch.first_column = number % columns.len();
+        batch.first_column = number % columns.len().max(1);
         Ok(Some(batch))
     }
 
     fn memory_used(&self) -> u64 {
         // A column holds a page as it was read, the same page decompressed, and its dictionary.
-        FOOTER_EXPANSION * self.footer_bytes + 3 * self.page_bytes.load(Relaxed)
+        FOOTER_EXPANSION * self.footer_bytes
+            + self.decoder_bytes
+            + 3 * self.page_bytes.load(Relaxed)
     }
 }
 
@@ -124,7 +137,7 @@ impl ParquetReader {
         Fault::check_size(
             "the footer",
             FOOTER_EXPANSION * footer_bytes,
-            budget::one_of_several(memory),
+            budget::loaded_whole(memory),
         )?;
         let footer =
             ParquetMetaDataReader::decode_metadata(&file.read_range(start, footer_bytes)?)?;
@@ -139,6 +152,8 @@ impl ParquetReader {
             pages: vec![],
             page_bytes: Arc::default(),
             max_page_bytes: budget::one_of_several(memory),
+            decoder_bytes: 0,
+            max_decoder_bytes: budget::loaded_whole(memory) - FOOTER_EXPANSION * footer_bytes,
             next_group: 0,
             group: OpenGroup::default(),
         })
@@ -157,14 +172,19 @@ impl ParquetReader {
         if rows == 0 {
             return Ok(OpenGroup::default());
         }
-        let mut row_bytes: u64 = 1;
+        let places: HashMap<_, _> = columns.iter().zip(0..).collect();
+        let mut chunks = vec![];
         for (leaf, chunk) in group.columns().iter().enumerate() {
-            let root = schema.get_column_root_idx(leaf);
-            if let Some(index) = columns.iter().position(|&column| column == root) {
-                check_compression(chunk)?;
-                let bytes = decoded_size(chunk, rows, &self.pages[index])?;
-                row_bytes = row_bytes.saturating_add(bytes / rows as u64);
-            }
+            chunks
+                .extend(places.get(&schema.get_column_root_idx(leaf)).map(|&place| (chunk, place)));
+        }
+        self.decoder_bytes = chunks.iter().map(|(chunk, _)| decoder_bytes(chunk)).sum();
+        Fault::check_size("reading so many columns", self.decoder_bytes, self.max_decoder_bytes)?;
+        let mut row_bytes: u64 = 1;
+        for (chunk, place) in chunks {
+            check_compression(chunk)?;
+            let bytes = decoded_size(chunk, rows, &self.pages[place])?;
+            row_bytes = row_bytes.saturating_add(bytes / rows as u64);
         }
         Fault::check_size("a row", row_bytes, self.max_page_bytes)?;
         let batch_rows = ((MAX_BATCH_BYTES / row_bytes) as usize).clamp(1, MAX_CHUNK_ROWS);
@@ -191,15 +211,17 @@ impl ParquetReader {
     }
 }
 
+fn decoder_bytes(chunk: &ColumnChunkMetaData) -> u64 {
+    let is_zstd = matches!(chunk.compression(), Compression::ZSTD(_));
+    DECODER_BYTES + if is_zstd { ZSTD_DECODER_BYTES } else { 0 }
+}
+
 fn check_compression(chunk: &ColumnChunkMetaData) -> Result<(), Fault> {
-    let name = match chunk.compression() {
-        Compression::BROTLI(_) => "Brotli",
-        Compression::LZO => "LZO",
-        _ => return Ok(()),
-    };
-    Err(Fault::Unsupported(format!(
-        "{name} compression is not supported; save the file with Snappy, zstd, LZ4 or gzip"
-    )))
+    if chunk.compression() != Compression::LZO {
+        return Ok(());
+    }
+    let problem = "LZO compression is not supported; save the file with Snappy, zstd, LZ4 or gzip";
+    Err(Fault::Unsupported(problem.into()))
 }
 
 /// Roughly the bytes that the `rows` of a column chunk decode to.

@@ -12,15 +12,22 @@ use parquet::basic::{LogicalType, Type};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ParquetMetaData;
 
-use crate::formats::columnar::{cast_exactly, expand_dictionaries, map_arrays, map_leaves};
+use crate::formats::columnar::{
+    SPARK_SCHEMA, cast_exactly, expand_dictionaries, map_arrays, map_leaves,
+};
 use crate::formats::guard::Fault;
 
 const DAY_TIME: DataType = DataType::Interval(IntervalUnit::DayTime);
 
 /// Adds to `footer` the Arrow type in which to read each column.
 pub fn choose_read_types(footer: ParquetMetaData) -> Result<ArrowReaderMetadata, ParquetError> {
-    let mut entries = footer.file_metadata().key_value_metadata().into_iter().flatten();
-    let has_arrow_types = entries.any(|entry| entry.key == ARROW_SCHEMA_META_KEY);
+    let file = footer.file_metadata();
+    let has_key =
+        |key| file.key_value_metadata().into_iter().flatten().any(|entry| entry.key == key);
+    let has_arrow_types = has_key(ARROW_SCHEMA_META_KEY);
+    // INT96 does not say whether it has a zone. Spark and Hive, which use this library, mean UTC.
+    let is_from_java = file.created_by().is_some_and(|writer| writer.starts_with("parquet-mr"));
+    let int96_zone = (is_from_java || has_key(SPARK_SCHEMA)).then(|| Arc::from("UTC"));
     let inferred = ArrowReaderMetadata::try_new(Arc::new(footer), ArrowReaderOptions::new())?;
     let mut leaves = inferred.parquet_schema().columns().iter();
     let schema = map_leaves(inferred.schema(), |mut field| {
@@ -28,7 +35,7 @@ pub fn choose_read_types(footer: ParquetMetaData) -> Result<ArrowReaderMetadata,
         match (leaf.physical_type(), leaf.logical_type_ref()) {
             // Spark's times. In nanoseconds, those outside the years 1677 to 2262 would wrap.
             (Type::INT96, _) if !has_arrow_types => {
-                field.set_data_type(DataType::Timestamp(TimeUnit::Microsecond, None));
+                field.set_data_type(DataType::Timestamp(TimeUnit::Microsecond, int96_zone.clone()));
             }
             // The decoder cannot make a dictionary of booleans.
             (Type::BOOLEAN, _) if field.data_type() != &DataType::Null => {
@@ -87,8 +94,8 @@ pub fn check_intervals(array: &ArrayRef) -> Result<(), Fault> {
         return Ok(());
     }
     Err(Fault::Unsupported(
-        "an interval of months or years, or of more than 596 hours, cannot be copied; cast the \
-         column to text"
+        "this record or a later one has an interval of months or years, or of more than 596 hours, \
+         which cannot be copied; cast the column to text"
             .into(),
     ))
 }
@@ -110,7 +117,7 @@ pub fn to_storable(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
     let array = expand_dictionaries(array)?;
     // The `parquet` crate would panic on a union.
     map_arrays(&array, |data_type| matches!(data_type, DataType::Union(..)), &mut |_| {
-        Err(ArrowError::SchemaError("Parquet has no union type; write Arrow".into()))
+        Err(ArrowError::SchemaError("Parquet has no union type".into()))
     })?;
     map_arrays(&array, |data_type| substitute(data_type).is_some(), &mut |values| {
         let data_type = substitute(values.data_type()).expect("it has a substitute");

@@ -4,7 +4,7 @@ use super::split::{Cells, DELIMITERS, Frame, Punctuation, Syntax, can_delimit};
 use crate::error::Diagnostic;
 use crate::rows::{
     AnswerColumns, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions,
-    Warning, default_name, find_name,
+    Warning, default_name,
 };
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
@@ -118,20 +118,6 @@ impl Dialect {
         if !self.has_columns {
             (self.width, self.columns) = (1, [0, 0]);
             self.kept.truncate(1);
-        }
-    }
-
-    /// Puts the kept columns in the order of `names`, if those are their names.
-    pub fn order_kept(&mut self, names: &[Vec<u8>]) {
-        let (mut own_names, mut unplaced) = (self.kept_names(), self.kept.clone());
-        let mut ordered = vec![];
-        for name in names {
-            let Some(at) = find_name(&own_names, name) else { return };
-            own_names.remove(at);
-            ordered.push(unplaced.remove(at));
-        }
-        if unplaced.is_empty() {
-            self.kept = ordered;
         }
     }
 

@@ -25,16 +25,13 @@ struct TextReader {
 }
 
 pub fn open(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    let (mut dialect, fast) = match options.answers {
+    let (dialect, fast) = match options.answers {
         None => (detect(&mut input, options.read)?, options.read.fast),
         Some(answers) => match answer_header::detect(&mut input, &options.read.text, answers)? {
             Some(dialect) => (dialect, None),
             None => return Ok(Box::new(LooseReader::new(input, &options.read.text, answers))),
         },
     };
-    if let Some(names) = options.kept_order {
-        dialect.order_kept(names);
-    }
     let is_blank = !dialect.has_columns && input.peek(1)?.is_empty();
     Ok(Box::new(TextReader {
         input,

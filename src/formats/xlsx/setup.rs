@@ -54,8 +54,8 @@ pub fn for_queries(
     let first_role = options.fixed.map_or(0, FixedEnd::role_read);
     let name = |column| default_name(column, options.appends().then_some(ends), first_role);
     let names = header.unwrap_or_else(|| (0..width).map(name).collect());
-    let mut cells = CellDecoder::new(ends, kept, |at| format!("column {}", at + 1), request);
-    cells.describe(&names, request.kept_order, schema);
+    let cells = CellDecoder::new(ends, kept, |at| format!("column {}", at + 1), request);
+    cells.describe(&names, schema);
     schema.promised_rows = table.count_row.map(|row| read_count(row, schema)).transpose()?;
     account_for_titles(&table, ends, schema)?;
     if options.text.header.is_none() && table.header.is_none() && table.count_row.is_none() {
