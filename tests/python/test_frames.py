@@ -30,6 +30,12 @@ KINDS = {
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 
+def if_present(library, name):
+    if not hasattr(library, name):
+        pytest.skip(f"{library.__name__} {library.__version__} has no {name}")
+    return getattr(library, name)
+
+
 @every_kind
 def test_the_same_kind_comes_back_with_its_nulls(kind):
     frame = KINDS[kind](pa.table(ROWS))
@@ -116,11 +122,13 @@ def test_one_column_for_both_ends(kind):
     [
         *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
         *("float16", "float32", "float64"),
-        *(pa.decimal32(5, 1), pa.decimal64(9, 0), pa.decimal128(38, 2)),
+        *(("decimal32", 5, 1), ("decimal64", 9, 0), ("decimal128", 38, 2)),
     ],
     ids=str,
 )
 def test_arrow_types(dtype):
+    if isinstance(dtype, tuple):
+        dtype = if_present(pa, dtype[0])(*dtype[1:])
     n = pa.array([5.0, None, 100.0]).cast(dtype)
     assert hideseek.append(pa.table({"n": n, "k": [17, 1, 0]}))["steps"].to_pylist() == [
         4,
@@ -137,9 +145,11 @@ def test_odd_arrow_columns():
         hideseek.append(pa.table([[1], [2], [3]], names=["n", "n", "k"]))
 
 
-@pytest.mark.parametrize("dtype", [pl.UInt8, pl.Int128, pl.UInt128, pl.Float32, pl.Decimal(9, 2)])
+@pytest.mark.parametrize("dtype", ["UInt8", "Int128", "UInt128", "Float32", "Decimal"])
 def test_polars_types(dtype):
-    frame = pl.DataFrame(ROWS).with_columns(pl.col("n").cast(dtype), other=pl.lit(1, pl.Int128))
+    dtype = pl.Decimal(9, 2) if dtype == "Decimal" else if_present(pl, dtype)
+    other = pl.lit(1, getattr(pl, "Int128", pl.Int64))
+    frame = pl.DataFrame(ROWS).with_columns(pl.col("n").cast(dtype), other=other)
     assert hideseek.append(frame)["steps"].to_list() == ANSWERED["steps"]
 
 
@@ -265,3 +275,9 @@ def test_a_null_row_of_a_stream_gets_no_answer():
             return pa.chunked_array([rows]).__arrow_c_stream__()
 
     assert hideseek.append(Stream())["steps"].to_pylist() == [4, None]
+
+
+def test_a_polars_that_is_too_old_is_named(monkeypatch):
+    monkeypatch.delattr(pl.Series, "__arrow_c_stream__")
+    with pytest.raises(ImportError, match="Polars 1.3 or later"):
+        hideseek.append(pl.DataFrame(ROWS))

@@ -4,7 +4,6 @@ import datetime as dt
 from decimal import Decimal
 
 import duckdb
-import fastparquet
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -21,8 +20,7 @@ READERS = {
 
 
 def read_with_fastparquet(name):
-    with open(name, "rb") as file:
-        return fastparquet.ParquetFile(file).to_pandas()
+    return pd.read_parquet(name, engine="fastparquet")
 
 
 def append(command, table):
@@ -75,7 +73,7 @@ def test_many_row_groups(command, reader):
     assert READERS[reader]("a.parquet")["row"] == list(range(2_000_000))
 
 
-def test_both_engines_of_pandas_read_nullable_answers(command):
+def test_pyarrow_and_fastparquet_read_nullable_answers(command):
     pd.DataFrame({"n": [5, None], "k": [17, 3]}).to_parquet("q.parquet")
     command("solve q.parquet --append -o a.parquet")
     for frame in [pd.read_parquet("a.parquet"), read_with_fastparquet("a.parquet")]:

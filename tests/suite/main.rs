@@ -26,6 +26,8 @@ mod jsonl;
 mod limits;
 #[cfg(unix)]
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
 mod one_column;
 mod parser;
 mod parts;
