@@ -154,7 +154,9 @@ fn read_stream<T: Send>(
     read: impl FnOnce(FFI_ArrowArrayStream) -> PyResult<T> + Send,
 ) -> PyResult<T> {
     let _reading = Reading::start()?;
-    let capsule = source.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
+    // Older versions of Polars have no default for the requested schema.
+    let capsule = source.call_method1("__arrow_c_stream__", (source.py().None(),))?;
+    let capsule = capsule.cast_into::<PyCapsule>()?;
     let pointer = capsule.pointer_checked(Some(CAPSULE_NAME))?;
     // SAFETY: a capsule of that name holds an `ArrowArrayStream`. This moves it out and leaves a
     // released one behind, as the interface asks of a consumer.

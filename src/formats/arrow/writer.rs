@@ -3,6 +3,7 @@
 //! `arrow_ipc` encodes each message. Its `FileWriter` would do so on one thread, which Feather's
 //! compression would then hold up, so the messages are put in order here.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::Write;
 
@@ -19,12 +20,20 @@ use flatbuffers::FlatBufferBuilder;
 use super::dictionaries::MergedDictionaries;
 use super::message::{CONTINUATION, FILE_MAGIC};
 use crate::error::{IoContext, Result};
-use crate::formats::columnar::{Group, GroupWriter, Metadata, Task, cannot_hold, concatenate};
+use crate::formats::columnar::{
+    Group, GroupWriter, Metadata, Task, cannot_hold, concatenate, take_rows,
+};
 use crate::formats::flat::{SPOOL, copy_spool};
 use crate::io::Output;
 
 /// The least that the format allows.
 const ALIGNMENT: usize = 8;
+
+/// A batch is copied three times as it is encoded, into buffers that grow by doubling. So a group that
+/// is larger than this is cut into several batches, unless its size is spread over many columns.
+const MAX_BATCH_BYTES: u64 = 6 << 20;
+const CUTS: usize = 4;
+const MAX_CUT_COLUMNS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ArrowVariant {
@@ -166,14 +175,22 @@ fn encode_batch(
 impl GroupWriter for ArrowWriter {
     type Encoded = EncodedBatch;
 
-    fn plan(&mut self, mut group: Group) -> Result<Vec<Task<EncodedBatch>>, ArrowError> {
-        for (column, pieces) in group.columns.iter_mut().enumerate() {
-            for piece in pieces {
-                *piece = self.dictionaries.replace_by_keys(column, piece)?;
-            }
+    fn plan(&mut self, group: Group) -> Result<Vec<Task<EncodedBatch>>, ArrowError> {
+        let mut columns = vec![];
+        for (column, pieces) in group.columns.into_iter().enumerate() {
+            let keyed = pieces.iter().map(|piece| self.dictionaries.replace_by_keys(column, piece));
+            columns.push(keyed.collect::<Result<VecDeque<_>, _>>()?);
         }
-        let options = self.options.clone();
-        Ok(vec![Box::new(move || encode_batch(group.columns, &options))])
+        let is_heavy = group.bytes > MAX_BATCH_BYTES && columns.len() <= MAX_CUT_COLUMNS;
+        let slices_per_batch = group.slices.len().div_ceil(if is_heavy { CUTS } else { 1 });
+        let mut tasks: Vec<Task<EncodedBatch>> = vec![];
+        for slices in group.slices.chunks(slices_per_batch) {
+            let rows = slices.iter().sum();
+            let batch = columns.iter_mut().map(|pieces| take_rows(pieces, rows)).collect();
+            let options = self.options.clone();
+            tasks.push(Box::new(move || encode_batch(batch, &options)));
+        }
+        Ok(tasks)
     }
 
     fn write(&mut self, batches: Vec<EncodedBatch>, output: &mut Output) -> Result<()> {

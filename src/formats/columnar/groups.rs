@@ -1,5 +1,7 @@
 //! Gathers rows into groups whose ends do not depend on how the rows were cut into chunks.
 
+use std::collections::VecDeque;
+
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::ArrowError;
 
@@ -25,6 +27,23 @@ pub struct Group {
     pub columns: Vec<Vec<ArrayRef>>,
     /// The number of rows in each slice. Unlike the pieces, these do not depend on the chunks.
     pub slices: Vec<usize>,
+    /// The size of its kept cells and routes.
+    pub bytes: u64,
+}
+
+/// Takes so many `rows` off the front of the `pieces` of a column.
+pub fn take_rows(pieces: &mut VecDeque<ArrayRef>, mut rows: usize) -> Vec<ArrayRef> {
+    let mut taken = vec![];
+    while rows > 0 {
+        let mut piece = pieces.pop_front().expect("the slices have the rows of the pieces");
+        if rows < piece.len() {
+            pieces.push_front(piece.slice(rows, piece.len() - rows));
+            piece = piece.slice(0, rows);
+        }
+        rows -= piece.len();
+        taken.push(piece);
+    }
+    taken
 }
 
 /// The group being filled.
@@ -34,7 +53,6 @@ pub struct Grouper {
     /// The bytes of each piece, over all columns.
     piece_bytes: Vec<u64>,
     rows: usize,
-    bytes: u64,
     slice_rows: usize,
     slice_bytes: u64,
 }
@@ -46,14 +64,15 @@ impl Grouper {
         let (mut groups, mut start) = (vec![], 0);
         while start < rows.num_rows() {
             let mut count = (rows.num_rows() - start).min(MAX_GROUP_ROWS - self.rows);
-            let bytes_before = self.bytes;
+            let bytes_before = self.group.bytes;
             if !sizes.is_empty() {
                 count = self.measure(&sizes[start..start + count]);
             }
-            let bytes = (self.bytes - bytes_before).max((4 * count * rows.num_columns()) as u64);
+            let bytes =
+                (self.group.bytes - bytes_before).max((4 * count * rows.num_columns()) as u64);
             self.add_piece(&rows.slice(start, count), bytes)?;
             start += count;
-            if self.rows == MAX_GROUP_ROWS || self.bytes >= MAX_GROUP_BYTES {
+            if self.rows == MAX_GROUP_ROWS || self.group.bytes >= MAX_GROUP_BYTES {
                 groups.extend(self.finish());
             }
         }
@@ -63,14 +82,14 @@ impl Grouper {
     /// Counts rows of these `sizes` until the group is full, and returns how many that took.
     fn measure(&mut self, sizes: &[u64]) -> usize {
         for (index, size) in sizes.iter().enumerate() {
-            self.bytes += size;
+            self.group.bytes += size;
             self.slice_bytes += size;
             self.slice_rows += 1;
             if self.slice_bytes >= SLICE_BYTES {
                 self.group.slices.push(self.slice_rows);
                 (self.slice_rows, self.slice_bytes) = (0, 0);
             }
-            if self.bytes >= MAX_GROUP_BYTES {
+            if self.group.bytes >= MAX_GROUP_BYTES {
                 return index + 1;
             }
         }

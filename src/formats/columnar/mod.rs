@@ -34,7 +34,7 @@ pub use arrays::{
     cast_exactly, concatenate, copy_rows, expand_dictionaries, map_arrays, map_dictionaries,
 };
 pub use batch::{BatchReader, ColumnDecoder, LazyBatch};
-pub use groups::Group;
+pub use groups::{Group, take_rows};
 pub use metadata::SPARK_SCHEMA;
 pub use reader::open;
 pub use types::map_leaves;

@@ -29,7 +29,7 @@ pub type Task<T> = Box<dyn FnOnce() -> Result<T, ArrowError> + Send>;
 type TaskResult<T> = Receiver<Result<T, ArrowError>>;
 
 /// An array, an encoder and a description take about this much for each column, whatever its values.
-const COLUMN_BYTES: u64 = 6 << 10;
+const COLUMN_BYTES: u64 = 8 << 10;
 
 /// Whether the metadata of a schema may yet change, once all the rows are known.
 #[derive(Clone, Copy, PartialEq, Eq)]

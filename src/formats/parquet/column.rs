@@ -17,7 +17,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 
 use super::types::to_storable;
-use crate::formats::columnar::concatenate;
+use crate::formats::columnar::{concatenate, take_rows};
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -41,27 +41,12 @@ pub fn encode(
     let slices = if is_light { &rows } else { slices };
     // Written one by one, the pieces would decide where pages end, and so would the thread count.
     for &rows in slices {
-        let slice = take_rows(&mut pieces, rows)?;
+        let slice = concatenate(&take_rows(&mut pieces, rows))?;
         for (writer, leaf) in writers.iter_mut().zip(compute_leaves(field, &slice)?) {
             writer.write(&leaf)?;
         }
     }
     writers.into_iter().map(|writer| Ok(writer.close()?)).collect()
-}
-
-/// Takes so many `rows` off the front of `pieces`.
-fn take_rows(pieces: &mut VecDeque<ArrayRef>, mut rows: usize) -> Result<ArrayRef> {
-    let mut taken = vec![];
-    while rows > 0 {
-        let piece = pieces.pop_front().expect("the slices have the rows of the pieces");
-        let count = rows.min(piece.len());
-        if count < piece.len() {
-            pieces.push_front(piece.slice(count, piece.len() - count));
-        }
-        taken.push(piece.slice(0, count));
-        rows -= count;
-    }
-    concatenate(&taken)
 }
 
 /// Integers are delta-packed if `packs_deltas`, which for answers is smaller than a dictionary or zstd,

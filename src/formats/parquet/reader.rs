@@ -179,7 +179,11 @@ impl ParquetReader {
                 .extend(places.get(&schema.get_column_root_idx(leaf)).map(|&place| (chunk, place)));
         }
         self.decoder_bytes = chunks.iter().map(|(chunk, _)| decoder_bytes(chunk)).sum();
-        Fault::check_size("reading so many columns", self.decoder_bytes, self.max_decoder_bytes)?;
+        Fault::check_size(
+            "the decoding of its columns",
+            self.decoder_bytes,
+            self.max_decoder_bytes,
+        )?;
         let mut row_bytes: u64 = 1;
         for (chunk, place) in chunks {
             check_compression(chunk)?;
