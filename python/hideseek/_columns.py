@@ -20,7 +20,9 @@ def find_ends(labels: Sequence[Hashable], own: int, n: Hashable, k: Hashable) ->
         return [0, 1]
     for role, places in candidates.items():
         if not places:
-            wanted = f"with a name for {role.upper()}" if chosen[role] is None else repr(chosen[role])
+            wanted = (
+                f"with a name for {role.upper()}" if chosen[role] is None else repr(chosen[role])
+            )
             raise ValueError(f"there is no column {wanted}; pass one of {labels} as {role}=")
         names = [labels[place] for place in places]
         if names.count(names[0]) > 1:

@@ -41,7 +41,9 @@ def test_a_partitioned_table_comes_back_whole(command, writer, keys):
 
 
 def test_folders_may_hold_both_ends_and_every_column(command):
-    pd.DataFrame({"n": [5, 5], "k": [17, 17], "id": [1, 2]}).to_parquet("d", partition_cols=["n", "k"])
+    pd.DataFrame({"n": [5, 5], "k": [17, 17], "id": [1, 2]}).to_parquet(
+        "d", partition_cols=["n", "k"]
+    )
     assert command("solve d") == "n,k,steps,ways\n5,17,4,2\n5,17,4,2\n"
     assert command("convert d --columns 1,3") == "n,k\n1,17\n2,17\n"
 
@@ -96,7 +98,9 @@ def test_spark_gets_its_instants_and_intervals_back(command):
     options = {"use_deprecated_int96_timestamps": True, "store_schema": False}
     with pq.ParquetWriter("q.parquet", table.schema, **options) as file:
         file.write_table(table)
-        file.add_key_value_metadata({SPARK_SCHEMA: json.dumps({"type": "struct", "fields": fields})})
+        file.add_key_value_metadata(
+            {SPARK_SCHEMA: json.dumps({"type": "struct", "fields": fields})}
+        )
 
     assert ",2024-01-02T04:00:00Z," in command("solve q.parquet --append")
     for flags, kept in [("--append", list(types)), ("--keep wait,at", ["wait", "at"])]:
