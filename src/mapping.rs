@@ -8,6 +8,9 @@ use std::ops::{Deref, Range};
 
 use memmap2::Mmap;
 
+/// Reading a mapped byte brings in about this much around it.
+pub const BYTES_PER_FAULT: usize = 64 << 10;
+
 /// A whole file as a slice.
 #[derive(Debug)]
 pub struct Mapping(Mmap);

@@ -25,6 +25,10 @@ pub trait Observer: Sync {
     /// So many more queries have been worked out, or tables checked.
     fn advance(&self, _count: u64) {}
 
+    /// An index of all pairs is being built, and this `share` of the work is done. The last call has
+    /// 1, also if the index has been given up.
+    fn building_index(&self, _share: f64) {}
+
     /// Whether to stop with [`Error::Cancelled`](crate::Error::Cancelled). Asked between tables, and about every millisecond
     /// of other work.
     fn is_cancelled(&self) -> bool {

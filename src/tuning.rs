@@ -12,6 +12,8 @@
 pub struct Thresholds {
     /// Whether a special path is left out under rules where it would be slower.
     pub skips_slower_paths: bool,
+    /// The fewest tables for each thread that repay setting up a search from many sources.
+    pub min_tables_for_lanes: u64,
     /// The fewest sources that `bfs` searches from at once.
     pub min_lanes: usize,
     /// A lane is given up beyond this many moves. It cannot hold more than by default.
@@ -27,6 +29,7 @@ impl Thresholds {
     /// What every solver has outside the tests.
     pub const DEFAULT: Self = Self {
         skips_slower_paths: true,
+        min_tables_for_lanes: 64,
         min_lanes: 16,
         max_lane_moves: 254,
         lane_ways_bits: 23,
@@ -38,7 +41,7 @@ impl Thresholds {
 pub const BREADTH_FIRST_NS_PER_MOVE: f64 = 1.1;
 /// Likewise under a *shallow* rule, whose moves lead far both ways. Its frontiers are wide and
 /// scattered, and defeat the branch predictor.
-pub const SHALLOW_NS_PER_MOVE: f64 = 4.5;
+pub const SHALLOW_NS_PER_MOVE: f64 = 3.6;
 /// `bfs` under several costs, likewise.
 pub const BY_COST_NS_PER_MOVE: f64 = 6.0;
 /// `sweep`, for each cell.
@@ -52,7 +55,7 @@ pub const CLEAR_LANES_NS_PER_CELL: f64 = 12.0;
 /// A move leads *far* if it crosses more than one in this many of the board's cells.
 pub const FAR_MOVE_FRACTION: u64 = 16;
 /// `bfs` from many sources, for each move out of each cell of each frontier.
-pub const MULTI_SOURCE_NS_PER_MOVE: f64 = 4.5;
+pub const MULTI_SOURCE_NS_PER_MOVE: f64 = 3.6;
 /// How many of its frontiers hold a typical cell, if the sources are next to each other. It is one
 /// more each time that their distance doubles, up to the figure for scattered sources.
 pub const NEIGHBOURS_VISITS_PER_CELL: f64 = 3.5;
@@ -89,12 +92,29 @@ pub const GRID_NS_PER_USED_LINK: u64 = 30;
 pub const MEET_NS_PER_MOVE: u64 = 6;
 /// Likewise where it searches breadth-first.
 pub const MEET_NS_PER_BREADTH_FIRST_MOVE: u64 = 4;
+/// What it adds to either if the move is a formula that has to be evaluated.
+pub const MEET_NS_PER_FORMULA: u64 = 12;
 /// `meet`, for each distinct cost that it reaches.
 pub const MEET_NS_PER_LEVEL: u64 = 80;
 /// `meet`, for each cell of the board, when it first touches its arrays.
 pub const DENSE_SETUP_NS_PER_CELL: u64 = 20;
 /// `meet`, for a typical query before any has been measured.
 pub const MEET_QUERY_NS: f64 = 30_000.0;
+
+/// Building the index, for each cell, and for each pair of neighbours that is joined.
+pub const INDEX_NS_PER_CELL: f64 = 350.0;
+pub const INDEX_NS_PER_WORK: f64 = 20.0;
+/// A query from the index, whose labels are not in the cache.
+pub const INDEX_QUERY_NS: u64 = 100;
+/// Finding out whether a rule has a small index takes about a twentieth of this.
+pub const MIN_NS_TO_CONSIDER_INDEX: f64 = 40e6;
+/// `auto` allows a build this share of the time that it stands to save. A hopeless one shows that
+/// after about a sixth of its allowance.
+pub const INDEX_ALLOWANCE_SHARE: f64 = 0.3;
+/// After a build has failed, `auto` tries again once it would have saved this many times as much.
+pub const INDEX_RETRY_FACTOR: f64 = 8.0;
+/// While an index is an option, `auto` decides on it once it has read this fraction of a window.
+pub const WINDOWS_PER_TRIAL_WINDOW: u64 = 8;
 
 /// The work between two checks for cancellation.
 pub const POLL_INTERVAL_NS: u64 = 1_000_000;

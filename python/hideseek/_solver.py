@@ -29,8 +29,8 @@ class Solver:
         max: The last position of the board, below 2^63; 100000 by default.
         avoid: Cells that no route touches: `"13,40-49"`, or integers and ranges.
         modulo: Gives the exact count of ways modulo this, from 2 to 2^63 - 1.
-        engine: `"bfs"`, `"sweep"`, `"direct"` or `"meet"`. All give the same answers, and `"auto"`
-            takes the cheapest.
+        engine: `"bfs"`, `"sweep"`, `"direct"`, `"meet"` or `"index"`. All give the same answers,
+            and `"auto"` takes the cheapest.
         threads: How many threads to work on; all cores by default.
         memory: The limit, not counting your arrays and the results, in bytes or as `"2GiB"`. The
             default is 512 MiB, or three quarters of a container's limit if that is less.

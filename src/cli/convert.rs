@@ -2,6 +2,7 @@
 
 use hideseek::Result;
 use hideseek::formats::Format;
+use hideseek::job::Job;
 
 use super::flags::{OutputFlags, RuleFlags};
 use super::job::JobFlags;
@@ -26,8 +27,8 @@ impl Args {
         let options = to.query_options(&rule, from.count_line && !counts_only_input)?;
         let parts = self.job.parts()?;
         self.job.refuse_conflicts(&parts, to, &self.rule.files())?;
-        self.job
-            .run_job(&parts, &rule, None, to, options, &self.job.resources(&parts, to, false))
-            .map(drop)
+        let resources = &self.job.resources(&parts, to, false);
+        let job = Job { rule: &rule, solver: None, resources, is_line_buffered: false };
+        self.job.run_job(&parts, job, to, options).map(drop)
     }
 }

@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(value_name = "FILE.hst")]
     file: PathBuf,
 
-    /// Check the checksum of every table, not only those of the header and the index
+    /// Check the checksum of every part, not only those of the header and the directory
     #[arg(long)]
     verify: bool,
 
@@ -38,7 +38,7 @@ impl Args {
         if self.verify {
             let resources = self.run.resources();
             let verify = || resources.in_pool(|| file.verify_observed(&resources.progress));
-            self.run.with_bar(&resources, Goal::Count(tables as u64, "tables"), None, verify)?;
+            self.run.with_bar(&resources, Goal::Count(tables as u64, "sources"), None, verify)?;
         }
         let size = self.file.metadata().cannot("read", self.file.display())?.len();
         let mut sources = file.sources().collect::<Positions>().to_string();
@@ -51,17 +51,25 @@ impl Args {
             (least, most) if least == most => least.to_string(),
             (least, most) => format!("{least} to {most}"),
         };
-        let checked = if self.verify {
-            "all match"
-        } else {
-            "header and index match (--verify checks the tables)"
+        let checked = match (self.verify, file.is_index()) {
+            (true, _) => "all match",
+            (false, true) => "header and directory match (--verify checks the index)",
+            (false, false) => "header and index match (--verify checks the tables)",
         };
         to_stdout(|out| {
             writeln!(out, "format version: {version}")?;
             writeln!(out, "rule: {rule}")?;
-            writeln!(out, "tables: {tables}")?;
+            if file.is_index() {
+                writeln!(out, "content: an index of all pairs")?;
+            } else {
+                writeln!(out, "tables: {tables}")?;
+            }
             writeln!(out, "sources: {sources}")?;
-            writeln!(out, "bytes a cell: {widths}")?;
+            writeln!(
+                out,
+                "bytes {}: {widths}",
+                if file.is_index() { "an entry" } else { "a cell" }
+            )?;
             writeln!(out, "size: {}", Bytes(size))?;
             writeln!(out, "checksums: {checked}")
         })

@@ -1,13 +1,13 @@
 //! What `solve` and `convert` share: the job that takes each row of a query file to an output.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use hideseek::formats::Format;
 use hideseek::io::{Endpoint, IoContext, Output, Parts, refuse_overlap};
 use hideseek::job::{Job, RejectLog, Report, Resources};
 use hideseek::rows::{Keep, ReadOptions, WriteOptions};
 use hideseek::units::parse_count;
-use hideseek::{Error, Result, Rule, Solver};
+use hideseek::{Error, Result};
 
 use super::flags::{InputFlags, OutputFlags, RunFlags, endpoint_parser};
 use super::print::{counted, require_all, say};
@@ -56,6 +56,11 @@ impl JobFlags {
             from,
             run,
         }
+    }
+
+    /// Whether the queries are being typed.
+    pub fn reads_terminal(&self) -> bool {
+        self.input == [Endpoint::default()] && io::stdin().is_terminal()
     }
 
     /// The files to read.
@@ -107,18 +112,16 @@ impl JobFlags {
         )
     }
 
-    /// Writes every row to the output, answered if there is a `solver`, and prints the warnings.
+    /// Writes every row to the output, answered if the `job` has a solver, and prints the warnings.
     pub fn run_job(
         &self,
         parts: &Parts,
-        rule: &Rule,
-        solver: Option<&Solver>,
+        job: Job<'_>,
         to: &OutputFlags,
         options: WriteOptions,
-        resources: &Resources,
     ) -> Result<Report> {
         let outputs: Vec<_> = self.rejects.iter().chain([&to.output]).collect();
-        require_all(self.write_rows(parts, Job { rule, solver, resources }, to, options), &outputs)
+        require_all(self.write_rows(parts, job, to, options), &outputs)
     }
 
     fn write_rows(
@@ -128,7 +131,7 @@ impl JobFlags {
         to: &OutputFlags,
         options: WriteOptions,
     ) -> Result<Report> {
-        let Job { rule, solver, resources } = job;
+        let Job { rule, solver, resources, .. } = job;
         let mut output = to.create(&self.run)?;
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
         let read_options = ReadOptions {

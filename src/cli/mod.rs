@@ -70,10 +70,10 @@ pub enum Command {
         ignored: Vec<std::ffi::OsString>,
     },
 
-    /// Write whole lookup tables
-    #[command(
-        after_help = "Example:\n  hideseek precompute --sources 0-9 --moves +1,-1,x2,/2 -o tables.hst"
-    )]
+    /// Write whole lookup tables, or an index of all pairs
+    #[command(after_help = "Examples:\n  \
+        hideseek precompute --sources 0-9 --moves +1,-1,x2,/2 -o tables.hst\n  \
+        hideseek precompute --index --moves +1,-1,x2,/2 --max 9999 -o index.hst")]
     Precompute(precompute::Args),
 
     /// Show what a table file holds

@@ -2,9 +2,9 @@
 
 use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
-use hideseek::job::{Precompute, sources_of, sources_to_npy};
+use hideseek::job::{Precompute, Resources, precompute_index, sources_of, sources_to_npy};
 use hideseek::units::Bytes;
-use hideseek::{Engine, Error, Result};
+use hideseek::{Engine, Error, Result, Rule};
 
 use super::flags::{
     InputFlags, ModuloFlag, RuleFlags, RunFlags, endpoint_parser, engine_parser, parse_sources,
@@ -13,7 +13,7 @@ use super::print::{counted, say};
 use super::progress::Goal;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("which").args(["sources", "sources_from"]).required(true))]
+#[command(group = clap::ArgGroup::new("which").args(["sources", "sources_from", "index"]).required(true))]
 pub struct Args {
     /// `all`, or a list like 0-999,5000
     #[arg(long, value_name = "LIST")]
@@ -22,6 +22,10 @@ pub struct Args {
     /// Take the sources that occur in a query file
     #[arg(long, value_name = "QUERIES", value_parser = endpoint_parser())]
     sources_from: Option<Endpoint>,
+
+    /// Write an index that answers all pairs, in place of tables; far smaller, if the rule has one
+    #[arg(long)]
+    index: bool,
 
     /// FILE.hst for --tables; FILE.npy (with FILE.sources.npy) or FILE.csv for other programs
     #[arg(long, short, value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
@@ -52,6 +56,9 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let (rule, resources) = (self.rule.rule()?, self.run.resources());
         let format = self.format()?;
+        if self.index {
+            return self.write_index(&rule, format, &resources);
+        }
         let labels = if format == Some(Format::NPY) { Some(self.sources_file()?) } else { None };
         let mut inputs = self.rule.files();
         let mut queries = None;
@@ -84,6 +91,11 @@ impl Args {
             (None, list) => parse_sources(list.as_deref().unwrap_or_default(), rule.board())?,
         };
 
+        if !self.run.quiet
+            && let Some(bytes) = precompute.smaller_index_bytes(&sources)
+        {
+            say(format_args!("--index would hold the same answers in about {}", Bytes(bytes)));
+        }
         let size = Bytes(precompute.expected_size(&sources, &output)?);
         if !self.run.quiet {
             let (tables, name) = (counted(sources.count(), "table"), output.name());
@@ -101,6 +113,32 @@ impl Args {
         }
         Output::commit_all(labels.into_iter().chain([output]))?;
         self.run.warn_of_ways(ways_overflowed);
+        Ok(())
+    }
+
+    fn write_index(
+        &self,
+        rule: &Rule,
+        format: Option<Format>,
+        resources: &Resources,
+    ) -> Result<()> {
+        if let Some(format) = format {
+            return Err(Error::Usage(format!("an index is an .hst file, not {format}")));
+        }
+        if !matches!(self.engine, Engine::Auto | Engine::Index) {
+            let problem = format!("the {} engine builds no index; drop --engine", self.engine);
+            return Err(Error::Usage(problem));
+        }
+        refuse_overlap(&self.rule.files(), [&self.output])?;
+        let mut output = self.run.create_output(&self.output)?;
+        let size = self.run.with_bar(resources, Goal::Index, Some(&self.output), || {
+            precompute_index(resources.solver(rule), &mut output, &resources.progress)
+        })?;
+        let name = output.name().to_owned();
+        Output::commit_all([output])?;
+        if !self.run.quiet {
+            say(format_args!("wrote the index to {name}: {}", Bytes(size)));
+        }
         Ok(())
     }
 

@@ -23,6 +23,8 @@ pub enum Goal {
     Bytes(Option<u64>),
     /// A total, and the plural of what is counted.
     Count(u64, &'static str),
+    /// The building of an index, in percent.
+    Index,
 }
 
 /// Runs `work` under a bar of its `progress` towards `goal`, unless the bar is `hidden`.
@@ -34,9 +36,16 @@ pub fn with_bar<T>(hidden: bool, progress: &Progress, goal: Goal, work: impl FnO
         // The sender is dropped when the work ends, and that wakes the drawing thread.
         let (_running, finished) = mpsc::channel::<()>();
         scope.spawn(move || {
-            let (bar, mut pause) = (new_bar(goal), QUIET_START);
+            let (mut bar, mut shows_index, mut pause) = (new_bar(goal), false, QUIET_START);
             while finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                bar.set_position(progress.done());
+                // While the work waits for an index, the bar is that of the index.
+                let index_percent = progress.index_percent();
+                if shows_index != index_percent.is_some() {
+                    shows_index = !shows_index;
+                    bar.finish_and_clear();
+                    bar = new_bar(if shows_index { Goal::Index } else { goal });
+                }
+                bar.set_position(index_percent.unwrap_or(progress.done()));
                 bar.tick();
                 pause = REDRAW;
             }
@@ -54,6 +63,7 @@ fn new_bar(goal: Goal) -> ProgressBar {
         Goal::Count(total, unit) => {
             (Some(total), "{human_pos} of {human_len}".to_owned(), format!("{{rate}} {unit}/s"))
         }
+        Goal::Index => (Some(100), "building".into(), "{pos}% of the index".into()),
     };
     let template = match total {
         None => format!("{{spinner}} {{bytes}}, {rate}"),

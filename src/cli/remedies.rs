@@ -84,6 +84,7 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::AppendToTable => "`solve --append` keeps such rows, with empty answers",
         Remedy::WidenOutput => "use --to bin64",
         Remedy::OpenAsTables => "it is for `precompute -o`, `--tables` and `inspect`",
+        Remedy::PrecomputeTables => "write tables with --sources in place of --index",
         Remedy::FoldRoute => {
             "lower --max, or leave `route` out of --fields and see it with `hideseek query`"
         }

@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use hideseek::formats::Format;
-use hideseek::job::Report;
+use hideseek::io::Endpoint;
+use hideseek::job::{Job, Report};
 use hideseek::lab::{Machine, peak_memory};
 use hideseek::rows::{Field, LineKind, WriteOptions};
 use hideseek::units::Bytes;
@@ -34,6 +35,11 @@ pub struct Args {
     #[arg(long, conflicts_with = "keep", help_heading = "Output")]
     append: bool,
 
+    /// Answer each line as soon as it arrives, for a program that waits for the answer [default if
+    /// stdin is a terminal]
+    #[arg(long, help_heading = "Output")]
+    line_buffered: bool,
+
     #[command(flatten)]
     solving: SolvingFlags,
 }
@@ -48,7 +54,7 @@ pub struct Solved {
 impl Args {
     /// With the default fields, and no statistics.
     pub fn plain(job: JobFlags, to: OutputFlags, solving: SolvingFlags) -> Self {
-        Self { stats: false, job, to, fields: None, append: false, solving }
+        Self { stats: false, job, to, fields: None, append: false, line_buffered: false, solving }
     }
 
     pub fn run(mut self) -> Result<()> {
@@ -68,11 +74,13 @@ impl Args {
         let solver = self.solving.solver(&resources)?;
         let (rule, format) = (solver.rule(), self.to.format()?);
         self.refuse_unfit_columns(format)?;
+        self.refuse_buffered_outputs(format)?;
         self.job.refuse_conflicts(&parts, &self.to, &self.solving.files())?;
         let options = WriteOptions::answers(&self.fields(format), rule, !self.to.omit_header);
         let options = WriteOptions { appends: self.append, ..options };
-        let report =
-            self.job.run_job(&parts, rule, Some(&solver), &self.to, options, &resources)?;
+        let is_line_buffered = self.line_buffered || self.job.reads_terminal();
+        let job = Job { rule, solver: Some(&solver), resources: &resources, is_line_buffered };
+        let report = self.job.run_job(&parts, job, &self.to, options)?;
 
         run.warn_of_ways(report.ways_overflowed);
         if let Some(reason) = &report.windows.spill_failure {
@@ -84,6 +92,19 @@ impl Args {
             ));
         }
         Ok(Solved { report, work: solver.stats(), threads: resources.threads() })
+    }
+
+    /// With `--line-buffered`, refuses an output that would hold rows back.
+    fn refuse_buffered_outputs(&self, format: Format) -> Result<()> {
+        let outputs = [&self.to.output].into_iter().chain(&self.job.rejects);
+        let is_compressed = outputs.filter_map(Endpoint::compression).next().is_some();
+        if self.line_buffered
+            && (is_compressed || format.has_typed_columns() || format == Format::NPY)
+        {
+            let problem = "--line-buffered needs text or raw binary output that is not compressed";
+            return Err(Error::Usage(problem.into()));
+        }
+        Ok(())
     }
 
     /// Refuses columns that `format` cannot hold.

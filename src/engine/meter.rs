@@ -13,6 +13,8 @@ pub enum Halt {
     Effort,
     /// An error that more memory or time would not prevent.
     Failed(Error),
+    /// A stored index cannot be trusted, so no other query can be answered either.
+    Damaged(Error),
 }
 
 impl From<Error> for Halt {

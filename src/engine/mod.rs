@@ -1,10 +1,13 @@
-//! The engines: different ways to the same answers. Nothing here does I/O or starts a thread.
+//! The engines: different ways to the same answers. Nothing here does I/O, and only the
+//! building of an [`index`] works on more than one thread.
 //!
 //! An engine is a folder that implements [`QueryEngine`] or [`TableEngine`], and one line in
 //! `registry.rs`. The solver, the command's flags, `verify`, `bench` and the tests all read that list.
 
+mod adjacency;
 mod bfs;
 mod direct;
+pub mod index;
 mod lane;
 mod meet;
 mod meter;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::traits::{AnyEngine, Description, Setup};
-use super::{bfs, direct, meet, sweep};
+use super::{bfs, direct, index, meet, sweep};
 use crate::error::{Error, Result};
 
 /// Declares [`Engine`], and ties each of its variants to a name and a [`Description`].
@@ -60,6 +60,8 @@ engines! {
     Direct = "direct" => direct::DIRECT,
     /// A search from both ends of each query, which touches only the cells it needs. Serves any rule.
     Meet = "meet" => meet::MEET,
+    /// An index of all pairs, built once. Serves any rule under which a few cells cut the board apart.
+    Index = "index" => index::INDEX,
 }
 
 impl Engine {

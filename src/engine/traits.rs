@@ -4,8 +4,10 @@
 //! makes another for another thread; the two share whatever has been worked out for the rule.
 
 use std::fmt::Debug;
-use std::panic::RefUnwindSafe;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::lane::{LANES, Lane};
 use super::meter::{Halt, Meter, Stopped};
@@ -30,6 +32,22 @@ pub struct Setup {
     pub shared_bytes: u64,
 }
 
+#[cfg(test)]
+impl Setup {
+    /// For exact counts, with all the memory that an engine wants.
+    pub fn unlimited(rule: Rule) -> Self {
+        Self {
+            shape: rule.shape(),
+            rule,
+            counting: Counting::Exact,
+            simd: Simd::detect(),
+            thresholds: Thresholds::DEFAULT,
+            table_bytes: u64::MAX,
+            shared_bytes: u64::MAX,
+        }
+    }
+}
+
 /// What the registry knows of an engine.
 pub struct Description {
     /// The rules that it serves, for messages.
@@ -41,14 +59,16 @@ pub struct Description {
     pub new: fn(&Setup) -> Result<Option<AnyEngine>>,
 }
 
-/// An engine of either kind, set up for one rule.
+/// An engine, set up for one rule.
 pub enum AnyEngine {
     Query(Box<dyn QueryEngine>),
     Table(Box<dyn TableEngine>),
+    /// It becomes a query engine once its index has been built.
+    Index,
 }
 
 /// Answers each query by itself.
-pub trait QueryEngine: Debug + Send + Sync + RefUnwindSafe {
+pub trait QueryEngine: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     fn cost(&self) -> QueryCost;
 
     /// The same engine with scratch memory of its own.
@@ -167,6 +187,12 @@ pub trait Remaining: Debug + Send + Sync + RefUnwindSafe {
     /// before the choice of moves changes. It may say too few, but at least 1.
     fn steady_repeats(&self, _position: u64, _offset: i128) -> u64 {
         1
+    }
+}
+
+impl Remaining for FxHashMap<u64, u64> {
+    fn cost_from(&self, position: u64) -> Option<u64> {
+        self.get(&position).copied()
     }
 }
 

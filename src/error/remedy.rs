@@ -84,6 +84,8 @@ pub enum Remedy {
     OpenAsTables,
     /// Leave the route out of the fields, and ask for it by itself, with its runs folded.
     FoldRoute,
+    /// Precompute tables from some sources, in place of an index.
+    PrecomputeTables,
     /// Correct this setting, which the problem calls by its [`noun`](Setting::noun).
     Correct(Setting),
     /// Say which encoding the text is in.
@@ -143,6 +145,7 @@ impl Remedy {
             Self::WidenOutput => "use the format bin64",
             Self::OpenAsTables => "use it as stored tables",
             Self::FoldRoute => "ask for that route by itself, with its runs folded",
+            Self::PrecomputeTables => "precompute tables from the sources that you need",
             Self::NameEncoding => "name the encoding",
             Self::NameEscape => "if a character escapes the quotes, name it",
             Self::ChooseSheet => "say which sheet to read",

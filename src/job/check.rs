@@ -61,7 +61,7 @@ pub fn check(
         }
         Ok(())
     });
-    let job = Job { rule: solver.rule(), solver: Some(solver), resources };
+    let job = Job { rule: solver.rule(), solver: Some(solver), resources, is_line_buffered: false };
     grade.warnings = job.run(queries, &mut grader, None)?.warnings();
     loop {
         answers.read(None, &mut values)?;

@@ -114,4 +114,8 @@ impl Observer for FileStream<'_> {
         let share = answered as f64 / self.queries_read.load(Relaxed).max(1) as f64;
         self.progress.reach((share * self.input.position() as f64) as u64);
     }
+
+    fn building_index(&self, share: f64) {
+        self.progress.building_index(share);
+    }
 }

@@ -14,7 +14,7 @@ use crate::rows::WriteOptions;
 use crate::solver::{
     SearchAhead, Solver, SolverBuilder, Table, TableBuilder, Threads, for_each_in_order,
 };
-use crate::store::{self, Index};
+use crate::store;
 use crate::sync::lock;
 use crate::units::Bytes;
 
@@ -24,6 +24,12 @@ const TABLES_PER_SAMPLE: u64 = 16;
 
 /// The sources that are listed at a time, if each is searched by itself.
 const MAX_SOURCES_PER_ROUND: usize = 1 << 16;
+
+const FEWER_SOURCES: &str = "ask for fewer sources";
+
+/// An index is worth a mention if it is this many times as small as the tables, and those are large.
+const FAR_SMALLER: u64 = 10;
+const LARGE_FILE_BYTES: u64 = 64 << 20;
 
 /// A precomputation that is known to fit the memory budget.
 pub struct Precompute {
@@ -58,7 +64,7 @@ impl Precompute {
             let value_bytes = if rule.has_narrow_answers() { 4 } else { 8 };
             return Ok(rows.saturating_mul(value_bytes * format.default_fields().len() as u64));
         }
-        check_room(output, rows, "at least")?;
+        check_room(output, rows, "the tables take at least", FEWER_SOURCES)?;
 
         let samples = (tables / TABLES_PER_SAMPLE).clamp(1, MAX_SAMPLES);
         let spacing = (tables / samples).max(1) as usize;
@@ -77,10 +83,22 @@ impl Precompute {
                 self.samples.insert(source, table);
             }
         }
-        let index_bytes = if self.format.is_none() { Index::size(tables) } else { 0 };
+        let directory_bytes = if self.format.is_none() { store::directory_size(tables) } else { 0 };
         let size =
-            sampled_bytes / samples * tables + self.header(tables).len() as u64 + index_bytes;
-        check_room(output, size, "about").map(|()| size)
+            sampled_bytes / samples * tables + self.header(tables).len() as u64 + directory_bytes;
+        check_room(output, size, "the tables take about", FEWER_SOURCES).map(|()| size)
+    }
+
+    /// The rough size of the rule's index, if that is far smaller than the tables of `sources`, and
+    /// those are all the cells.
+    pub fn smaller_index_bytes(&self, sources: &Positions) -> Option<u64> {
+        let cells = self.solver.rule().board().cells();
+        // A cell of a table takes two bytes under nearly any rule.
+        let table_bytes = cells.saturating_mul(cells).saturating_mul(2);
+        if self.format.is_some() || sources.count() < cells || table_bytes < LARGE_FILE_BYTES {
+            return None;
+        }
+        self.solver.likely_index_bytes().filter(|bytes| bytes * FAR_SMALLER < table_bytes)
     }
 
     /// Writes the file; progress counts tables. Returns whether some count was written as -1.
@@ -116,7 +134,7 @@ impl Precompute {
                 Ok(())
             })?;
         if self.format.is_none() {
-            output.write(&Index::encode(&entries))?;
+            output.write(&store::directory(&entries))?;
         }
         Ok(ways_overflowed)
     }
@@ -131,7 +149,8 @@ impl Precompute {
     ) -> Result<bool> {
         let (samples, mut ways_overflowed) = (Mutex::new(&mut self.samples), false);
         let threads = Threads::private(self.solver.max_table_builders());
-        let (mut ahead, mut sources) = (self.solver.search_ahead(), sources.iter().peekable());
+        let mut ahead = self.solver.search_ahead().filter(|ahead| ahead.pays_for(sources.count()));
+        let mut sources = sources.iter().peekable();
         let round_len = ahead.as_ref().map_or(MAX_SOURCES_PER_ROUND, SearchAhead::capacity);
         while sources.peek().is_some() {
             let round: Vec<u64> = sources.by_ref().take(round_len).collect();
@@ -191,12 +210,10 @@ pub fn sources_to_npy(sources: &Positions) -> Vec<u8> {
     bytes
 }
 
-/// `how` says whether `size` is a bound or an estimate.
-fn check_room(output: &Output, size: u64, how: &str) -> Result<()> {
+/// Refuses a file of `size` bytes that the disk has no room for. The message starts with `takes`.
+pub(super) fn check_room(output: &Output, size: u64, takes: &str, advice: &str) -> Result<()> {
     let Some(free) = output.free_space().filter(|&free| size > free) else { return Ok(()) };
     let (size, free) = (Bytes(size), Bytes(free));
-    let problem = format!(
-        "the tables take {how} {size}, and the disk has {free} free; ask for fewer sources"
-    );
+    let problem = format!("{takes} {size}, and the disk has {free} free; {advice}");
     Err(Error::data(output.name(), problem))
 }

@@ -57,27 +57,41 @@ impl Resources {
 
 /// A count that workers raise and a display polls, so that neither waits for the other.
 #[derive(Debug, Default)]
-pub struct Progress(AtomicU64);
+pub struct Progress {
+    done: AtomicU64,
+    /// While an index is being built, one more than the percentage of that which is done.
+    index_percent: AtomicU64,
+}
 
 impl Progress {
     /// Raises the count to `done`.
     pub fn reach(&self, done: u64) {
-        self.0.fetch_max(done, Relaxed);
+        self.done.fetch_max(done, Relaxed);
     }
 
     /// Starts another job.
     pub fn reset(&self) {
-        self.0.store(0, Relaxed);
+        self.done.store(0, Relaxed);
     }
 
     /// The count, in whatever unit the job states.
     pub fn done(&self) -> u64 {
-        self.0.load(Relaxed)
+        self.done.load(Relaxed)
+    }
+
+    /// The percentage of an index that has been built, while the job waits for one.
+    pub fn index_percent(&self) -> Option<u64> {
+        self.index_percent.load(Relaxed).checked_sub(1)
     }
 }
 
 impl Observer for Progress {
     fn advance(&self, count: u64) {
-        self.0.fetch_add(count, Relaxed);
+        self.done.fetch_add(count, Relaxed);
+    }
+
+    fn building_index(&self, share: f64) {
+        let percent = if share < 1.0 { (100.0 * share) as u64 + 1 } else { 0 };
+        self.index_percent.store(percent, Relaxed);
     }
 }

@@ -28,6 +28,8 @@ pub struct Job<'a> {
     pub solver: Option<&'a Solver>,
     /// Its progress counts bytes of the input file.
     pub resources: &'a Resources,
+    /// Whether each row is answered and written as soon as it has arrived.
+    pub is_line_buffered: bool,
 }
 
 impl Job<'_> {
@@ -73,6 +75,9 @@ impl Job<'_> {
             queries_answered: 0.into(),
         };
         let outcome = match self.solver {
+            Some(solver) if self.is_line_buffered => {
+                solver.solve_line_buffered(&stream).map(|()| Windows::default())
+            }
             Some(solver) => solver.solve_stream(&stream),
             None => self.rewrite(&stream).map(|()| Windows::default()),
         };
@@ -114,7 +119,7 @@ pub fn for_each_query(
         rows.iter().for_each(|row| consume(row.query));
         Ok(())
     });
-    Job { rule, solver: None, resources }.run(reader, &mut consumer, None)
+    Job { rule, solver: None, resources, is_line_buffered: false }.run(reader, &mut consumer, None)
 }
 
 /// The sources that occur in a query file.

@@ -56,7 +56,7 @@ impl TableEncoder {
         if self.row_encoder.is_some() { self.rows.as_bytes() } else { &self.packed }
     }
 
-    /// The entry in an `.hst` index for the table that has just been finished, at `offset`.
+    /// The entry in an `.hst` directory for the table that has just been finished, at `offset`.
     pub fn entry(&mut self, source: u64, offset: u64) -> Entry {
         let checksum = std::mem::take(&mut self.checksum).finalize();
         Entry { source, offset, checksum, layout: self.layout }

@@ -154,12 +154,19 @@ impl Bench<'_> {
         engine: Engine,
         at_least: impl Fn(u64) -> Result<Vec<Pair<u64>>>,
     ) -> Result<Vec<Pair<u64>>> {
-        let mut rows = 2;
+        let (mut rows, mut setup_time) = (2, Duration::ZERO);
         loop {
             let queries = at_least(rows)?;
             let (time, _) = time_kernel(&self.new_solver(engine, 1)?, &queries)?;
             let count = queries.len() as u64;
-            if 2 * time > self.time_per_run || count >= self.max_rows || count < rows {
+            // Building an index takes as long for any number of rows.
+            if engine == Engine::Index && rows == 2 {
+                setup_time = time;
+            }
+            if 2 * time.saturating_sub(setup_time) > self.time_per_run
+                || count >= self.max_rows
+                || count < rows
+            {
                 return Ok(queries);
             }
             rows = (2 * count).min(self.max_rows);

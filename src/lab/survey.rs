@@ -13,7 +13,7 @@ const BUDGET_NS: f64 = 3e9;
 const PILOT_ROWS: u64 = 1024;
 
 /// Enough for eight threads to search from many sources each, and few enough to take little memory.
-const SOURCES_PER_BATCH: usize = 256;
+const SOURCES_PER_BATCH: usize = 512;
 
 /// However slow the queries are, each axis gets this many samples.
 const MIN_SAMPLES: u64 = 32;

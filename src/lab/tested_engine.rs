@@ -23,7 +23,7 @@ enum Method {
     PerQuery,
     Tables(Box<TableBuilder>),
     /// Tables that are searched from many sources at once.
-    Together(Box<TableBuilder>),
+    MultiSource(Box<TableBuilder>),
     /// Looks up stored tables, which have only these sources.
     Stored(Positions),
 }
@@ -31,7 +31,7 @@ enum Method {
 impl TestedEngine {
     /// The engine `choice`, or under `Auto` every engine that serves the rule, with every instruction set.
     ///
-    /// Under `Auto` a slow engine gets only a sample. If the verification is `of_stored` tables, so
+    /// Under `Auto` a slow engine or the index gets only a sample. If the verification is `of_stored` tables, so
     /// does any that answers query by query, unless its time is constant.
     pub fn all(settings: &SolverBuilder, choice: Engine, of_stored: bool) -> Result<Vec<Self>> {
         // Each thread of a verification works on a source of its own.
@@ -44,15 +44,28 @@ impl TestedEngine {
                 let is_chosen = choice == Engine::Auto || choice == engine;
                 let settings = settings.clone().engine(engine).instruction_set(simd);
                 let Some(solver) = settings.build().ok().filter(|_| is_chosen) else { continue };
+                // Unless it is named, the index is left out where it would take most of the time.
+                if engine == Engine::Index {
+                    if choice == Engine::Auto && (of_stored || !solver.has_modest_index()) {
+                        continue;
+                    }
+                    match solver.index(&()) {
+                        Err(error) if choice == engine => return Err(error),
+                        Err(_) => continue,
+                        Ok(_) => {}
+                    }
+                }
                 // An engine without vector code is the same under every instruction set.
                 if index == 0 || engine.has_vector_code() {
-                    let is_slow = solver.has_costly_queries() || of_stored && solver.searches();
+                    let is_slow = solver.has_costly_queries()
+                        || of_stored && solver.searches()
+                        || engine == Engine::Index;
                     let is_sampled = choice == Engine::Auto && is_slow;
                     tested.push(Self::new(solver.clone(), engine, simd, is_sampled));
                 }
                 if solver.search_ahead().is_some() {
                     let name = format!("{engine} from many sources ({})", simd.name());
-                    let method = Method::Together(solver.table_builder()?.into());
+                    let method = Method::MultiSource(solver.table_builder()?.into());
                     tested.push(Self { name, is_sampled: false, solver, method });
                 }
             }
@@ -84,18 +97,18 @@ impl TestedEngine {
     pub fn serves(&self, source: u64) -> bool {
         match &self.method {
             Method::Stored(sources) => sources.contains(source),
-            Method::PerQuery | Method::Tables(_) | Method::Together(_) => true,
+            Method::PerQuery | Method::Tables(_) | Method::MultiSource(_) => true,
         }
     }
 
     /// Whether it is there to test the search from many sources.
-    pub fn searches_together(&self) -> bool {
-        matches!(self.method, Method::Together(_))
+    pub fn is_multi_source(&self) -> bool {
+        matches!(self.method, Method::MultiSource(_))
     }
 
     /// Searches from all of `sources` at once, if that is its method.
     pub fn search_ahead(&self, sources: &[u64]) -> Option<SearchAhead> {
-        let mut ahead = self.solver.search_ahead().filter(|_| self.searches_together())?;
+        let mut ahead = self.solver.search_ahead().filter(|_| self.is_multi_source())?;
         ahead.search(sources);
         Some(ahead)
     }
@@ -107,7 +120,7 @@ impl TestedEngine {
         queries: &[Pair<u64>],
         ahead: Option<&SearchAhead>,
     ) -> Result<Vec<Answer>> {
-        if let Method::Tables(builder) | Method::Together(builder) = &mut self.method {
+        if let Method::Tables(builder) | Method::MultiSource(builder) = &mut self.method {
             let mut slots = queries.to_vec();
             builder.build_or_copy(source, ahead)?.look_up(&mut slots);
             return Ok(slots.into_iter().map(Answer::from_pair).collect());

@@ -76,7 +76,7 @@ impl<'a> Verification<'a> {
     /// Verifies each of `sources`. Progress counts sources.
     pub fn run(mut self, sources: &Positions) -> Result<Findings> {
         let group_len = self.sources_per_group(sources.count());
-        self.tested.retain(|engine| group_len > 1 || !engine.searches_together());
+        self.tested.retain(|engine| group_len > 1 || !engine.is_multi_source());
         let engines = self.tested.iter().map(|engine| engine.name.clone()).collect();
         let cells = self.nearest.map_or(self.solver.rule().board().cells(), |count| count as u64);
         let sample_size = (SAMPLED_CELLS / cells / sources.count().max(1)).max(1) as usize;
@@ -107,7 +107,7 @@ impl<'a> Verification<'a> {
     fn sources_per_group(&self, sources: u64) -> usize {
         let cells = self.solver.rule().board().cells().saturating_mul(self.threads as u64);
         let fits = cells.saturating_mul(BYTES_PER_CELL_WITH_LANES) <= self.resources.budget().total;
-        let has_lanes = self.tested.iter().any(TestedEngine::searches_together);
+        let has_lanes = self.tested.iter().any(TestedEngine::is_multi_source);
         if has_lanes && fits && sources >= SOURCES_PER_GROUP as u64 { SOURCES_PER_GROUP } else { 1 }
     }
 

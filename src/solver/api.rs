@@ -87,7 +87,7 @@ impl Solver {
         }
     }
 
-    /// As [`Solver::solve`], or `None` if that would take a new table or a search of more than about
+    /// As [`Solver::solve`], or `None` if that would take a new table, a new index or a search of more than about
     /// a millisecond. It runs on the calling thread alone, and never waits for another's table. A few
     /// calls take longer, to set up an engine or to check a stored table.
     ///
@@ -114,14 +114,15 @@ impl Solver {
     /// Answers `queries[i]` into `answers[i]`.
     ///
     /// Under the classic moves a query takes a few nanoseconds, and under other rules that
-    /// [`Engine::Direct`] serves a few more. Any other rule takes a search for each query, or one
-    /// table for each distinct source or target, whichever is cheaper.
+    /// [`Engine::Direct`] serves a few more. Any other rule takes a search for each query, one
+    /// table for each distinct source or target, or an index of all pairs, whichever is cheapest.
     ///
     /// # Errors
     ///
     /// For the first such query: [`Error::OffBoard`], [`Error::CostOverflow`],
     /// [`Error::MoveOverflow`], or [`Error::Memory`] if its search or table outgrows the budget.
-    /// [`Error::Data`] if a stored table is damaged. The contents of `answers` are then unspecified.
+    /// [`Error::Setting`] or [`Error::Memory`] if the engine is [`Engine::Index`], and the rule has no
+    /// index that fits. [`Error::Data`] if a stored table is damaged. The contents of `answers` are then unspecified.
     ///
     /// # Panics
     ///
@@ -191,6 +192,26 @@ impl Solver {
         Driver { state: &self.state, observer: stream }.solve_stream(stream)
     }
 
+    /// The same, but answers what has arrived before it waits for more.
+    pub(crate) fn solve_line_buffered(&self, stream: &impl super::stream::Stream) -> Result<()> {
+        super::line_buffered::solve(&self.state, stream)
+    }
+
+    /// The index, which is built now if need be. The solver must have been asked for that engine.
+    pub(crate) fn index(
+        &self,
+        observer: &dyn Observer,
+    ) -> Result<Arc<crate::engine::index::Index>> {
+        super::indexing::require(&self.state, observer)?;
+        Ok(self.state.index.ready.get().expect("the engine is `index`").index.clone())
+    }
+
+    /// A rough size of the rule's index, if `auto` would be willing to build it.
+    pub(crate) fn likely_index_bytes(&self) -> Option<u64> {
+        let (rule, max_bytes) = (self.rule(), self.state.budget.one_table());
+        crate::engine::index::estimate_bytes(rule, max_bytes)
+    }
+
     /// The memory for whole tables that a caller keeps.
     pub(crate) fn spare_bytes(&self) -> u64 {
         self.state.row_memory().rows(0)
@@ -205,6 +226,11 @@ impl Solver {
         self.state.has_costly_queries()
     }
 
+    /// Whether the rule's index is quick to build, and takes only a small part of the memory.
+    pub(crate) fn has_modest_index(&self) -> bool {
+        self.likely_index_bytes().is_some_and(|bytes| bytes < self.state.budget.total / 8)
+    }
+
     /// Whether it has a query engine whose time depends on the query.
     pub(crate) fn searches(&self) -> bool {
         self.state.may_search()
@@ -212,7 +238,7 @@ impl Solver {
 
     /// The likely nanoseconds for one of `queries` by itself; infinite if it builds only tables.
     pub(crate) fn query_ns(&self, queries: &[Pair<u64>]) -> f64 {
-        let Some(pool) = &self.state.engines.query else { return f64::INFINITY };
+        let Some(pool) = self.state.query_pool() else { return f64::INFINITY };
         self.with_list(queries, |queries| super::plan::sample(&self.state, pool, queries))
     }
 

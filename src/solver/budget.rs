@@ -49,9 +49,14 @@ impl Budget {
         (self.threads as u64 - 1) * THREAD_BYTES
     }
 
-    /// One table with its queues, if it needs that much.
+    /// One table with its queues, or an index that was asked for, if it needs that much.
     pub fn one_table(self) -> u64 {
         self.thirty_seconds(28)
+    }
+
+    /// An index that `auto` chooses to build, beside the rows from which it decided that.
+    pub fn optional_index(self) -> u64 {
+        self.thirty_seconds(24)
     }
 
     /// How many tables may be built at once, if each takes `builder_bytes`.

@@ -7,6 +7,7 @@ use super::api::Solver;
 use super::budget::{Budget, DEFAULT_MEMORY};
 use super::cache::Cache;
 use super::engines::Engines;
+use super::index_slot::ReadyIndex;
 use super::state::State;
 use super::threads::Threads;
 use crate::engine::{Engine, Setup};
@@ -115,6 +116,7 @@ impl SolverBuilder {
     }
 
     /// Looks answers up in `file` where it has their source. Of several files, the first counts.
+    /// A file with an index has every source.
     pub fn stored_tables(mut self, file: impl Into<Arc<TableFile>>) -> Self {
         self.tables.push(file.into());
         self
@@ -156,7 +158,7 @@ impl SolverBuilder {
         Self { checks_costs: false, ..self }
     }
 
-    /// Makes the solver. No table is built yet.
+    /// Makes the solver. No table or index is built yet.
     ///
     /// # Errors
     ///
@@ -168,9 +170,13 @@ impl SolverBuilder {
         let threads = self.threads.map_or(Threads::Current, |count| Threads::private(count.get()));
         let budget = Budget { total: self.memory, threads: threads.count() };
         let setup = self.setup(budget.one_table(), budget.shared())?;
+        let engines = Engines::new(self.engine, &setup, budget)?;
+        let stored = TableSet::new(self.tables, &self.rule, setup.counting)?;
+        let stored_index = stored.index.clone();
         let state = State {
-            engines: Engines::new(self.engine, &setup, budget)?,
-            cache: Cache::new(TableSet::new(self.tables, &self.rule, setup.counting)?),
+            engines,
+            cache: Cache::new(stored),
+            index: Default::default(),
             choice: self.engine,
             width: self.rule.width(),
             checks_costs: self.checks_costs && self.rule.costs_may_overflow(),
@@ -181,6 +187,9 @@ impl SolverBuilder {
             large_search: Mutex::new(()),
             counters: Default::default(),
         };
+        if let Some(index) = stored_index {
+            state.use_index(ReadyIndex::new(index, &state.setup, true));
+        }
         Ok(Solver { state: Arc::new(state) })
     }
 

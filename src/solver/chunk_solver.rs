@@ -7,7 +7,7 @@ use super::single::Single;
 use super::slots::NO_TABLE;
 use super::state::State;
 use crate::error::{Error, Failure, Result};
-use crate::game::{Answer, Chunk, Pair, Pairs, Query, Word, with_pairs};
+use crate::game::{Answer, Chunk, Direction, Pair, Pairs, Query, Word, with_pairs};
 use crate::observer::Observer;
 
 /// One thread's engine and buffers.
@@ -48,6 +48,23 @@ impl<'a> ChunkSolver<'a> {
         };
         self.observer.advance(chunk.rows() as u64);
         Ok(with_pairs!(chunk, pairs => self.finish(pairs, failures)))
+    }
+
+    /// As [`Self::solve`], but looks a query up if the table of its source is at hand.
+    pub fn solve_from_tables_at_hand(&mut self, chunk: &mut Chunk) -> Result<Vec<Failure>> {
+        chunk.make_room_for_answers();
+        with_pairs!(chunk, pairs => {
+            for (&query, answer) in pairs.queries.iter().zip(&mut pairs.answers) {
+                let [n, k] = Word::widen_pair(query);
+                *answer = Word::narrow_pair([NO_TABLE, 0]);
+                if let Some(table) = self.state.cache.get(n, Direction::Forward) {
+                    *answer = table.get(k)?.to_pair();
+                    self.state.counters.note_look_ups(&table, 1);
+                }
+            }
+            let failures = self.fill_gaps(pairs)?;
+            Ok(self.finish(pairs, failures))
+        })
     }
 
     /// Takes the answers from `grouped`, in which the chunk starts at `first_row`. Rows that no table

@@ -4,7 +4,7 @@
 //!
 //! | Way | When | Memory |
 //! | --- | --- | --- |
-//! | chunk by chunk | single queries are cheaper than tables | one chunk for each thread |
+//! | chunk by chunk | single queries are cheaper than tables, or there is an index | one chunk for each thread |
 //! | in windows, each [grouped by source](by_source) | the rows fit in memory, or else their tables do | one window, and the cache |
 //! | a range of sources at a time | neither fits, so each window would build the tables again | the rows of one range |
 //!
@@ -15,6 +15,7 @@
 use super::by_source::{self, Grouped};
 use super::chunk_solver::ChunkSolver;
 use super::first_routes::FirstRoutes;
+use super::indexing;
 use super::layouts::sealed::Answers;
 use super::ordered::{Stages, read_from};
 use super::plan::Plan;
@@ -36,6 +37,7 @@ use {
     super::stream::{Decoded, Stream, StreamReader},
     super::window,
     crate::buffer::BufferPool,
+    crate::tuning::WINDOWS_PER_TRIAL_WINDOW,
     serde::{Serialize, de::DeserializeOwned},
 };
 
@@ -56,7 +58,11 @@ impl<'a> Driver<'a> {
     /// Answers the caller's `queries` into the caller's `answers`.
     pub fn solve_slices(self, queries: QueryList<'_>, mut answers: impl Answers) -> Result<()> {
         let (state, rows) = (self.state, queries.rows());
+        indexing::require(state, self.observer)?;
         let mut plan = Plan::for_unchecked(state, queries)?;
+        if plan.gives_way_to_index(state, rows, self.observer)? {
+            plan = Plan::new(state, queries)?;
+        }
         let mut window_rows = rows;
         if let Some(tables) = &mut plan.tables {
             let memory = state.row_memory();
@@ -210,27 +216,35 @@ impl Driver<'_> {
     {
         let (state, mut windows) = (self.state, Windows::default());
         let mut reader = StreamReader::new(stream, state.width, &state.threads);
-        if let Some(pace) = Pace::new(state) {
-            self.solve_as_read(&mut reader, &pace)?;
-        }
-        let memory = state.row_memory().less(stream.overhead_bytes());
-        let route_bytes = if stream.shows_routes() { memory.routes() } else { 0 };
-        let memory = memory.less(route_bytes);
+        indexing::require(state, self.observer)?;
+        self.solve_as_read(&mut reader)?;
         while !reader.has_ended {
+            let memory = state.row_memory().less(stream.overhead_bytes());
+            let route_bytes = if stream.shows_routes() { memory.routes() } else { 0 };
+            let memory = memory.less(route_bytes);
             let window_bytes = memory.rows(state.cache.bytes());
-            let window = window::read(state, &mut reader, window_bytes, &BufferPool::default())?;
             windows.count += 1;
-            // A bad row is reported before tables are built, unless an earlier answer might fail.
-            if window.chunks.iter().any(|chunk| S::ends_run(&chunk.notes))
-                && !state.queries_may_fail()
-            {
-                stream.fail_early(&mut window.chunks.iter().map(|chunk| &chunk.notes))?;
-            }
+
+            // An index needs the memory that a full window would take, so a part of one decides.
+            // It is no help with routes, which tables give for less.
+            let may_index = indexing::is_an_option(state) && !stream.shows_routes();
+            let first_bytes = window_bytes / if may_index { WINDOWS_PER_TRIAL_WINDOW } else { 1 };
+            let mut window = self.read_window(&mut reader, None, first_bytes)?;
             if stream.shows_routes() {
                 self.solve_with_routes(window, route_bytes, stream)?;
                 continue;
             }
             let mut plan = Plan::new(state, window.queries.list())?;
+            if plan.gives_way_to_index(state, window.queries.cells().len(), self.observer)? {
+                self.solve_held(&Plan::new(state, window.queries.list())?, window, stream)?;
+                self.solve_as_read(&mut reader)?;
+                continue;
+            }
+            if may_index && !reader.has_ended {
+                window = self.read_window(&mut reader, Some(window), window_bytes)?;
+                plan = Plan::new(state, window.queries.list())?;
+            }
+
             if let Some(tables) = plan.tables.as_mut().filter(|_| !reader.has_ended) {
                 tables.keep_within(memory.cache(window::held_bytes::<S>(&window)));
                 if tables.would_be_rebuilt() && windows.spill_failure.is_none() {
@@ -248,13 +262,27 @@ impl Driver<'_> {
         Ok(windows)
     }
 
-    /// The first way: each chunk stays in one core's cache from reading to writing. Goes on until the
-    /// stream ends, or until tables could be cheaper for the rest.
-    fn solve_as_read<S: Stream>(
+    /// Reads a window of `max_bytes`, which begins with the rows of `start`.
+    fn read_window<S: Stream>(
         self,
         reader: &mut StreamReader<'_, S>,
-        pace: &Pace<'_>,
-    ) -> Result<()> {
+        start: Option<Window<S::Notes>>,
+        max_bytes: u64,
+    ) -> Result<Window<S::Notes>> {
+        let window = window::read(self.state, reader, start, max_bytes, &BufferPool::default())?;
+        // A bad row is reported before tables are built, unless an earlier answer might fail.
+        if window.chunks.iter().any(|chunk| S::ends_run(&chunk.notes))
+            && !self.state.queries_may_fail()
+        {
+            reader.stream.fail_early(&mut window.chunks.iter().map(|chunk| &chunk.notes))?;
+        }
+        Ok(window)
+    }
+
+    /// The first way: each chunk stays in one core's cache from reading to writing. Goes on until the
+    /// stream ends, or until the rest needs a plan.
+    fn solve_as_read<S: Stream>(self, reader: &mut StreamReader<'_, S>) -> Result<()> {
+        let Some(pace) = Pace::new(self.state).filter(|_| !reader.has_ended) else { return Ok(()) };
         let stream = reader.stream;
         reader.for_each_chunk(
             || pace.next_chunk_rows(),

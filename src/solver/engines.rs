@@ -17,6 +17,8 @@ pub type TablePool = Pool<dyn TableEngine, TableCost>;
 pub struct Engines {
     pub query: Option<QueryPool>,
     pub table: Option<TablePool>,
+    /// Whether an index may be built.
+    pub has_index: bool,
 }
 
 impl Engines {
@@ -27,21 +29,20 @@ impl Engines {
             for (name, engine) in serving(setup) {
                 engines.offer(name, engine, budget);
             }
+            // No index is quicker than an engine of constant cost.
+            engines.has_index &= !engines.query.as_ref().is_some_and(|pool| pool.cost.is_constant);
             return Ok(engines);
         }
-        let automatic = || Self::new(Engine::Auto, setup, budget);
         match choice.set_up(setup) {
             Ok(Some(engine)) => engines.offer(choice, engine, budget),
             Ok(None) => {
-                let others = automatic()?.names().into_iter().map(Engine::name).collect();
                 return Err(Error::setting(
                     does_not_serve(choice, setup),
-                    Remedy::UseEngine(others),
+                    use_other(setup, budget),
                 ));
             }
             Err(Error::Memory { what, needed, available, .. }) => {
-                let others = automatic()?.query.iter().map(|pool| pool.name.name()).collect();
-                return Err(Error::memory(what, needed, available, Remedy::UseEngine(others)));
+                return Err(Error::memory(what, needed, available, use_no_table(setup, budget)));
             }
             Err(error) => return Err(error),
         }
@@ -50,7 +51,8 @@ impl Engines {
 
     pub fn names(&self) -> Vec<Engine> {
         let query = self.query.iter().map(|pool| pool.name);
-        query.chain(self.table.iter().map(|pool| pool.name)).collect()
+        let table = self.table.iter().map(|pool| pool.name);
+        query.chain(table).chain(self.has_index.then_some(Engine::Index)).collect()
     }
 
     /// Takes `engine` if it is the cheapest of its kind so far.
@@ -61,8 +63,7 @@ impl Engines {
                 if self.query.as_ref().is_none_or(|other| cost.query_ns < other.cost.query_ns) {
                     // An engine of constant cost has no scratch memory worth keeping.
                     let max_idle = if cost.is_constant { 0 } else { budget.threads };
-                    let pool = Pool::new(name, engine, cost, |engine| engine.fork(), max_idle);
-                    self.query = Some(Pool { is_quick_to_fork: true, ..pool });
+                    self.query = Some(QueryPool::of_queries(name, engine, max_idle));
                 }
             }
             AnyEngine::Table(engine) => {
@@ -73,8 +74,24 @@ impl Engines {
                     self.table = Some(pool);
                 }
             }
+            AnyEngine::Index => self.has_index = true,
         }
     }
+}
+
+/// The advice to use one of the engines that are sure to serve the rule.
+pub fn use_other(setup: &Setup, budget: Budget) -> Remedy {
+    let sure = Engines {
+        has_index: false,
+        ..Engines::new(Engine::Auto, setup, budget).unwrap_or_default()
+    };
+    Remedy::UseEngine(sure.names().into_iter().map(Engine::name).collect())
+}
+
+/// The advice to use the engine that needs the least memory.
+pub fn use_no_table(setup: &Setup, budget: Budget) -> Remedy {
+    let query = Engines::new(Engine::Auto, setup, budget).unwrap_or_default().query;
+    Remedy::UseEngine(query.iter().map(|pool| pool.name.name()).collect())
 }
 
 /// The cheapest table engine that `choice` allows, or the reason why there is none.
@@ -121,6 +138,8 @@ fn builds_no_tables(choice: Engine, setup: &Setup) -> Error {
 pub struct Pool<E: ?Sized, C> {
     pub name: Engine,
     pub cost: C,
+    /// Whether it reads its answers from a file.
+    pub is_stored: bool,
     original: Box<E>,
     fork: fn(&E) -> Box<E>,
     /// Whether a thread should rather make a new fork than wait for the lock of `idle`.
@@ -128,6 +147,15 @@ pub struct Pool<E: ?Sized, C> {
     idle: Mutex<Vec<Box<E>>>,
     max_idle: usize,
     is_retired: AtomicBool,
+}
+
+impl QueryPool {
+    /// A pool that keeps up to `max_idle` forks of `engine`.
+    pub fn of_queries(name: Engine, engine: Box<dyn QueryEngine>, max_idle: usize) -> Self {
+        let cost = engine.cost();
+        let pool = Self::new(name, engine, cost, |engine| engine.fork(), max_idle);
+        Self { is_quick_to_fork: true, ..pool }
+    }
 }
 
 impl<E: ?Sized, C> Pool<E, C> {
@@ -139,7 +167,17 @@ impl<E: ?Sized, C> Pool<E, C> {
         max_idle: usize,
     ) -> Self {
         let (idle, is_retired) = Default::default();
-        Self { name, cost, original, fork, is_quick_to_fork: false, idle, max_idle, is_retired }
+        Self {
+            name,
+            cost,
+            is_stored: false,
+            original,
+            fork,
+            is_quick_to_fork: false,
+            idle,
+            max_idle,
+            is_retired,
+        }
     }
 
     /// The engine that the others are forked from.

@@ -5,6 +5,7 @@
 //! | [`by_source`] | the algorithm: group the queries by source, and build one table for each |
 //! | [`single`] | queries that are answered without grouping |
 //! | [`plan`] | the choice between the two |
+//! | [`indexing`] | when an index of all pairs takes the place of both |
 //! | [`driver`] | how rows get in and answers get out, within the memory |
 
 // Some of it serves only files, and some only their larger formats.
@@ -20,7 +21,11 @@ mod converted;
 mod driver;
 mod engines;
 mod first_routes;
+mod index_slot;
+mod indexing;
 mod layouts;
+#[cfg(feature = "files")]
+mod line_buffered;
 mod ordered;
 mod pace;
 mod plan;

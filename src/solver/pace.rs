@@ -1,8 +1,9 @@
 //! Steers a stream that is answered as it is read: how large its next chunk should be, and when
-//! tables would be cheaper for the rest.
+//! tables or an index would be cheaper for the rest.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+use super::indexing;
 use super::plan::{chunk_rows, needs_no_plan};
 use super::state::State;
 use super::window;
@@ -16,7 +17,7 @@ pub struct Pace<'a> {
     state: &'a State,
     chunk_rows: AtomicUsize,
     rows: AtomicU64,
-    wants_tables: AtomicBool,
+    wants_plan: AtomicBool,
 }
 
 /// What a stream has shown of itself.
@@ -32,15 +33,20 @@ struct SoFar {
 impl<'a> Pace<'a> {
     /// `None` if even the first rows need a plan, as when an engine that builds tables is forced.
     pub fn new(state: &'a State) -> Option<Self> {
-        let cost = state.engines.query.as_ref().filter(|_| needs_no_plan(state, 1))?.cost;
-        let first_rows = if cost.is_constant { chunk_rows(cost.query_ns) } else { MIN_CHUNK_ROWS };
-        let (rows, wants_tables) = Default::default();
-        Some(Self { state, chunk_rows: first_rows.into(), rows, wants_tables })
+        let cost = state.query_pool().filter(|_| needs_no_plan(state, 1))?.cost;
+        let first_rows = match cost.is_constant {
+            true => chunk_rows(cost.query_ns),
+            // Such a query may take as long as a table, and one is enough to show that.
+            false if state.has_costly_queries() => 1,
+            false => MIN_CHUNK_ROWS,
+        };
+        let (rows, wants_plan) = Default::default();
+        Some(Self { state, chunk_rows: first_rows.into(), rows, wants_plan })
     }
 
-    /// The size of the next chunk, or `None` once the rest should be collected for tables.
+    /// The size of the next chunk, or `None` once the rest should be collected for a plan.
     pub fn next_chunk_rows(&self) -> Option<usize> {
-        (!self.wants_tables.load(Relaxed)).then(|| self.chunk_rows.load(Relaxed))
+        (!self.wants_plan.load(Relaxed)).then(|| self.chunk_rows.load(Relaxed))
     }
 
     /// Takes note of a chunk whose answers took `spent_ns`.
@@ -49,8 +55,9 @@ impl<'a> Pace<'a> {
         let grown = CHUNK_GROWTH * self.chunk_rows.load(Relaxed);
         self.chunk_rows.store(chunk_rows(row_ns).min(grown), Relaxed);
         let rows = self.rows.fetch_add(chunk.rows() as u64, Relaxed) + chunk.rows() as u64;
-        if tables_could_win(self.state, chunk, SoFar { rows, share_read, row_ns }) {
-            self.wants_tables.store(true, Relaxed);
+        let so_far = SoFar { rows, share_read, row_ns };
+        if tables_could_win(self.state, chunk, so_far) || index_could_win(self.state, so_far) {
+            self.wants_plan.store(true, Relaxed);
         }
     }
 }
@@ -70,6 +77,14 @@ fn tables_could_win(state: &State, chunk: &Chunk, so_far: SoFar) -> bool {
     let sources = estimate_sources(chunk, Direction::Forward).min(cells);
     let targets = estimate_sources(chunk, Direction::Backward).min(cells);
     sources.min(targets * SOURCES_PER_TARGET as f64) < affordable_tables
+}
+
+/// Whether an index could be cheaper for the rest of a stream than single queries are.
+fn index_could_win(state: &State, so_far: SoFar) -> bool {
+    let (rows, is_settled) = (expected_rows(state, so_far), so_far.rows >= SETTLED_ROWS);
+    let ns = rows * so_far.row_ns / state.budget.threads as f64;
+    (is_settled || state.has_costly_queries())
+        && indexing::would_pay(state, indexing::savings_ns(state, rows, ns))
 }
 
 /// How many more rows to reckon with.

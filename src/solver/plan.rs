@@ -2,12 +2,14 @@
 
 use super::by_source::count_sources;
 use super::engines::QueryPool;
+use super::indexing;
 use super::query_list::QueryList;
 use super::state::State;
 use super::tables::Tables;
 use crate::engine::{Halt, Meter};
 use crate::error::Result;
 use crate::game::{Answer, Direction};
+use crate::observer::Observer;
 use crate::tuning::{
     CHUNK_NS, GROUPING_NS_PER_ROW, MAX_CHUNK_ROWS, MAX_UNSAMPLED_ROWS, MIN_CHUNK_ROWS,
     ROWS_PER_SAMPLE_ROW, SAMPLE_NS_PER_ROW, SAMPLE_ROWS, SAMPLE_RUN, SOURCES_PER_TARGET,
@@ -19,6 +21,8 @@ pub struct Plan<'a> {
     pub tables: Option<Tables<'a>>,
     /// How many rows are worth handing to a thread at once.
     pub chunk_rows: usize,
+    /// The likely time that all the threads together take, or 0 if there was no choice to make.
+    ns: f64,
 }
 
 impl<'a> Plan<'a> {
@@ -26,9 +30,9 @@ impl<'a> Plan<'a> {
     /// off the board.
     pub fn for_unchecked(state: &'a State, queries: QueryList<'_>) -> Result<Self> {
         if needs_no_plan(state, queries.rows()) {
-            return Ok(Self { tables: None, chunk_rows: MAX_UNSAMPLED_ROWS });
+            return Ok(Self { tables: None, chunk_rows: MAX_UNSAMPLED_ROWS, ns: 0.0 });
         }
-        let is_constant = state.engines.query.as_ref().is_some_and(|pool| pool.cost.is_constant);
+        let is_constant = state.query_pool().is_some_and(|pool| pool.cost.is_constant);
         if !(is_constant && never_groups(state)) {
             queries.check(state.board(), state.setup.simd)?;
         }
@@ -37,12 +41,14 @@ impl<'a> Plan<'a> {
 
     /// Plans for queries that lie on the board.
     pub fn new(state: &'a State, queries: QueryList<'_>) -> Result<Self> {
-        let Some(query_pool) = &state.engines.query else {
-            return Ok(Self::by_source(choose_tables(state, queries)?));
+        let Some(query_pool) = state.query_pool() else {
+            return Ok(Self::by_source(choose_tables(state, queries)?, 0.0));
         };
         let (rows, setup_ns) = (queries.rows() as f64, state.setup_ns(query_pool));
         let row_ns = sample(state, query_pool, queries);
-        let one_by_one = Self { tables: None, chunk_rows: chunk_rows(row_ns) };
+        let threads = state.budget.threads as f64;
+        let ns = setup_ns + rows * row_ns / threads;
+        let one_by_one = Self { tables: None, chunk_rows: chunk_rows(row_ns), ns };
 
         // Counting the sources is not worth it if even a single table would lose.
         let table_ns = state.table_pool().map_or(f64::INFINITY, |pool| pool.cost.table_ns);
@@ -56,22 +62,33 @@ impl<'a> Plan<'a> {
         // What is left to decide is how to answer the rows whose tables are not at hand. A table is
         // the work of one thread, while rows are shared by all.
         let mut tables = choose_tables(state, queries)?;
-        let (sources, threads) = (tables.sources.count(), state.budget.threads as f64);
+        let sources = tables.sources.count();
         let open_rows = rows * tables.to_build as f64 / sources.max(1) as f64;
         let by_source_ns = tables.build_ns() + open_rows * GROUPING_NS_PER_ROW / threads;
         let one_by_one_ns = setup_ns + open_rows * row_ns / threads;
         if tables.to_build == 0 || by_source_ns < one_by_one_ns {
-            Ok(Self::by_source(tables))
+            Ok(Self::by_source(tables, by_source_ns))
         } else if tables.to_build < sources {
             tables.to_build = 0;
-            Ok(Self { tables: Some(tables), ..one_by_one })
+            Ok(Self { tables: Some(tables), ns: one_by_one_ns, ..one_by_one })
         } else {
             Ok(one_by_one)
         }
     }
 
-    fn by_source(tables: Tables<'a>) -> Self {
-        Self { tables: Some(tables), chunk_rows: chunk_rows(GROUPING_NS_PER_ROW) }
+    /// Builds the index and returns true, if that is cheaper for these `rows` and those before them.
+    /// The plan is then out of date.
+    pub fn gives_way_to_index(
+        &self,
+        state: &State,
+        rows: usize,
+        observer: &dyn Observer,
+    ) -> Result<bool> {
+        indexing::consider(state, indexing::savings_ns(state, rows as f64, self.ns), observer)
+    }
+
+    fn by_source(tables: Tables<'a>, ns: f64) -> Self {
+        Self { tables: Some(tables), chunk_rows: chunk_rows(GROUPING_NS_PER_ROW), ns }
     }
 }
 
@@ -82,14 +99,14 @@ pub fn chunk_rows(row_ns: f64) -> usize {
 
 /// Whether no batch at all would gain from being grouped.
 pub fn never_groups(state: &State) -> bool {
-    let Some(QueryPool { cost, .. }) = &state.engines.query else { return false };
+    let Some(QueryPool { cost, .. }) = state.query_pool() else { return false };
     let beats_any_table = cost.is_constant && cost.query_ns < GROUPING_NS_PER_ROW;
     !state.cache.has_stored() && (beats_any_table || state.table_pool().is_none())
 }
 
 /// Whether so few queries should simply be answered. One that proves costly still gets a table.
 pub fn needs_no_plan(state: &State, rows: usize) -> bool {
-    let Some(query_pool) = &state.engines.query else { return false };
+    let Some(query_pool) = state.query_pool() else { return false };
     if rows > MAX_UNSAMPLED_ROWS || state.cache.has_stored() {
         return false;
     }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::api::Solver;
 use crate::engine::{LANES, Lane, MultiSourceSearch};
 use crate::game::Direction;
+use crate::tuning::Thresholds;
 
 /// Searches that run side by side, and whose tables any thread may then copy.
 pub struct SearchAhead {
@@ -28,6 +29,11 @@ impl Solver {
 
 impl SearchAhead {
     pub const SOURCES_PER_SEARCH: usize = LANES;
+
+    /// Whether it is worth setting up for so many `sources`.
+    pub fn pays_for(&self, sources: u64) -> bool {
+        sources >= self.searches.len() as u64 * Thresholds::DEFAULT.min_tables_for_lanes
+    }
 
     /// The most sources of one call of [`Self::search`].
     pub fn capacity(&self) -> usize {

@@ -27,7 +27,7 @@ pub struct Single<'a> {
 
 impl<'a> Single<'a> {
     pub fn new(state: &'a State, observer: &'a dyn Observer) -> Self {
-        let lease = state.engines.query.as_ref().map(|pool| pool.lease());
+        let lease = state.query_pool().map(|pool| pool.lease());
         Self { state, observer, lease, spent_ns: 0 }
     }
 
@@ -53,6 +53,7 @@ impl<'a> Single<'a> {
             let index = done + stopped.index;
             done = index + 1;
             let outcome = match stopped.halt {
+                Halt::Damaged(error) => return Err(error),
                 Halt::Failed(error) => Err(error),
                 Halt::Memory | Halt::Effort => self.solve_large(queries[index]),
             };
@@ -73,7 +74,7 @@ impl<'a> Single<'a> {
     pub fn solve_quickly(&mut self, Query { n, k }: Query) -> Result<Option<Answer>> {
         let state = self.state;
         let is_ready = |pool| state.setup_ns(pool) <= POLL_INTERVAL_NS as f64;
-        let may_search = state.engines.query.as_ref().is_some_and(is_ready);
+        let may_search = state.query_pool().is_some_and(is_ready);
         // A cheap search takes no longer than finding a table does.
         if (!may_search || state.has_costly_queries())
             && let Some(table) = state.cache.get(n, Direction::Forward)
@@ -99,7 +100,7 @@ impl<'a> Single<'a> {
         if let Some(lease) = &mut self.lease {
             match lease.engine().trace(query, &mut meter) {
                 Ok(trace) => return Ok(trace),
-                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::Failed(error) | Halt::Damaged(error)) => return Err(error),
                 Err(Halt::Memory | Halt::Effort) => {}
             }
         }
@@ -120,10 +121,14 @@ impl<'a> Single<'a> {
         answers: &mut [Answer],
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
-        match self.engine() {
-            Some(engine) => engine.solve(queries, answers, meter),
-            None => Err(Stopped { index: 0, halt: Halt::Effort }),
+        let Some(engine) = self.engine() else {
+            return Err(Stopped { index: 0, halt: Halt::Effort });
+        };
+        engine.solve(queries, answers, meter)?;
+        if self.lease.as_ref().is_some_and(|lease| lease.pool.is_stored) {
+            self.state.counters.note_stored(queries.len());
         }
+        Ok(())
     }
 
     /// Answers a query that was too large for the first try.
@@ -169,7 +174,7 @@ impl<'a> Single<'a> {
         self.shrink();
         self.spent_ns += meter.spent_ns;
         outcome.map_err(|halt| match halt {
-            Halt::Failed(error) => error,
+            Halt::Failed(error) | Halt::Damaged(error) => error,
             Halt::Memory | Halt::Effort => {
                 let Query { n, k } = query;
                 let what = format!("the search from {n} to {k} is too large: going on");
@@ -181,7 +186,9 @@ impl<'a> Single<'a> {
     #[inline]
     fn engine(&mut self) -> Option<&mut (dyn QueryEngine + 'static)> {
         let lease = self.lease.as_mut()?;
-        self.state.counters.note_engine(lease.pool.name);
+        if !lease.pool.is_stored {
+            self.state.counters.note_engine(lease.pool.name);
+        }
         Some(lease.engine())
     }
 

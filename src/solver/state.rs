@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use super::budget::{Budget, RowMemory};
 use super::cache::Cache;
 use super::engines::{Engines, Lease, QueryPool, TablePool};
+use super::index_slot::{IndexSlot, ReadyIndex};
 use super::stats::Counters;
 use super::threads::Threads;
 use crate::engine::{Engine, Setup, TableCost, TableEngine};
@@ -28,6 +29,7 @@ pub struct State {
     pub threads: Threads,
     pub engines: Engines,
     pub cache: Cache,
+    pub index: IndexSlot,
     /// Held by the one thread that may use most of the memory for a single query.
     pub large_search: Mutex<()>,
     pub counters: Counters,
@@ -38,7 +40,19 @@ impl State {
         self.setup.rule.board()
     }
 
-    /// The table engine, unless it has failed and the query engine has taken over.
+    /// The index if there is one, or else the engine for single queries.
+    pub fn query_pool(&self) -> Option<&QueryPool> {
+        self.index.ready.get().map(|ready| &ready.pool).or(self.engines.query.as_ref())
+    }
+
+    /// Has `index` answer in place of the other engines, and frees their memory.
+    pub fn use_index(&self, index: ReadyIndex) {
+        self.index.ready.get_or_init(|| index);
+        self.engines.query.iter().for_each(QueryPool::retire);
+        self.engines.table.iter().for_each(TablePool::retire);
+    }
+
+    /// The table engine, unless the query engine has taken over from it.
     pub fn table_pool(&self) -> Option<&TablePool> {
         self.engines.table.as_ref().filter(|pool| !pool.is_retired())
     }
@@ -47,7 +61,7 @@ impl State {
     /// good. Otherwise the error stands.
     pub fn give_up_tables(&self, builder: &mut TableLease<'_>, error: Error) -> Result<()> {
         builder.discard();
-        if self.engines.query.is_none() {
+        if self.query_pool().is_none() {
             return Err(error);
         }
         builder.pool.retire();
@@ -76,6 +90,9 @@ impl State {
     /// The memory that the engines leave for rows and cached tables.
     pub fn row_memory(&self) -> RowMemory {
         let budget = self.budget;
+        if let Some(index) = self.index.ready.get() {
+            return budget.beside_engines(index.bytes(), self.board().cells());
+        }
         let mut engine_bytes = match &self.engines.table {
             Some(TablePool { cost, .. }) => {
                 let search_bytes = cost.multi_source.map_or(0, |search| search.bytes);
@@ -84,7 +101,7 @@ impl State {
             }
             None => budget.large_search(),
         };
-        if self.engines.query.is_some() {
+        if self.query_pool().is_some() {
             engine_bytes += budget.shared() + budget.small_search() * budget.threads as u64;
         }
         budget.beside_engines(engine_bytes, self.board().cells())
@@ -105,12 +122,12 @@ impl State {
 
     /// Whether a typical query takes microseconds, and not nanoseconds.
     pub fn has_costly_queries(&self) -> bool {
-        self.engines.query.as_ref().is_some_and(|pool| pool.cost.query_ns > MIN_QUERY_ALLOWANCE_NS)
+        self.query_pool().is_some_and(|pool| pool.cost.query_ns > MIN_QUERY_ALLOWANCE_NS)
     }
 
     /// Whether it has a query engine whose time depends on the query.
     pub fn may_search(&self) -> bool {
-        self.engines.query.as_ref().is_some_and(|pool| !pool.cost.is_constant)
+        self.query_pool().is_some_and(|pool| !pool.cost.is_constant)
     }
 
     /// Whether a query on the board can fail to have an answer while others have theirs.

@@ -16,7 +16,7 @@ pub struct Stats {
     pub tables_built: u64,
     /// How many of those were searched backwards from a target.
     pub tables_backward: u64,
-    /// Queries answered from stored tables.
+    /// Queries answered from stored tables, or from a stored index.
     pub queries_stored: u64,
 }
 
@@ -51,8 +51,12 @@ impl Counters {
 
     pub fn note_look_ups(&self, table: &Lookup<'_>, queries: usize) {
         if matches!(table, Lookup::Stored(_)) {
-            self.queries_stored.fetch_add(queries as u64, Relaxed);
+            self.note_stored(queries);
         }
+    }
+
+    pub fn note_stored(&self, queries: usize) {
+        self.queries_stored.fetch_add(queries as u64, Relaxed);
     }
 
     pub fn read(&self) -> Stats {

@@ -90,14 +90,16 @@ impl<'a> Tables<'a> {
 
     /// The likely time until all the threads together have built the tables.
     pub fn build_ns(&self) -> f64 {
-        let Some(pool) = self.state.table_pool() else { return f64::INFINITY };
+        let Some(pool) = self.state.table_pool() else {
+            return if self.to_build == 0 { 0.0 } else { f64::INFINITY };
+        };
         let each = self.to_build_each();
         let singly_ns = each as f64 * pool.cost.table_ns;
-        if each < self.state.setup.thresholds.min_lanes as u64 {
+        if each < self.state.setup.thresholds.min_tables_for_lanes {
             return singly_ns;
         }
         let table_ns = self.state.bulk_table_ns(pool.cost, self.sources.typical_gap());
-        singly_ns.min(each.max(LANES as u64) as f64 * table_ns)
+        singly_ns.min(each as f64 * table_ns)
     }
 
     /// What the task of this number, from 0 to [`Self::threads`], needs to get tables.
@@ -105,9 +107,10 @@ impl<'a> Tables<'a> {
         let state = self.state;
         let pool = state.table_pool().filter(|_| self.to_build > 0);
         let has_lanes = task < state.multi_source_builders()
-            && self.to_build_each() >= state.setup.thresholds.min_lanes as u64;
-        let together = pool.filter(|_| has_lanes).and_then(|pool| pool.original().multi_source());
-        Builder { tables: self, single: pool.map(|pool| pool.lease()), together }
+            && self.to_build_each() >= state.setup.thresholds.min_tables_for_lanes;
+        let multi_source =
+            pool.filter(|_| has_lanes).and_then(|pool| pool.original().multi_source());
+        Builder { tables: self, single: pool.map(|pool| pool.lease()), multi_source }
     }
 
     /// What one thread needs to find routes, if those are wanted.
@@ -150,13 +153,13 @@ pub struct Builder<'t, 'a> {
     tables: &'t Tables<'a>,
     /// `None` if no table is to be built.
     single: Option<TableLease<'a>>,
-    together: Option<Box<dyn MultiSourceSearch>>,
+    multi_source: Option<Box<dyn MultiSourceSearch>>,
 }
 
 impl Builder<'_, '_> {
     /// How many sources to [`prepare`](Self::prepare) at a time.
     pub fn sources_at_once(&self) -> usize {
-        match self.together {
+        match self.multi_source {
             Some(_) => self.tables.to_build_each().min(LANES as u64) as usize,
             None => 1,
         }
@@ -164,9 +167,9 @@ impl Builder<'_, '_> {
 
     /// Searches from all of `sources` at once, if that is quicker than one by one.
     pub fn prepare(&mut self, sources: impl Iterator<Item = u64>) {
-        let Some(together) = &mut self.together else { return };
+        let Some(multi_source) = &mut self.multi_source else { return };
         let missing = sources.filter(|&source| self.tables.at_hand(source).is_none());
-        together.search(&missing.collect::<Vec<_>>(), self.tables.direction);
+        multi_source.search(&missing.collect::<Vec<_>>(), self.tables.direction);
     }
 
     /// The table from `source`, built now if need be. `None` leaves its rows to the query engine.
@@ -178,7 +181,9 @@ impl Builder<'_, '_> {
         let Some(single) = self.single.as_mut().filter(|single| !single.pool.is_retired()) else {
             return Ok(None);
         };
-        if let Some(lane) = self.together.as_ref().and_then(|together| together.table(source)) {
+        if let Some(lane) =
+            self.multi_source.as_ref().and_then(|multi_source| multi_source.table(source))
+        {
             state.counters.note_table(single.pool.name, direction);
             tables.keep(source, || Arc::new(lane.to_table()));
             return Ok(Some(Lookup::Lane(lane)));

@@ -85,9 +85,11 @@ impl<Notes> WindowBuilder<Notes> {
 }
 
 /// Reads rows until they would take `max_bytes` while they are grouped, or until the run ends.
+/// The window begins with the rows of `start`.
 pub fn read<S: Stream>(
     state: &State,
     reader: &mut StreamReader<'_, S>,
+    start: Option<Window<S::Notes>>,
     max_bytes: u64,
     buffers: &BufferPool,
 ) -> Result<Window<S::Notes>> {
@@ -97,11 +99,18 @@ pub fn read<S: Stream>(
     let min_chunks = MIN_CHUNKS_PER_THREAD * threads;
     let max_chunk_rows = (max_rows / min_chunks).clamp(1, MAX_CHUNK_ROWS);
     // Chunks in flight still arrive once it is full, and each can hold twice the rows asked for.
-    let capacity = max_rows + (threads + 1) * 2 * max_chunk_rows;
+    let start_rows = start.as_ref().map_or(0, |start| start.queries.cells().len());
+    let capacity = max_rows.max(start_rows) + (threads + 1) * 2 * max_chunk_rows;
     let mut window = WindowBuilder::new(state, capacity, buffers)?;
+    let mut bytes = 0;
+    if let Some(Window { queries, chunks }) = start {
+        bytes = start_rows as u64 * row_bytes + chunks.iter().map(notes_bytes::<S>).sum::<u64>();
+        window.cells[..start_rows].copy_from_slice(queries.cells());
+        (window.rows, window.chunks) = (start_rows, chunks);
+    }
 
-    let (rows_so_far, is_full) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let (mut bytes, mut has_bad_row) = (0, false);
+    let (rows_so_far, is_full) = (AtomicUsize::new(start_rows), AtomicBool::new(false));
+    let mut has_bad_row = false;
     // Chunks start small, so that even a few costly rows are shared between the threads.
     let next_rows = || {
         let rows = (rows_so_far.load(Relaxed) / min_chunks).max(MIN_WINDOW_CHUNK_ROWS);

@@ -1,29 +1,24 @@
-//! An open table file.
+//! An open `.hst` file.
 
-use std::ops::Range;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::layout::{Entry, Index};
+use super::index_file;
+use super::layout::{Header, INDEX_VERSION, damaged, read_directory};
+use super::tables::{StoredTable, StoredTables};
 use super::watched::WatchedFile;
+use crate::engine::index::Index;
 use crate::error::{Error, Result};
-use crate::game::{Answer, Pair, Query, Rule, Word};
+use crate::game::{Answer, Counting, Query, Rule};
 use crate::observer::Observer;
-use crate::simd::prefetch;
+use crate::simd::Simd;
 
-/// At most this much of a table stays resident while its checksum is computed.
-const RESIDENT_BYTES: usize = 2 << 20;
-
-/// Reading a mapped byte brings in about 64 KiB around it. So this many look-ups can make four
-/// times [`RESIDENT_BYTES`] resident.
-const LOOK_UPS_PER_RELEASE: usize = 4 * RESIDENT_BYTES / (64 << 10);
-
-/// A memory-mapped `.hst` file, as `hideseek precompute` writes it.
+/// A memory-mapped `.hst` file, as `hideseek precompute` writes it. It holds the tables of some
+/// sources, or an index that serves them all.
 ///
-/// Each table's checksum is verified before its first answer, so damage gives an error and never a
+/// The checksum of each part is verified before its first answer, so damage gives an error and never a
 /// wrong answer. So does overwriting the file while it is open, though truncating it can also end
 /// the process with `SIGBUS`. To replace it, rename another file over it.
 ///
@@ -40,89 +35,123 @@ const LOOK_UPS_PER_RELEASE: usize = 4 * RESIDENT_BYTES / (64 << 10);
 /// ```
 #[derive(Debug)]
 pub struct TableFile {
-    bytes: WatchedFile,
-    index: Index,
-    number_of_source: FxHashMap<u64, usize>,
-    /// For each table, the file's [stamp](WatchedFile::stamp) when its checksum last matched, or 0
-    /// if it never has.
-    checked_at: Vec<AtomicU64>,
+    bytes: Arc<WatchedFile>,
+    header: Header,
+    content: Content,
+}
+
+#[derive(Debug)]
+enum Content {
+    Tables(StoredTables),
+    Index(Arc<Index>),
 }
 
 impl TableFile {
-    /// Opens a file and checks its header and index, in time proportional to the number of tables.
+    /// Opens a file and checks its header and directory, in time proportional to the number of its
+    /// sources.
     ///
     /// # Errors
     ///
     /// [`Error::Io`] if it cannot be mapped; [`Error::Data`] if it is no table file, is damaged or
     /// truncated, or has a newer format version.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let bytes = WatchedFile::open(path.as_ref())?;
-        let index = Index::read(&bytes).map_err(|problem| Error::data(bytes.name(), problem))?;
-        let number_of_source = index.entries.iter().map(|entry| entry.source).zip(0..).collect();
-        let checked_at = index.entries.iter().map(|_| AtomicU64::new(0)).collect();
-        Ok(Self { bytes, index, number_of_source, checked_at })
+        let bytes = Arc::new(WatchedFile::open(path.as_ref())?);
+        let header = Header::read(&bytes).map_err(|problem| Error::data(bytes.name(), problem))?;
+        let content = if header.version == INDEX_VERSION {
+            index_file::read(&bytes, &header).map(|index| Content::Index(index.into()))
+        } else {
+            let tables = |entries| StoredTables::new(bytes.clone(), header.rule.board(), entries);
+            read_directory(&bytes, &header).map(tables).map(Content::Tables)
+        };
+        let content = content.ok_or_else(|| Error::data(bytes.name(), damaged("directory")))?;
+        Ok(Self { bytes, header, content })
     }
 
     /// The version of the file's format.
     pub fn version(&self) -> u32 {
-        self.index.version
+        self.header.version
     }
 
-    /// The size of a cell in each table, in the order of [`TableFile::sources`].
+    /// Whether it holds an index of all pairs, and not tables.
+    pub fn is_index(&self) -> bool {
+        self.index().is_some()
+    }
+
+    /// The size of a cell in each table, in the order of [`TableFile::sources`]. For an index, that
+    /// of one entry of a label.
     pub fn cell_sizes(&self) -> impl Iterator<Item = u8> + Clone {
-        self.index.entries.iter().map(|entry| entry.layout.bytes)
+        (0..self.header.tables as usize).map(|number| match &self.content {
+            Content::Tables(tables) => tables.entries[number].layout.bytes,
+            Content::Index(index) => index.encoding.label_entry_bytes() as u8,
+        })
     }
 
     /// The rule that the tables were built under.
     pub fn rule(&self) -> &Rule {
-        &self.index.rule
+        &self.header.rule
     }
 
-    /// The sources that have a table, ascending.
+    /// The sources that have a table, ascending. An index has every cell of the board.
     pub fn sources(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.index.entries.iter().map(|entry| entry.source)
+        (0..self.header.tables as usize).map(|number| match &self.content {
+            Content::Tables(tables) => tables.entries[number].source,
+            Content::Index(_) => self.rule().board().min() + number as u64,
+        })
     }
 
     /// The stored answer, or `None` if the source has no table here. Takes two system calls, and one
-    /// pass over the table on its first use. For many queries, give the file to a
+    /// pass over each part of the file on its first use. For many queries, give the file to a
     /// [`Solver`](crate::SolverBuilder::stored_tables).
     ///
     /// # Errors
     ///
-    /// [`Error::OffBoard`], [`Error::CostOverflow`], or [`Error::Data`] if the table is damaged
+    /// [`Error::OffBoard`], [`Error::CostOverflow`], or [`Error::Data`] if that part is damaged
     /// or the file has changed.
     pub fn get(&self, query: Query) -> Result<Option<Answer>> {
         self.rule().board().check_query(query)?;
-        let Some(table) = self.table(query.n) else { return Ok(None) };
-        table.get(query.k)?.checked(query).map(Some)
+        let mut answer = [Answer::UNREACHABLE];
+        match (self.index(), self.table(query.n)) {
+            (Some(index), _) => {
+                index.solve(&[[query.n, query.k]], &mut answer, Counting::Exact, Simd::Portable)?;
+            }
+            (None, Some(table)) => answer[0] = table.get(query.k)?,
+            (None, None) => return Ok(None),
+        }
+        answer[0].checked(query).map(Some)
     }
 
-    /// Checks every table, reading the whole file on the current [rayon] pool.
+    /// Checks every checksum, reading the whole file on the current [rayon] pool.
     ///
     /// # Errors
     ///
-    /// [`Error::Data`] for the first damaged table.
+    /// [`Error::Data`] for the first damaged part.
     pub fn verify(&self) -> Result<()> {
         self.verify_observed(&())
     }
 
-    /// As [`TableFile::verify`]. The `observer` is told of each table that has been checked, and
+    /// As [`TableFile::verify`]. The `observer` is told of each source that has been checked, and
     /// may cancel.
     ///
     /// # Errors
     ///
     /// As for [`TableFile::verify`], and [`Error::Cancelled`].
     pub fn verify_observed(&self, observer: &dyn Observer) -> Result<()> {
-        let check = |number| {
+        let check = |part: usize| {
             if observer.is_cancelled() {
                 return Err(Error::Cancelled);
             }
-            self.bytes.release(self.read_checked(number, |entry| self.span(entry))?);
-            observer.advance(1);
+            let sources = match &self.content {
+                Content::Tables(tables) => tables.verify(part).map(|()| 1)?,
+                Content::Index(index) => {
+                    index.labels.check(&mut std::iter::once(part))?;
+                    index.ancestry.block_places(part).len()
+                }
+            };
+            observer.advance(sources as u64);
             Ok(())
         };
-        let numbers = (0..self.index.entries.len()).into_par_iter();
-        numbers.map(check).find_first(Result::is_err).unwrap_or(Ok(()))
+        let parts = self.index().map_or(self.sources().len(), |index| index.ancestry.blocks());
+        (0..parts).into_par_iter().map(check).find_first(Result::is_err).unwrap_or(Ok(()))
     }
 
     pub(super) fn name(&self) -> &str {
@@ -131,107 +160,16 @@ impl TableFile {
 
     /// The table from `source`, if there is one.
     pub(super) fn table(&self, source: u64) -> Option<StoredTable<'_>> {
-        self.number_of_source.get(&source).map(|&number| StoredTable { file: self, number })
-    }
-
-    /// Runs `read` on a table, and checks the table both before and after.
-    fn read_checked<T>(&self, number: usize, read: impl FnOnce(&Entry) -> T) -> Result<T> {
-        // Checking first avoids reading a truncated file, and brings the table into the cache.
-        self.check(number)?;
-        let result = read(&self.index.entries[number]);
-        self.check(number).map(|()| result)
-    }
-
-    fn check(&self, number: usize) -> Result<()> {
-        let (entry, stamp) = (&self.index.entries[number], self.bytes.stamp()?);
-        if self.checked_at[number].load(Relaxed) == stamp {
-            return Ok(());
+        match &self.content {
+            Content::Tables(tables) => tables.table(source),
+            Content::Index(_) => None,
         }
-        if self.checksum(self.span(entry)) == entry.checksum {
-            self.checked_at[number].store(stamp, Relaxed);
-            return Ok(());
+    }
+
+    pub(super) fn index(&self) -> Option<&Arc<Index>> {
+        match &self.content {
+            Content::Tables(_) => None,
+            Content::Index(index) => Some(index),
         }
-        if !self.bytes.is_as_opened(stamp) {
-            return Err(self.bytes.changed());
-        }
-        let problem = format!(
-            "the table of source {} is damaged (its checksum is wrong); copy or precompute it again",
-            entry.source
-        );
-        Err(Error::data(self.name(), problem))
-    }
-
-    fn span(&self, entry: &Entry) -> Range<usize> {
-        let size = self.rule().board().cells() * u64::from(entry.layout.bytes);
-        entry.offset as usize..(entry.offset + size) as usize
-    }
-
-    fn checksum(&self, span: Range<usize>) -> u32 {
-        let mut hasher = crc32fast::Hasher::new();
-        for start in span.clone().step_by(RESIDENT_BYTES) {
-            let part = start..span.end.min(start + RESIDENT_BYTES);
-            let bytes = &self.bytes[part.clone()];
-            for (block, ahead) in bytes.chunks(1024).zip((4096..).step_by(1024)) {
-                // The processor does not read ahead across pages by itself.
-                (ahead..ahead + 1024).step_by(64).for_each(|line| prefetch(bytes, line));
-                hasher.update(block);
-            }
-            if span.len() > RESIDENT_BYTES {
-                self.bytes.release(part);
-            }
-        }
-        hasher.finalize()
-    }
-
-    #[inline]
-    fn cell(&self, entry: &Entry, target: u64) -> Answer {
-        let at =
-            entry.offset + (target - self.rule().board().min()) * u64::from(entry.layout.bytes);
-        let word =
-            self.bytes[at as usize..].first_chunk().expect("the index follows the last cell");
-        entry.layout.unpack(*word)
-    }
-}
-
-/// One table of a [`TableFile`].
-pub struct StoredTable<'a> {
-    file: &'a TableFile,
-    /// The number of the table's entry in the file's index.
-    number: usize,
-}
-
-impl StoredTable<'_> {
-    /// The answer for a target on the board. A cost that overflowed stays saturated.
-    pub fn get(&self, target: u64) -> Result<Answer> {
-        self.file.read_checked(self.number, |entry| self.file.cell(entry, target))
-    }
-
-    /// Calls `work` with [`Self::get`], but checks the table only before and after.
-    pub fn read(&self, work: impl FnOnce(&dyn Fn(u64) -> Answer)) -> Result<()> {
-        self.file.read_checked(self.number, |entry| work(&|target| self.file.cell(entry, target)))
-    }
-
-    /// Replaces each `[source, target]` of `runs` by its answer, then releases the table's pages.
-    pub fn look_up<W: Word>(&self, runs: &mut [&mut [Pair<W>]]) -> Result<()> {
-        let file = self.file;
-        file.read_checked(self.number, |entry| {
-            let span = file.span(entry);
-            // Each look-up in a large table may bring in new pages, so they are released often.
-            let is_large = span.len() > 4 * RESIDENT_BYTES;
-            for slots in runs.iter_mut().flat_map(|run| run.chunks_mut(LOOK_UPS_PER_RELEASE)) {
-                for slot in slots {
-                    *slot = file.cell(entry, slot[1].into()).to_pair();
-                }
-                if is_large {
-                    file.bytes.release(span.clone());
-                }
-            }
-            file.bytes.release(span);
-        })
-    }
-
-    /// Whether some count in the table may be 2^63 or more. Only then do the ways take all 64 bits.
-    pub(super) fn may_have_overflowed(&self) -> bool {
-        self.file.index.entries[self.number].layout.ways_bits == 64
     }
 }

@@ -1,17 +1,19 @@
-//! Writes the header and the index of a table file, and reads them with every field checked.
+//! Writes the header of an `.hst` file and the directory of its tables, and reads them with every
+//! field checked.
 //!
 //! The tables lie between the two with no gaps, so each byte of the file is under one checksum.
-//! The index comes last because a table's size is known only once it has been built.
+//! The directory comes last because a table's size is known only once it has been built.
 
 use super::cell_layout::CellLayout;
 use crate::engine::MAX_TABLE_CELLS;
 use crate::game::{Op, Rule};
 
 const MAGIC: &[u8; 8] = b"\x89HST\r\n\x1a\n";
-/// Version 1 holds plain moves on a board from 0 with no holes, and version 2 any rule.
-const NEWEST_VERSION: u32 = 2;
+/// Version 1 holds tables under plain moves on a board from 0 with no holes, and version 2 under any
+/// rule. This one holds an index, and is the newest.
+pub const INDEX_VERSION: u32 = 3;
 const ENTRY_BYTES: usize = 24;
-const CHECKSUM_BYTES: usize = 4;
+pub const CHECKSUM_BYTES: usize = 4;
 
 /// Where one table is, and how to check and read it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,21 +28,31 @@ pub struct Entry {
     pub layout: CellLayout,
 }
 
-/// Everything in a table file but the cells.
+/// What a file says of itself at its start.
 #[derive(Debug)]
-pub struct Index {
-    /// The format version.
+pub struct Header {
     pub version: u32,
-    /// The rule of all the tables.
     pub rule: Rule,
-    /// One entry for each table, in ascending order of source.
-    pub entries: Vec<Entry>,
+    /// The number of tables. An index counts as one for each cell.
+    pub tables: u64,
+    /// Its own size.
+    pub size: usize,
 }
 
 /// The header of a file of `tables` tables, in the oldest version that can hold `rule`.
 #[cfg(feature = "files")]
 pub fn header(rule: &Rule, tables: u64) -> Vec<u8> {
-    let version = version_for(rule);
+    encode_header(version_for(rule), rule, tables)
+}
+
+/// The header of a file with the index of `rule`.
+#[cfg(feature = "files")]
+pub fn index_header(rule: &Rule) -> Vec<u8> {
+    encode_header(INDEX_VERSION, rule, rule.board().cells())
+}
+
+#[cfg(feature = "files")]
+fn encode_header(version: u32, rule: &Rule, tables: u64) -> Vec<u8> {
     let text = if version == 1 { rule.move_list() } else { rule.to_string() };
     let mut bytes = MAGIC.to_vec();
     bytes.extend(version.to_le_bytes());
@@ -60,13 +72,13 @@ fn version_for(rule: &Rule) -> u32 {
 }
 
 #[cfg(feature = "files")]
-fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+pub fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
 /// The bytes before the checksum, if that matches them.
-fn without_checksum(bytes: &[u8]) -> Option<&[u8]> {
+pub fn without_checksum(bytes: &[u8]) -> Option<&[u8]> {
     let (content, checksum) = bytes.split_last_chunk()?;
     (crc32fast::hash(content) == u32::from_le_bytes(*checksum)).then_some(content)
 }
@@ -86,30 +98,31 @@ impl Entry {
     }
 }
 
-impl Index {
-    /// The size of the index of `tables` tables, with its checksum.
-    pub fn size(tables: u64) -> u64 {
-        tables.saturating_mul(ENTRY_BYTES as u64).saturating_add(CHECKSUM_BYTES as u64)
-    }
+/// The size of the directory of `tables` tables, with its checksum.
+pub fn directory_size(tables: u64) -> u64 {
+    tables.saturating_mul(ENTRY_BYTES as u64).saturating_add(CHECKSUM_BYTES as u64)
+}
 
-    /// The index of these tables, with its checksum.
-    #[cfg(feature = "files")]
-    pub fn encode(entries: &[Entry]) -> Vec<u8> {
-        let mut bytes = vec![];
-        for entry in entries {
-            bytes.extend(entry.source.to_le_bytes());
-            bytes.extend(entry.offset.to_le_bytes());
-            bytes.extend(entry.checksum.to_le_bytes());
-            bytes.extend([entry.layout.bytes, entry.layout.ways_bits, 0, 0]);
-        }
-        with_checksum(bytes)
+/// The directory of these tables, with its checksum.
+#[cfg(feature = "files")]
+pub fn directory(entries: &[Entry]) -> Vec<u8> {
+    let mut bytes = vec![];
+    for entry in entries {
+        bytes.extend(entry.source.to_le_bytes());
+        bytes.extend(entry.offset.to_le_bytes());
+        bytes.extend(entry.checksum.to_le_bytes());
+        bytes.extend([entry.layout.bytes, entry.layout.ways_bits, 0, 0]);
     }
+    with_checksum(bytes)
+}
 
-    /// Reads the header and the index of `file`. On success every table is known to lie inside it.
+/// The problem with a file whose `part` cannot be read.
+pub fn damaged(part: &str) -> String {
+    format!("the {part} is damaged or the file is truncated; copy or precompute it again")
+}
+
+impl Header {
     pub fn read(file: &[u8]) -> Result<Self, String> {
-        let damaged = |part| {
-            format!("the {part} is damaged or the file is truncated; copy or precompute it again")
-        };
         let mut fields = match file.strip_prefix(MAGIC) {
             Some(fields) => fields,
             None if MAGIC.starts_with(file) => return Err(damaged("header")),
@@ -118,22 +131,18 @@ impl Index {
             }
         };
         let version = u32::from_le_bytes(take(&mut fields).ok_or_else(|| damaged("header"))?);
-        if version > NEWEST_VERSION {
+        if version > INDEX_VERSION {
             return Err(format!(
-                "the file has format version {version}, and this hideseek reads up to version {NEWEST_VERSION}; \
-                 upgrade hideseek"
+                "the file has format version {version}, and this hideseek reads up to version \
+                 {INDEX_VERSION}; upgrade hideseek"
             ));
         }
-        let (rule, tables, header_size) =
-            read_header(file, fields, version).ok_or_else(|| damaged("header"))?;
-        let entries =
-            read_entries(file, &rule, tables, header_size).ok_or_else(|| damaged("index"))?;
-        Ok(Self { version, rule, entries })
+        read_fields(file, fields, version).ok_or_else(|| damaged("header"))
     }
 }
 
-/// The rule, the number of tables, and the size of the header.
-fn read_header(file: &[u8], mut fields: &[u8], version: u32) -> Option<(Rule, u64, u64)> {
+/// Reads the `fields` that follow the version.
+fn read_fields(file: &[u8], mut fields: &[u8], version: u32) -> Option<Header> {
     let length = u32::from_le_bytes(take(&mut fields)?) as usize;
     let max = u64::from_le_bytes(take(&mut fields)?);
     let tables = u64::from_le_bytes(take(&mut fields)?);
@@ -146,11 +155,13 @@ fn read_header(file: &[u8], mut fields: &[u8], version: u32) -> Option<(Rule, u6
     let is_consistent = (rule.board().min(), rule.max()) == (min, max)
         && version >= version_for(&rule)
         && rule.board().cells() <= MAX_TABLE_CELLS;
-    is_consistent.then_some((rule, tables, header.len() as u64))
+    is_consistent.then_some(Header { version, rule, tables, size: header.len() })
 }
 
-fn read_entries(file: &[u8], rule: &Rule, tables: u64, header_size: u64) -> Option<Vec<Entry>> {
-    let start = (file.len() as u64).checked_sub(Index::size(tables))?;
+/// Reads the directory of the tables. On success every table is known to lie inside the file.
+pub fn read_directory(file: &[u8], header: &Header) -> Option<Vec<Entry>> {
+    let (rule, tables, header_size) = (&header.rule, header.tables, header.size as u64);
+    let start = (file.len() as u64).checked_sub(directory_size(tables))?;
     let entries: Vec<Entry> = without_checksum(&file[start as usize..])?
         .chunks(ENTRY_BYTES)
         .map(Entry::read)

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::file::{StoredTable, TableFile};
+use super::file::TableFile;
+use super::tables::StoredTable;
+use crate::engine::index::Index;
 use crate::error::{Error, Result};
 use crate::game::{Counting, Rule};
 
@@ -11,6 +13,8 @@ use crate::game::{Counting, Rule};
 pub struct TableSet {
     files: Vec<Arc<TableFile>>,
     counting: Counting,
+    /// The first index that can be used. It has every answer, so the tables are then left out.
+    pub index: Option<Arc<Index>>,
 }
 
 impl TableSet {
@@ -26,10 +30,15 @@ impl TableSet {
                 format!("its rule is {found}, but {expected} is {rule}; use tables of one rule");
             return Err(Error::data(other.name(), problem));
         }
-        files.retain(|file| file.sources().len() > 0);
-        Ok(Self { files, counting })
+        // A count that has overflowed cannot be reduced by a modulus.
+        let is_usable =
+            |index: &&Arc<Index>| counting == Counting::Exact || !index.encoding.has_overflowed;
+        let index = files.iter().filter_map(|file| file.index()).find(is_usable).cloned();
+        files.retain(|file| index.is_none() && !file.is_index() && file.sources().len() > 0);
+        Ok(Self { files, counting, index })
     }
 
+    /// Whether it has no tables.
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
@@ -37,7 +46,6 @@ impl TableSet {
     /// The table from `source`, if a file has one that can be used.
     pub fn table(&self, source: u64) -> Option<StoredTable<'_>> {
         let mut tables = self.files.iter().filter_map(|file| file.table(source));
-        // A count that has overflowed cannot be reduced by a modulus.
         tables.find(|table| self.counting == Counting::Exact || !table.may_have_overflowed())
     }
 }

@@ -8,6 +8,10 @@ use crate::naive::{self, Truth};
 /// `meet` takes microseconds a query, so it gets only this many of a batch, evenly spaced.
 const MEET_QUERIES: usize = 150;
 
+/// The index is tested on boards of up to this many cells, where every rule has one. Larger boards
+/// have tests of their own.
+const INDEX_CELLS: u64 = 400;
+
 pub fn solve(solver: &Solver, queries: &[[u64; 2]]) -> Vec<Truth> {
     let mut answers = vec![[0i64; 2]; queries.len()];
     if let Err(error) = solver.solve_batch(queries, &mut answers[..], &()) {
@@ -48,6 +52,9 @@ impl Case {
     #[track_caller]
     pub fn assert_served_by(&self, required: &[Engine]) {
         for &engine in [Engine::Auto].iter().chain(Engine::ALL) {
+            if engine == Engine::Index && self.rule.board().cells() > INDEX_CELLS {
+                continue;
+            }
             for simd in
                 Simd::available().into_iter().take(if engine.has_vector_code() { 2 } else { 1 })
             {

@@ -8,6 +8,7 @@ mod seeded;
 mod agreement;
 mod engines;
 mod huge_boards;
+mod index;
 mod known_values;
 mod routes;
 mod rules;

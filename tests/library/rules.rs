@@ -6,10 +6,11 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
 /// Every rule must be served by these.
-pub const GENERAL: &[Engine] = &[Engine::Auto, Engine::Bfs, Engine::Meet];
-pub const LINEAR: &[Engine] = &[Engine::Auto, Engine::Bfs, Engine::Meet, Engine::Direct];
+pub const GENERAL: &[Engine] = &[Engine::Auto, Engine::Bfs, Engine::Meet, Engine::Index];
+pub const LINEAR: &[Engine] =
+    &[Engine::Auto, Engine::Bfs, Engine::Meet, Engine::Index, Engine::Direct];
 pub const CLASSIC: &[Engine] =
-    &[Engine::Auto, Engine::Bfs, Engine::Meet, Engine::Direct, Engine::Sweep];
+    &[Engine::Auto, Engine::Bfs, Engine::Meet, Engine::Index, Engine::Direct, Engine::Sweep];
 
 const MULTIPLYING: &[&str] =
     &["*2", "*3", "*4", "*5", "*10", "*97", "2x+1", "10x+1", "3x-2", "2x-9", "2x+40", "3x-200"];

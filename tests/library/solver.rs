@@ -81,7 +81,7 @@ fn auto_weighs_rows_against_tables() {
         [Engine::Bfs]
     );
     assert_eq!(engines("+1,-1,*2,/2", &mut scattered(200)), [Engine::Meet]);
-    assert_eq!(engines("+1,-1,*2,/2", &mut scattered(200).map(|[n, _]| [n, 1])), [Engine::Bfs]);
+    assert_eq!(engines("+1,-1,*2,/2", &mut scattered(2000).map(|[n, _]| [n, 1])), [Engine::Bfs]);
     // A long walk is no work for a search from both ends.
     assert!(engines("+1,-1,x xor 1", &mut [[0, 100_000]].into_iter()).contains(&Engine::Bfs));
 }

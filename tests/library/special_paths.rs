@@ -16,6 +16,7 @@ use crate::seeded::seeded;
 /// Every rule of one cost is searched in lanes, and `direct` has no level tables.
 const EAGER: Thresholds = Thresholds {
     skips_slower_paths: false,
+    min_tables_for_lanes: 1,
     min_lanes: 1,
     max_level_rows: 1,
     ..Thresholds::DEFAULT
@@ -91,24 +92,24 @@ proptest! {
 }
 
 #[test]
-fn lanes_that_overflow_by_default_are_searched_again() {
+fn lanes_of_full_size_that_overflow_are_searched_again() {
     // The first has routes of hundreds of moves. Under the second, each move can be made in four ways.
     let many_ways = "+1,x+1 if x>=0,x+1 if x>-1,x+1 if x>-2,1500-x";
     for (moves, modulus) in [("+1,-1,1500-x", None), (many_ways, None), (many_ways, Some(1_000))] {
         let case = Case::from_sources(&Rule::parse(moves, 1500).unwrap(), modulus, 480..520);
-        assert_bfs_is_right(&case, Thresholds::DEFAULT, 1);
+        assert_bfs_is_right(&case, EAGER, 1);
     }
 }
 
 #[test]
 fn the_search_from_many_sources_keeps_to_the_memory() {
     let rule = Rule::parse("+1,-1,*2,/3", 3000).unwrap();
-    let case = Case::from_sources(&rule, None, 1000..1070);
+    let case = Case::from_sources(&rule, None, 1000..1140);
     // The lanes of one thread take about 530 KB, so these have room for none, one and two.
     for memory in [1 << 20, 3 << 19, 4 << 20] {
         let builder = Solver::builder(&rule).engine(Engine::Bfs).memory(memory);
         let solver = builder.threads(NonZero::new(2).unwrap()).build().unwrap();
         assert_eq!(solve(&solver, &case.queries), case.expected);
-        assert_eq!(solver.stats().tables_built, 70);
+        assert_eq!(solver.stats().tables_built, 140);
     }
 }

@@ -22,9 +22,11 @@ mod faults;
 mod folders;
 mod formats;
 mod generate;
+mod index;
 mod jsonl;
 mod limits;
 #[cfg(unix)]
+mod line_buffered;
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -53,10 +53,10 @@ fn routes_share_the_table_of_their_group() {
     let few_targets: Vec<_> = few_sources.iter().map(|&[n, k]| [k, n]).collect();
     for moves in ["+1,-1,*2", "+1,-1,*2,x//3", "-1:2,+5,*2:0", "+2,x*x,/3"] {
         let rule = Rule::parse(moves, 600).unwrap();
-        let flags = format!("--moves={moves} --max 600 --engine bfs");
+        let flags = format!("--moves={moves} --max 600 --engine bfs --threads 1");
         for queries in [&few_sources, &few_targets] {
             let ran = assert_first_routes(&sandbox, &rule, queries, &flags);
-            assert!(ran.stat("tables built").starts_with("70"), "{moves}");
+            assert!(ran.stat("tables built") == "70", "{moves}");
         }
         sandbox.run(&format!("precompute {flags} --sources 100-169 -o t.hst")).bytes();
         let ran = assert_first_routes(&sandbox, &rule, &few_sources, "--tables t.hst --engine bfs");

@@ -179,9 +179,9 @@ fn the_commands_refuse_damage_newer_versions_and_other_rules() {
     let changed = |at: usize, byte: u8| [&bytes[..at], &[byte], &bytes[at + 1..]].concat();
     sandbox
         .write("t.hst", bytes)
-        .write("newer.hst", changed(8, 3))
+        .write("newer.hst", changed(8, 4))
         .write("damaged.hst", changed(60, 0xff));
-    sandbox.run("inspect newer.hst").says(1, &["version 3", "upgrade"]);
+    sandbox.run("inspect newer.hst").says(1, &["version 4", "upgrade"]);
     sandbox.run("inspect damaged.hst --verify").says(1, &["damaged.hst", "source 0"]);
     sandbox.pipe("0 1", "solve --tables damaged.hst").says(1, &["damaged.hst", "source 0"]);
     // Only the table that is used is read.

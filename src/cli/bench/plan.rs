@@ -6,7 +6,7 @@ use std::time::Duration;
 use hideseek::internals::Pair;
 use hideseek::job::Resources;
 use hideseek::lab::{Bench, Measurement, Stage, Subject, Workload};
-use hideseek::{Engine, Observer, Result, Rule, SolverBuilder};
+use hideseek::{Engine, Observer, Query, Result, Rule, SolverBuilder};
 
 use super::args::Args;
 use super::child;
@@ -65,6 +65,15 @@ impl<'a> BenchPlan<'a> {
             };
             for engine in self.table_engines() {
                 experiments.push(Experiment { subject, engine, stages, ..first.clone() });
+            }
+            if self.has_useful_index()? {
+                let subject = if self.file.is_some() { subject } else { first.subject };
+                experiments.push(Experiment {
+                    subject,
+                    engine: Engine::Index,
+                    stages,
+                    ..first.clone()
+                });
             }
         }
         if self.file.is_none() && self.args.solving.are_default() {
@@ -151,18 +160,33 @@ impl<'a> BenchPlan<'a> {
         Subject::Generated { workload, count: self.args.count, distinct, seed }
     }
 
-    /// The engine asked for. Otherwise `auto`'s engine for single queries, and every table engine.
+    /// The engine asked for. Otherwise `auto`'s engine for single queries, any useful index, and
+    /// every table engine.
     fn grid_engines(&self) -> Result<Vec<Engine>> {
         if let Some(engine) = self.args.solving.engine {
             return Ok(vec![engine]);
         }
         let mut engines = self.settings.clone().build()?.engines();
+        if !self.has_useful_index()? {
+            engines.retain(|&engine| engine != Engine::Index);
+        }
         for engine in self.table_engines() {
             if !engines.contains(&engine) {
                 engines.push(engine);
             }
         }
         Ok(engines)
+    }
+
+    /// Whether the rule has an index, and `direct` does not serve it.
+    fn has_useful_index(&self) -> Result<bool> {
+        let engines = self.settings.clone().build()?.engines();
+        if engines.contains(&Engine::Direct) || !engines.contains(&Engine::Index) {
+            return Ok(false);
+        }
+        let (solver, cell) =
+            (self.settings.clone().engine(Engine::Index).build()?, self.rule.max());
+        Ok(solver.solve(Query::new(cell, cell)).is_ok())
     }
 
     fn table_engines(&self) -> Vec<Engine> {

@@ -14,8 +14,8 @@
 //!
 //! A lane whose moves or ways outgrow it is given up, and its source is left to the single search.
 
-use super::adjacency::Adjacency;
 use crate::buffer::{Buffer, BufferPool};
+use crate::engine::adjacency::Adjacency;
 use crate::engine::lane::{LANES, Lanes, MAX_MOVES, WAYS_BITS, WAYS_MASK};
 use crate::simd::prefetch;
 use crate::tuning::Thresholds;

@@ -2,7 +2,6 @@
 //!
 //! [`search`] builds one table. [`lane_search`] builds up to 32 at once, where that is quicker.
 
-mod adjacency;
 mod lane_search;
 mod multi_source;
 mod neighbours;

@@ -3,8 +3,10 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::adjacency::Adjacency;
+use rustc_hash::FxHashSet;
+
 use super::lane_search::{LaneMask, LaneSearch, Outcome};
+use crate::engine::adjacency::Adjacency;
 use crate::engine::lane::{LANES, Lane};
 use crate::engine::traits::{MultiSourceCost, MultiSourceSearch, Setup};
 use crate::game::{Direction, Op, Rule};
@@ -16,6 +18,10 @@ use crate::tuning::{
 /// The cells at which a rule is tried, to guess whether it is shallow. Consecutive cells have
 /// every small remainder, so moves such as `/7` show themselves.
 const SAMPLED_CELLS: u64 = 32;
+
+/// A shallow rule reaches this many cells within this many moves.
+const SPREAD_CELLS: u64 = 1000;
+const SPREAD_MOVES: u32 = 40;
 
 /// A rule prepared for searching from many sources. All threads share it.
 #[derive(Debug)]
@@ -34,7 +40,9 @@ impl MultiSourceGraph {
     /// `None` if the rule's moves differ in cost, or its searches would have little to share.
     pub fn new(setup: &Setup) -> Option<Self> {
         let cost = setup.rule.uniform_cost().filter(|_| setup.rule.allows_breadth_first())?;
-        if setup.thresholds.skips_slower_paths && !looks_shallow(&setup.rule) {
+        if setup.thresholds.skips_slower_paths
+            && !(leads_far_both_ways(&setup.rule) && spreads_quickly(&setup.rule))
+        {
             return None;
         }
         let (successors, predecessors, to_skip) = Default::default();
@@ -89,7 +97,7 @@ impl MultiSourceGraph {
 
 /// Whether moves lead far both up and down. Otherwise routes in one direction are long walks, on
 /// which each source has a frontier of its own.
-fn looks_shallow(rule: &Rule) -> bool {
+fn leads_far_both_ways(rule: &Rule) -> bool {
     let board = rule.board();
     let far = board.cells() / FAR_MOVE_FRACTION;
     let (mut goes_far_up, mut goes_far_down) = (false, false);
@@ -104,6 +112,25 @@ fn looks_shallow(rule: &Rule) -> bool {
         }
     }
     goes_far_up && goes_far_down
+}
+
+/// Whether a few moves reach many cells. Otherwise routes are too long for a lane, or so few cells
+/// can be reached that clearing the lanes would take longer than single searches.
+fn spreads_quickly(rule: &Rule) -> bool {
+    let board = rule.board();
+    let enough = SPREAD_CELLS.min(board.cells() / 4) as usize;
+    let mut level = vec![board.min() + board.cells() / 3];
+    let mut reached: FxHashSet<u64> = level.iter().copied().collect();
+    for _ in 0..SPREAD_MOVES {
+        for from in std::mem::take(&mut level) {
+            let landings = rule.moves().iter().filter_map(|step| step.op.apply(from));
+            level.extend(landings.filter(|&to| board.contains(to) && reached.insert(to)));
+            if reached.len() >= enough {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// One thread's search, with memory that it reuses.
@@ -163,22 +190,10 @@ impl MultiSourceSearch for MultiSourceBfs {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Counting;
-    use crate::simd::Simd;
-    use crate::tuning::Thresholds;
 
     /// How many of 32 sources get a table from each of two searches, if the rule is searched so.
     fn tables_built(moves: &str) -> Option<[usize; 2]> {
-        let rule = Rule::parse(moves, 9_999).unwrap();
-        let setup = Setup {
-            shape: rule.shape(),
-            rule,
-            counting: Counting::Exact,
-            simd: Simd::detect(),
-            thresholds: Thresholds::DEFAULT,
-            table_bytes: u64::MAX,
-            shared_bytes: u64::MAX,
-        };
+        let setup = Setup::unlimited(Rule::parse(moves, 9_999).unwrap());
         let mut search = MultiSourceBfs::new(Arc::new(MultiSourceGraph::new(&setup)?));
         let sources: Vec<u64> = (5_000..5_032).collect();
         Some([(); 2].map(|()| {
@@ -193,9 +208,9 @@ mod tests {
         assert_eq!(tables_built("2x%10000,(x+9999)%10000,x%1000*10+x//1000"), Some([32, 32]));
         assert_eq!(tables_built("+1,-1,*2"), None);
         assert_eq!(tables_built("+1,-1,*2,/3:2"), None);
-        // Routes are too long for a lane.
-        assert_eq!(tables_built("+1,-1,9999-x"), Some([0, 0]));
-        // So few cells are reached that clearing the lanes takes longer than single searches would.
-        assert_eq!(tables_built("*2,/3"), Some([32, 0]));
+        assert_eq!(tables_built("+1,-1,9999-x"), None);
+        assert_eq!(tables_built("*2,/3"), None);
+        // From these sources it takes over 254 moves to get to where the rule is shallow.
+        assert_eq!(tables_built("+1,-1,2x if x<4000,x//3 if x<4000"), Some([0, 0]));
     }
 }

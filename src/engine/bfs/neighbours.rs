@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::adjacency::{Adjacency, FormulaOverflow};
+use crate::engine::adjacency::{Adjacency, FormulaOverflow};
 use crate::engine::traits::Setup;
 use crate::error::{Error, Result};
 use crate::game::{Direction, Op};

@@ -7,7 +7,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::moves::{CELLS_PER_RUN, CellWays, Moves};
+use super::moves::{CELLS_PER_RUN, CellWays, Moves, price};
 use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Board, Query, Rule};
 use crate::tuning::{MAX_BREADTH_FIRST_CELLS, MEET_NS_PER_BREADTH_FIRST_MOVE, MEET_NS_PER_LEVEL};
@@ -102,7 +102,7 @@ impl BreadthFirst {
             for run in front.level.chunks(CELLS_PER_RUN) {
                 let arrivals = moves.arrivals(ops, run, &mut self.arrivals)?;
                 joined += arrive(arrivals, front.side, &mut self.slots, &mut self.reached, min);
-                let ns = MEET_NS_PER_BREADTH_FIRST_MOVE * (run.len() * ops.len()) as u64;
+                let ns = price(ops, run.len(), MEET_NS_PER_BREADTH_FIRST_MOVE);
                 let indices = size_of::<u32>() * self.reached.capacity();
                 let next_level = size_of::<CellWays>() * (self.reached.len() - known);
                 meter.charge(ns, (held_bytes + indices + next_level) as u64)?;

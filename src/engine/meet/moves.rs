@@ -6,6 +6,7 @@ use std::hint::select_unpredictable;
 use crate::engine::meter::Halt;
 use crate::engine::traits::Setup;
 use crate::game::{Board, Counting, Direction, Move, Op};
+use crate::tuning::MEET_NS_PER_FORMULA;
 
 /// Cells are expanded in runs of this many, between checks of the meter.
 pub const CELLS_PER_RUN: usize = 64;
@@ -58,6 +59,13 @@ impl Moves {
         }
         Ok(&buffer[..count])
     }
+}
+
+/// The nanoseconds of making each of `ops` from so many `cells`, if a plain move takes `move_ns`.
+pub fn price(ops: &[Op], cells: usize, move_ns: u64) -> u64 {
+    let is_evaluated = |op: &&Op| matches!(op, Op::Formula(_)) && op.affine().is_none();
+    let formulas = ops.iter().filter(is_evaluated).count() as u64;
+    cells as u64 * (move_ns * ops.len() as u64 + MEET_NS_PER_FORMULA * formulas)
 }
 
 /// A cell, and the number of cheapest routes to it.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
 use super::labels::{BYTES_PER_LABEL, Labels};
-use super::moves::{CELLS_PER_RUN, CellWays, Moves};
+use super::moves::{CELLS_PER_RUN, CellWays, Moves, price};
 use crate::engine::meter::{Halt, Meter};
 use crate::game::{Answer, Op};
 use crate::tuning::{MEET_NS_PER_LEVEL, MEET_NS_PER_MOVE};
@@ -81,7 +81,7 @@ impl Side {
             for start in (first..self.settled.len()).step_by(CELLS_PER_RUN) {
                 let run = start..self.settled.len().min(start + CELLS_PER_RUN);
                 self.follow(run.clone(), ops, cost, moves, &mut reached)?;
-                let ns = MEET_NS_PER_MOVE * (run.len() * ops.len()) as u64;
+                let ns = price(ops, run.len(), MEET_NS_PER_MOVE);
                 meter.charge(ns, self.bytes() + other.bytes())?;
             }
             joined = joined.min(other.least_join(&reached[known..], cost));

@@ -10,6 +10,7 @@ pub use route::{Leg, Route};
 use super::api::Solver;
 use super::budget::DEFAULT_MEMORY;
 use super::first_routes::FirstRoutes;
+use super::indexing;
 use super::single::Single;
 use crate::engine::{Engine, Trace};
 use crate::error::{Error, Result};
@@ -52,13 +53,14 @@ struct Stretch {
 
 impl Solver {
     /// The shortest routes of `query`. Preparing them costs about what [`Solver::solve`] does, though
-    /// stored tables do not help. Every engine gives the same routes in the same order.
+    /// stored tables do not help, and an index is asked for every move. Every engine gives the same routes in the same order.
     ///
     /// # Errors
     ///
     /// As for [`Solver::solve`].
     pub fn routes(&self, query: Query) -> Result<Routes> {
         self.rule().board().check_query(query)?;
+        indexing::require(&self.state, &())?;
         let Trace { answer, remaining } = Single::new(&self.state, &()).trace(query)?;
         let answer = self.finish(query, answer)?;
         let graph = RouteGraph { rule: self.rule().clone(), remaining };

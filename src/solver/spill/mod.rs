@@ -76,7 +76,7 @@ impl<'a> Spill<'a> {
     ) -> Result<Written> {
         let Self { state, direction, memory, ref scratch, .. } = *self;
         let keeps_queries =
-            reader.stream.shows_queries() || state.engines.query.is_some() || state.checks_costs;
+            reader.stream.shows_queries() || state.query_pool().is_some() || state.checks_costs;
         // Small windows sort within the processor's cache. They grow with the spill, to stay few.
         let window_bytes = |spilled_bytes: u64| {
             let wanted = SPILL_WINDOW_BYTES.max(spilled_bytes / SPILLED_BYTES_PER_WINDOW_BYTE);
@@ -97,7 +97,7 @@ impl<'a> Spill<'a> {
                         return Ok(None);
                     }
                     written.windows += 1;
-                    window::read(state, reader, bytes, &buffers)?
+                    window::read(state, reader, None, bytes, &buffers)?
                 }
             };
             let queries = window.queries.list();

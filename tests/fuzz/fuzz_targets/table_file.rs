@@ -1,4 +1,4 @@
-//! Any table file gives answers or errors, even one whose header and index have sound checksums.
+//! Any table file gives answers or errors, even one whose header and directory have sound checksums.
 
 #![no_main]
 
@@ -13,7 +13,16 @@ fn reseal(file: &mut [u8], start: usize, end: usize) -> Option<()> {
 
 fn reseal_all(file: &mut [u8]) -> Option<()> {
     let (moves, tables) = (usize::from(*file.get(12)?), usize::from(*file.get(24)?));
-    reseal(file, 0, if *file.get(8)? == 2 { 40 } else { 32 } + moves)?;
+    let version = *file.get(8)?;
+    let header = if version >= 2 { 40 } else { 32 } + moves;
+    reseal(file, 0, header)?;
+    if version == 3 {
+        // With so few cells, an index has one block, whose checksum ends the directory.
+        let block_checksum = header + 4 + 4 + 6 * tables;
+        let checksum = crc32fast::hash(file.get(block_checksum + 8..)?);
+        file[block_checksum..][..4].copy_from_slice(&checksum.to_le_bytes());
+        return reseal(file, header + 4, block_checksum + 4);
+    }
     reseal(file, file.len().checked_sub(24 * tables + 4)?, file.len() - 4)
 }
 

@@ -35,10 +35,10 @@ impl Costs {
         (self.parent_count, self.max_points) = (usize::MAX, max_points);
         self.quotients.clear();
         self.quotients.push(k);
-        let (width, place_of_k) = (layout.width, layout.place_of_quotient());
+        let (width, cell_of_k) = (layout.width, layout.cell_of_quotient());
         self.windows.resize(self.windows.len().max(width), 0);
         self.windows[..width].fill(NO_ROUTE);
-        self.windows[place_of_k] = 0;
+        self.windows[cell_of_k] = 0;
 
         self.links_at_edge.clear();
         if k <= *layout.inner.end() {
@@ -47,7 +47,7 @@ impl Costs {
         self.links_at_edge.resize(layout.jumps.len() * width * width, NO_ROUTE);
         let mut matrices = layout.jumps.iter().zip(self.links_at_edge.chunks_mut(width * width));
         matrices.all(|(jump, matrix)| {
-            let row = &mut matrix[place_of_k * width..][..layout.window.clone().count()];
+            let row = &mut matrix[cell_of_k * width..][..layout.window.clone().count()];
             let first =
                 i128::from(k / jump.takeoffs.jump.factor) + i128::from(*layout.window.start());
             list_links(&jump.takeoffs, k.into(), walks, first, row)

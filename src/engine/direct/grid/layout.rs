@@ -36,6 +36,8 @@ pub struct GridLayout {
     pub window: RangeInclusive<i64>,
     /// Their number, rounded up to a power of two. The spare cells have no route.
     pub width: usize,
+    /// Whether the only offsets are `+1` and `-1`, so that each link can be walked in just one way.
+    pub has_unit_walks: bool,
     /// The quotients of the *inner* points, all of whose takeoffs are as on the endless line.
     pub inner: RangeInclusive<u64>,
 }
@@ -74,8 +76,19 @@ impl GridLayout {
         let limit = linear.max / (inner.start() / largest_factor);
         let Points { products, parents, complete_to } = list_points(&factors, limit);
         let products = products.into_iter().map(StrengthReducedU64::new).collect();
+        let has_unit_walks = linear.offsets.iter().all(|offset| offset.by.abs() == 1);
         let window = *window.start() as i64..=*window.end() as i64;
-        Some(Self { jumps, largest_factor, products, parents, complete_to, window, width, inner })
+        Some(Self {
+            jumps,
+            largest_factor,
+            products,
+            parents,
+            complete_to,
+            window,
+            width,
+            has_unit_walks,
+            inner,
+        })
     }
 
     /// The position of a `cell` of the window round `quotient`.
@@ -85,7 +98,7 @@ impl GridLayout {
     }
 
     /// The cell of a window that is the quotient itself.
-    pub fn place_of_quotient(&self) -> usize {
+    pub fn cell_of_quotient(&self) -> usize {
         -self.window.start() as usize
     }
 }
@@ -100,7 +113,7 @@ fn find_window(jumps: &[JumpTakeoffs], walks: &Walks) -> Option<RangeInclusive<i
             return None;
         }
         for jump in jumps.iter().map(JumpTakeoffs::endless) {
-            // With a quotient of 0, a takeoff's position is its place in the window.
+            // With a quotient of 0, a takeoff's position is its offset in the window.
             for x in *before.start()..before.end() + i128::from(jump.jump.factor) {
                 jump.each(x, walks, |takeoff| {
                     (start, end) = (start.min(takeoff.position), end.max(takeoff.position));
@@ -123,8 +136,9 @@ fn find_links(
     let mut links = vec![NO_ROUTE; jump.jump.factor as usize * width * width];
     let (endless, cells) = (jump.endless(), window.clone().count());
     for (remainder, matrix) in (0..).zip(links.chunks_mut(width * width)) {
-        for (place, row) in window.clone().zip(matrix.chunks_mut(width)) {
-            if !list_links(&endless, remainder + place, walks, *window.start(), &mut row[..cells]) {
+        for (offset, row) in window.clone().zip(matrix.chunks_mut(width)) {
+            if !list_links(&endless, remainder + offset, walks, *window.start(), &mut row[..cells])
+            {
                 return None;
             }
         }

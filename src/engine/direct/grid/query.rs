@@ -219,16 +219,19 @@ impl GridSearch {
                         continue;
                     }
                     meter.spent_ns += GRID_NS_PER_USED_LINK;
-                    let landing = jump.takeoffs.landing(position(point, cell).into()) as u64;
-                    let walk = [landing, position(links.parent, next)];
-                    let walked = counter.ways(linear, walks, walk, meter)?;
-                    let (arriving, next) =
-                        (counting.multiply(ways[end], walked), links.parent * width + next);
+                    let mut arriving = ways[end];
+                    if !layout.has_unit_walks {
+                        let landing = jump.takeoffs.landing(position(point, cell).into()) as u64;
+                        let walk = [landing, position(links.parent, next)];
+                        let walked = counter.ways(linear, walks, walk, meter)?;
+                        arriving = counting.multiply(arriving, walked);
+                    }
+                    let next = links.parent * width + next;
                     ways[next] = counting.add(ways[next], arriving);
                 }
             }
         }
-        Ok(ways[layout.place_of_quotient()])
+        Ok(ways[layout.cell_of_quotient()])
     }
 }
 
