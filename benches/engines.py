@@ -1,4 +1,4 @@
-"""Times grouped BFS and far queries beside their peers, and beside an earlier build if one is given.
+"""Times grouped BFS, far queries and the index beside their peers, and any earlier build.
 
 Every baseline's answers are compared with ours before it is timed.
 """
@@ -6,6 +6,7 @@ Every baseline's answers are compared with ours before it is timed.
 import argparse
 import filecmp
 import functools
+import os
 import random
 import subprocess
 import tempfile
@@ -29,8 +30,11 @@ FAR = {
     "+1,-1,+7,-7,*3": 18,
     "+1,-1,/5,/11": 18,
 }
+INDEXED = ["--moves=+1,-1,*2,/2", "--avoid=13", "--moves=+1,-1,x*x"]
 LAST_CELL = 100_000
 ROWS_PER_SOURCE = 100
+# A command that takes longer is run only once.
+LONG_RUN_SECONDS = 3
 
 Query = tuple[int, int]
 
@@ -55,16 +59,17 @@ class Comparison:
 
     def beside_earlier(self, work: str, arguments: Command, to: str = "csv") -> None:
         """Times one command in both builds, which must write the same bytes."""
-        timers, outputs = {}, []
+        timers, first_seconds, outputs = {}, {}, []
         for name, program in [("ours", self.hideseek), ("earlier", self.earlier)]:
             if program:
                 outputs.append(self.directory / f"{name}.{to}")
                 command: Command = [program, *arguments, "--quiet", "-o", outputs[-1]]
-                subprocess.run(command, check=True)
+                first_seconds[name] = process(command)()
                 timers[name] = process(command, outputs[-1])
         if not filecmp.cmp(outputs[0], outputs[-1], shallow=False):
             raise SystemExit(f"the two builds disagree on {work}")
-        times = medians(timers, self.rounds)
+        quick = {name: timers[name] for name in timers if first_seconds[name] < LONG_RUN_SECONDS}
+        times = first_seconds | medians(quick, self.rounds)
         report(work, times["ours"], "the earlier build", times.get("earlier"))
 
     def bfs(self, work: str, queries: Path, *flags: str) -> None:
@@ -91,7 +96,9 @@ class Comparison:
         queries = self.write((self.random.randint(0, LAST_CELL), k) for k in [*targets] * 100)
         self.bfs(f"`{SHALLOW[0]}`, 1,024 targets", queries, f"--moves={SHALLOW[0]}")
         routes = "--fields=n,k,route"
-        self.bfs("routes of 1,000 rows from 10 sources", self.grouped(range(500, 510)), flag, routes)
+        self.bfs(
+            "routes of 1,000 rows from 10 sources", self.grouped(range(500, 510)), flag, routes
+        )
 
     def far_queries(self, moves: str, count: int) -> list[Query]:
         top = 10 ** FAR[moves]
@@ -105,6 +112,46 @@ class Comparison:
             queries = self.write(self.far_queries(moves, count))
             arguments: Command = ["solve", queries, f"--moves={moves}", f"--max={10**digits}"]
             self.beside_earlier(f"`{moves}`, {count:,} queries to 10^{digits}", arguments)
+
+    def uniform(self, count: str) -> Path:
+        path = self.directory / f"uniform-{count}.bin"
+        command: Command = [self.hideseek, "generate", f"--count={count}", "-q", "-o", path]
+        subprocess.run(command, check=True)
+        return path
+
+    def indexed(self) -> None:
+        for flag in INDEXED:
+            arguments: Command = ["solve", self.uniform("1M"), flag]
+            self.beside_earlier(f"`{flag}`, 1M queries, building included", arguments, "bin64")
+
+    def stored_index(self) -> None:
+        stored, output = self.directory / "index.hst", self.directory / "answers.bin"
+        for last_cell in (10 * LAST_CELL, LAST_CELL):
+            flags = [INDEXED[0], f"--max={last_cell}", "--memory=2G", "--quiet"]
+            build_it: Command = [self.hideseek, "precompute", "--index", *flags, "-o", stored]
+            seconds = medians({"": process(build_it, stored)}, self.rounds)[""]
+            subprocess.run(build_it, check=True)
+            size = f"{stored.stat().st_size / 2**20:.0f} MiB"
+            report(f"the index of 0..={last_cell:,}: {size}", seconds, "", None)
+        queries = self.uniform("20M")
+        solve: Command = [self.hideseek, "solve", queries, "--tables", stored, "-q", "-o", output]
+        timers = {"ours": process(solve, output), "cp": process(["cp", queries, output], output)}
+        times = medians(timers, self.rounds)
+        report_ratio("20M queries from it, bin32", times["ours"], "`cp` of the input", times["cp"])
+
+    def line_buffered(self) -> None:
+        stored = self.directory / "stored.hst"
+        lines = [f"{row % 100} {self.random.randint(0, LAST_CELL)}\n" for row in range(20_000)]
+        for what, content in [("tables", "--sources=0-99"), ("index", "--index")]:
+            write: Command = [self.hideseek, "precompute", INDEXED[0], content, "-q", "-o", stored]
+            subprocess.run(write, check=True)
+            flags = ["--line-buffered", "--to=judge", f"--tables={stored}"]
+            timers = {
+                "ours": functools.partial(round_trip, [self.hideseek, "solve", *flags], lines),
+                "cat": functools.partial(round_trip, ["cat"], lines),
+            }
+            times = medians(timers, self.rounds)
+            report_ratio(f"a line in and out, stored {what}", times["ours"], "`cat`", times["cat"])
 
     def on_one_thread(self, queries: Path, *flags: str) -> tuple[float, list[Query]]:
         """Our time for a whole process, and its answers."""
@@ -132,7 +179,9 @@ class Comparison:
             return int(search.distance(k)), int(search.numberOfPaths(k))
 
         def from_both_ends(n: int, k: int) -> Query:
-            return int(networkit.distance.BidirectionalBFS(graph, n, k, False).run().getDistance()), 0
+            return int(
+                networkit.distance.BidirectionalBFS(graph, n, k, False).run().getDistance()
+            ), 0
 
         randint = self.random.randint
         queries = [(n, randint(2, LAST_CELL)) for n in range(50_000, 51_024)]
@@ -163,6 +212,17 @@ def by_recursion(n: int, _: int) -> Query:
     return steps(n), 0
 
 
+def round_trip(command: Command, lines: list[str]) -> float:
+    """The mean seconds from writing one of `lines` to reading the reply."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        assert child.stdin and child.stdout
+        start = time.perf_counter()
+        for line in lines:
+            os.write(child.stdin.fileno(), line.encode())
+            os.read(child.stdout.fileno(), 100)
+        return (time.perf_counter() - start) / len(lines)
+
+
 def time_peer(solve: Callable[[int, int], Query], queries: list[Query], ours: list[Query]) -> float:
     """The seconds that `solve` takes for one of `queries`, whose answers start `ours`."""
     start = time.perf_counter()
@@ -180,11 +240,18 @@ def report(work: str, ours: float, baseline: str, theirs: float | None) -> None:
         print_row(work, duration(ours), baseline, duration(theirs), f"{theirs / ours:.2f}x as fast")
 
 
+def report_ratio(work: str, ours: float, baseline: str, theirs: float) -> None:
+    print_row(work, duration(ours), baseline, duration(theirs), f"{ours / theirs:.2f}x its time")
+
+
 SECTIONS: dict[str, Callable[[Comparison], None]] = {
     "neighbours": Comparison.neighbours,
     "others": Comparison.others,
     "whole-tables": Comparison.whole_tables,
     "far": Comparison.far,
+    "indexed": Comparison.indexed,
+    "stored-index": Comparison.stored_index,
+    "line-buffered": Comparison.line_buffered,
     "peers": Comparison.peers,
 }
 

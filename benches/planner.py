@@ -19,7 +19,10 @@ ENGINES = {
     "+1:2,-1:3,*2:5": ["direct", "bfs"],
     "+1,-1,*2,*3": ["direct", "bfs"],
     "+1,-1,+7,-7,*3": ["direct", "bfs"],
-    "+1,-1,*2,/2": ["meet", "bfs"],
+    "+1,-1,*2,/2": ["meet", "bfs", "index"],
+    "+1,-1,*2,/3": ["meet", "bfs"],
+    "+1,-1,*2,x//3": ["meet", "bfs"],
+    "+1,-1,x*x": ["meet", "bfs", "index"],
 }
 SOURCES = [1, 10, 100, 1_000, 10_000, 100_001]
 ROWS = [1, 1_000, 100_000, 10_000_000]
@@ -46,9 +49,9 @@ def seconds(command: Command, limit: float) -> float:
     return elapsed if code == 0 else math.inf
 
 
-def cell(solve: Command, engines: list[str]) -> tuple[float, str]:
+def cell(solve: Command, engines: list[str], duration: float) -> tuple[float, str]:
     samples: dict[str, list[float]] = {engine: [] for engine in ["auto", *engines]}
-    deadline = time.perf_counter() + SECONDS_PER_CELL
+    deadline = time.perf_counter() + duration
     while True:
         auto = seconds([*solve, "--engine=auto"], 3600)
         samples["auto"].append(auto)
@@ -67,21 +70,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--directory", default="/dev/shm", help="where the files go")
     parser.add_argument("--moves", nargs="+", choices=ENGINES, default=list(ENGINES))
+    parser.add_argument("--rows", nargs="+", type=int, default=ROWS)
+    parser.add_argument("--sources", nargs="+", type=int, default=SOURCES)
+    parser.add_argument("--seconds", type=float, default=SECONDS_PER_CELL, help="for each cell")
+    parser.add_argument("--far", action="store_true", help="take the workload of small N, large K")
+    parser.add_argument("--program", type=Path, help="the build to time [default: build one]")
     arguments = parser.parse_args()
-    hideseek, worst = build("build", "--release", target="hideseek"), 0.0
-    print_header("Moves", "Rows", *(f"Sources: {sources:,}" for sources in SOURCES))
+    hideseek, worst = arguments.program or build("build", "--release", target="hideseek"), 0.0
+    counts = [1_000] if arguments.far else arguments.sources
+    print_header("Moves", "Rows", *(f"Sources: {sources:,}" for sources in counts))
     with tempfile.TemporaryDirectory(dir=arguments.directory) as directory:
         queries = Path(directory) / "queries.bin"
-        for moves, rows in ((moves, rows) for moves in arguments.moves for rows in ROWS):
+        for moves, rows in ((moves, rows) for moves in arguments.moves for rows in arguments.rows):
             cells = []
-            for sources in (sources for sources in SOURCES if sources <= rows):
-                shape = [f"--count={rows}", "--workload=grouped", f"--distinct={sources}"]
+            for sources in (sources for sources in counts if sources <= rows or arguments.far):
+                grouped = ["--workload=grouped", f"--distinct={sources}"]
+                shape = [f"--count={rows}", *(["--workload=far"] if arguments.far else grouped)]
                 subprocess.run([hideseek, "generate", *shape, "-q", "-o", queries], check=True)
                 flags = [f"--moves={moves}", "--to=bin64", "--quiet", "-o", "/dev/null"]
-                ratio, best = cell([hideseek, "solve", queries, *flags], ENGINES[moves])
+                ratio, best = cell(
+                    [hideseek, "solve", queries, *flags], ENGINES[moves], arguments.seconds
+                )
                 cells.append(f"{ratio:.2f} {best}")
                 worst = max(worst, ratio)
-            print_row(f"`{moves}`", f"{rows:,}", *cells, *[""] * (len(SOURCES) - len(cells)))
+            print_row(f"`{moves}`", f"{rows:,}", *cells, *[""] * (len(counts) - len(cells)))
     print(f"\nAt worst, auto takes {worst:.2f} times as long as the best forced engine.")
 
 
