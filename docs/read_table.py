@@ -49,7 +49,8 @@ class Tables:
     """Versions 1 and 2. Cells are numbered from the start of the board."""
 
     def __init__(self, file: File, first: int, cells: int, count: int) -> None:
-        self.file, self.tables = file, {}
+        self.file = file
+        self.tables: dict[int, tuple[Part, int, int]] = {}
         directory = file.sealed(len(file.data) - 4 - 24 * count, len(file.data) - 4)
         for source, offset, checksum, size, bits in struct.iter_unpack("<QQIBBxx", directory):
             self.tables[source - first] = Part(offset, offset + cells * size, checksum), size, bits
