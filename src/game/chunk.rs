@@ -15,7 +15,7 @@ pub enum Width {
 /// Consecutive queries and their answers, in one of the two widths.
 ///
 /// Code that only passes rows along takes a `Chunk`. A loop over the rows is generic over [`Word`],
-/// and is reached through [`with_pairs!`].
+/// and is reached through `with_pairs!`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Chunk {
     /// In 32 bits.

@@ -23,7 +23,8 @@ pub trait Queries: sealed::Queries {}
 /// | `(&mut [T], &mut [T])` | a column of steps and a column of ways, of the same length |
 ///
 /// `T` is `i32` or `i64`. As in files, an unreachable target has -1 steps, and 2^63 or more ways
-/// are -1. Any other value that does not fit is an [`Error::AnswerOverflow`].
+/// are -1. Any other value that does not fit is an
+/// [`Error::AnswerOverflow`](crate::Error::AnswerOverflow).
 pub trait Answers: sealed::Answers {}
 
 impl<T: sealed::Queries> Queries for T {}
