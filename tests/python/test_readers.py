@@ -20,7 +20,10 @@ READERS = {
 
 
 def read_with_fastparquet(name):
-    return pd.read_parquet(name, engine="fastparquet")
+    import fastparquet
+
+    # `pd.read_parquet` would turn any file's integers into floats if there is a null among them.
+    return fastparquet.ParquetFile(name).to_pandas()
 
 
 def append(command, table):
