@@ -47,7 +47,7 @@ def move_list(moves: Moves | None) -> str | None:
     return ",".join(items)
 
 
-def cell_list(cells: Cells | None) -> str | None:
+def cell_list(cells: Cells | None, keyword: str) -> str | None:
     if cells is None or isinstance(cells, str):
         return cells
     is_one_item = isinstance(cells, range) or not isinstance(cells, Iterable)
@@ -55,16 +55,12 @@ def cell_list(cells: Cells | None) -> str | None:
     texts: list[str] = []
     for item in items:
         if not isinstance(item, range):
-            texts.append(_cell(item))
+            texts.append(str(position(item, keyword)))
         elif item and item.step == 1:
-            texts.append(f"{_cell(item[0])}-{_cell(item[-1])}")
+            texts.append(f"{position(item[0], keyword)}-{position(item[-1], keyword)}")
         else:
-            texts.extend(map(_cell, item))
+            texts.extend(str(position(cell, keyword)) for cell in item)
     return ",".join(texts)
-
-
-def _cell(value: object) -> str:
-    return str(position(value, "avoid"))
 
 
 def engine_name(engine: str) -> str:

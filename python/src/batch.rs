@@ -17,6 +17,8 @@ pub struct Batch {
     pub shape: Vec<usize>,
     /// The rows in which N or K is null. Their results are arbitrary.
     pub nulls: Option<NullBuffer>,
+    /// Whether the rows are a piece of a larger frame, in which their indices would mislead.
+    pub is_piece: bool,
 }
 
 impl Batch {
@@ -70,7 +72,7 @@ impl Batch {
     /// The exception for a bad row. The solver saw only converted values, so the message takes the
     /// original ones from the columns.
     fn row_exception(&self, solver: &Solver, row: usize, error: &Error) -> PyErr {
-        let index = self.index_prefix(row);
+        let index = if self.is_piece { String::new() } else { self.index_prefix(row) };
         for (end, position) in self.query(row).into_iter().enumerate() {
             let place = format!("{index}{} = ", self.names[end]);
             if let Some(problem) = self.columns[end].problem(row) {

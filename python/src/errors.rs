@@ -41,6 +41,7 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::RaiseMemory => "pass a larger memory=".into(),
         Remedy::RaiseMemoryOrLowerMax => "pass a larger memory= or a smaller max=".into(),
         Remedy::LowerThreads => "pass a smaller threads=".into(),
+        Remedy::PrecomputeTables => "pass sources= to write tables instead".into(),
         Remedy::UseEngine(names) => {
             let choices: Vec<_> = names.iter().map(|name| format!("engine=\"{name}\"")).collect();
             format!("pass {}", choices.join(" or "))

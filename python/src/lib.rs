@@ -11,6 +11,7 @@ mod exit;
 mod fork;
 mod interrupt;
 mod ndarray;
+mod precompute;
 mod results;
 mod routes;
 mod rule;

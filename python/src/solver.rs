@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 use hideseek::container::default_memory;
+use hideseek::io::{Endpoint, refuse_overlap};
 use hideseek::units::parse_size;
-use hideseek::{Answer, Engine, Query};
+use hideseek::{Answer, Engine, Query, SolverBuilder};
 use numpy::{PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -17,6 +18,7 @@ use crate::errors::{catch_panic, exception, exception_at};
 use crate::fork::ForkSafeSolver;
 use crate::interrupt::interruptible;
 use crate::ndarray;
+use crate::precompute;
 use crate::results::{ArrayPair, Results};
 use crate::routes::RouteIterator;
 use crate::rule::{RuleRequest, open_tables};
@@ -37,6 +39,10 @@ struct Settings {
 pub struct Solver {
     solver: ForkSafeSolver,
     memory: u64,
+    /// The settings without the modulus and the stored tables, since a file holds exact counts
+    /// that were computed afresh.
+    for_precompute: SolverBuilder,
+    table_files: Vec<Endpoint>,
 }
 
 #[pymethods]
@@ -57,13 +63,16 @@ impl Solver {
             let threads = threads.unwrap_or(NonZero::<usize>::MIN);
             let mut builder =
                 hideseek::Solver::builder(&rule).engine(engine).memory(memory).threads(threads);
+            let for_precompute = builder.clone();
             if let Some(modulus) = settings.modulo {
                 builder = builder.modulo(modulus);
             }
             for file in tables {
                 builder = builder.stored_tables(file);
             }
-            Ok(Self { solver: ForkSafeSolver::new(builder).map_err(exception)?, memory })
+            let solver = ForkSafeSolver::new(builder).map_err(exception)?;
+            let table_files = settings.tables.iter().map(Endpoint::from).collect();
+            Ok(Self { solver, memory, for_precompute, table_files })
         })
     }
 
@@ -77,6 +86,12 @@ impl Solver {
     #[getter]
     fn tables_built(&self, py: Python<'_>) -> PyResult<u64> {
         Ok(self.solver.get(py)?.stats().tables_built)
+    }
+
+    /// Whether a large batch is likely to make it build a table for each source.
+    fn needs_tables(&self, py: Python<'_>) -> PyResult<bool> {
+        let solver = self.solver.get(py)?;
+        interruptible(py, move |_| Ok(solver.needs_tables()))
     }
 
     fn solve_one(&self, py: Python<'_>, n: u64, k: u64) -> PyResult<(i64, i64)> {
@@ -111,17 +126,19 @@ impl Solver {
             NullBuffer::new(BooleanBuffer::collect_bool(missing.len(), |row| !missing[row]))
         });
         let columns = [ndarray::column(n)?, ndarray::column(k)?];
-        let batch = Batch { columns, names, shape: n.shape().to_vec(), nulls };
+        let batch = Batch { columns, names, shape: n.shape().to_vec(), nulls, is_piece: false };
         Ok(self.solve_batch(py, batch)?.into_arrays(py))
     }
 
     /// Answers two columns of one length. Returns an Arrow table of steps and ways, under these
-    /// `names`.
+    /// `names`. If the columns are only a piece of a frame, errors give no index.
+    #[pyo3(signature = (columns, names, *, is_piece = false))]
     fn solve_columns(
         &self,
         py: Python<'_>,
         columns: [Bound<'_, ArrowColumn>; 2],
         names: [String; 2],
+        is_piece: bool,
     ) -> PyResult<ArrowTable> {
         let [n, k] = [columns[0].get(), columns[1].get()];
         catch_panic(|| {
@@ -132,6 +149,7 @@ impl Solver {
                 names: [n.field.name().clone(), k.field.name().clone()],
                 shape: vec![n.rows()],
                 nulls: nulls.clone(),
+                is_piece,
             };
             Ok(ArrowTable::from_results(self.solve_batch(py, batch)?, nulls, names))
         })
@@ -151,6 +169,16 @@ impl Solver {
             Ok(results)
         })?;
         Ok(results.into_arrays(py))
+    }
+
+    /// Writes the tables from a list of `sources`, or else the index.
+    fn precompute(&self, py: Python<'_>, path: PathBuf, sources: Option<&str>) -> PyResult<()> {
+        let solver = self.solver.get(py)?;
+        let parse = |list| precompute::parse_sources(list, solver.rule().board());
+        let sources = sources.map(parse).transpose()?;
+        let file = Endpoint::from(path);
+        refuse_overlap(&self.table_files, [&file]).map_err(exception)?;
+        precompute::write(py, self.for_precompute.clone(), file, sources)
     }
 
     fn routes(&self, py: Python<'_>, n: u64, k: u64) -> PyResult<RouteIterator> {

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use super::resources::Progress;
 use super::table_encoder::TableEncoder;
 use crate::error::{Error, Remedy, Result};
 use crate::formats::{Encoder, Format, npy};
@@ -101,19 +100,19 @@ impl Precompute {
         self.solver.likely_index_bytes().filter(|bytes| bytes * FAR_SMALLER < table_bytes)
     }
 
-    /// Writes the file; progress counts tables. Returns whether some count was written as -1.
+    /// Writes the file; `observer` counts tables. Returns whether some count was written as -1.
     pub fn write(
         mut self,
         sources: &Positions,
         output: &mut Output,
-        progress: &Progress,
+        observer: &dyn Observer,
     ) -> Result<bool> {
         if let Some(format) = self.format.filter(|format| format.has_typed_columns()) {
             let mut writer = format.writer(output, &self.write_options(format))?;
             let ways_overflowed = self.for_each_table(
                 sources,
                 Some(writer.encoder()),
-                progress,
+                observer,
                 |table, encoder| encoder.finish(table, |stretch| writer.write(&mut stretch.rows)),
             )?;
             writer.finish(sources.count() * self.solver.rule().board().cells())?;
@@ -124,7 +123,7 @@ impl Precompute {
         output.write(&header)?;
         let (mut offset, mut entries) = (header.len() as u64, vec![]);
         let ways_overflowed =
-            self.for_each_table(sources, self.row_encoder(), progress, |table, encoder| {
+            self.for_each_table(sources, self.row_encoder(), observer, |table, encoder| {
                 let start = offset;
                 encoder.finish(table, |stretch| {
                     offset += stretch.bytes().len() as u64;
@@ -144,7 +143,7 @@ impl Precompute {
         &mut self,
         sources: &Positions,
         row_encoder: Option<Arc<dyn Encoder>>,
-        progress: &Progress,
+        observer: &dyn Observer,
         mut write: impl FnMut(&Table, &mut TableEncoder) -> Result<()> + Send,
     ) -> Result<bool> {
         let (samples, mut ways_overflowed) = (Mutex::new(&mut self.samples), false);
@@ -165,6 +164,9 @@ impl Precompute {
                 round.into_iter(),
                 || (self.builder.clone(), TableEncoder::new(row_encoder.clone())),
                 |(builder, encoder), source| {
+                    if observer.is_cancelled() {
+                        return Err(Error::Cancelled);
+                    }
                     let sample = lock(&samples).remove(&source);
                     let build = || builder.build_or_copy(source, ahead.as_ref());
                     let table = sample.map_or_else(build, Ok)?;
@@ -174,7 +176,7 @@ impl Precompute {
                 |(_, encoder), table| {
                     write(&table, encoder)?;
                     ways_overflowed |= encoder.ways_overflowed;
-                    progress.advance(1);
+                    observer.advance(1);
                     Ok(())
                 },
             )?;

@@ -164,6 +164,19 @@ impl Solver {
         self.with_list(queries, |queries| driver.solve_slices(queries, answers))
     }
 
+    /// Whether a large batch is likely to make it build a table for each source. If so, a caller that
+    /// splits the batch among several solvers should keep the rows of a source together.
+    #[cfg(feature = "files")]
+    #[doc(hidden)]
+    pub fn needs_tables(&self) -> bool {
+        let state = &*self.state;
+        let is_direct = state.query_pool().is_some_and(|pool| pool.name == Engine::Direct);
+        state.table_pool().is_some()
+            && !is_direct
+            && !state.cache.has_stored()
+            && !super::indexing::is_likely_to_fit(state)
+    }
+
     /// Calls `work` with a list of the caller's `queries`.
     fn with_list<Q: Queries, T>(&self, queries: Q, work: impl FnOnce(QueryList<'_>) -> T) -> T {
         let read = |first: usize, block: &mut [Pair<u64>]| {

@@ -57,6 +57,15 @@ pub fn is_an_option(state: &State) -> bool {
         && slot.build_ns.get() != Some(&None)
 }
 
+/// Whether `auto` is likely to get its index once that pays, even if the cache is full by then.
+#[cfg(feature = "files")]
+pub fn is_likely_to_fit(state: &State) -> bool {
+    let available = state.budget.optional_index().saturating_sub(state.row_memory().cache(0));
+    is_an_option(state)
+        && index::estimate_bytes(&state.setup.rule, available)
+            .is_some_and(|bytes| bytes <= available)
+}
+
 /// The time that an index would save on `rows` rows, which take all the threads `ns` without one.
 pub fn savings_ns(state: &State, rows: f64, ns: f64) -> f64 {
     (ns - rows * INDEX_QUERY_NS as f64 / state.budget.threads as f64).max(0.0)
