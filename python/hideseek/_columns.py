@@ -8,7 +8,8 @@ _KNOWN_NAMES = {
     "k": ("k", "target", "dst", "destination", "end", "goal", "to"),
 }
 
-# Points a warning at the user's line: above `new_names`, `_append_*`, `append` and the public call.
+# Points a warning at the user's line: above `new_names`, the function for one kind of frame,
+# `_frames.append` and the public call.
 _CALLER_LEVEL = 5
 
 

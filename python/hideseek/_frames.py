@@ -3,31 +3,39 @@
 import importlib.util
 import sys
 from collections.abc import Hashable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hideseek import _arrays, _native, _pandas_metadata
+from hideseek import _arrays, _native, _pandas_metadata, _polars, _spark
 from hideseek._columns import find_ends, new_names
+
+if TYPE_CHECKING:
+    from hideseek._solver import Solver
 
 _PYARROW_KINDS = ("Table", "RecordBatch", "RecordBatchReader")
 
+# Before Spark 4, the two classes have no common base.
+_SPARK_MODULES = ("pyspark.sql.dataframe", "pyspark.sql.connect.dataframe")
 
-def append(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:
+
+def append(solver: "Solver", frame: Any, n: Hashable, k: Hashable) -> Any:
     if _is_instance(frame, "pandas", "DataFrame"):
-        return _append_pandas(solver, frame, n, k)
+        return _append_pandas(solver._native, frame, n, k)
     if _is_instance(frame, "polars", "DataFrame"):
-        return _append_polars(solver, frame, n, k)
+        return _polars.append(solver._native, frame, n, k)
     if _is_instance(frame, "polars", "LazyFrame"):
-        raise TypeError("append() takes no LazyFrame; call its collect() first")
+        return _polars.append_lazily(solver, frame, n, k)
+    if any(_is_instance(frame, module, "DataFrame") for module in _SPARK_MODULES):
+        return _spark.append(solver, frame, n, k)
     if any(_is_instance(frame, "pyarrow", kind) for kind in _PYARROW_KINDS):
-        return _append_pyarrow(solver, frame, n, k)
+        return _append_pyarrow(solver._native, frame, n, k)
     if hasattr(frame, "__arrow_c_stream__"):
-        return _append_stream(solver, frame, n, k)
+        return _append_stream(solver._native, frame, n, k)
     raise TypeError(
-        f"append() takes a pandas or Polars DataFrame or an Arrow stream, not {type(frame).__name__}"
-        "; for arrays, use solve()"
+        "append() takes a pandas, Polars or Spark frame or an Arrow stream, not "
+        f"{type(frame).__name__}; for arrays, use solve()"
     )
 
 
@@ -79,24 +87,6 @@ def _pandas_values(column: Any, missing: NDArray[np.bool_] | None) -> NDArray[An
         # Left to itself, pandas would round integers with a null among them to floats.
         return _arrays.readable(column.to_numpy(dtype.numpy_dtype, na_value=0), name)
     return _arrays.one_by_one(column.astype(object).to_numpy(), name, missing)
-
-
-def _append_polars(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:
-    import polars as pl
-
-    if not hasattr(pl.Series, "__arrow_c_stream__"):
-        raise ImportError(f"append() needs Polars 1.3 or later, not {pl.__version__}")
-    numbers = find_ends(frame.columns, frame.width, n, k)
-    names = new_names(frame.columns)
-    # Column by column, since a whole frame is copied into one chunk before it is exported.
-    columns = []
-    for number in numbers:
-        column = frame.to_series(number)
-        # Polars exports these in forms that are not standard Arrow.
-        if str(column.dtype) in ("Int128", "UInt128", "Null"):
-            column = column.cast(pl.Decimal(38, 0))
-        columns.append(_native.ArrowColumn(column))
-    return frame.hstack(pl.DataFrame(solver.solve_columns(columns, names)))
 
 
 def _append_pyarrow(solver: _native.Solver, frame: Any, n: Hashable, k: Hashable) -> Any:

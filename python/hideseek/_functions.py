@@ -39,7 +39,7 @@ def solve(n: Any, k: Any, **options: Unpack[Options]) -> Any:
 
 
 def append(frame: Any, n: Hashable = None, k: Hashable = None, **options: Unpack[Options]) -> Any:
-    """A pandas, Polars or Arrow `frame` with the columns `steps` and `ways` added; nulls are kept.
+    """A pandas, Polars, Arrow or Spark `frame` with `steps` and `ways` added; nulls are kept.
 
     This is `Solver(**options).append(frame, n, k)`, where `n` and `k` may name columns. The
     keywords are those of `solve`.
@@ -47,7 +47,7 @@ def append(frame: Any, n: Hashable = None, k: Hashable = None, **options: Unpack
     # Calling `Solver.append` would add a stack frame, and a warning would then name the wrong line.
     from hideseek import _frames
 
-    return _frames.append(_solver(options)._native, frame, n, k)
+    return _frames.append(_solver(options), frame, n, k)
 
 
 def _solver(options: Options) -> Solver:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Iterator
 from numbers import Number
 from typing import TYPE_CHECKING, Any, overload
@@ -34,7 +35,7 @@ class Solver:
         threads: How many threads to work on; all cores by default.
         memory: The limit, not counting your arrays and the results, in bytes or as `"2GiB"`. The
             default is 512 MiB, or three quarters of a container's limit if that is less.
-        tables: One or more `.hst` files from `hideseek precompute`. The rule is then theirs.
+        tables: One or more `.hst` files from `precompute`. The rule is then theirs.
 
     Raises:
         ValueError: If a keyword is malformed or out of range, or a table file is damaged.
@@ -59,9 +60,9 @@ class Solver:
             "moves": _options.move_list(moves),
             "min": _options.number(min, "min"),
             "max": _options.number(max, "max"),
-            "avoid": _options.cell_list(avoid),
+            "avoid": _options.cell_list(avoid, "avoid"),
         }
-        self._settings: dict[str, object] = {
+        self._settings: dict[str, Any] = {
             "modulo": _options.number(modulo, "modulo", low=2),
             "engine": _options.engine_name(engine),
             "threads": _options.number(threads, "threads", low=1, high=_options.MAX_THREADS),
@@ -112,10 +113,11 @@ class Solver:
         taken, the new column gets a suffix, with a warning.
 
         Args:
-            frame: A pandas or Polars DataFrame, or a pyarrow Table, RecordBatch or
-                RecordBatchReader, which gives the same kind. Anything else with
+            frame: A pandas, Polars or Spark DataFrame, a Polars LazyFrame, or a pyarrow Table,
+                RecordBatch or RecordBatchReader, which gives the same kind. Anything else with
                 `__arrow_c_stream__`, such as a DuckDB result, gives a pyarrow Table, or without
-                pyarrow an object with that method.
+                pyarrow an object with that method. Spark and a LazyFrame answer the rows only when
+                the result is used, and Spark may reorder them.
             n: The name of the column of sources, or of a level of a pandas index. By default it is
                 found as the command finds it: by a known name, or as the first of two columns.
             k: The same for the targets.
@@ -125,7 +127,7 @@ class Solver:
         """
         from hideseek import _frames
 
-        return _frames.append(self._native, frame, n, k)
+        return _frames.append(self, frame, n, k)
 
     def table(self, source: int) -> Answer[NDArray[np.int64]]:
         """The answers from `source` to the whole board. Element i is for the position `min` + i.
@@ -144,6 +146,32 @@ class Solver:
         """
         routes = self._native.routes(position(n, "n"), position(k, "k"))
         return (Route(route) for fetched in iter(routes.fetch, []) for route in fetched)
+
+    def precompute(self, path: _options.Path, sources: _options.Cells | None = None) -> None:
+        """Writes an `.hst` file for `tables=`, with the same bytes as `hideseek precompute`.
+
+        The file appears whole or not at all. It holds exact counts, whatever `modulo` is.
+
+        Args:
+            path: A name that ends in `.hst`.
+            sources: The sources to write tables for, in the forms of `avoid`, or `"all"`. Without
+                them, the file holds the index, which answers all pairs.
+
+        Raises:
+            ValueError: If a source is off the board, the rule has no small index, or the disk has
+                no room.
+            MemoryError: If a table or the index does not fit `memory`.
+            OSError: If the file cannot be written.
+        """
+        name, engine = os.fspath(path), self._settings["engine"]
+        if not name.lower().endswith(".hst"):
+            raise ValueError(f"path = {name!r} must end in .hst; the command writes other formats")
+        listed = _options.cell_list(sources, "sources")
+        if listed == "":
+            raise ValueError("sources is empty; leave it out to write the index")
+        if listed is None and engine not in ("auto", "index"):
+            raise ValueError(f"the {engine} engine builds no index; pass sources=, or no engine=")
+        self._native.precompute(name, listed)
 
     def __repr__(self) -> str:
         return f"<Solver of {self.rule}>"

@@ -175,8 +175,6 @@ def test_other_pandas_types(dtype):
 
 
 def test_what_is_no_frame_is_refused():
-    with pytest.raises(TypeError, match="collect"):
-        hideseek.append(pl.LazyFrame(ROWS))
     with pytest.raises(TypeError, match="not dict"):
         hideseek.append(ROWS)
     with pytest.raises(ValueError, match="as a table"):
@@ -262,7 +260,8 @@ def test_a_table_from_pandas_goes_back_to_pandas():
 
 def test_editing_the_result_leaves_the_input_alone():
     frame = pd.DataFrame({"n": [5], "k": [17]})
-    hideseek.append(frame).loc[0, "n"] = 9
+    appended = hideseek.append(frame)
+    appended.loc[0, "n"] = 9
     assert frame["n"].tolist() == [5]
 
 
