@@ -41,6 +41,16 @@ pub enum Subject<'a> {
     File(&'a Path, &'a [Pair<u64>]),
 }
 
+impl Subject<'_> {
+    /// The name in reports: that of the workload, or `file`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Generated { workload, .. } => workload.name(),
+            Self::WholeFile(..) | Self::File(..) => "file",
+        }
+    }
+}
+
 /// One run of `hideseek solve` for the caller to make.
 pub struct EndToEnd<'a> {
     /// At [`Stage::File`], the user's input flags apply.
@@ -76,6 +86,8 @@ pub struct Bench<'a> {
     pub time_per_run: Duration,
     /// The most rows of a workload or a sample.
     pub max_rows: u64,
+    /// The rows of an earlier measurement that is to be repeated, however long they take.
+    pub repeated_rows: Option<u64>,
     /// Runs `hideseek solve` as a process of its own.
     pub solve: &'a dyn Fn(&EndToEnd<'_>) -> Result<Footprint>,
 }
@@ -114,14 +126,9 @@ impl Bench<'_> {
 
     fn trial(&self, subject: Subject<'_>, engine: Engine) -> Result<Trial> {
         let queries = self.queries(subject, engine)?;
-        let (workload, is_sample) = match subject {
-            Subject::Generated { workload, .. } => (workload.name(), false),
-            Subject::File(_, all) | Subject::WholeFile(_, all) => {
-                ("file", queries.len() < all.len())
-            }
-        };
+        let is_sample = matches!(subject, Subject::File(_, all) if queries.len() < all.len());
         let (moves, expected) = (self.rule.move_list(), expected_answers(self.settings, &queries)?);
-        Ok(Trial { workload, moves, engine, queries, is_sample, expected })
+        Ok(Trial { workload: subject.name(), moves, engine, queries, is_sample, expected })
     }
 
     fn queries(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Pair<u64>>> {
@@ -154,6 +161,9 @@ impl Bench<'_> {
         engine: Engine,
         at_least: impl Fn(u64) -> Result<Vec<Pair<u64>>>,
     ) -> Result<Vec<Pair<u64>>> {
+        if let Some(rows) = self.repeated_rows {
+            return at_least(rows);
+        }
         let (mut rows, mut setup_time) = (2, Duration::ZERO);
         loop {
             let queries = at_least(rows)?;
@@ -316,6 +326,7 @@ mod tests {
             runs: NonZero::<usize>::MIN,
             time_per_run: Duration::ZERO,
             max_rows: 2,
+            repeated_rows: None,
             solve: &|run| {
                 std::fs::write(run.output, [0; 16])
                     .cannot("write", "answers")

@@ -11,8 +11,11 @@ use crate::error::{Error, Result};
 use crate::game::Pair;
 use crate::solver::Stats;
 
+/// Runs whose times spread further than this give no figure to trust.
+const NOISY_SPREAD: f64 = 0.25;
+
 /// How much of the work is timed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
     /// The engine alone, from memory to memory.
@@ -59,10 +62,7 @@ impl Footprint {
 
 /// The timings of one case.
 #[derive(Clone, Debug, Serialize)]
-#[allow(
-    missing_docs,
-    reason = "the names are the keys of the JSON, which docs/performance.md explains"
-)]
+#[allow(missing_docs, reason = "the names are the keys of the JSON, which docs/bench.md explains")]
 pub struct Measurement {
     pub workload: &'static str,
     pub moves: String,
@@ -84,6 +84,13 @@ pub struct Measurement {
     pub megabytes_per_second: f64,
     pub peak_memory_bytes: Option<u64>,
     pub copy_seconds: Option<f64>,
+}
+
+impl Measurement {
+    /// Whether the runs differ too much for their median to be trusted.
+    pub fn is_noisy(&self) -> bool {
+        self.spread > NOISY_SPREAD
+    }
 }
 
 /// The queries of one engine's cases, with their right answers.

@@ -1,30 +1,39 @@
 //! `hideseek bench`
 
 mod args;
+mod baseline;
 #[cfg(feature = "plot")]
 mod chart;
 mod child;
+mod columns;
+mod comparison;
 mod plan;
 mod results;
 mod summary;
 mod table;
+
+use std::io::{self, Write};
+use std::time::SystemTime;
 
 use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
 use hideseek::lab::Machine;
 use hideseek::{Error, Result, Rule};
 
 use super::flags::Solving;
-use super::print::to_stdout;
+use super::print::{counted, say, to_stdout};
 use super::progress::Goal;
 pub use args::Args;
+use baseline::{Baseline, Part};
 use child::Assignment;
+use comparison::Comparison;
 use plan::BenchPlan;
 use results::Results;
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    /// Returns false if something has become slower than in the baseline.
+    pub fn run(self) -> Result<bool> {
         if let Some(assignment) = Assignment::of_this_process()? {
-            return assignment.carry_out(self);
+            return assignment.carry_out(self).map(|()| true);
         }
         let resources = self.run.resources();
         let Solving { rule, settings, .. } = self.solving.open(&resources)?;
@@ -38,7 +47,14 @@ impl Args {
         if input.is_none() {
             self.from.expect_none(false, &self.run)?;
         }
-        refuse_overlap(self.solving.files().iter().chain(&input), &self.svg)?;
+        let baseline_file = self.baseline.as_ref().map(Endpoint::from);
+        refuse_overlap(self.solving.files().iter().chain(&input).chain(&baseline_file), &self.svg)?;
+        let baseline =
+            self.baseline.as_ref().map(|path| Baseline::load(path, &rule)).transpose()?;
+        // An engine that cannot serve the rule is refused before the others are timed.
+        for &engine in &self.lists.engines {
+            settings.clone().engine(engine).build()?;
+        }
         if self.svg.is_some() && !cfg!(feature = "plot") {
             return Err(Error::Usage(hideseek::formats::lacks_feature("--svg", "plot")));
         }
@@ -50,33 +66,61 @@ impl Args {
             settings: &settings,
             file: self.input.as_deref().zip(queries.as_deref()),
             resources: &resources,
+            baseline: baseline.as_ref(),
         };
         let wants_grid = self.full || self.json || self.svg.is_some();
         let (summary, grid) = (plan.summary()?, if wants_grid { plan.grid()? } else { vec![] });
         let goal = Goal::Count((summary.len() + grid.len()) as u64, "workloads");
         let results = self.run.with_bar(&resources, goal, None, || {
             Ok::<_, Error>(Results {
+                version: env!("CARGO_PKG_VERSION"),
+                date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+                seed: self.input.is_none().then_some(self.shape.seed),
                 machine: Machine::detect(),
                 rule: rule.brief(),
                 runs: self.runs.get(),
-                summary: plan.measure(&summary)?,
-                cases: plan.measure(&grid)?,
+                summary: plan.measure(Part::Summary, &summary)?,
+                cases: plan.measure(Part::Grid, &grid)?,
             })
         })?;
 
         #[cfg(feature = "plot")]
         let chart = chart.map(|output| chart::write(&results, output)).transpose()?;
         Output::commit_all(chart)?;
-        to_stdout(|out| {
-            if self.json {
-                serde_json::to_writer_pretty(&mut *out, &results)?;
-                return writeln!(out);
+        let Some(baseline) = &baseline else {
+            return to_stdout(|out| self.write_report(out, &results)).map(|()| true);
+        };
+        let threads_are_listed = !self.lists.threads.is_empty();
+        let comparison = Comparison::new(&results, baseline, self.tolerance, threads_are_listed)?;
+        if self.json {
+            to_stdout(|out| self.write_report(out, &results))?;
+            comparison.text().lines().for_each(say);
+        } else {
+            // A reader that stops early must not turn "slower" into success.
+            let printed = to_stdout(|out| write!(out, "{}", comparison.text()));
+            if comparison.slower_count() == 0 {
+                printed?;
             }
+        }
+        Ok(comparison.slower_count() == 0)
+    }
+
+    fn write_report(&self, out: &mut dyn Write, results: &Results) -> io::Result<()> {
+        if !self.json {
             if self.full {
                 table::write(out, &results.cases)?;
             }
-            summary::write(out, &results, self.full)
-        })
+            return summary::write(out, results, self.full);
+        }
+        let noisy = results.all().filter(|case| case.is_noisy()).count();
+        if noisy > 0 {
+            self.run.warn(format_args!(
+                "the runs of {} differ too much to trust; see their `spread`",
+                counted(noisy as u64, "measurement")
+            ));
+        }
+        serde_json::to_writer_pretty(&mut *out, results)?;
+        writeln!(out)
     }
 
     /// The queries of the user's file, if there is one.

@@ -9,6 +9,7 @@ use hideseek::lab::{Bench, Measurement, Stage, Subject, Workload};
 use hideseek::{Engine, Observer, Query, Result, Rule, SolverBuilder};
 
 use super::args::Args;
+use super::baseline::{Baseline, Part};
 use super::child;
 use crate::cli::flags::WorkloadFlags;
 
@@ -38,6 +39,7 @@ pub struct BenchPlan<'a> {
     /// The user's file and its queries.
     pub file: Option<(&'a Path, &'a [Pair<u64>])>,
     pub resources: &'a Resources,
+    pub baseline: Option<&'a Baseline>,
 }
 
 /// One engine on one set of queries.
@@ -53,11 +55,15 @@ pub struct Experiment<'a> {
 }
 
 impl<'a> BenchPlan<'a> {
-    /// The chosen engine from file to file, then the others that serve, then other rules.
+    /// The listed engines from file to file. With none listed: `auto`, then the others that serve,
+    /// then other rules.
     pub fn summary(&self) -> Result<Vec<Experiment<'a>>> {
         let first = self.first_experiment();
         let mut experiments = vec![first.clone()];
-        if self.args.solving.engine.is_none() {
+        for &engine in self.args.lists.engines.iter().skip(1) {
+            experiments.push(Experiment { engine, ..first.clone() });
+        }
+        if self.args.lists.engines.is_empty() {
             // Tables are for queries that share their sources.
             let (subject, stages): (_, &[_]) = match self.file {
                 Some((path, queries)) => (Subject::File(path, queries), &[Stage::File]),
@@ -89,15 +95,18 @@ impl<'a> BenchPlan<'a> {
         Ok(experiments)
     }
 
-    /// Each engine on each workload, at every stage, on one thread and on all.
+    /// Each engine on each workload, at every stage. A single thread count is compared with one
+    /// thread.
     pub fn grid(&self) -> Result<Vec<Experiment<'a>>> {
         let subjects = match (self.file, self.args.shape.workload) {
             (None, None) => Workload::ALL.map(|workload| self.generated(workload)).to_vec(),
             (None, Some(workload)) => vec![self.generated(workload)],
             (Some((path, queries)), _) => vec![Subject::File(path, queries)],
         };
-        let mut threads = vec![1, self.resources.threads()];
-        threads.dedup();
+        let mut threads = self.thread_counts();
+        if threads.len() == 1 && threads[0] > 1 {
+            threads.insert(0, 1);
+        }
         let stages = &[Stage::Kernel, Stage::Binary, Stage::Csv];
         let (engines, mut experiments) = (self.grid_engines()?, vec![]);
         for subject in subjects {
@@ -117,13 +126,19 @@ impl<'a> BenchPlan<'a> {
         Ok(experiments)
     }
 
-    pub fn measure(&self, experiments: &[Experiment<'_>]) -> Result<Vec<Measurement>> {
+    /// Runs the `experiments` of one `part` of the report.
+    pub fn measure(&self, part: Part, experiments: &[Experiment<'_>]) -> Result<Vec<Measurement>> {
         let mut cases = vec![];
         for experiment in experiments {
             let other_settings =
                 experiment.other_rule.as_ref().map(|rule| self.resources.solver(rule));
+            let rule = experiment.other_rule.as_ref().unwrap_or(self.rule);
+            let repeated_rows = self.baseline.and_then(|baseline| {
+                baseline.rows(part, experiment.subject.name(), rule, experiment.engine)
+            });
             let bench = Bench {
-                rule: experiment.other_rule.as_ref().unwrap_or(self.rule),
+                rule,
+                repeated_rows,
                 settings: other_settings.as_ref().unwrap_or(self.settings),
                 threads: &experiment.threads,
                 memory: self.args.run.memory,
@@ -142,14 +157,26 @@ impl<'a> BenchPlan<'a> {
         Ok(cases)
     }
 
-    /// The chosen engine on all threads, on the whole file or else on uniform queries.
+    /// The first engine, on the whole file or else on uniform queries.
     fn first_experiment(&self) -> Experiment<'a> {
         let (subject, stages): (_, &[_]) = match self.file {
             Some((path, queries)) => (Subject::WholeFile(path, queries), &[Stage::File]),
             None => (self.generated(Workload::Uniform), &[Stage::Binary, Stage::Csv]),
         };
-        let (engine, threads) = (self.args.solving.engine(), vec![self.resources.threads()]);
+        let (engine, threads) = (self.args.solving.engine(), self.thread_counts());
         Experiment { subject, engine, stages, threads, limits: SUMMARY, other_rule: None }
+    }
+
+    /// The listed counts, or else one for all cores. Too little memory lowers them.
+    fn thread_counts(&self) -> Vec<usize> {
+        let mut counts = vec![self.resources.threads()];
+        for &listed in &self.args.lists.threads {
+            let count = Resources::new(Some(listed), self.args.run.memory).threads();
+            if !counts.contains(&count) {
+                counts.push(count);
+            }
+        }
+        counts
     }
 
     /// The workload of the flags, or else this `default`.
@@ -160,11 +187,11 @@ impl<'a> BenchPlan<'a> {
         Subject::Generated { workload, count: self.args.count, distinct, seed }
     }
 
-    /// The engine asked for. Otherwise `auto`'s engine for single queries, any useful index, and
+    /// The listed engines. Otherwise `auto`'s engine for single queries, any useful index, and
     /// every table engine.
     fn grid_engines(&self) -> Result<Vec<Engine>> {
-        if let Some(engine) = self.args.solving.engine {
-            return Ok(vec![engine]);
+        if !self.args.lists.engines.is_empty() {
+            return Ok(self.args.lists.engines.clone());
         }
         let mut engines = self.settings.clone().build()?.engines();
         if !self.has_useful_index()? {

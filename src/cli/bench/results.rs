@@ -1,18 +1,63 @@
 //! What `bench` has measured, as the summary, the table, the chart and the JSON get it.
 
-use hideseek::lab::{Machine, Measurement};
+use hideseek::lab::{Machine, Measurement, Stage};
+
+use crate::cli::print::{counted, metric};
+
+pub const NOISE_ADVICE: &str = "\
+The runs differ too much to trust a figure marked with ?. Close other programs,
+and try again.";
 
 /// The names of the fields are the keys of the JSON.
 #[derive(serde::Serialize)]
 pub struct Results {
+    pub version: &'static str,
+    pub date: String,
+    /// `None` for a user's file.
+    pub seed: Option<u64>,
     #[serde(flatten)]
     pub machine: Machine,
     pub rule: String,
     pub runs: usize,
     /// The full grid, if it was asked for.
     pub cases: Vec<Measurement>,
-    /// Whole processes on all threads. The first is the headline.
+    /// Whole processes. The first is the headline.
     pub summary: Vec<Measurement>,
+}
+
+impl Results {
+    /// The line that opens a report.
+    pub fn title(&self) -> String {
+        let Machine { cpu, cores, instruction_set } = &self.machine;
+        format!("{cpu}, {}, {instruction_set}; moves {}", counted(*cores as u64, "core"), self.rule)
+    }
+
+    /// The measurements of the summary, then those of the grid.
+    pub fn all(&self) -> impl Iterator<Item = &Measurement> {
+        self.summary.iter().chain(&self.cases)
+    }
+
+    /// What `case` has answered, such as `uniform, CSV`. Its moves are named if they are not those
+    /// of the headline.
+    pub fn describe_queries(&self, case: &Measurement) -> String {
+        let workload = if case.is_sample { "sample" } else { case.workload };
+        match case.stage {
+            _ if case.moves != self.summary[0].moves => format!("moves {}", case.moves),
+            Stage::File => "your file".into(),
+            Stage::Csv => format!("{workload}, CSV"),
+            stage => format!("{workload}, {}", stage.name()),
+        }
+    }
+}
+
+/// The queries a second, and a `?` if the runs are too noisy to trust that.
+pub fn rate(case: &Measurement) -> String {
+    metric(case.queries_per_second) + if case.is_noisy() { "?" } else { " " }
+}
+
+/// A share as a whole percentage.
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
 }
 
 /// The powers of ten on either side of all the rates.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use hideseek::lab::Measurement;
 use hideseek::units::Bytes;
 
-use super::results::{answered_by, decades};
+use super::results::{answered_by, decades, percent, rate};
 use crate::cli::print::{counted, metric, terminal_width};
 
 const MIN_BAR: usize = 8;
@@ -21,13 +21,13 @@ struct GridColumn {
 const COLUMNS: [GridColumn; 8] = [
     GridColumn { title: "stage", width: 8, cell: |case| case.stage.name().into() },
     GridColumn { title: "threads", width: 8, cell: |case| case.threads.to_string() },
-    GridColumn { title: "queries/s", width: 10, cell: |case| metric(case.queries_per_second) },
+    GridColumn { title: "queries/s", width: 10, cell: rate },
     GridColumn {
         title: "median",
         width: 10,
         cell: |case| format!("{} ms", metric(1e3 * case.median_seconds)),
     },
-    GridColumn { title: "spread", width: 7, cell: |case| format!("{:.0}%", 100.0 * case.spread) },
+    GridColumn { title: "spread", width: 7, cell: |case| percent(case.spread) },
     GridColumn {
         title: "tables/s",
         width: 9,
