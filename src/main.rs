@@ -4,7 +4,6 @@ mod cli;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use hideseek::Error;
 
 const BAD_USAGE: u8 = 2;
@@ -16,7 +15,7 @@ fn main() -> ExitCode {
     keep_freed_memory();
     #[cfg(any(feature = "columnar", feature = "xlsx"))]
     silence_caught_panics();
-    let command = match cli::Command::try_parse() {
+    let command = match cli::help::parse_arguments::<cli::Command>() {
         Ok(command) => command,
         Err(message) => {
             let code = if message.use_stderr() { BAD_USAGE } else { 0 };

@@ -1,26 +1,27 @@
 //! `hideseek check`
 
 use std::io::Write;
+use std::path::Path;
 use std::slice;
 
 use hideseek::formats::{AnswerReader, Format};
-use hideseek::io::{Endpoint, IoContext, Parts};
-use hideseek::job::{Grade, check};
-use hideseek::rows::Field;
-use hideseek::{Error, Result};
+use hideseek::io::{Endpoint, IoContext, Parts, answer_file};
+use hideseek::job::{Grade, Resources, check};
+use hideseek::rows::{Field, printable};
+use hideseek::{Error, Result, Solver};
 
-use super::flags::{InputFlags, RunFlags, SolvingFlags, endpoint_parser};
+use super::flags::{InputFlags, RunFlags, SolvingFlags, endpoint_parser, warn_of_unread};
 use super::print::{counted, finish_stdout, is_closed_stdout, stdout};
 use super::progress::Goal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The queries: a file, or a directory of parts
+    /// The queries: a file, a directory of parts, or a judge's folder of tests
     #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::AnyPath)]
     queries: Endpoint,
 
-    /// The answers to grade: numbers between white space, or a table in any format that `solve` reads
-    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::FilePath)]
+    /// The answers to grade: numbers between white space, a table in any format that `solve` writes, or a folder with a file for each test
+    #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::AnyPath)]
     answers: Endpoint,
 
     /// What each answer consists of; with `route`, any shortest route is right [default: what its header says, else steps,ways]
@@ -32,10 +33,10 @@ pub struct Args {
     to: Option<Format>,
 
     #[command(flatten)]
-    from: InputFlags,
+    solving: SolvingFlags,
 
     #[command(flatten)]
-    solving: SolvingFlags,
+    from: InputFlags,
 
     #[command(flatten)]
     run: RunFlags,
@@ -51,11 +52,62 @@ impl Args {
         }
         let resources = self.run.resources();
         let solver = self.solving.solver(&resources)?;
-        let options = self.from.options(&self.run)?;
         let parts = Parts::list(slice::from_ref(&self.queries))?;
-        let queries = self.from.open(&parts, &options, solver.rule(), &self.run)?;
+        let (mut out, mut passed) = (stdout(), false);
+        let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");
+        let graded = match self.answers.path().filter(|path| path.is_dir()) {
+            Some(folder) => self.grade_folder(&parts, folder, &solver, &resources, &mut print),
+            None => self.grade_file(&parts, &self.answers, &solver, &resources, &mut print),
+        };
+        let printed = graded.and_then(|grade| {
+            passed = grade.is_pass();
+            print(summary(&grade))
+        });
+        match printed.and_then(|()| finish_stdout(out)) {
+            // `check | head` must still fail if what it began to print was a wrong answer.
+            Err(error) if !is_closed_stdout(&error) => Err(error),
+            _ => Ok(passed),
+        }
+    }
+
+    /// Grades the answers in `folder`, which has one file for each of the `tests`.
+    fn grade_folder(
+        &self,
+        tests: &Parts,
+        folder: &Path,
+        solver: &Solver,
+        resources: &Resources,
+        mut print: impl FnMut(String) -> Result<()> + Send,
+    ) -> Result<Grade> {
+        let Some(root) = self.queries.path().filter(|_| tests.has_directory) else {
+            return Err(Error::Usage(
+                "a folder of answers needs a folder of tests; name one file of answers".into(),
+            ));
+        };
+        warn_of_unread(tests, &self.run);
+        let mut total = Grade::default();
+        for input in &tests.files {
+            let answers = answer_file(input, root, folder)?;
+            let name = printable(answers.name("stdin").as_bytes());
+            let print_named = |line| print(format!("{name}: {line}"));
+            let test = Parts::list(slice::from_ref(input))?;
+            total.add(&self.grade_file(&test, &answers, solver, resources, print_named)?);
+        }
+        Ok(total)
+    }
+
+    fn grade_file(
+        &self,
+        parts: &Parts,
+        answers: &Endpoint,
+        solver: &Solver,
+        resources: &Resources,
+        print: impl FnMut(String) -> Result<()> + Send,
+    ) -> Result<Grade> {
+        let options = self.from.options(&self.run)?;
+        let queries = self.from.open(parts, &options, solver.rule(), &self.run)?;
         let mut answers = AnswerReader::open(
-            &self.answers,
+            answers,
             self.to,
             self.fields.as_deref(),
             &options,
@@ -72,22 +124,12 @@ impl Args {
         if self.fields.is_none() && answers.has_route_column() {
             self.run.warn("the column `route` is graded only if --fields names it");
         }
-        let (mut out, mut passed) = (stdout(), false);
-        let mut print = |line: String| writeln!(out, "{line}").cannot("write", "stdout");
         let goal = Goal::Bytes(queries.file_size());
-        let graded = self.run.with_bar(&resources, goal, Some(&Endpoint::default()), || {
-            check(queries, &mut answers, &solver, &resources, &mut print)
-        });
-        let printed = graded.and_then(|grade| {
-            passed = grade.is_pass();
-            self.run.warn_of_input(&grade.warnings);
-            print(summary(&grade))
-        });
-        match printed.and_then(|()| finish_stdout(out)) {
-            // `check | head` must still fail if what it began to print was a wrong answer.
-            Err(error) if !is_closed_stdout(&error) => Err(error),
-            _ => Ok(passed),
-        }
+        let grade = self.run.with_bar(resources, goal, Some(&Endpoint::default()), || {
+            check(queries, &mut answers, solver, resources, print)
+        })?;
+        self.run.warn_of_input(&grade.warnings);
+        Ok(grade)
     }
 }
 

@@ -10,6 +10,7 @@ use hideseek::units::parse_count;
 use hideseek::{Error, Result};
 
 use super::flags::{InputFlags, OutputFlags, RunFlags, endpoint_parser};
+use super::help::UNUSUAL_INPUT;
 use super::print::{counted, require_all, say};
 use super::progress::Goal;
 use super::remedies::describe;
@@ -20,21 +21,21 @@ pub struct JobFlags {
     #[arg(value_parser = endpoint_parser(), value_hint = clap::ValueHint::AnyPath, default_value = "-")]
     input: Vec<Endpoint>,
 
-    /// Go on past bad rows, and log each to FILE as line,reason,text, after its file if there are
-    /// several
-    #[arg(long, value_name = "FILE", value_parser = endpoint_parser())]
+    /// Go on past bad rows, and log each to FILE with its line and the reason
+    #[arg(long, value_name = "FILE", value_parser = endpoint_parser(), help_heading = "Input")]
     pub rejects: Option<Endpoint>,
 
     /// With --rejects, fail if there are more bad rows than this
     #[arg(long, value_name = "COUNT", value_parser = parse_count, requires = "rejects")]
+    #[arg(help_heading = UNUSUAL_INPUT)]
     max_rejects: Option<u64>,
 
     /// Copy these input columns, or all others, to the front of an output with named columns
-    #[arg(long, value_name = "LIST|all", help_heading = "Output")]
+    #[arg(long, value_name = "LIST|all", help_heading = "Output", display_order = 90)]
     keep: Option<Keep>,
 
     /// Do not put an apostrophe before kept cells that a spreadsheet would run as formulas
-    #[arg(long, requires = "keep", help_heading = "Output")]
+    #[arg(long, requires = "keep", help_heading = "Output", display_order = 91)]
     verbatim: bool,
 
     #[command(flatten)]

@@ -8,6 +8,7 @@ mod flags;
 #[cfg(feature = "plot")]
 mod font;
 mod generate;
+pub mod help;
 mod inspect;
 mod job;
 #[cfg(feature = "plot")]
@@ -83,7 +84,7 @@ pub enum Command {
     /// Write a reproducible query file, or a judge's test folder
     #[command(after_help = "Examples:\n  \
         hideseek generate --count 100k --workload grouped --distinct 50 -o queries.bin\n  \
-        hideseek generate --count 20 --workload edge --dir tests")]
+        hideseek generate --workload edge --dir tests")]
     Generate(generate::Args),
 
     /// Rewrite a query file in another format
@@ -91,10 +92,13 @@ pub enum Command {
     Convert(convert::Args),
 
     /// Measure throughput on this machine, on built-in workloads or on your file
-    #[command(after_help = "Example:\n  hideseek bench data/sample.csv --runs 3 --svg chart.svg")]
+    #[command(
+        after_help = "Examples:\n  hideseek bench data/sample.csv --runs 3 --svg chart.svg\n  \
+        hideseek bench --count 2000 --workload grouped --threads 1,2 --engine bfs,sweep"
+    )]
     Bench(bench::Args),
 
-    /// Hold every engine against plain BFS, for every target of some sources
+    /// Compare every engine with a plain BFS, for every target of some sources
     #[command(after_help = "Example:\n  hideseek verify --sources 0-9,50000")]
     Verify(verify::Args),
 
@@ -107,6 +111,7 @@ impl Command {
     /// Returns false if a command that grades something has found a fault.
     pub fn run(self) -> Result<bool> {
         match self {
+            Self::Bench(args) => return args.run(),
             Self::Check(args) => return args.run(),
             Self::Verify(args) => return args.run(),
             #[cfg(unix)]
@@ -125,7 +130,6 @@ impl Command {
             Self::Inspect(args) => args.run()?,
             Self::Generate(args) => args.run()?,
             Self::Convert(args) => args.run()?,
-            Self::Bench(args) => args.run()?,
             Self::Completions(args) => args.run(Self::command())?,
         }
         Ok(true)

@@ -17,7 +17,7 @@ use super::print::{metric, say};
 #[derive(clap::Args)]
 pub struct Args {
     /// Report rows, lines passed over, tables built, engine, time and rate on stderr
-    #[arg(long)]
+    #[arg(long, help_heading = "Resources", display_order = 90)]
     stats: bool,
 
     #[command(flatten)]

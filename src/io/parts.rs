@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf, absolute};
 
 use super::endpoint::Endpoint;
 use super::folder::{FoundFile, Listing, may_be_data};
+use super::judge_files::{Role, roles};
 use super::partition::{self, FolderColumn};
 use crate::error::{Error, IoContext, Result};
 
@@ -20,6 +21,8 @@ pub struct Parts {
     pub has_directory: bool,
     /// The hidden files of directories, which are left out.
     pub hidden: Vec<PathBuf>,
+    /// The files in a judge's folder that are neither inputs nor answers, which are left out.
+    pub beside_tests: Vec<PathBuf>,
     /// The links that are left out, each with the name under which its file is read.
     pub second_names: BTreeMap<PathBuf, PathBuf>,
     folder_columns: HashMap<PathBuf, Vec<FolderColumn>>,
@@ -42,7 +45,7 @@ impl Parts {
                     (parts.are_several, parts.has_directory) = (true, true);
                     let mut listing = Listing::of(root)?;
                     parts.hidden.append(&mut listing.hidden);
-                    for FoundFile { path, is_linked } in listing.files {
+                    for FoundFile { path, is_linked } in parts.only_tests_if_any(listing.files) {
                         parts.add_file(&path, root);
                         linked.extend(is_linked.then_some(path));
                     }
@@ -102,17 +105,28 @@ impl Parts {
         self.files.push(file.into());
     }
 
-    /// Leaves out the answers in a judge's tests: `1.out`, `1.ans` or `1.a` if the inputs are named
-    /// like `1.in`, and Polygon's `01.a` beside `01`.
+    /// The files of a folder. If it has a judge's answers, its statement and solutions are left out.
+    fn only_tests_if_any(&mut self, found: Vec<FoundFile>) -> Vec<FoundFile> {
+        let files: Vec<_> = found.iter().map(|file| Endpoint::from(&file.path)).collect();
+        let roles = roles(&files);
+        if !roles.contains(&Role::Answer) {
+            return found;
+        }
+        let mut inputs = vec![];
+        for (file, role) in found.into_iter().zip(roles) {
+            match role {
+                Role::Input => inputs.push(file),
+                Role::Answer => {}
+                Role::Other => self.beside_tests.push(file.path),
+            }
+        }
+        inputs
+    }
+
+    /// Leaves out the answers among files that were named one by one, or are in several folders.
     fn drop_answers(&mut self) {
-        let has_tests = self.files.iter().any(|file| file.extension().as_deref() == Some("in"));
-        let paths: HashSet<_> = self.files.iter().flat_map(Endpoint::path).collect();
-        let is_answer = |file: &Endpoint| match (file.extension().as_deref(), file.path()) {
-            (Some("a"), Some(path)) => has_tests || paths.contains(&*path.with_extension("")),
-            (Some("out" | "ans"), _) => has_tests,
-            _ => false,
-        };
-        self.files = self.files.iter().filter(|file| !is_answer(file)).cloned().collect();
+        let mut roles = roles(&self.files).into_iter();
+        self.files.retain(|_| roles.next() != Some(Role::Answer));
     }
 
     /// Keeps one name of each file, and none of those that are `linked` if it has another. A name

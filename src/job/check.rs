@@ -1,6 +1,6 @@
 //! Grades another program's answers against ours.
 
-use super::grading::{Attempt, Verdict, show};
+use super::grading::{Attempt, Verdict, reveal_invisible, show};
 use super::resources::Resources;
 use super::run::Job;
 use crate::error::Result;
@@ -29,6 +29,15 @@ impl Grade {
     /// Whether there was exactly one answer to each query, and none was wrong.
     pub fn is_pass(&self) -> bool {
         self.wrong + self.missing + self.surplus == 0
+    }
+
+    /// Adds the counts of another check.
+    pub fn add(&mut self, other: &Self) {
+        self.queries += other.queries;
+        self.wrong += other.wrong;
+        self.missing += other.missing;
+        self.surplus += other.surplus;
+        self.unverified += other.unverified;
     }
 }
 
@@ -72,7 +81,7 @@ pub fn check(
         if grade.surplus == 1 {
             report(format!(
                 "after the last query: expected nothing, got {}",
-                show(answers.fields(), &values)
+                reveal_invisible(&show(answers.fields(), &values))
             ))?;
         }
     }
@@ -91,5 +100,5 @@ fn describe(number: u64, attempt: &Attempt<'_>) -> String {
         Verdict::Right | Verdict::Unverified => {}
     }
     faults.extend(attempt.route_fault());
-    format!("query {number} ({n} {k}): {}", faults.join("; "))
+    format!("query {number} ({n} {k}): {}", reveal_invisible(&faults.join("; ")))
 }

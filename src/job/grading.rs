@@ -91,6 +91,16 @@ pub fn show(fields: &[Field], values: &[Value]) -> String {
     fields.iter().zip(values).map(show).collect::<Vec<_>>().join(" ")
 }
 
+/// Escapes the characters that take no room or look like a space, such as a byte order mark. With
+/// one of them, a wrong answer would look just like the right one.
+pub fn reveal_invisible(text: &str) -> String {
+    let reveal = |letter: char| match letter.is_ascii() {
+        true => letter.to_string(),
+        false => letter.escape_debug().to_string(),
+    };
+    text.chars().map(reveal).collect()
+}
+
 /// Says what first keeps `positions` from being a shortest route for the query of `ours`.
 fn check_route(rule: &Rule, ours: &Row, positions: &[u64]) -> Result<(), String> {
     let Row { query: [n, k], answer: [steps, _], .. } = *ours;

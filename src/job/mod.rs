@@ -15,7 +15,7 @@ mod table_encoder;
 
 pub use check::{Grade, check};
 pub use delivery::{RejectLog, Report};
-pub use grading::{Attempt, Verdict};
+pub use grading::{Attempt, Verdict, reveal_invisible};
 pub use precompute::{Precompute, sources_to_npy};
 pub use precompute_index::precompute_index;
 pub use resources::{Progress, Resources};

@@ -3,6 +3,7 @@
 mod bench;
 mod expected;
 mod findings;
+mod limits;
 mod machine;
 mod measurement;
 mod open_cells;
@@ -14,12 +15,14 @@ pub mod stress;
 mod survey;
 mod test_folder;
 mod tested_engine;
+mod traps;
 mod verify;
 mod walk;
 mod workload;
 
 pub use bench::{Bench, EndToEnd, Subject};
 pub use findings::{Findings, Mismatch};
+pub use limits::Limits;
 pub use machine::{Machine, peak_memory};
 pub use measurement::{Footprint, Measurement, Stage};
 pub use survey::{Quantity, Spacing, Survey, SurveyValue};

@@ -1,5 +1,6 @@
 //! The cells of a board that queries may use.
 
+use super::random::Random;
 use crate::game::Board;
 
 /// Numbers the cells of a board that are not avoided, from 0.
@@ -28,5 +29,11 @@ impl OpenCells {
         let stretch = self.stretches.partition_point(|&(first, _)| first <= cell) - 1;
         let (first, position) = self.stretches[stretch];
         position + (cell - first)
+    }
+
+    /// A random position that is as likely to be small as large, since moves that multiply need room.
+    pub fn of_any_magnitude(&self, random: &mut Random) -> u64 {
+        let halvings = random.up_to(self.count.ilog2().into());
+        self.position(random.up_to((self.count - 1) >> halvings))
     }
 }

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::limits::Limits;
 use super::open_cells::OpenCells;
 use super::random::{Random, shuffled};
-use super::walk;
+use super::{traps, walk};
 use crate::error::{Error, Result, Setting};
 use crate::formats::{Encoded, Rows, Writer};
 use crate::game::{Board, Chunk, Pair, Pairs, Rule};
@@ -25,6 +26,10 @@ const REPEATS_PER_QUERY: u64 = 30;
 
 /// How many queries at the start of the edge workload are the same for every seed.
 const CORNERS: usize = 9;
+
+/// After the corners, runs of this many traps take turns with as many seeded queries. So a short
+/// list has the traps that matter most, and a longer one has large queries too.
+const RUN_ROWS: u64 = 16;
 
 /// How N and K are distributed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +71,10 @@ pub struct Generator {
     cells: OpenCells,
     /// The number of the last open cell. Queries are drawn as if on the board `0..=max`.
     max: u64,
+    limits: Limits,
+    /// The rule by which every second seeded query is a random walk, if any is.
+    walked_rule: Option<Rule>,
+    traps: Vec<Pair<u64>>,
 }
 
 impl Generator {
@@ -79,7 +88,7 @@ impl Generator {
     ) -> Result<Self> {
         let cells = OpenCells::of(board);
         let Some(max) = cells.count.checked_sub(1) else {
-            return Err(Error::Usage("every cell of the board is avoided".into()));
+            return Err(Error::Usage("every cell that a query may use is avoided".into()));
         };
         let refuse =
             |setting, problem: &str| Err(Error::naming("", setting, format!(" {problem}")));
@@ -100,33 +109,72 @@ impl Generator {
                 seed,
                 cells,
                 max,
+                limits: Limits::new(board, None, None)?,
+                walked_rule: None,
+                traps: vec![],
             }),
         }
     }
 
-    /// The queries of some rows.
-    pub fn queries(&self, rows: Range<u64>) -> impl Iterator<Item = Pair<u64>> {
-        rows.map(|row| self.query(row).map(|cell| self.cells.position(cell)))
+    /// Puts in any `fixed` end, and fits the edge workload to `rule`, of which the generator's
+    /// board may be only a part.
+    ///
+    /// The plain edge cases are made for the default moves on a whole board from 0. Otherwise they
+    /// miss the rule's own traps, and under other moves nearly all of them may have no route.
+    #[must_use]
+    pub fn following(mut self, rule: &Rule, fixed: Option<FixedEnd>) -> Self {
+        self.limits.fixed = fixed;
+        let has_default_moves = rule.moves() == Rule::default().moves();
+        let is_unlimited = self.limits.ends == *rule.board() && fixed.is_none();
+        let fits_already = has_default_moves && rule.board().is_plain() && is_unlimited;
+        if self.workload == Workload::Edge && !fits_already {
+            let corners: Vec<_> = self.queries(0..CORNERS as u64).collect();
+            self.traps = traps::find(rule, &self.limits, self.seed, &corners);
+            self.walked_rule = (!has_default_moves).then(|| rule.clone());
+        }
+        self
     }
 
-    /// The generator's count of queries, with any `fixed` end put in and with no repeats. There are
-    /// fewer if the workload seems to have no more on this board.
-    ///
-    /// The edge cases are those of the default moves, and may nearly all have no route under
-    /// another `rule`. Every second query is then the two ends of a random walk by that rule.
-    pub fn distinct_queries(&self, rule: &Rule, fixed: Option<FixedEnd>) -> Vec<Pair<u64>> {
-        let has_walks = self.workload == Workload::Edge && rule.moves() != Rule::default().moves();
+    /// The queries of some rows.
+    pub fn queries(&self, rows: Range<u64>) -> impl Iterator<Item = Pair<u64>> {
+        rows.map(|row| {
+            let trap = trap_number(row).and_then(|number| self.traps.get(number));
+            trap.copied().unwrap_or_else(|| self.seeded_query(row))
+        })
+    }
+
+    /// The generator's count of queries, with no repeats and none that is `known`. There are fewer
+    /// if the workload seems to have no more on this board.
+    pub fn distinct_queries(&self, known: &[Pair<u64>]) -> Vec<Pair<u64>> {
+        let mut queries = self.distinct_seeded_queries(known);
+        let mut taken: FxHashSet<_> = known.iter().copied().collect();
+        let (mut places, mut displaced) = (vec![], vec![]);
+        for (place, query) in (0..).zip(&mut queries) {
+            if trap_number(place).is_some_and(|number| number < self.traps.len()) {
+                displaced.push(*query);
+                places.push(query);
+            } else {
+                taken.insert(*query);
+            }
+        }
+        // If too few traps are new, the queries that they would displace fill the places.
+        let fillers = self.traps.iter().chain(&displaced).filter(|&&query| taken.insert(query));
+        for (place, &filler) in places.into_iter().zip(fillers) {
+            *place = filler;
+        }
+        queries
+    }
+
+    fn distinct_seeded_queries(&self, known: &[Pair<u64>]) -> Vec<Pair<u64>> {
         let patience = MIN_REPEATS.max(self.count.saturating_mul(REPEATS_PER_QUERY));
-        let (mut seen, mut queries, mut repeats) = (FxHashSet::default(), vec![], 0);
-        for (mut query, row) in self.queries(0..u64::MAX).zip(0..) {
-            if queries.len() as u64 == self.count || repeats == patience {
+        let mut seen: FxHashSet<_> = known.iter().copied().collect();
+        let free_ends = if self.limits.fixed.is_some() { 1 } else { 2 };
+        let possible = self.cells.count.saturating_pow(free_ends);
+        let (mut queries, mut repeats) = (vec![], 0);
+        for query in (0..).map(|row| self.seeded_query(row)) {
+            let has_all = queries.len() as u64 == self.count || seen.len() as u64 == possible;
+            if has_all || repeats == patience {
                 break;
-            }
-            if has_walks && row >= CORNERS as u64 && row % 2 == 1 {
-                query = walk::query(rule, &self.cells, fixed, &mut Random::new(self.seed, row));
-            }
-            if let Some(fixed) = fixed {
-                fixed.apply(std::slice::from_mut(&mut query));
             }
             if seen.insert(query) {
                 queries.push(query);
@@ -162,7 +210,19 @@ impl Generator {
         writer.finish(self.count)
     }
 
-    fn query(&self, row: u64) -> Pair<u64> {
+    fn seeded_query(&self, row: u64) -> Pair<u64> {
+        match &self.walked_rule {
+            Some(rule) if row >= CORNERS as u64 && row % 2 == 1 => {
+                walk::query(rule, &self.limits, &self.cells, &mut Random::new(self.seed, row))
+            }
+            _ => {
+                self.limits.with_fixed_end(self.cells_of(row).map(|cell| self.cells.position(cell)))
+            }
+        }
+    }
+
+    /// The numbers of the two open cells of a row.
+    fn cells_of(&self, row: u64) -> Pair<u64> {
         let (mut random, max) = (Random::new(self.seed, row), self.max);
         let source = |rank| shuffled(rank, max, self.seed);
         match self.workload {
@@ -178,6 +238,13 @@ impl Generator {
             Workload::Edge => edge_case(row, &mut random, max).map(|position| position.min(max)),
         }
     }
+}
+
+/// Which trap belongs at this `place` of the edge workload, if any.
+fn trap_number(place: u64) -> Option<usize> {
+    let after_corners = place.checked_sub(CORNERS as u64)?;
+    let (run, offset) = (after_corners / RUN_ROWS, after_corners % RUN_ROWS);
+    usize::try_from(run / 2 * RUN_ROWS + offset).ok().filter(|_| run % 2 == 0)
 }
 
 /// The corners come first, so that even a short file has them.

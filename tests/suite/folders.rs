@@ -129,11 +129,44 @@ fn lock_files_and_answers_are_skipped() {
 
 #[test]
 fn a_generated_folder_of_tests_is_solved_and_checked() {
-    let sandbox = Sandbox::new();
-    sandbox.run("generate --count 3 --dir t").says(0, &[]);
-    let answers = ["t/01.out", "t/02.out", "t/03.out"].map(|name| sandbox.text(name)).concat();
-    assert_eq!(sandbox.run("solve t --to judge").text(), answers);
-    assert!(sandbox.pipe(answers, "check t -").text().contains("3 right"));
+    for flags in ["", "--count-line"] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("generate --count 3 --dir t {flags}")).says(0, &[]);
+        let answers = ["t/01.out", "t/02.out", "t/03.out"].map(|name| sandbox.text(name)).concat();
+        assert_eq!(sandbox.run("solve t --to judge").text(), answers);
+        assert!(sandbox.pipe(answers, "check t -").text().contains("3 right"));
+        assert!(sandbox.run("check t t").text().contains("3 right"));
+    }
+}
+
+#[test]
+fn only_the_inputs_of_a_judge_are_queries() {
+    for [input, answer] in [["d/secret/1.in", "d/secret/1.ans"], ["d/tests/01", "d/tests/01.a"]] {
+        let sandbox =
+            with_files(&[(input, "5 17\n"), (answer, "4 2\n"), ("d/limits.txt", "1 256\n")]);
+        let ran = sandbox.run("convert d");
+        assert_eq!(ran.says(0, &["limits.txt is not named like a test"]).text(), "n,k\n5,17\n");
+    }
+}
+
+#[test]
+fn a_folder_of_answers_is_checked_test_by_test() {
+    let sandbox = with_files(&[
+        ("d/a/1.in", "5 17\n"),
+        ("d/b/02", "1 2\n"),
+        ("d/c.1.in", "3 3\n"),
+        ("mine/a/1.ans", "4\n"),
+        ("mine/b/02.a", "1\n2\n"),
+        ("mine/c.1.out", "0\u{200b} 1\n"),
+    ]);
+    let ran = sandbox.run("check d mine");
+    let printed = String::from_utf8_lossy(&ran.says(1, &[]).stdout).into_owned();
+    assert!(printed.contains("1.ans: query 1 (5 17): expected steps=4 ways=2, got steps=4\n"));
+    assert!(printed.contains("got steps=`0\\u{200b}`"), "{printed}");
+    assert!(printed.ends_with("3 queries: 1 right, 2 wrong, 0 missing, 0 surplus\n"), "{printed}");
+    sandbox.run("check d d").says(1, &["1.in", "has no answer"]);
+    sandbox.run("check d/c.1.in mine").says(2, &["needs a folder of tests"]);
+    sandbox.write("mine/c.1.ans", "0 1\n").run("check d mine").says(1, &["remove one"]);
 }
 
 #[cfg(unix)]

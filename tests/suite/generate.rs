@@ -54,12 +54,59 @@ fn edge_has_what_wrong_solutions_miss() {
 }
 
 #[test]
+fn a_file_of_edge_cases_follows_the_rule_as_a_folder_does() {
+    let flags = "--count 25 --workload edge --moves +1,-1,x2:0";
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("generate {flags} --dir t")).says(0, &[]);
+    let file = sandbox.run(&format!("generate {flags} --threads 3"));
+    assert_eq!(file.text(), sandbox.run("convert t").text());
+    assert!(file.text().contains("\n4,6\n"), "{}", file.text());
+}
+
+#[test]
+fn queries_stay_within_a_range_and_routes_do_not() {
+    let sandbox = Sandbox::new();
+    for workload in Workload::ALL.map(Workload::name) {
+        let flags = format!("--workload {workload} --moves +3,-1,x2 --avoid 9 --within 4-15");
+        let ran = sandbox.run(&format!("generate --count 500 --to judge {flags}"));
+        let mut ends = ran.text().split_whitespace().map(|end| end.parse::<u64>().unwrap());
+        assert!(ends.all(|end| matches!(end, 4..=8 | 10..=15)), "{workload}");
+    }
+    sandbox.run("generate --within 4-15 --source 4 --fields steps,route --dir t").says(0, &[]);
+    let answers: Vec<_> = (1..=12).map(|test| sandbox.text(&format!("t/{test:02}.out"))).collect();
+    assert!(answers.contains(&"3\n4 8 16 15\n".to_owned()), "{answers:?}");
+    sandbox.run("generate --count 5 --within 4-15 --target 1").says(2, &["not within 4-15"]);
+}
+
+#[test]
+fn the_queries_of_a_file_become_tests() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.csv", "id,a,b\nx,5,17\ny,1,2\nz,5,17\n").write("none.csv", "n,k\n");
+    let from_file = "generate --queries q.csv --columns a,b";
+    sandbox.run(&format!("{from_file} --dir t")).says(0, &[]);
+    let answers = ["t/01.out", "t/02.out", "t/03.out"].map(|name| sandbox.text(name));
+    assert_eq!(answers, ["4\n2\n", "1\n2\n", "4\n2\n"]);
+    assert_eq!(sandbox.run("convert t").text(), "n,k\n5,17\n1,2\n5,17\n");
+
+    sandbox.run(from_file).says(2, &["--dir"]);
+    sandbox.run(&format!("{from_file} --dir u --within 2-20")).says(2, &["query 2 (1 2)"]);
+    sandbox.run(&format!("{from_file} --dir u --max 10")).says(1, &["q.csv", "line 2"]);
+    sandbox.run("generate --queries none.csv --dir u").says(2, &["0 queries"]);
+    assert!(!sandbox.path("u").exists());
+}
+
+#[test]
 fn impossible_requests_are_usage_errors() {
     for flags in [
         "--distinct 5",
         "--workload grouped --distinct 0",
         "--workload skewed --distinct 12 --max 10",
         "--count-line",
+        "--within 9-5",
+        "--within 7",
+        "--within 1-1e6",
+        "--queries q.txt --dir t",
+        "--columns 1,2",
     ] {
         Sandbox::new().run(&format!("generate --count 5 {flags}")).says(2, &["--"]);
     }

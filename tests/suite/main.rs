@@ -48,3 +48,4 @@ mod structure;
 mod tables;
 mod text;
 mod workbooks;
+mod wrong_solutions;

@@ -89,3 +89,13 @@ fn every_command_has_an_example_that_runs() {
     }
     assert!(sandbox.text("hideseek.bash").contains("--sources-from"));
 }
+
+#[test]
+fn help_has_the_common_flags_first_and_the_rare_input_flags_last() {
+    for command in ["solve", "convert", "check", "stress", "precompute", "bench"] {
+        let help = Sandbox::new().run(&format!("{command} --help"));
+        let place = |words: &str| help.text().find(words).expect(words);
+        let order = ["\nRule:", "\nInput:", "\nResources:", "\nUnusual input:", "--encoding <"];
+        assert!(order.map(place).is_sorted(), "{}", help.text());
+    }
+}

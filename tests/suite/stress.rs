@@ -1,5 +1,7 @@
 //! `stress`, on solutions that are right and on some that are wrong in the usual ways.
 
+use std::collections::HashSet;
+use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
@@ -37,6 +39,99 @@ fn three_typical_wrong_solutions_are_caught_with_small_queries() {
         let ran = stress(&Sandbox::new(), "--count 12 --max 1000 --timeout 1m", &program);
         let printed = String::from_utf8_lossy(&ran.says(code, &[]).stdout).into_owned();
         assert!(printed.ends_with(ending), "{solution}: {printed}");
+    }
+}
+
+#[test]
+fn a_zero_one_search_that_marks_on_push_is_caught() {
+    let path = in_repository("data/solutions/marks_on_push.py");
+    let flags = "--moves +1,-1,x2:0 --fields steps --within 3-6 --timeout 1m";
+    let ran = stress(&Sandbox::new(), flags, &["python3", path.to_str().unwrap()]);
+    let ending = "smallest failing query: 4 6\n  expected steps=1\n  got      steps=2\n";
+    assert!(ran.says(1, &[]).stdout.ends_with(ending.as_bytes()));
+}
+
+/// The queries that a program is given, in order. The script has them in `$n` and `$k`.
+fn queries_given(flags: &str, script: &str) -> Vec<[u64; 2]> {
+    let sandbox = Sandbox::new();
+    let script = format!("read n k; echo $n $k >> given; {script}");
+    stress(&sandbox, &format!("{flags} --threads 1 --timeout 1m"), &["sh", "-c", &script]);
+    let ends: Vec<u64> =
+        sandbox.text("given").split_whitespace().map(|end| end.parse().unwrap()).collect();
+    ends.as_chunks().0.to_vec()
+}
+
+#[test]
+fn the_smallest_queries_come_first_and_then_the_edge_cases() {
+    let given = queries_given("", "");
+    assert_eq!(given.len(), 500);
+    assert_eq!(given[..4], [[0, 0], [0, 1], [1, 0], [1, 1]]);
+    assert_eq!(given[399..402], [[19, 19], [0, 100_000], [100_000, 0]]);
+    assert_eq!(given.iter().collect::<HashSet<_>>().len(), 500);
+}
+
+#[test]
+fn every_query_is_within_the_range_also_in_shrinking() {
+    let flags = "--moves +1 --within 50-900 --source 60 --fields steps --count 9";
+    let given = queries_given(flags, "[ $k -lt 800 ] && echo $((k < n ? -1 : k - n))");
+    assert!(given.iter().all(|&[n, k]| n == 60 && (50..=900).contains(&k)));
+    assert!(given.contains(&[60, 50]) && given.contains(&[60, 800]));
+
+    let sandbox = Sandbox::new();
+    sandbox.write("q.txt", "5 17\n0 3\n");
+    stress(&sandbox, "q.txt --within 1-20", &["true"]).says(2, &["query 2 (0 3)", "1-20"]);
+}
+
+#[test]
+fn stdin_is_a_file_that_has_a_size() {
+    let script = "[ -f /dev/stdin ] && [ $(stat -L -c %s /dev/stdin) = 4 ] && echo 0 1";
+    stress(&Sandbox::new(), "--max 0 --timeout 1m", &["sh", "-c", script]).says(0, &[]);
+}
+
+#[test]
+fn a_timeout_counts_only_if_it_happens_again_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.txt", "1 1\n2 2\n");
+    // The first run of each query hangs. The second is right only if no other run lives.
+    let script = "read n k; if [ ! -e $n.pid ]; then echo $$ > $n.pid; exec sleep 600; fi; \
+                  for pid in $(cat *.pid); do kill -0 $pid && exit 1; done; echo 0 1";
+    let ran = stress(&sandbox, "q.txt --threads 2 --timeout 3s", &["sh", "-c", script]);
+    assert_eq!(ran.text(), "2 queries: 2 right, 0 wrong, 0 crashed, 0 timed out\n");
+}
+
+#[test]
+fn a_program_that_always_hangs_is_not_given_every_query() {
+    let ran = stress(&Sandbox::new(), "--timeout 10ms", &["sleep", "600"]);
+    let printed = String::from_utf8_lossy(&ran.says(1, &[]).stdout).into_owned();
+    assert!(printed.contains("5 timed out; 495 more were not run"), "{printed}");
+}
+
+#[test]
+fn a_failure_is_shown_while_later_runs_go_on() {
+    let sandbox = Sandbox::new();
+    sandbox.write("q.txt", "1 1\n2 2\n");
+    let script =
+        "read n k; [ $n = 2 ] && until [ -e shown ]; do sleep 0.01; done; echo 0 $((n + 1))";
+    let mut command = sandbox.hideseek("stress q.txt --timeout 1m -- sh -c");
+    let mut running = command.arg(script).spawn().unwrap();
+    let first_line = BufReader::new(running.stderr.as_mut().unwrap()).lines().next();
+    sandbox.write("shown", "");
+    assert!(Ran::wait(running).stdout.starts_with(b"2 queries: 0 right, 2 wrong"));
+    let expected = "first failure: 1 1: expected steps=0 ways=1, got steps=0 ways=2";
+    assert_eq!(first_line.unwrap().unwrap(), expected);
+}
+
+#[test]
+fn invisible_characters_are_shown() {
+    let long = format!("{}1\u{200b}", "0 ".repeat(50));
+    for (output, shown) in [
+        ("\u{feff}0 1", "`\\u{feff}0 1`"),
+        ("0\u{a0}1", "`0\\u{a0}1`"),
+        ("0 1\u{1b}[0m", "`0 1\\x1b[0m`"),
+        (&long, "`1\\u{200b}`"),
+    ] {
+        let printed = failure_of("--max 0 --timeout 1m", &format!("echo '{output}'"));
+        assert!(printed.contains(shown), "{printed}");
     }
 }
 

@@ -10,6 +10,7 @@ use hideseek::units::parse_position;
 use hideseek::{Error, Result, Rule};
 
 use super::run::RunFlags;
+use crate::cli::help::UNUSUAL_INPUT;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Input")]
@@ -32,37 +33,42 @@ pub struct InputFlags {
     #[arg(long, value_name = "K", value_parser = parse_position, allow_negative_numbers = true)]
     target: Option<u64>,
 
-    /// The first line is the number of queries: of the input with --source or --target, and of
-    /// what `convert --to judge` writes
-    #[arg(long)]
-    pub count_line: bool,
-
-    /// The separator: one character, `tab` or `space` [default: detected]
-    #[arg(long, value_name = "C", value_parser = TextOptions::parse_delimiter)]
-    delimiter: Option<u8>,
-
-    /// The decimal mark; the other one separates thousands
-    #[arg(long, value_name = "C", value_parser = [".", ","])]
-    decimal: Option<String>,
-
-    /// Whether the input has a header [default: detected]
-    #[arg(long, value_parser = ["yes", "no"], value_name = "yes|no", hide_possible_values = true)]
-    header: Option<String>,
-
-    /// The encoding of text, such as windows-1252, shift_jis or euc-kr [default: UTF-8 or UTF-16]
-    #[arg(long, value_name = "LABEL", value_parser = TextOptions::parse_encoding)]
-    encoding: Option<&'static Encoding>,
-
-    /// The character that escapes a quote in a quoted cell, such as Spark's backslash
-    #[arg(long, value_name = "C", value_parser = TextOptions::parse_escape)]
-    escape: Option<u8>,
-
     /// The sheet of an xlsx workbook [default: the first with queries]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 
+    /// The separator: one character, `tab` or `space` [default: detected]
+    #[arg(long, value_name = "C", value_parser = TextOptions::parse_delimiter)]
+    #[arg(help_heading = UNUSUAL_INPUT)]
+    delimiter: Option<u8>,
+
+    /// The decimal mark; the other one separates thousands
+    #[arg(long, value_name = "C", value_parser = [".", ","])]
+    #[arg(help_heading = UNUSUAL_INPUT)]
+    decimal: Option<String>,
+
+    /// Whether the input has a header [default: detected]
+    #[arg(long, value_parser = ["yes", "no"], value_name = "yes|no", hide_possible_values = true)]
+    #[arg(help_heading = UNUSUAL_INPUT)]
+    header: Option<String>,
+
+    /// The encoding of text, such as windows-1252, shift_jis or euc-kr [default: UTF-8 or UTF-16]
+    #[arg(long, value_name = "LABEL", value_parser = TextOptions::parse_encoding)]
+    #[arg(help_heading = UNUSUAL_INPUT)]
+    encoding: Option<&'static Encoding>,
+
+    /// The character that escapes a quote in a quoted cell, such as Spark's backslash
+    #[arg(long, value_name = "C", value_parser = TextOptions::parse_escape)]
+    #[arg(help_heading = UNUSUAL_INPUT)]
+    escape: Option<u8>,
+
+    /// The first line is the number of queries: of the input with --source or --target, and of
+    /// what `convert --to judge` writes
+    #[arg(long, help_heading = UNUSUAL_INPUT)]
+    pub count_line: bool,
+
     /// Read the input instead of mapping it
-    #[arg(long)]
+    #[arg(long, help_heading = UNUSUAL_INPUT)]
     no_mmap: bool,
 }
 
@@ -142,13 +148,7 @@ impl InputFlags {
         rule: &Rule,
         run: &RunFlags,
     ) -> Result<QueryReader> {
-        for path in &parts.hidden {
-            run.warn(format_args!("{} is hidden, so it is not read", path.display()));
-        }
-        for (link, first) in &parts.second_names {
-            let (link, first) = (link.display(), first.display());
-            run.warn(format_args!("{link} is the same file as {first}, so it is not read again"));
-        }
+        warn_of_unread(parts, run);
         let reader = QueryReader::open(parts, self.from, options, rule.board().min()..=rule.max())?;
         run.warn_of_input(&reader.schema.warnings);
         Ok(reader)
@@ -161,6 +161,20 @@ impl InputFlags {
         let report = for_each_query(reader, rule, &run.resources(), |query| queries.push(query))?;
         run.warn_of_input(&report.warnings());
         Ok(queries)
+    }
+}
+
+/// Names the files of a folder that are left out, although they might hold queries.
+pub fn warn_of_unread(parts: &Parts, run: &RunFlags) {
+    for path in &parts.hidden {
+        run.warn(format_args!("{} is hidden, so it is not read", path.display()));
+    }
+    for (link, first) in &parts.second_names {
+        let (link, first) = (link.display(), first.display());
+        run.warn(format_args!("{link} is the same file as {first}, so it is not read again"));
+    }
+    for path in &parts.beside_tests {
+        run.warn(format_args!("{} is not named like a test, so it is not read", path.display()));
     }
 }
 

@@ -7,9 +7,9 @@ mod run;
 mod solving;
 mod workload;
 
-pub use input::InputFlags;
+pub use input::{InputFlags, warn_of_unread};
 pub use output::{OutputFlags, endpoint_parser};
 pub use rule::{ModuloFlag, RuleFlags, parse_sources};
 pub use run::RunFlags;
 pub use solving::{Solving, SolvingFlags, engine_parser};
-pub use workload::WorkloadFlags;
+pub use workload::{DEFAULT_TESTS, WithinFlag, WorkloadFlags};

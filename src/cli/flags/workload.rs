@@ -1,9 +1,15 @@
 //! The flags that choose generated queries.
 
+use std::ops::RangeInclusive;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hideseek::lab::{Generator, Workload};
+use hideseek::lab::{Generator, Limits, Workload};
+use hideseek::rows::FixedEnd;
 use hideseek::units::parse_count;
-use hideseek::{Board, Result};
+use hideseek::{Board, Error, Result, Rule};
+
+/// How many generated queries `stress` and `generate --dir` take, unless told.
+pub const DEFAULT_TESTS: u64 = 100;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Workload")]
@@ -24,9 +30,44 @@ pub struct WorkloadFlags {
 
 impl WorkloadFlags {
     /// `count` queries of the chosen workload, or else of the `default` one.
-    pub fn generator(&self, default: Workload, count: u64, board: &Board) -> Result<Generator> {
-        Generator::new(self.workload.unwrap_or(default), count, self.distinct, self.seed, board)
+    pub fn generator(
+        &self,
+        default: Workload,
+        count: u64,
+        rule: &Rule,
+        limits: &Limits,
+    ) -> Result<Generator> {
+        let workload = self.workload.unwrap_or(default);
+        let generator = Generator::new(workload, count, self.distinct, self.seed, &limits.ends)?;
+        Ok(generator.following(rule, limits.fixed))
     }
+}
+
+#[derive(clap::Args)]
+pub struct WithinFlag {
+    /// Keep N and K in this range, such as 1-10000; routes may still use the whole board
+    #[arg(long, value_name = "L-M", value_parser = parse_range, allow_hyphen_values = true)]
+    within: Option<RangeInclusive<u64>>,
+}
+
+impl WithinFlag {
+    pub fn limits(&self, board: &Board, fixed: Option<FixedEnd>) -> Result<Limits> {
+        let (min, max) = (board.min(), board.max());
+        if self.within.as_ref().is_some_and(|range| *range.start() < min || *range.end() > max) {
+            return Err(Error::Usage(format!(
+                "--within goes beyond the board, which is {min}-{max}; narrow it, or widen the \
+                 board with --min and --max"
+            )));
+        }
+        Limits::new(board, self.within.clone(), fixed)
+    }
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let ends = text.split_once('-').filter(|(low, high)| !low.is_empty() && !high.is_empty());
+    let (low, high) = ends.ok_or("give the lowest and the highest position, as in 1-10000")?;
+    let range = parse_count(low.trim())?..=parse_count(high.trim())?;
+    if range.is_empty() { Err("give the lowest position first".into()) } else { Ok(range) }
 }
 
 fn workload_parser() -> impl TypedValueParser<Value = Workload> {

@@ -7,7 +7,7 @@ use super::program::{Finished, MAX_OUTPUT_BYTES, Termination};
 use crate::error::Result;
 use crate::formats::AnswerReader;
 use crate::game::{Pair, Rule};
-use crate::job::{Attempt, Verdict};
+use crate::job::{Attempt, Verdict, reveal_invisible};
 use crate::rows::{Field, Row, Value, printable, quote};
 
 /// The most that is shown of a crashed program's last line on stderr.
@@ -76,7 +76,7 @@ impl Question<'_> {
             }
         };
         let expected = self.attempt(&[]).expected();
-        Graded { query: self.ours.query, outcome, expected, got }
+        Graded { query: self.ours.query, outcome, expected, got: reveal_invisible(&got) }
     }
 
     fn attempt<'a>(&'a self, values: &'a [Value]) -> Attempt<'a> {
@@ -86,8 +86,14 @@ impl Question<'_> {
     fn grade_output(&self, output: Vec<u8>) -> (Outcome, String) {
         let shown = quote(output.trim_ascii());
         // Answer files may have comments, headers and `4.0`. A judge accepts none of them.
-        if !output.split(u8::is_ascii_whitespace).all(|word| word.is_empty() || is_integer(word)) {
-            return (Outcome::Wrong, format!("{shown}, which has more than integers"));
+        let mut words = output.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        if let Some(word) = words.find(|word| !is_integer(word)) {
+            let mut got = format!("{shown}, which has more than integers");
+            // Of a long output only the start is shown.
+            if !shown.contains(&printable(word)) {
+                got += &format!(": {}", quote(word));
+            }
+            return (Outcome::Wrong, got);
         }
         let Ok(Some(values)) = self.read_answer(output) else {
             return (Outcome::Wrong, format!("{shown}, which is not one answer"));

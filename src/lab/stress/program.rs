@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use crate::error::Error;
+use crate::error::{Error, IoContext, Result};
 use crate::io::SignalGuard;
 
 /// More than this on stdout ends a run. It is about twice the longest route that `solve` prints.
@@ -60,13 +61,27 @@ pub enum Termination {
     Exited(ExitStatus),
     TimedOut,
     TooMuchOutput,
-    /// A signal has asked us to stop.
+    /// A signal has asked us to stop, or the run is no longer wanted.
     Interrupted,
 }
 
 impl Program {
+    /// Runs the program on `input`, unless `is_stopped` is set first. On a signal, `signals` keeps
+    /// this process alive until it has killed the program.
+    pub fn run(
+        &self,
+        input: &[u8],
+        signals: &SignalGuard,
+        is_stopped: &AtomicBool,
+    ) -> Result<Finished> {
+        let stdin =
+            file_holding(input).cannot("write a file in", std::env::temp_dir().display())?;
+        let must_stop = || signals.is_signalled() || is_stopped.load(SeqCst);
+        self.supervise(stdin, must_stop).map_err(|error| self.explain(error))
+    }
+
     /// Words the `error` of a run that could not be made.
-    pub fn explain(&self, error: io::Error) -> Error {
+    fn explain(&self, error: io::Error) -> Error {
         let path = Path::new(&self.command[0]);
         let (file, extension) = (path.display().to_string(), path.extension().unwrap_or_default());
         let is_source = |extensions: &[&str]| extensions.iter().any(|known| extension == *known);
@@ -85,16 +100,12 @@ impl Program {
         Error::Io { action: "run", file, source, remedy: None }
     }
 
-    /// Runs the program on an `input` that is short enough to fit a pipe. On a signal, `signals`
-    /// keeps this process alive until it has killed the program.
-    pub fn run(&self, input: &[u8], signals: &SignalGuard) -> io::Result<Finished> {
+    fn supervise(&self, stdin: File, must_stop: impl Fn() -> bool) -> io::Result<Finished> {
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).process_group(0);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = ProcessGroup(Some(command.spawn()?));
         let (started, leader) = (Instant::now(), group.leader());
-        // A program is free not to read its input.
-        leader.stdin.take().map(|mut stdin| stdin.write_all(input));
         let mut stdout = Pipe::new(leader.stdout.take());
         let mut stderr = Pipe::new(leader.stderr.take());
 
@@ -109,7 +120,7 @@ impl Program {
             let pause = if has_exited { Duration::ZERO } else { QUIET_PAUSE };
             let has_read = read_any([&mut stdout, &mut stderr], pause)?;
             stderr.bytes.drain(..stderr.bytes.len().saturating_sub(KEPT_ERROR_BYTES));
-            if signals.is_signalled() {
+            if must_stop() {
                 break Some(Termination::Interrupted);
             } else if stdout.bytes.len() > MAX_OUTPUT_BYTES {
                 break Some(Termination::TooMuchOutput);
@@ -125,6 +136,14 @@ impl Program {
         let termination = stopped.unwrap_or(Termination::Exited(status));
         Ok(Finished { termination, stdout: stdout.bytes, stderr: stderr.bytes })
     }
+}
+
+/// A judge gives a real file, whose size a program may ask for, and which it may map.
+fn file_holding(input: &[u8]) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input)?;
+    file.rewind()?;
+    Ok(file)
 }
 
 /// A child that leads a process group of its own. It is reaped only after the group has been

@@ -1,18 +1,19 @@
 //! Runs a program on many queries in parallel, and counts the outcomes.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-
-use rayon::prelude::*;
+use std::sync::{PoisonError, RwLock};
 
 use super::outcome::{Graded, Outcome, Question};
-use super::program::{Program, Termination};
+use super::program::{Finished, Program, Termination};
 use crate::error::{Error, Result};
 use crate::game::{Pair, Query};
 use crate::io::SignalGuard;
 use crate::job::route_text;
+use crate::lab::limits::{Limits, size_order};
 use crate::observer::Observer;
-use crate::rows::{Field, FixedEnd, Row};
-use crate::solver::{Solver, Threads};
+use crate::rows::{Field, Row};
+use crate::solver::{Solver, Threads, for_each_in_order};
 
 /// How many queries are solved at a time, before the program is run on them.
 const BATCH_QUERIES: usize = 1024;
@@ -25,8 +26,8 @@ pub struct Stress<'a> {
     pub program: &'a Program,
     /// The fields that the program prints.
     pub fields: &'a [Field],
-    /// The end that all the queries share, also the smaller ones that are tried after a failure.
-    pub fixed: Option<FixedEnd>,
+    /// What the smaller queries that are tried after a failure keep to.
+    pub limits: &'a Limits,
     /// How many copies of the program run at once.
     pub threads: usize,
     /// Advanced by one for each run.
@@ -43,12 +44,18 @@ pub struct StressTotals {
 }
 
 impl StressTotals {
+    /// How many queries were run.
+    pub fn queries(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
     /// How many runs had this `outcome`.
     pub fn count(&self, outcome: Outcome) -> u64 {
         self.counts[outcome as usize]
     }
 
-    fn add(&mut self, run: Graded) {
+    /// Counts one more run.
+    pub fn add(&mut self, run: Graded) {
         self.counts[run.outcome as usize] += 1;
         let is_smaller = |known: &Graded| size_order(run.query) < size_order(known.query);
         if run.outcome.is_failure() && self.failure.as_ref().is_none_or(is_smaller) {
@@ -57,65 +64,54 @@ impl StressTotals {
     }
 }
 
-/// Queries are ordered by their larger end, then by N, then by K.
-pub(super) fn size_order([n, k]: Pair<u64>) -> [u64; 3] {
-    [n.max(k), n, k]
-}
-
-/// How far to go through a list of queries.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Until {
-    End,
-    FirstFailure,
+/// What the runs that go on at the same time share.
+struct Batch {
+    signals: SignalGuard,
+    /// Each run holds this for reading, or for writing if it must be alone.
+    machine: RwLock<()>,
+    is_stopped: AtomicBool,
 }
 
 impl Stress<'_> {
-    /// Runs the program on each of `queries`.
-    pub fn run(&self, queries: &[Pair<u64>]) -> Result<StressTotals> {
-        let mut totals = StressTotals::default();
-        for batch in queries.chunks(BATCH_QUERIES) {
-            self.run_batch(batch, Until::End)?.into_iter().for_each(|run| totals.add(run));
-        }
-        Ok(totals)
-    }
-
-    /// Returns the runs in the order of `queries`. The number of threads does not change them.
-    pub(super) fn run_batch(&self, queries: &[Pair<u64>], until: Until) -> Result<Vec<Graded>> {
-        let mut answers = vec![[0i64; 2]; queries.len()];
-        self.solver.solve_batch(queries, &mut answers[..], &()).map_err(Error::flattened)?;
-
-        let threads = Threads::private(self.threads.min(queries.len()).max(1));
-        let signals = SignalGuard::acquire();
-        let is_last = |run: &Result<Graded>| match run {
-            Ok(run) => until == Until::FirstFailure && run.outcome.is_failure(),
-            Err(_) => true,
-        };
-        let has_last = AtomicBool::new(false);
-        let run_at = |index: usize| {
-            let run = self.run_one(queries[index], answers[index], &signals);
-            has_last.fetch_or(is_last(&run), SeqCst);
-            (index, run)
-        };
-        // The bridge starts the runs in order, so all those before the last one are made.
-        let indexes = (0..queries.len()).take_while(|_| !has_last.load(SeqCst));
-        let mut runs: Vec<_> =
-            threads.install(|| Ok(indexes.par_bridge().map(run_at).collect()))?;
-        runs.sort_by_key(|&(index, _)| index);
-        if let Some(last) = runs.iter().position(|(_, run)| is_last(run)) {
-            runs.truncate(last + 1);
-        }
-        runs.into_iter().map(|(_, run)| run).collect()
-    }
-
-    fn run_one(
+    /// Runs the program on `queries`, and hands each run to `take` in their order, until `take`
+    /// breaks. The number of threads does not change what it is handed.
+    pub fn run(
         &self,
-        query: Pair<u64>,
-        answer: Pair<i64>,
-        signals: &SignalGuard,
-    ) -> Result<Graded> {
-        let ([n, k], [steps, ways]) = (query, answer);
-        let run = self.program.run(format!("{n} {k}\n").as_bytes(), signals);
-        let run = run.map_err(|error| self.program.explain(error))?;
+        queries: &[Pair<u64>],
+        mut take: impl FnMut(Graded) -> ControlFlow<()> + Send,
+    ) -> Result<()> {
+        for queries in queries.chunks(BATCH_QUERIES) {
+            let mut answers = vec![[0i64; 2]; queries.len()];
+            self.solver.solve_batch(queries, &mut answers[..], &()).map_err(Error::flattened)?;
+            let batch = Batch {
+                signals: SignalGuard::acquire(),
+                machine: RwLock::default(),
+                is_stopped: AtomicBool::new(false),
+            };
+            let is_wanted = || !batch.is_stopped.load(SeqCst);
+            for_each_in_order(
+                &Threads::private(self.threads.min(queries.len())),
+                queries.iter().zip(answers).take_while(|_| is_wanted()),
+                || (),
+                // A run after the last that is wanted may fail, and that must not count.
+                |(), (&query, answer)| Ok(self.grade(query, answer, &batch)),
+                |(), run| {
+                    if is_wanted() && take(run?).is_break() {
+                        batch.is_stopped.store(true, SeqCst);
+                    }
+                    Ok(())
+                },
+            )?;
+            if !is_wanted() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn grade(&self, query: Pair<u64>, answer: Pair<i64>, batch: &Batch) -> Result<Graded> {
+        let [n, k] = query;
+        let run = self.run_fairly(format!("{n} {k}\n").as_bytes(), batch)?;
         if run.termination == Termination::Interrupted {
             return Err(Error::Cancelled);
         }
@@ -127,9 +123,22 @@ impl Stress<'_> {
         let question = Question {
             rule: self.solver.rule(),
             fields: self.fields,
-            ours: Row { number: 0, query: [n, k], answer: [steps, ways] },
+            ours: Row { number: 0, query, answer },
             timeout: self.program.timeout,
         };
         Ok(question.grade(run))
+    }
+
+    /// A busy machine can make a right program late, so a timeout gets a second run, alone.
+    fn run_fairly(&self, input: &[u8], batch: &Batch) -> Result<Finished> {
+        let run = || self.program.run(input, &batch.signals, &batch.is_stopped);
+        let shared = batch.machine.read().unwrap_or_else(PoisonError::into_inner);
+        let first = run()?;
+        drop(shared);
+        if first.termination != Termination::TimedOut {
+            return Ok(first);
+        }
+        let _alone = batch.machine.write().unwrap_or_else(PoisonError::into_inner);
+        run()
     }
 }
