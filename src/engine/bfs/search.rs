@@ -313,6 +313,8 @@ impl CostOrder {
     }
 }
 
+/// Free moves join cells of equal cost. They all go in one direction, so they form no cycle. Taking
+/// the cells of one cost in that direction completes each cell's ways before they are passed on.
 #[derive(Debug)]
 struct FreeMoves {
     moves: MoveSet,

@@ -2,8 +2,9 @@
 //!
 //! A *walker* is a queued cell from which `+1` or `-1` leads on over unreached cells, while every
 //! other move leads off the board, to a reached cell or back onto the walker's trail. If all queued
-//! cells are walkers, and far enough apart, each level only moves them on by one. A few vector
-//! loops can then check and fill a whole *segment* of each walker's path.
+//! cells are walkers, and too far apart to meet, each level only moves them on by one. A few vector
+//! loops can then check and fill a whole *segment* of each walker's path. That covers about half the
+//! cells of a table under the default rule.
 
 use std::ops::Range;
 

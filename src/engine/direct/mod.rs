@@ -17,7 +17,7 @@
 //!
 //! Under any but the classic moves, a batch goes to `levels` first. The queries that it leaves
 //! over, and the first few that come one at a time, go to the first of `climb`, `grid` and `search`
-//! that applies. `docs/algorithms.md` has the proofs.
+//! that applies.
 
 mod anchors;
 mod bound;

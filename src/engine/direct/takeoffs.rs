@@ -1,9 +1,15 @@
 //! The *takeoffs* of a position x: the few cells from which a cheapest route to x can have made its
 //! last jump.
 //!
+//! The answer from N to x is the merge of the plain walk and, for each jump and each takeoff y, of
+//! the answer to y, then the jump, then a walk. Those differ in their last jump, so no route is
+//! counted twice.
+//!
 //! Say a route jumps from y by y → m·y + b, and then walks δ. If taking an offset d before the jump
-//! and walking δ - m·d after it is cheaper, that route is not a cheapest one. This rules out all but
-//! the takeoffs near (x - b) / m, and those so near an edge that d would leave the board.
+//! and walking δ - m·d after it is cheaper, that route is not a cheapest one. That is so whenever the
+//! walk holds d at least m times, because offsets are not free. This rules out all but the takeoffs
+//! within the sum of the offsets of (x - b) / m, and those so near an edge that d would leave the
+//! board.
 
 use super::walks::Walks;
 use crate::game::{Answer, Jump, Linear};

@@ -3,6 +3,29 @@
 //!
 //! In each direction, the *stride* is the offset with the least cost for each cell. Short walks are
 //! in a table. A long one is a short one plus t strides, and its ways are a polynomial in t.
+//!
+//! # Proof
+//!
+//! Let P be the longest offset up and Q the longest down.
+//!
+//! *The cost of a walk depends only on its displacement.* On a board of P + Q cells or more, a cell
+//! with no room for some move up has room for every move down. So any set of offsets can be put in
+//! an order that stays on the board. Only the ways depend on the edges.
+//!
+//! *A cheapest walk strays less than P·Q beyond its ends.* No subset of its moves sums to zero, or
+//! leaving that out would be cheaper. Among Q moves up and P moves down some subset does, so one of
+//! the two kinds adds up to less than P·Q. A walk that far from both edges has the ways of the
+//! endless line.
+//!
+//! *Long walks are regular.* Let d be the stride. Among any d other moves, some subset sums to a
+//! multiple of d, and strides would replace it more cheaply. So a long cheapest walk has fewer than
+//! d other moves, and d more cells add one stride to each such walk. Its ways count the places of
+//! those few moves among the strides, which is a polynomial in t of degree below d. The edges
+//! restrict only the places among the first and last Q strides, so near an edge it is still a
+//! polynomial. One search therefore gives the walks up to that regular length and d strides beyond.
+//!
+//! If a second offset ties with the stride, there is no polynomial. Each stretch of their least
+//! common multiple can be walked in two ways, so the count has overflowed after 63 such stretches.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,7 +39,7 @@ use crate::game::{Answer, Counting, Linear, Offset};
 /// The most cells that the table of short walks may have. It then takes 16 MiB.
 const MAX_SHORT_WALK_CELLS: u64 = 1 << 20;
 
-/// The sizes of the tables for a rule's offsets. `docs/algorithms.md` derives them, under "Walks".
+/// The sizes of the tables for a rule's offsets. The proof above derives them.
 #[derive(Clone, Debug)]
 pub struct WalkLayout {
     /// How far a cheapest walk can go beyond its two ends.

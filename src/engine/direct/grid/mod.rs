@@ -8,6 +8,9 @@
 //!
 //! [`costs`] fills in the least cost from each cell to K. [`query`] finds the cells at which the
 //! cheapest routes from N enter the grid, and counts the ways along only the links that they use.
+//!
+//! Near the lower edge of the board the takeoffs are irregular. There the search gives the routes
+//! from N to the few cells concerned, and those answers are remembered.
 
 mod costs;
 mod layout;
