@@ -232,6 +232,9 @@ def solve(spark: SparkSession, queries: DataFrame, arguments: argparse.Namespace
     line = functions.to_csv(functions.struct("n", "k"), {"escape": '"', "quoteAll": "true"})
     rows = queries.repartition(partitions, "n").select(line, *(["file"] if logs_rejects else []))
     command = [arguments.hideseek, "solve", *FIXED_FLAGS, *arguments.solve_flags]
+    if logs_rejects and not any(flag.startswith("--fields") for flag in arguments.solve_flags):
+        # `solve` would add the number of each row within its partition, which is of no use here.
+        command.append("--fields=n,k,steps,ways")
     task = functools.partial(solve_partition, command, os.environ.get("PATH", ""), logs_rejects)
     results = rows.rdd.mapPartitions(task)
     if logs_rejects:

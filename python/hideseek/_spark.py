@@ -1,11 +1,11 @@
 """`append` for a Spark DataFrame: the driver plans the query, and workers answer Arrow batches.
 
-The driver's half uses only what classic Spark and Spark Connect have in common.
+Only N and K go to Python, since Arrow cannot carry every type of Spark. The driver's half uses only
+what classic Spark and Spark Connect have in common.
 """
 
-import functools
 import os
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from hideseek import _native
@@ -14,12 +14,15 @@ from hideseek._columns import find_ends, new_names
 if TYPE_CHECKING:
     from hideseek._solver import Solver
 
+_ANSWER_FIELDS = ("steps", "ways")
+
 # This worker process's solver, under a description of what it was made from.
 _kept_solver: dict[str, _native.Solver] = {}
 
 
 def append(solver: "Solver", frame: Any, n: Hashable, k: Hashable) -> Any:
-    from pyspark.sql.types import LongType, NullType, NumericType, StructField, StructType
+    from pyspark.sql import functions
+    from pyspark.sql.types import NullType, NumericType
 
     fields = frame.schema.fields
     labels = [field.name for field in fields]
@@ -31,16 +34,28 @@ def append(solver: "Solver", frame: Any, n: Hashable, k: Hashable) -> Any:
     # Spark ignores the case of names.
     names = new_names([label.lower() for label in labels])
 
-    # `mapInArrow` looks each column up by its name, which fails if that is repeated or has a dot.
+    # Spark looks a column up by its name, which fails if that is repeated or has a dot.
     plain_names = [f"column_{place}" for place in range(len(labels))]
     queries = frame.toDF(*plain_names)
-    answer_fields = [StructField(name, LongType()) for name in names]
-    schema = StructType(queries.schema.fields + answer_fields)
     if solver._native.needs_tables():
         queries = _group_by_source(queries, plain_names[places[0]])
-    ends = [(place, labels[place]) for place in places]
-    answer = functools.partial(_answer_batches, solver.rule, solver._settings, ends, names)
-    return queries.mapInArrow(answer, schema).toDF(*labels, *names)
+
+    # A null would turn a batch of integers into rounded floats, so the nulls travel apart.
+    source, target = (functions.col(plain_names[place]) for place in places)
+    is_missing = source.isNull() | target.isNull()
+    ends = [_without_nulls(plain_names[place], fields[place].dataType) for place in places]
+    answer = _answer_function(solver, [labels[place] for place in places])
+    answered = queries.withColumn("answers", answer(*ends, is_missing))
+    answers = [functions.when(~is_missing, answered["answers"][name]) for name in _ANSWER_FIELDS]
+    return answered.select(*plain_names, *answers).toDF(*labels, *names)
+
+
+def _without_nulls(name: str, kind: Any) -> Any:
+    from pyspark.sql import functions
+    from pyspark.sql.types import NullType
+
+    zero = functions.lit(0)
+    return zero if isinstance(kind, NullType) else functions.coalesce(name, zero.cast(kind))
 
 
 def _group_by_source(queries: Any, source: str) -> Any:
@@ -53,26 +68,29 @@ def _group_by_source(queries: Any, source: str) -> Any:
     return shuffled if queries.isStreaming else shuffled.sortWithinPartitions(source)
 
 
-def _answer_batches(
-    rule: str,
-    settings: dict[str, Any],
-    ends: list[tuple[int, str]],
-    names: list[str],
-    batches: Iterable[Any],
-) -> Iterator[Any]:
-    """One task. `ends` has the place of N and of K, each with the name that the user knows."""
-    import pyarrow as pa
+def _answer_function(solver: "Solver", labels: list[str]) -> Any:
+    """A Spark function of N, K and whether either is null. Errors call N and K by these `labels`."""
+    import pandas as pd
+    from pyspark.sql.functions import pandas_udf
 
-    solver = _worker_solver(rule, settings)
-    for batch in batches:
-        queries = _native.ArrowTable(
-            pa.table([batch.column(place) for place, _ in ends], [label for _, label in ends])
-        )
-        columns = [queries._column(0), queries._column(1)]
-        answers = pa.table(solver.solve_columns(columns, names, is_piece=True))
-        for name, column in zip(names, answers.columns, strict=True):
-            batch = batch.append_column(name, column.chunk(0))
-        yield batch
+    # Pickled whole, the solver would be made again for each task.
+    rule, settings = solver.rule, solver._settings
+
+    def answer(batches: Iterator[tuple[pd.Series, ...]]) -> Iterator[pd.DataFrame]:
+        import pyarrow as pa
+
+        native = _worker_solver(rule, settings)
+        for *ends, is_missing in batches:
+            arrays = [pa.array(end.to_numpy(), mask=is_missing.to_numpy()) for end in ends]
+            queries = _native.ArrowTable(pa.table(arrays, labels))
+            columns = [queries._column(0), queries._column(1)]
+            answers = pa.table(native.solve_columns(columns, _ANSWER_FIELDS, is_piece=True))
+            yield pd.DataFrame(
+                {name: answers[name].fill_null(0).to_numpy() for name in _ANSWER_FIELDS}
+            )
+
+    # Otherwise Spark may move the function past a filter, on to rows that were meant to be left out.
+    return pandas_udf(answer, "steps long, ways long").asNondeterministic()
 
 
 def _worker_solver(rule: str, settings: dict[str, Any]) -> _native.Solver:

@@ -1,11 +1,15 @@
 """`append` on Spark frames."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import hideseek
 import numpy as np
 import pyarrow as pa
 import pytest
 from pyspark.errors import PythonException
-from pyspark.sql.connect.session import SparkSession as ConnectSession
+from pyspark.sql import SparkSession
 
 HALVING = "+1,-1,*2,/2"
 TANGLED = "+1,-1,*2,/3"
@@ -95,6 +99,13 @@ def test_large_integers_beside_a_null_are_not_rounded(spark):
     assert hideseek.append(frame.where("col2 > rand()")).collect() == []
 
 
+def test_filters_keep_their_places_round_it(spark):
+    frame = spark.range(-2, 6).selectExpr("id as n", "cast(17 as float) as k").where("n >= 4")
+    appended = hideseek.append(frame).where("steps > 3")
+    assert [tuple(row) for row in appended.collect()] == [(5, 17, 4, 2)]
+    assert appended._jdf.queryExecution().executedPlan().toString().count("ArrowEvalPython") == 1
+
+
 def test_bad_columns_are_refused_on_the_driver(spark):
     frame = spark.sql("select 5 a, '17' k, 1 c")
     with pytest.raises(ValueError, match="no column with a name for N"):
@@ -177,12 +188,14 @@ def test_a_stream_is_answered(spark, tmp_path):
     assert_answered(spark.table("streamed"))
 
 
+def connect_client(port):
+    session = SparkSession.builder.remote(f"sc://127.0.0.1:{port}").getOrCreate()
+    appended = hideseek.append(queries(session), moves=TANGLED)
+    assert type(appended).__module__ == "pyspark.sql.connect.dataframe"
+    assert_answered(appended, moves=TANGLED)
+
+
 def test_a_frame_of_spark_connect(spark, connect_port):
-    session = ConnectSession(f"sc://127.0.0.1:{connect_port}")
-    try:
-        frame = queries(session)
-        appended = hideseek.append(frame, moves=TANGLED)
-        assert type(appended) is type(frame) is not type(queries(spark))
-        assert_answered(appended, moves=TANGLED)
-    finally:
-        session.client.close()
+    # A process can have only one kind of session.
+    script = f"from test_append import connect_client; connect_client({connect_port})"
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)
