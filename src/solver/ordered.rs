@@ -3,6 +3,10 @@
 //! Each thread takes one chunk through all three stages, so the chunk stays in that core's cache
 //! and no more chunks are in flight than there are threads. A thread only ever waits for earlier
 //! chunks, which running threads hold, so none can wait for ever.
+//!
+//! For that to hold, a stage must not split its work among the threads of the same pool. A thread
+//! with a piece of that work could be handed a later chunk meanwhile, and would then wait for the
+//! chunk that waits for it. A stage may use another pool.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -136,8 +140,8 @@ struct Task<'e, 'a, W, T, U> {
 impl<'a, W, T, U> Execution<'a, W, T, U> {
     /// The task of each further thread.
     fn help(&self) {
-        // A stage that calls rayon may be handed this task while it waits. The task would then wait
-        // for the chunk that lies below it on the same stack.
+        // A stage that waits for another pool may be handed this task meanwhile. The task would then
+        // wait for the chunk that lies below it on the same stack.
         if !HOLDS_TICKET.get() {
             self.work(&mut (self.new_worker)());
         }
@@ -238,9 +242,10 @@ mod tests {
     }
 
     #[test]
-    fn a_stage_may_use_rayon() {
-        let (threads, mut total) = (Threads::private(4), 0);
-        let process = |_: &mut (), count: u64| Ok((0..count).into_par_iter().sum::<u64>());
+    fn a_stage_may_use_another_pool() {
+        let (threads, other, mut total) = (Threads::private(4), Threads::private(2), 0);
+        let process =
+            |_: &mut (), count: u64| other.install(|| Ok((0..count).into_par_iter().sum::<u64>()));
         for _ in 0..50 {
             let add = |_: &mut (), sum| {
                 total += sum;
