@@ -29,12 +29,11 @@ fn zeros(rows: usize) -> PyResult<Vec<i64>> {
     Ok(values)
 }
 
-const HUGE_PAGE_BYTES: usize = 2 << 20;
-
 /// Asks for huge pages. With small ones, the page faults of a fresh array take longer than solving.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn advise_huge_pages(values: &mut [i64]) {
+    const HUGE_PAGE_BYTES: usize = 2 << 20;
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(values);
     let first_page = bytes.as_ptr().align_offset(HUGE_PAGE_BYTES);
     if let Some(pages) = bytes.get_mut(first_page..).filter(|rest| rest.len() >= HUGE_PAGE_BYTES) {

@@ -82,6 +82,8 @@ impl<'a, S: Stream> StreamReader<'a, S> {
         mut write: impl FnMut(&mut W, &mut Decoded<S::Notes>) -> Result<()> + Send,
     ) -> Result<()> {
         let Self { stream, threads, width, ref next_row, ref mut has_ended } = *self;
+        let mut write =
+            |worker: &mut Worker<W, S>, ()| write(&mut worker.callers, &mut worker.decoded);
         let stages = Stages {
             new_worker: &|| Worker::<W, S> {
                 raw: S::Raw::default(),
@@ -110,7 +112,7 @@ impl<'a, S: Stream> StreamReader<'a, S> {
                 });
                 process(&mut worker.callers, &mut worker.decoded)
             },
-            write: Some(&mut |worker, ()| write(&mut worker.callers, &mut worker.decoded)),
+            write: Some(&mut write),
         };
         stages.run(threads)
     }

@@ -71,6 +71,7 @@ fn the_fixture_of_version_3_opens_whole() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_python_reader_gives_the_same_answers() {
     let queries = generated(Workload::Edge, 300, None, 4200);
@@ -165,6 +166,7 @@ fn refusals_say_what_to_do() {
     assert!(sandbox.files().is_empty());
 }
 
+#[cfg(unix)]
 #[test]
 fn precomputing_every_table_mentions_the_index() {
     let ran = Sandbox::new()

@@ -27,6 +27,7 @@ mod jsonl;
 mod limits;
 #[cfg(unix)]
 mod line_buffered;
+#[cfg(unix)]
 mod manual;
 #[cfg(target_os = "linux")]
 mod memory;

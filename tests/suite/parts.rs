@@ -1,8 +1,6 @@
 //! Several inputs, and directories of parts.
 
-use hideseek::lab::Workload;
-
-use crate::support::{Sandbox, generated, to_csv};
+use crate::support::Sandbox;
 
 fn with_directory(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -74,6 +72,10 @@ fn stored_tables_may_be_among_the_inputs() {
 #[cfg(unix)]
 #[test]
 fn many_parts_share_tables_and_need_few_open_files() {
+    use hideseek::lab::Workload;
+
+    use crate::support::{generated, to_csv};
+
     let sandbox = with_directory("d");
     let queries = generated(Workload::Uniform, 150_000, None, 999);
     for (number, part) in queries.chunks(100).enumerate() {

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use hideseek::lab::{Generator, Workload};
 use hideseek::{Board, Rule};
@@ -41,8 +40,11 @@ pub fn answers_csv(rule: &Rule, queries: &[[u64; 2]]) -> String {
 }
 
 /// Polls until `condition` holds. The limit only turns a hang into a failure.
+#[cfg(unix)]
 #[track_caller]
 pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    use std::time::{Duration, Instant};
+
     let start = Instant::now();
     while !condition() {
         assert!(start.elapsed() < Duration::from_secs(120), "this never happened");

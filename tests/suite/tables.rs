@@ -1,12 +1,10 @@
 //! `precompute`, table files, `solve --tables` and `inspect`.
 
-use std::io::Write;
-
 use hideseek::lab::Workload;
 use hideseek::{Query, Rule, TableFile};
 
 use crate::naive;
-use crate::support::{Ran, Sandbox, answers_csv, generated, in_repository, to_csv, wait_until};
+use crate::support::{Ran, Sandbox, answers_csv, generated, in_repository, to_csv};
 
 fn all_targets(sources: &[u64], max: u64) -> Vec<[u64; 2]> {
     sources.iter().flat_map(|&n| (0..=max).map(move |k| [n, k])).collect()
@@ -115,6 +113,10 @@ fn every_version_still_opens_whole_and_is_written_as_it_was() {
 #[cfg(unix)]
 #[test]
 fn a_file_overwritten_during_a_run_gives_no_wrong_row() {
+    use std::io::Write;
+
+    use crate::support::wait_until;
+
     let right = "5,17,4,2\n";
     for (change, is_harmless) in [
         ("cp other.hst t.hst", false),
