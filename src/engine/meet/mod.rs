@@ -74,6 +74,17 @@ impl Meet {
     }
 
     /// Answers a query of which there are no others, or which is far larger than they.
+    fn search_lone_query(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Answer, Halt> {
+        // A search from one end covers so much of the board that even one repays the array.
+        if self.shared.backward.is_none()
+            && let Some(answer) = self.search_breadth_first(query, meter)?
+        {
+            return Ok(answer);
+        }
+        self.search_alone(query, meter)
+    }
+
+    /// The general search, for a query that may be large.
     ///
     /// The allocator keeps what a thread has freed for that thread, so threads that took turns at large
     /// searches would each keep the memory of one. A new thread takes over that of the last that ended.
@@ -232,7 +243,7 @@ impl QueryEngine for Meet {
             let found = if is_batch {
                 self.search_in_batch(Query::new(n, k), meter)
             } else {
-                self.search_alone(Query::new(n, k), meter)
+                self.search_lone_query(Query::new(n, k), meter)
             };
             *answer = found.map_err(|halt| Stopped { index, halt })?;
         }
