@@ -39,8 +39,9 @@ struct LevelSide {
     side: u32,
     /// The newest level.
     level: Vec<CellWays>,
-    /// The largest number of ways of any cell in `level`.
+    /// The largest number of ways of any cell in `level`, and their sum.
     max_ways: u32,
+    total_ways: u64,
     cells_reached: usize,
 }
 
@@ -98,8 +99,9 @@ impl BreadthFirst {
             };
             let (&cost, ops) = moves.paid.first_key_value().expect("a rule has moves");
             // A move that has an inverse never leads from two cells to the same one.
-            let max_arrivals = ops.len() * if backward.is_some() { 1 } else { front.level.len() };
-            if u64::from(front.max_ways).saturating_mul(max_arrivals as u64) > MAX_WAYS.into() {
+            let ways_per_move =
+                if backward.is_some() { front.max_ways.into() } else { front.total_ways };
+            if ways_per_move.saturating_mul(ops.len() as u64) > MAX_WAYS.into() {
                 return Ok(None);
             }
             let (known, mut joined) = (self.reached.len(), 0);
@@ -128,14 +130,15 @@ impl LevelSide {
     /// Makes the cells at `indices`, whose ways are complete, this side's newest level.
     fn advance(&mut self, indices: &[u32], slots: &mut [u32], min: u64) {
         self.level.resize(indices.len(), CellWays::default());
-        let (side, mut max_ways) = (self.side, 0);
+        let (side, mut max_ways, mut total_ways) = (self.side, 0, 0);
         for (routes, &index) in self.level.iter_mut().zip(indices) {
             let ways = slots[index as usize];
             slots[index as usize] = side | ways;
             max_ways = max_ways.max(ways);
+            total_ways += u64::from(ways);
             *routes = CellWays { cell: min + u64::from(index), ways: ways.into() };
         }
-        self.max_ways = max_ways;
+        (self.max_ways, self.total_ways) = (max_ways, total_ways);
         self.cells_reached += indices.len();
     }
 }
