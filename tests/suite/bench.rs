@@ -131,6 +131,7 @@ fn a_run_fails_if_it_is_slower_than_its_baseline_beyond_tolerance_and_noise() {
     assert!(verdict(&quick, "--tolerance 1e20%", 0).starts_with("0 slower, 0 faster, 2 within"));
     let ran = quick.run(&format!("{COMPARE} --json --threads 1"));
     assert!(serde_json::from_slice::<Value>(&ran.says(1, &["SLOWER"]).stdout).is_ok());
+    assert_eq!(ran.stderr.matches("measuring again").count(), 2);
 
     let slow = with_baseline(|case| case["queries_per_second"] = json!(1e-9));
     assert!(verdict(&slow, "", 0).starts_with("0 slower, 2 faster"));

@@ -29,6 +29,10 @@ use comparison::Comparison;
 use plan::BenchPlan;
 use results::Results;
 
+/// A machine can be slow for some seconds, which runs in a row do not show as noise. So what seems
+/// slower than the baseline is measured up to this many times more.
+const MAX_REPEATS: usize = 2;
+
 impl Args {
     /// Returns false if something has become slower than in the baseline.
     pub fn run(self) -> Result<bool> {
@@ -70,8 +74,7 @@ impl Args {
         };
         let wants_grid = self.full || self.json || self.svg.is_some();
         let (summary, grid) = (plan.summary()?, if wants_grid { plan.grid()? } else { vec![] });
-        let goal = Goal::Count((summary.len() + grid.len()) as u64, "workloads");
-        let results = self.run.with_bar(&resources, goal, None, || {
+        let measure = || {
             Ok::<_, Error>(Results {
                 version: env!("CARGO_PKG_VERSION"),
                 date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
@@ -82,7 +85,20 @@ impl Args {
                 summary: plan.measure(Part::Summary, &summary)?,
                 cases: plan.measure(Part::Grid, &grid)?,
             })
-        })?;
+        };
+        let goal = || Goal::Count((summary.len() + grid.len()) as u64, "workloads");
+        let mut results = self.run.with_bar(&resources, goal(), None, measure)?;
+        if let Some(baseline) = &baseline {
+            for _ in 0..MAX_REPEATS {
+                let slower = self.compare(&results, baseline)?.slower_count() as u64;
+                if slower == 0 {
+                    break;
+                }
+                let count = counted(slower, "measurement");
+                self.run.warn(format_args!("{count} took longer than before; measuring again"));
+                results.keep_faster(self.run.with_bar(&resources, goal(), None, measure)?);
+            }
+        }
 
         #[cfg(feature = "plot")]
         let chart = chart.map(|output| chart::write(&results, output)).transpose()?;
@@ -90,8 +106,7 @@ impl Args {
         let Some(baseline) = &baseline else {
             return to_stdout(|out| self.write_report(out, &results)).map(|()| true);
         };
-        let threads_are_listed = !self.lists.threads.is_empty();
-        let comparison = Comparison::new(&results, baseline, self.tolerance, threads_are_listed)?;
+        let comparison = self.compare(&results, baseline)?;
         if self.json {
             to_stdout(|out| self.write_report(out, &results))?;
             comparison.text().lines().for_each(say);
@@ -103,6 +118,11 @@ impl Args {
             }
         }
         Ok(comparison.slower_count() == 0)
+    }
+
+    fn compare<'a>(&self, results: &'a Results, baseline: &'a Baseline) -> Result<Comparison<'a>> {
+        let threads_are_listed = !self.lists.threads.is_empty();
+        Comparison::new(results, baseline, self.tolerance, threads_are_listed)
     }
 
     fn write_report(&self, out: &mut dyn Write, results: &Results) -> io::Result<()> {

@@ -37,6 +37,16 @@ impl Results {
         self.summary.iter().chain(&self.cases)
     }
 
+    /// Takes each measurement of `repeated`, a second run of the same plan, if it is faster.
+    pub fn keep_faster(&mut self, repeated: Self) {
+        let known = self.summary.iter_mut().chain(&mut self.cases);
+        for (case, again) in known.zip(repeated.summary.into_iter().chain(repeated.cases)) {
+            if again.queries_per_second > case.queries_per_second {
+                *case = again;
+            }
+        }
+    }
+
     /// What `case` has answered, such as `uniform, CSV`. Its moves are named if they are not those
     /// of the headline.
     pub fn describe_queries(&self, case: &Measurement) -> String {
