@@ -66,8 +66,12 @@ pub struct Args {
 fn adapt_input_flag(flag: clap::Arg) -> clap::Arg {
     let input_flags = <InputFlags as clap::Args>::augment_args(clap::Command::default());
     match flag.get_id().as_str() {
-        "source" => flag.help("Start every query at N").help_heading("Workload"),
-        "target" => flag.help("End every query at K").help_heading("Workload"),
+        "source" => {
+            flag.help("Start every query at N; a test then holds only K").help_heading("Workload")
+        }
+        "target" => {
+            flag.help("End every query at K; a test then holds only N").help_heading("Workload")
+        }
         "count_line" => flag
             .help("Put the number of queries on the first line of judge output")
             .help_heading("Output"),
@@ -146,6 +150,7 @@ impl Args {
         let folder = TestFolder {
             solver: &self.counting.apply(resources.solver(rule)).build()?,
             fields,
+            fixed: self.from.fixed_end(),
             has_count_line: self.from.count_line,
             observer: &resources.progress,
         };

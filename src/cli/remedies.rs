@@ -66,7 +66,9 @@ fn advice(remedy: &Remedy) -> String {
         Remedy::DeclareHeader => "if it is pandas' default header, pass --header yes",
         Remedy::DetectHeader => "if it is a query, remove the lines above it and drop --header yes",
         Remedy::ChooseColumns => "say which are N and K with --columns, such as --columns 2,3",
-        Remedy::ChooseOneColumn => "say which to read with --columns, such as --columns 2",
+        Remedy::ChooseOneColumn => {
+            "say which to read with --columns, or leave out --source and --target if it has both ends"
+        }
         Remedy::ChooseFirstColumns => "if it is N or K, pass --columns 1,2",
         Remedy::QuoteOrChooseColumns => {
             "quote any cell that holds the separator, or say which cells of the rows are N and K with --columns, such as --columns 2,3"

@@ -10,7 +10,7 @@ use crate::game::{Chunk, Pair, Pairs, Query};
 use crate::io::{SignalGuard, close};
 use crate::job::route_text;
 use crate::observer::Observer;
-use crate::rows::{Field, WriteOptions};
+use crate::rows::{Field, FixedEnd, WriteOptions};
 use crate::solver::Solver;
 
 /// Writes one query and its answer for each test.
@@ -19,6 +19,8 @@ pub struct TestFolder<'a> {
     pub solver: &'a Solver,
     /// The fields of each `.out`, one on each line.
     pub fields: &'a [Field],
+    /// The end that all the tests share. The inputs leave it out, as those of a judge do.
+    pub fixed: Option<FixedEnd>,
     /// Whether each `.in` starts with its number of queries, which is 1.
     pub has_count_line: bool,
     /// Advanced by one for each test.
@@ -51,7 +53,10 @@ impl TestFolder<'_> {
     }
 
     fn input(&self, query: Pair<u64>) -> Result<Encoded> {
-        let options = WriteOptions::queries(self.solver.rule(), self.has_count_line);
+        let mut options = WriteOptions::queries(self.solver.rule(), self.has_count_line);
+        if let Some(fixed) = self.fixed {
+            options.fields = vec![Field::QUERY[fixed.role_read()]];
+        }
         let chunk = Chunk::Wide(Pairs { queries: vec![query], answers: vec![query] });
         encode(&options, &Rows::plain(0, &chunk))
     }

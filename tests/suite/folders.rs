@@ -129,13 +129,18 @@ fn lock_files_and_answers_are_skipped() {
 
 #[test]
 fn a_generated_folder_of_tests_is_solved_and_checked() {
-    for flags in ["", "--count-line"] {
+    for (writing, reading) in [
+        ("", ""),
+        ("--count-line", ""),
+        ("--target 1", "--target 1"),
+        ("--source 5 --count-line", "--source 5 --count-line"),
+    ] {
         let sandbox = Sandbox::new();
-        sandbox.run(&format!("generate --count 3 --dir t {flags}")).says(0, &[]);
+        sandbox.run(&format!("generate --count 3 --dir t {writing}")).says(0, &[]);
         let answers = ["t/01.out", "t/02.out", "t/03.out"].map(|name| sandbox.text(name)).concat();
-        assert_eq!(sandbox.run("solve t --to judge").text(), answers);
-        assert!(sandbox.pipe(answers, "check t -").text().contains("3 right"));
-        assert!(sandbox.run("check t t").text().contains("3 right"));
+        assert_eq!(sandbox.run(&format!("solve t --to judge {reading}")).text(), answers);
+        assert!(sandbox.pipe(answers, &format!("check t - {reading}")).text().contains("3 right"));
+        assert!(sandbox.run(&format!("check t t {reading}")).text().contains("3 right"));
     }
 }
 

@@ -20,7 +20,9 @@ fn judge(flags: &str, right: Solution<'_>, wrong: &[(&str, Solution<'_>)]) {
     };
     let tests: Vec<_> = (1..=100).map(|test| (numbers(test, "in"), numbers(test, "out"))).collect();
     let failed_test = |solution: Solution<'_>| {
-        tests.iter().find(|(query, answer)| solution(query[0], query[1]) != *answer)
+        // Under `--target 1`, a test holds only N.
+        let answer_to = |query: &[i64]| solution(query[0], *query.get(1).unwrap_or(&1));
+        tests.iter().find(|(query, answer)| answer_to(query) != *answer)
     };
     assert_eq!(failed_test(right), None, "{flags}");
     let passing: Vec<_> = wrong.iter().filter(|it| failed_test(it.1).is_none()).collect();
