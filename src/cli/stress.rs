@@ -93,6 +93,9 @@ impl Args {
         let (run, left) = queries.split_at(totals.queries() as usize);
         print(|out| write_totals(out, &totals, left.len()))?;
         let Some(failure) = totals.failure else { return Ok(true) };
+        if failure.printed_one_number && self.fields == Field::ANSWER {
+            self.run.warn("if the program is meant to print only the steps, pass --fields steps");
+        }
 
         let goal = Goal::Count(MAX_SHRINKING_RUNS, "smaller runs");
         let shrink = || stress.shrink(failure.clone(), run);

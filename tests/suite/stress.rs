@@ -83,6 +83,11 @@ fn every_query_is_within_the_range_also_in_shrinking() {
 }
 
 #[test]
+fn a_program_that_prints_no_ways_is_told_of_the_flag() {
+    stress(&Sandbox::new(), "--max 0 --timeout 1m", &["echo", "0"]).says(1, &["--fields steps"]);
+}
+
+#[test]
 fn stdin_is_a_file_that_has_a_size() {
     let script = "[ -f /dev/stdin ] && [ $(stat -L -c %s /dev/stdin) = 4 ] && echo 0 1";
     stress(&Sandbox::new(), "--max 0 --timeout 1m", &["sh", "-c", script]).says(0, &[]);

@@ -46,6 +46,8 @@ pub struct Graded {
     pub expected: String,
     /// The program's answer, or what it did in place of one.
     pub got: String,
+    /// Whether it printed just one number.
+    pub printed_one_number: bool,
 }
 
 /// What a run is graded by.
@@ -58,6 +60,7 @@ pub struct Question<'a> {
 
 impl Question<'_> {
     pub fn grade(&self, run: Finished) -> Graded {
+        let printed_one_number = is_integer(run.stdout.trim_ascii());
         let (outcome, got) = match run.termination {
             Termination::Exited(status) if status.success() => self.grade_output(run.stdout),
             Termination::Exited(status) => {
@@ -76,7 +79,8 @@ impl Question<'_> {
             }
         };
         let expected = self.attempt(&[]).expected();
-        Graded { query: self.ours.query, outcome, expected, got: reveal_invisible(&got) }
+        let got = reveal_invisible(&got);
+        Graded { query: self.ours.query, outcome, expected, got, printed_one_number }
     }
 
     fn attempt<'a>(&'a self, values: &'a [Value]) -> Attempt<'a> {
