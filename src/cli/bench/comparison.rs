@@ -89,7 +89,7 @@ impl<'a> Comparison<'a> {
         rows.extend(self.lines.iter().map(|line| self.row(line)));
         text += &format!("\n\n{}\n", align(&rows));
 
-        text += "time: the change in the time. noise: half the spread of each, added up.\n";
+        text += "time: the change in the time. noise: the mean of the two spreads.\n";
         if self.results.all().any(Measurement::is_noisy) {
             text += &format!("{NOISE_ADVICE}\n");
         }

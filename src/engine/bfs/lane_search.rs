@@ -4,6 +4,9 @@
 //! same time, so they can share one pass over the board (Then and others, "The More the Merrier",
 //! VLDB 2014). Each source has a [lane](crate::engine::lane), and a set of lanes is a bit mask.
 //!
+//! A cell is visited once for each distinct distance at which the sources reach it. That is 1 to 8
+//! times for neighbouring sources and about 10 for scattered ones, in place of 32.
+//!
 //! A level takes three loops, none of which has a branch that is hard to predict:
 //!
 //! 1. List the cells that some lanes have just reached. They are found in ascending order, so
