@@ -1,6 +1,7 @@
 //! `hideseek generate`
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use hideseek::internals::Pair;
 use hideseek::io::{Endpoint, Parts, refuse_overlap};
@@ -64,7 +65,9 @@ pub struct Args {
 
 /// Three of the input flags also shape generated queries. The others need a file to read.
 fn adapt_input_flag(flag: clap::Arg) -> clap::Arg {
-    let input_flags = <InputFlags as clap::Args>::augment_args(clap::Command::default());
+    // This runs for each flag at every start, so the list is made only once.
+    static INPUT_FLAGS: LazyLock<clap::Command> =
+        LazyLock::new(|| <InputFlags as clap::Args>::augment_args(clap::Command::default()));
     match flag.get_id().as_str() {
         "source" => {
             flag.help("Start every query at N; a test then holds only K").help_heading("Workload")
@@ -75,7 +78,7 @@ fn adapt_input_flag(flag: clap::Arg) -> clap::Arg {
         "count_line" => flag
             .help("Put the number of queries on the first line of judge output")
             .help_heading("Output"),
-        id if input_flags.get_arguments().any(|input| input.get_id() == id) => {
+        id if INPUT_FLAGS.get_arguments().any(|input| input.get_id() == id) => {
             flag.requires("queries").conflicts_with_all(["count", "workload", "distinct", "seed"])
         }
         _ => flag,
