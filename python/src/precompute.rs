@@ -2,24 +2,11 @@
 
 use hideseek::io::{Endpoint, Output};
 use hideseek::job::{Precompute, precompute_index};
-use hideseek::{Board, Observer, Positions, Result, SolverBuilder};
+use hideseek::{Observer, Positions, Result, SolverBuilder};
 use pyo3::prelude::*;
 
-use crate::errors::{catch_panic, exception, exception_at};
+use crate::errors::{catch_panic, exception};
 use crate::interrupt::interruptible;
-
-/// Reads `all`, or a list of positions on `board`.
-pub fn parse_sources(list: &str, board: &Board) -> PyResult<Positions> {
-    if list == "all" {
-        return Ok(Positions::from_iter([board.min()..=board.max()]));
-    }
-    let refuse = |error| exception_at("sources: ", &error);
-    let sources: Positions = list.parse().map_err(refuse)?;
-    for &end in sources.ranges().iter().flat_map(|range| [range.start(), range.end()]) {
-        board.check(end).map_err(refuse)?;
-    }
-    Ok(sources)
-}
 
 /// Writes the tables from `sources` to `file`, or else the index.
 pub fn write(

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 use hideseek::container::default_memory;
 use hideseek::io::{Endpoint, refuse_overlap};
+use hideseek::job::parse_sources;
 use hideseek::units::parse_size;
 use hideseek::{Answer, Engine, Query, SolverBuilder};
 use numpy::{PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
@@ -174,8 +175,8 @@ impl Solver {
     /// Writes the tables from a list of `sources`, or else the index.
     fn precompute(&self, py: Python<'_>, path: PathBuf, sources: Option<&str>) -> PyResult<()> {
         let solver = self.solver.get(py)?;
-        let parse = |list| precompute::parse_sources(list, solver.rule().board());
-        let sources = sources.map(parse).transpose()?;
+        let sources = sources.map(|list| parse_sources(list, solver.rule().board())).transpose();
+        let sources = sources.map_err(|error| exception_at("sources: ", &error))?;
         let file = Endpoint::from(path);
         refuse_overlap(&self.table_files, [&file]).map_err(exception)?;
         precompute::write(py, self.for_precompute.clone(), file, sources)

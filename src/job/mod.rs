@@ -16,7 +16,7 @@ mod table_encoder;
 pub use check::{Grade, check};
 pub use delivery::{RejectLog, Report};
 pub use grading::{Attempt, Verdict, reveal_invisible};
-pub use precompute::{Precompute, sources_to_npy};
+pub use precompute::{Precompute, parse_sources, sources_to_npy};
 pub use precompute_index::precompute_index;
 pub use resources::{Progress, Resources};
 pub use route_text::route_text;

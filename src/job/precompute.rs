@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::table_encoder::TableEncoder;
 use crate::error::{Error, Remedy, Result};
 use crate::formats::{Encoder, Format, npy};
-use crate::game::Positions;
+use crate::game::{Board, Positions};
 use crate::io::Output;
 use crate::observer::Observer;
 use crate::rows::WriteOptions;
@@ -218,4 +218,17 @@ pub(super) fn check_room(output: &Output, size: u64, takes: &str, advice: &str) 
     let (size, free) = (Bytes(size), Bytes(free));
     let problem = format!("{takes} {size}, and the disk has {free} free; {advice}");
     Err(Error::data(output.name(), problem))
+}
+
+/// Reads `all`, or a list of positions on `board`.
+pub fn parse_sources(list: &str, board: &Board) -> Result<Positions> {
+    if list == "all" {
+        return Ok(Positions::from_iter([board.min()..=board.max()]));
+    }
+    let sources: Positions = list.parse()?;
+    for range in sources.ranges() {
+        board.check(*range.end())?;
+        board.check(*range.start())?;
+    }
+    Ok(sources)
 }

@@ -104,16 +104,6 @@ fn parse_avoided(list: &str) -> Result<Positions> {
 
 /// Parses the value of `--sources`: `all`, or a list of cells of the board.
 pub fn parse_sources(list: &str, board: &Board) -> Result<Positions> {
-    if list == "all" {
-        return Ok(Positions::from_iter([board.min()..=board.max()]));
-    }
-    let parse = || {
-        let sources: Positions = list.parse()?;
-        for range in sources.ranges() {
-            board.check(*range.end())?;
-            board.check(*range.start())?;
-        }
-        Ok(sources)
-    };
-    parse().map_err(|error| Error::Usage(format!("bad --sources: {}", describe_error(&error))))
+    hideseek::job::parse_sources(list, board)
+        .map_err(|error| Error::Usage(format!("bad --sources: {}", describe_error(&error))))
 }
