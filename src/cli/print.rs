@@ -69,6 +69,12 @@ fn escape_quoted_arguments(message: &mut clap::Error) {
     }
 }
 
+/// [`to_stdout`] for a command whose exit code is a verdict. A reader that stops early, as in
+/// `stress | head`, must not turn a failure into success.
+pub fn print_verdict(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    to_stdout(write).or_else(|error| if is_closed_stdout(&error) { Ok(()) } else { Err(error) })
+}
+
 /// Whether `error` only means that the reader of our output has seen enough, as `head` does.
 pub fn is_closed_stdout(error: &Error) -> bool {
     matches!(error, Error::Io { file, source, .. }

@@ -19,7 +19,7 @@ use hideseek::{Error, Result, Rule};
 use super::flags::{
     DEFAULT_TESTS, InputFlags, RunFlags, SolvingFlags, WithinFlag, WorkloadFlags, endpoint_parser,
 };
-use super::print::{counted, is_closed_stdout, say, to_stdout};
+use super::print::{counted, print_verdict, say};
 use super::progress::Goal;
 
 /// Unless the queries were asked for, the rest are left after this many timeouts. A program that
@@ -91,7 +91,7 @@ impl Args {
         let totals =
             self.run.with_bar(&resources, goal, None, || self.count_outcomes(&stress, &queries))?;
         let (run, left) = queries.split_at(totals.queries() as usize);
-        print(|out| write_totals(out, &totals, left.len()))?;
+        print_verdict(|out| write_totals(out, &totals, left.len()))?;
         let Some(failure) = totals.failure else { return Ok(true) };
         if failure.printed_one_number && self.fields == Field::ANSWER {
             self.run.warn("if the program is meant to print only the steps, pass --fields steps");
@@ -103,11 +103,11 @@ impl Args {
         // The smaller query may be one that the problem rules out, and fail for that reason alone.
         let may_differ = self.queries.is_some() || run.outcome != failure.outcome;
         if may_differ && run.query != failure.query {
-            print(|out| write_failure(out, "smallest of those that failed", &failure))?;
+            print_verdict(|out| write_failure(out, "smallest of those that failed", &failure))?;
         }
         let title =
             if is_certain { "smallest failing query" } else { "smallest failing query found" };
-        print(|out| write_failure(out, title, &run))?;
+        print_verdict(|out| write_failure(out, title, &run))?;
         Ok(false)
     }
 
@@ -157,11 +157,6 @@ fn announce(failure: &Graded) {
     }
     let Graded { query: [n, k], expected, got, .. } = failure;
     say(format_args!("first failure: {n} {k}: expected {expected}, got {got}"));
-}
-
-/// `stress | head` must still fail if the program does.
-fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    to_stdout(write).or_else(|error| if is_closed_stdout(&error) { Ok(()) } else { Err(error) })
 }
 
 fn write_totals(out: &mut dyn Write, totals: &StressTotals, not_run: usize) -> io::Result<()> {

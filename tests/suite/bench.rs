@@ -132,6 +132,9 @@ fn a_run_fails_if_it_is_slower_than_its_baseline_beyond_tolerance_and_noise() {
     let ran = quick.run(&format!("{COMPARE} --json --threads 1"));
     assert!(serde_json::from_slice::<Value>(&ran.says(1, &["SLOWER"]).stdout).is_ok());
     assert_eq!(ran.stderr.matches("measuring again").count(), 2);
+    let mut unread = quick.hideseek(&format!("{COMPARE} --json --threads 1")).spawn().unwrap();
+    drop(unread.stdout.take());
+    assert_eq!(unread.wait_with_output().unwrap().status.code(), Some(1));
 
     let slow = with_baseline(|case| case["queries_per_second"] = json!(1e-9));
     assert!(verdict(&slow, "", 0).starts_with("0 slower, 2 faster"));

@@ -20,7 +20,7 @@ use hideseek::lab::Machine;
 use hideseek::{Error, Result, Rule};
 
 use super::flags::Solving;
-use super::print::{counted, say, to_stdout};
+use super::print::{counted, print_verdict, say, to_stdout};
 use super::progress::Goal;
 pub use args::Args;
 use baseline::{Baseline, Part};
@@ -108,14 +108,10 @@ impl Args {
         };
         let comparison = self.compare(&results, baseline)?;
         if self.json {
-            to_stdout(|out| self.write_report(out, &results))?;
+            print_verdict(|out| self.write_report(out, &results))?;
             comparison.text().lines().for_each(say);
         } else {
-            // A reader that stops early must not turn "slower" into success.
-            let printed = to_stdout(|out| write!(out, "{}", comparison.text()));
-            if comparison.slower_count() == 0 {
-                printed?;
-            }
+            print_verdict(|out| write!(out, "{}", comparison.text()))?;
         }
         Ok(comparison.slower_count() == 0)
     }
