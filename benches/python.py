@@ -5,7 +5,6 @@ Needs Linux, the packages of benches/requirements.txt, and a release build: `pip
 
 import argparse
 import re
-import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +13,7 @@ import hideseek
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from timing import Timer, duration, medians, print_header, print_row
+from timing import Timer, duration, medians, print_header, print_row, timer
 
 JUMPS = "+1,-1,+7,-7,*3"
 SCALAR_CALLS = 100_000
@@ -23,19 +22,6 @@ MIB = 1 << 20
 
 Work = Callable[[], object]
 Column = NDArray[np.int64]
-
-
-def timer(work: Work) -> Timer:
-    """A timer for one call. Its result is freed off the clock."""
-
-    def run() -> float:
-        start = time.perf_counter()
-        result = work()
-        seconds = time.perf_counter() - start
-        del result
-        return seconds
-
-    return run
 
 
 def status_bytes(field: str) -> int:

@@ -9,29 +9,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import hideseek
 import numpy as np
 import polars as pl
 from pyspark.sql import SparkSession
-from timing import Timer, duration, medians, print_header, print_row
+from timing import duration, medians, print_header, print_row, timer
 
 COMMAND = Path(sys.executable).with_name("hideseek")
 CELLS = 100_001
 
 # `direct` serves the first rule. The second has no small index, so it takes a table for each source.
 RULES = ["+1,-1,*2", "+1,-1,*2,/3"]
-
-
-def timer(work: Callable[[], object]) -> Timer:
-    def run() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return run
 
 
 def compare(spark: SparkSession, queries: Path, moves: str, rounds: int) -> list[float]:

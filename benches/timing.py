@@ -41,6 +41,19 @@ def process(command: Command, output: Path | None = None, stdin: Path | None = N
     return run
 
 
+def timer(work: Callable[[], object]) -> Timer:
+    """A timer for one call. Its result is freed off the clock."""
+
+    def run() -> float:
+        start = time.perf_counter()
+        result = work()
+        seconds = time.perf_counter() - start
+        del result
+        return seconds
+
+    return run
+
+
 def warm(timer: Timer) -> float:
     """The second of two runs.
 
