@@ -83,6 +83,7 @@ impl<T> Drop for Buffer<T> {
 impl<T: Pod> Deref for Buffer<T> {
     type Target = [T];
 
+    #[inline]
     fn deref(&self) -> &[T] {
         let bytes = self.memory.as_deref().unwrap_or_default();
         bytemuck::cast_slice(&bytes[..self.len * size_of::<T>()])
@@ -90,6 +91,7 @@ impl<T: Pod> Deref for Buffer<T> {
 }
 
 impl<T: Pod> DerefMut for Buffer<T> {
+    #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         let bytes = self.memory.as_deref_mut().unwrap_or_default();
         bytemuck::cast_slice_mut(&mut bytes[..self.len * size_of::<T>()])

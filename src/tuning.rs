@@ -16,10 +16,12 @@ pub struct Thresholds {
     pub min_tables_for_lanes: u64,
     /// The fewest sources that `bfs` searches from at once.
     pub min_lanes: usize,
-    /// A lane is given up beyond this many moves. It cannot hold more than by default.
-    pub max_lane_moves: u32,
-    /// Likewise beyond this many bits of ways.
-    pub lane_ways_bits: u32,
+    /// A lane is given up if a route takes this many moves.
+    pub max_lane_moves: u8,
+    /// A count in a lane is large, and is found again afterwards, if it is this or more. At least 2.
+    pub min_large_ways: u16,
+    /// A lane is given up if it has more than one large count for every this many cells.
+    pub cells_per_large_count: u64,
     /// The level tables of `direct` have at most this many rows in all. Deeper levels would miss
     /// the cache, and few queries reach them.
     pub max_level_rows: u64,
@@ -29,10 +31,11 @@ impl Thresholds {
     /// What every solver has outside the tests.
     pub const DEFAULT: Self = Self {
         skips_slower_paths: true,
-        min_tables_for_lanes: 64,
+        min_tables_for_lanes: 32,
         min_lanes: 16,
-        max_lane_moves: 254,
-        lane_ways_bits: 23,
+        max_lane_moves: u8::MAX,
+        min_large_ways: u16::MAX,
+        cells_per_large_count: 32,
         max_level_rows: 1 << 17,
     };
 }
@@ -41,7 +44,7 @@ impl Thresholds {
 pub const BREADTH_FIRST_NS_PER_MOVE: f64 = 1.1;
 /// Likewise under a *shallow* rule, whose moves lead far both ways. Its frontiers are wide and
 /// scattered, and defeat the branch predictor.
-pub const SHALLOW_NS_PER_MOVE: f64 = 3.6;
+pub const SHALLOW_NS_PER_MOVE: f64 = 2.7;
 /// `bfs` under several costs, likewise.
 pub const BY_COST_NS_PER_MOVE: f64 = 6.0;
 /// `sweep`, for each cell.
@@ -50,7 +53,7 @@ pub const SWEEP_NS_PER_CELL: f64 = 0.1;
 /// Setting a cell of one table to unreached, in the cache.
 pub const CLEAR_TABLE_NS_PER_CELL: f64 = 0.08;
 /// Likewise for all the lanes of a search from many sources, which do not fit the cache.
-pub const CLEAR_LANES_NS_PER_CELL: f64 = 12.0;
+pub const CLEAR_LANES_NS_PER_CELL: f64 = 7.0;
 
 /// A move leads *far* if it crosses more than one in this many of the board's cells.
 pub const FAR_MOVE_FRACTION: u64 = 16;

@@ -46,23 +46,22 @@ impl Adjacency {
 
     /// The transposed graph: every edge reversed. The board has `cells` cells.
     pub fn transposed(&self, cells: usize) -> Self {
-        let edges = || {
-            let edges_from = |from: usize| self.of(from).iter().map(move |&to| (from, to as usize));
-            (0..cells).flat_map(edges_from).filter(|&(from, to)| to != from)
-        };
+        let others = |from: usize| self.of(from).iter().filter(move |&&to| to as usize != from);
         // `starts` first holds the end of each cell's list. Filling the list from the back moves
         // that to its start.
         let mut starts = vec![0; cells + 1];
-        for (_, to) in edges() {
-            starts[to] += 1;
+        for from in 0..cells {
+            others(from).for_each(|&to| starts[to as usize] += 1);
         }
         for cell in 1..=cells {
             starts[cell] += starts[cell - 1];
         }
         let mut from_cells = vec![0; starts[cells]];
-        for (from, to) in edges() {
-            starts[to] -= 1;
-            from_cells[starts[to]] = from as u32;
+        for from in 0..cells {
+            for &to in others(from) {
+                starts[to as usize] -= 1;
+                from_cells[starts[to as usize]] = from as u32;
+            }
         }
         Self::Predecessors { starts, from_cells }
     }

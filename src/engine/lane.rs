@@ -1,27 +1,58 @@
 //! Tables that were searched together. They are interleaved: each cell of the board holds one
-//! 32-bit *lane* for each source, so that a vector instruction serves several sources at once.
+//! *lane* for each source, so that a vector instruction serves several sources at once.
 
+use rustc_hash::FxHashMap;
+
+use crate::buffer::Buffer;
 use crate::game::{Answer, Board, Cell, CellWidth, PackedTable, Pair, Word, with_typed_table};
-use crate::simd::prefetch;
-use crate::tuning::PREFETCHED_ROWS;
 
-/// The most sources that are searched together. With 64, a board no longer fits the cache.
+/// The most sources that are searched together. Twice as many would share too little more to repay
+/// their memory.
 pub const LANES: usize = 32;
 
-/// One cell of the board. A lane has the number of moves in its top byte, and the ways in the
-/// others. It is 0 if no route has reached the cell.
-pub type Lanes = [u32; LANES];
+/// A set of lanes, as one bit for each.
+pub type LaneMask = u32;
 
-pub const WAYS_BITS: u32 = 24;
-pub const WAYS_MASK: u32 = (1 << WAYS_BITS) - 1;
+/// The ways to one cell in each lane, or 0 where no route reaches it. They fill one cache line.
+pub type LaneWays = [u16; LANES];
 
-/// The most moves that a lane can hold.
-pub const MAX_MOVES: u32 = u32::MAX >> WAYS_BITS;
+/// The tables of all the lanes.
+pub struct LaneTables {
+    pub(super) ways: Buffer<LaneWays>,
+    /// The number of moves to each cell, as one array for each of its bits, end to end. An array
+    /// has, for each cell, the lanes in which that bit is set. So a search records a level for all
+    /// lanes at once.
+    pub(super) move_bits: Vec<LaneMask>,
+    /// A count of at least this is *large*, and may have saturated in `ways`.
+    pub(super) min_large_ways: u16,
+    /// For each lane, the true count of each cell whose count is large.
+    pub(super) large_ways: [FxHashMap<u32, u32>; LANES],
+}
+
+impl LaneTables {
+    /// The number of moves to a cell that `lane` has reached.
+    #[inline(always)]
+    pub(super) fn moves(&self, cell: usize, lane: usize) -> u32 {
+        let (mut moves, cells) = (0, self.ways.len());
+        let (mut bit, mut index) = (0, cell);
+        while let Some(lanes) = self.move_bits.get(index) {
+            moves |= (lanes >> lane & 1) << bit;
+            (bit, index) = (bit + 1, index + cells);
+        }
+        moves
+    }
+
+    #[inline(always)]
+    pub(super) fn ways(&self, cell: usize, lane: usize) -> u32 {
+        let ways = self.ways[cell][lane];
+        if ways < self.min_large_ways { ways.into() } else { self.large_ways[lane][&(cell as u32)] }
+    }
+}
 
 /// The table of one source, among those that were searched with it.
 #[derive(Clone, Copy)]
 pub struct Lane<'a> {
-    pub(super) cells: &'a [Lanes],
+    pub(super) tables: &'a LaneTables,
     pub(super) index: usize,
     pub(super) board: &'a Board,
     /// The cost of every move.
@@ -32,8 +63,12 @@ impl Lane<'_> {
     /// The answer at a position on the board.
     #[inline]
     pub fn get(&self, position: u64) -> Answer {
-        let value = self.cells[(position - self.board.min()) as usize][self.index];
-        if value == 0 { Answer::UNREACHABLE } else { self.unpack(value) }
+        let cell = (position - self.board.min()) as usize;
+        let steps = u64::from(self.tables.moves(cell, self.index)) * self.cost;
+        match self.tables.ways(cell, self.index) {
+            0 => Answer::UNREACHABLE,
+            ways => Answer { steps, ways: ways.into() },
+        }
     }
 
     /// Replaces each `[source, target]` by its answer.
@@ -45,27 +80,29 @@ impl Lane<'_> {
 
     /// A copy that is a table by itself.
     pub fn to_table(self) -> PackedTable {
-        let most_moves = self.board.cells().min(MAX_MOVES.into());
-        let cost_bound = self.cost * (most_moves - 1);
-        let width = CellWidth::holding(cost_bound, WAYS_BITS);
+        let (tables, lane) = (self.tables, self.index);
+        let mut moves = vec![0u32; tables.ways.len()];
+        for masks in tables.move_bits.chunks(moves.len()).rev() {
+            for (moves, lanes) in moves.iter_mut().zip(masks) {
+                *moves = *moves << 1 | lanes >> lane & 1;
+            }
+        }
+        let cost_bound = self.cost * u64::from(moves.iter().copied().fold(0, u32::max));
+        let large_ways = &tables.large_ways[lane];
+        let most_ways = large_ways.values().copied().fold(u16::MAX.into(), u32::max);
+        let width = CellWidth::holding(cost_bound, most_ways.ilog2() + 1);
+
         let mut table = PackedTable::new(width, self.board, cost_bound);
         with_typed_table!(&mut table, table => {
-            let packing = table.packing;
-            for (cell, packed) in table.cells_mut().iter_mut().enumerate() {
-                prefetch(self.cells.as_flattened(), (cell + PREFETCHED_ROWS) * LANES + self.index);
-                let value = self.cells[cell][self.index];
-                let Answer { steps, ways } = self.unpack(value);
-                *packed = if value == 0 { Cell::UNREACHED } else { packing.pack(steps, ways) };
+            let (packing, cells) = (table.packing, table.cells_mut());
+            let pack = |moves: u32, ways: u64| packing.pack(u64::from(moves) * self.cost, ways);
+            for ((cell, ways), &moves) in cells.iter_mut().zip(&tables.ways[..]).zip(&moves) {
+                *cell = if ways[lane] == 0 { Cell::UNREACHED } else { pack(moves, ways[lane].into()) };
+            }
+            for (&cell, &ways) in large_ways {
+                cells[cell as usize] = pack(moves[cell as usize], ways.into());
             }
         });
         table
-    }
-
-    #[inline(always)]
-    fn unpack(&self, value: u32) -> Answer {
-        Answer {
-            steps: u64::from(value >> WAYS_BITS) * self.cost,
-            ways: (value & WAYS_MASK).into(),
-        }
     }
 }

@@ -34,6 +34,14 @@ pub enum Direction {
 }
 
 impl Direction {
+    /// The other direction.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Forward => Self::Backward,
+            Self::Backward => Self::Forward,
+        }
+    }
+
     /// The end of `[n, k]` that a search in this direction starts from.
     #[inline(always)]
     pub fn source(self, query: [u64; 2]) -> u64 {

@@ -22,8 +22,12 @@ const EAGER: Thresholds = Thresholds {
     ..Thresholds::DEFAULT
 };
 
+/// Every count above 1 is found again after the search.
+const RECOUNTED: Thresholds = Thresholds { min_large_ways: 2, cells_per_large_count: 1, ..EAGER };
+
 /// Some lanes of most searches are given up.
-const NARROW: Thresholds = Thresholds { max_lane_moves: 9, lane_ways_bits: 2, ..EAGER };
+const NARROW: Thresholds =
+    Thresholds { max_lane_moves: 10, min_large_ways: 4, cells_per_large_count: 8, ..EAGER };
 
 fn solvers(case: &Case, engine: Engine, thresholds: Thresholds, threads: usize) -> Vec<Solver> {
     let mut builder = Solver::builder(&case.rule).engine(engine).thresholds(thresholds);
@@ -60,7 +64,7 @@ proptest! {
         modulus in rules::moduli(),
         count in select(vec![1, 2, 31, 32, 33, 63, 64, 65]),
         spacing in 1..4usize,
-        thresholds in select(vec![EAGER, NARROW]),
+        thresholds in select(vec![EAGER, RECOUNTED, NARROW]),
         threads in 1..3usize,
     ) {
         let rule = with_one_cost(&rule, cost);
@@ -98,6 +102,31 @@ fn lanes_of_full_size_that_overflow_are_searched_again() {
     for (moves, modulus) in [("+1,-1,1500-x", None), (many_ways, None), (many_ways, Some(1_000))] {
         let case = Case::from_sources(&Rule::parse(moves, 1500).unwrap(), modulus, 480..520);
         assert_bfs_is_right(&case, EAGER, 1);
+    }
+}
+
+#[test]
+fn each_unrolled_form_of_the_single_search_is_right_on_wide_levels() {
+    let rules = [
+        "-1,*2",
+        "+1,-1,*3",
+        "+1,-1,*2,*3",
+        "+1,-1,-10,*2",
+        "+1,-1,+7,-7,*3",
+        "+1,-1,*2,/3",
+        "+1,-1,*2,*3,/2,/3",
+        "+1,-1,*2,x//3",
+        "+1,-1,2x,3x+1 if x%2==1,x//3",
+        "+1,-1,9000-x",
+        "2x%9001,(x+1)%9001",
+        "2x%9001,(x+1)%9001,x//3",
+        "2x%9001,(x+1)%9001,x//3,x*x%9001",
+        "2x%9001,(x+1)%9001,x//3,x*x%9001,9000-x",
+        "+1,*2,/3,/5,x//7",
+    ];
+    for moves in rules {
+        let case = Case::from_sources(&Rule::parse(moves, 9000).unwrap(), None, [0, 1, 4321, 9000]);
+        assert_bfs_is_right(&case, Thresholds::DEFAULT, 1);
     }
 }
 

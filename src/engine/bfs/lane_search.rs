@@ -4,61 +4,53 @@
 //! same time, so they can share one pass over the board (Then and others, "The More the Merrier",
 //! VLDB 2014). Each source has a [lane](crate::engine::lane), and a set of lanes is a bit mask.
 //!
-//! A cell is visited once for each distinct distance at which the sources reach it. That is 1 to 8
+//! A cell is visited once for each distinct distance at which the sources reach it. That is 1 to 9
 //! times for neighbouring sources and about 10 for scattered ones, in place of 32.
 //!
-//! A level takes three loops, none of which has a branch that is hard to predict:
+//! A level takes two loops:
 //!
 //! 1. List the cells that some lanes have just reached. They are found in ascending order, so
 //!    memory is read in streams.
-//! 2. List the edges out of those that take some of those lanes to a cell that is new to them. This
-//!    reads only masks, and rules out most edges.
-//! 3. Along each such edge, add the ways of those lanes, in vectors.
+//! 2. Follow the edges out of those. The masks rule out most edges, and along each of the others
+//!    the ways of all its lanes are added at once, in vectors.
 //!
-//! A lane whose moves or ways outgrow it is given up, and its source is left to the single search.
+//! The speed of memory limits the search, so a count has only 16 bits and saturates. The few that
+//! do are [counted again](super::recount) afterwards.
 
-use crate::buffer::{Buffer, BufferPool};
+use std::mem::take;
+
+use crate::buffer::BufferPool;
 use crate::engine::adjacency::Adjacency;
-use crate::engine::lane::{LANES, Lanes, MAX_MOVES, WAYS_BITS, WAYS_MASK};
-use crate::simd::prefetch;
+use crate::engine::lane::{LANES, LaneMask, LaneTables, LaneWays};
 use crate::tuning::Thresholds;
 
-/// A set of lanes, as one bit for each.
-pub type LaneMask = u32;
+/// Loop 1 takes cells in blocks of this many, in vectors, and skips a block that no lane arrives in.
+const BLOCK_CELLS: usize = 32;
 
-/// The edges of this many cells are listed before their ways are added, so the list stays in the cache.
-const VISITS_PER_BLOCK: usize = 512;
-
-/// The lanes of an edge are asked for this many edges before they are used.
-const PREFETCHED_EDGES: usize = 16;
-
-/// Which lanes have reached a cell.
-#[derive(Clone, Copy, Default)]
-struct Marks {
-    /// At this level or an earlier one.
-    seen: LaneMask,
-    /// At the next level.
-    arriving: LaneMask,
-}
+/// For each set of 8 lanes, all ones in those lanes and 0 in the others.
+static WIDE_MASKS: [[u16; 8]; 256] = {
+    let mut masks = [[0; 8]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (lanes, lane) = (index / 8, index % 8);
+        masks[lanes][lane] = if lanes >> lane & 1 == 0 { 0 } else { u16::MAX };
+        index += 1;
+    }
+    masks
+};
 
 /// A cell of the frontier, with the lanes that have just reached it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Visit {
     cell: u32,
     lanes: LaneMask,
 }
 
-/// An edge that lies on shortest routes in these `lanes`.
-#[derive(Clone, Copy, Default)]
-struct Edge {
-    from: u32,
-    to: u32,
-    lanes: LaneMask,
-}
-
 #[derive(Default)]
 pub struct Outcome {
+    /// The lanes whose tables are incomplete. Their sources are left to the single search.
     pub given_up: LaneMask,
+    pub has_large_ways: bool,
     /// The cells of all the frontiers together.
     pub visits: u64,
     /// Summed over the lanes.
@@ -67,113 +59,160 @@ pub struct Outcome {
 
 /// The memory of a search, which ends up holding its tables.
 pub struct LaneSearch {
-    pub cells: Buffer<Lanes>,
-    marks: Vec<Marks>,
-    /// One bit for each cell at which some lane is arriving.
-    arrivals: Vec<u64>,
-    frontier: Vec<Visit>,
-    edges: Vec<Edge>,
+    pub tables: LaneTables,
+    max_moves: u8,
+    /// For each cell, the lanes that have reached it at this level or an earlier one.
+    seen: Vec<LaneMask>,
+    /// For each cell, the lanes that reach it at the next level.
+    arriving: Vec<LaneMask>,
+    /// For each block, whether any lane is arriving in it.
+    has_arrivals: Vec<bool>,
+    /// The frontier is `visits[..frontier_len]`.
+    visits: Vec<Visit>,
+    frontier_len: usize,
 }
 
 impl LaneSearch {
+    /// A cell has two masks of its own, one for each bit of the moves, and a byte for the rest.
     pub const BYTES_PER_CELL: u64 =
-        (size_of::<Lanes>() + size_of::<Marks>() + size_of::<Visit>() + 1) as u64;
+        (size_of::<LaneWays>() + (2 + 8) * size_of::<LaneMask>() + size_of::<Visit>() + 1) as u64;
 
     /// `None` if the system refuses the memory.
-    pub fn new(cells: usize) -> Option<Self> {
+    pub fn new(cells: usize, thresholds: Thresholds) -> Option<Self> {
+        let cells = cells.next_multiple_of(BLOCK_CELLS);
+        let tables = LaneTables {
+            ways: BufferPool::default().take(cells).ok()?,
+            move_bits: Vec::with_capacity(u8::BITS as usize * cells),
+            min_large_ways: thresholds.min_large_ways,
+            large_ways: Default::default(),
+        };
         Some(Self {
-            cells: BufferPool::default().take(cells).ok()?,
-            marks: vec![Marks::default(); cells],
-            arrivals: vec![0; cells.div_ceil(64)],
-            frontier: Vec::with_capacity(cells),
-            edges: vec![],
+            tables,
+            max_moves: thresholds.max_lane_moves,
+            seen: vec![0; cells],
+            arriving: vec![0; cells],
+            has_arrivals: vec![false; cells / BLOCK_CELLS],
+            visits: vec![Visit::default(); cells],
+            frontier_len: 0,
         })
     }
 
+    /// Comes before every search, even the first. That would otherwise read each new page before
+    /// writing it, which costs two page faults in place of one.
     pub fn clear(&mut self) {
-        self.cells.fill([0; LANES]);
-        self.marks.fill(Marks::default());
+        self.tables.ways.fill([0; LANES]);
+        self.tables.move_bits.clear();
+        self.tables.large_ways = Default::default();
+        self.seen.fill(0);
+        self.arriving.fill(0);
     }
 
     /// Makes `cell` the source of `lane`.
     pub fn start(&mut self, cell: usize, lane: usize) {
-        self.cells[cell][lane] = 1;
-        self.marks[cell].arriving |= 1 << lane;
-        self.arrivals[cell / 64] |= 1 << (cell % 64);
+        self.tables.ways[cell][lane] = 1;
+        self.arriving[cell] |= 1 << lane;
+        self.has_arrivals[cell / BLOCK_CELLS] = true;
     }
 
     #[inline(always)]
-    pub fn search(&mut self, adjacency: &Adjacency, thresholds: Thresholds) -> Outcome {
-        let max_moves = thresholds.max_lane_moves.min(MAX_MOVES - 1);
-        // Two counts below the top bit cannot carry into the moves when they are added.
-        let too_many_ways = WAYS_MASK & u32::MAX << thresholds.lane_ways_bits;
-        assert!(too_many_ways != 0, "the top bit of the ways is spare");
-
+    pub fn search(&mut self, adjacency: &Adjacency) -> Outcome {
         let mut outcome = Outcome::default();
-        for moves in 0.. {
-            let active = self.list_frontier(&mut outcome);
-            if moves > max_moves {
-                outcome.given_up |= active;
-            }
-            if active & !outcome.given_up == 0 {
+        for moves in 0..=self.max_moves {
+            self.list_frontier(moves);
+            let frontier = &self.visits[..self.frontier_len];
+            if frontier.is_empty() {
                 break;
             }
-            let all_sums = self.expand(adjacency, moves + 1);
-            for (lane, sums) in all_sums.into_iter().enumerate() {
-                outcome.given_up |= LaneMask::from(sums & too_many_ways != 0) << lane;
+            outcome.visits += frontier.len() as u64;
+            if moves == self.max_moves {
+                outcome.given_up = frontier.iter().fold(0, |all, visit| all | visit.lanes);
+            } else {
+                outcome.has_large_ways |= self.expand(adjacency) >= self.tables.min_large_ways;
             }
         }
+        outcome.cells_reached = self.seen.iter().map(|lanes| u64::from(lanes.count_ones())).sum();
         outcome
     }
 
-    /// Loop 1: turns the arrivals into the frontier, and returns the lanes that are in it.
+    /// Loop 1: turns the arrivals into the frontier, and records that they took `moves`.
     #[inline(always)]
-    fn list_frontier(&mut self, outcome: &mut Outcome) -> LaneMask {
-        let (mut active, mut cells_reached) = (0, 0);
-        let (marks, mut frontier) = (&mut self.marks[..], std::mem::take(&mut self.frontier));
-        frontier.clear();
-        for (index, word) in self.arrivals.iter_mut().enumerate() {
-            let mut bits = std::mem::take(word);
-            while bits != 0 {
-                let cell = index * 64 + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                let marks = &mut marks[cell];
-                let lanes = std::mem::take(&mut marks.arriving);
-                marks.seen |= lanes;
-                frontier.push(Visit { cell: cell as u32, lanes });
-                active |= lanes;
-                cells_reached += u64::from(lanes.count_ones());
+    fn list_frontier(&mut self, moves: u8) {
+        let (move_bits, cells) = (&mut self.tables.move_bits, self.seen.len());
+        if moves.is_power_of_two() {
+            // The moves have gained a bit.
+            move_bits.resize(move_bits.len() + cells, 0);
+        }
+        // The arrays in which an arrival sets its lanes.
+        let mut records = vec![&mut self.seen[..]];
+        for (bit, masks) in move_bits.chunks_mut(cells).enumerate() {
+            if moves >> bit & 1 == 1 {
+                records.push(masks);
             }
         }
-        outcome.visits += frontier.len() as u64;
-        self.frontier = frontier;
-        outcome.cells_reached += cells_reached;
-        active
+
+        let mut listed = 0;
+        let blocks = self.arriving.as_chunks_mut::<BLOCK_CELLS>().0;
+        for (index, (block, has_arrivals)) in
+            blocks.iter_mut().zip(&mut self.has_arrivals).enumerate()
+        {
+            if !take(has_arrivals) {
+                continue;
+            }
+            let (first_cell, arrivals) = (index * BLOCK_CELLS, take(block));
+            for record in &mut records {
+                for (mask, lanes) in record[first_cell..][..BLOCK_CELLS].iter_mut().zip(&arrivals) {
+                    *mask |= lanes;
+                }
+            }
+            let (room, mut kept) = (&mut self.visits[listed..][..BLOCK_CELLS], 0);
+            for (offset, &lanes) in arrivals.iter().enumerate() {
+                room[kept % BLOCK_CELLS] = Visit { cell: (first_cell + offset) as u32, lanes };
+                kept += usize::from(lanes != 0);
+            }
+            listed += kept;
+        }
+        self.frontier_len = listed;
     }
 
-    /// Loops 2 and 3: makes one move from every cell of the frontier, which makes `moves` in all.
-    /// Returns the bitwise OR of all the values that it wrote in each lane.
+    /// Loop 2: makes one move from every cell of the frontier. Returns the largest count at the
+    /// cells that it reached.
     #[inline(always)]
-    fn expand(&mut self, adjacency: &Adjacency, moves: u32) -> Lanes {
-        let Self { cells, marks, arrivals, frontier, edges } = self;
-        let mut level = Level { cells, marks, arrivals, moves, all_sums: [0; LANES] };
-        for visits in frontier.chunks(VISITS_PER_BLOCK) {
-            // With a constant number of moves, the loop over them unrolls.
-            let listed = match adjacency {
-                Adjacency::Successors { moves: 4, slots } => {
-                    level.list(visits, edges, rows::<4>(slots))
-                }
-                Adjacency::Successors { moves: 5, slots } => {
-                    level.list(visits, edges, rows::<5>(slots))
-                }
-                Adjacency::Successors { moves: 6, slots } => {
-                    level.list(visits, edges, rows::<6>(slots))
-                }
-                _ => level.list(visits, edges, |cell| adjacency.of(cell)),
-            };
-            level.follow(&edges[..listed]);
+    fn expand(&mut self, adjacency: &Adjacency) -> u16 {
+        // With a constant number of moves, the loop over them unrolls. Each move then has a branch
+        // of its own, which is easier to predict.
+        match adjacency {
+            Adjacency::Successors { moves: 4, slots } => self.expand_along(rows::<4>(slots)),
+            Adjacency::Successors { moves: 5, slots } => self.expand_along(rows::<5>(slots)),
+            Adjacency::Successors { moves: 6, slots } => self.expand_along(rows::<6>(slots)),
+            _ => self.expand_along(|cell| adjacency.of(cell)),
         }
-        level.all_sums
+    }
+
+    #[inline(always)]
+    fn expand_along<'a>(&mut self, neighbours: impl Fn(usize) -> &'a [u32]) -> u16 {
+        let ways = &mut self.tables.ways[..];
+        // With one length, they share one bounds check.
+        let (seen, arriving) = (&self.seen[..ways.len()], &mut self.arriving[..ways.len()]);
+        let (has_arrivals, mut most_ways) = (&mut self.has_arrivals[..], [0; LANES]);
+        for visit in &self.visits[..self.frontier_len] {
+            for &to in neighbours(visit.cell as usize) {
+                let to = to as usize;
+                let lanes = visit.lanes & !seen[to];
+                if lanes == 0 {
+                    continue;
+                }
+                arriving[to] |= lanes;
+                has_arrivals[to / BLOCK_CELLS] = true;
+
+                let (before, after, masks) =
+                    (ways[visit.cell as usize], &mut ways[to], widen(lanes));
+                for lane in 0..LANES {
+                    after[lane] = after[lane].saturating_add(before[lane] & masks[lane]);
+                    most_ways[lane] = after[lane].max(most_ways[lane]);
+                }
+            }
+        }
+        most_ways.into_iter().fold(0, u16::max)
     }
 }
 
@@ -183,71 +222,13 @@ fn rows<'a, const MOVES: usize>(slots: &'a [u32]) -> impl Fn(usize) -> &'a [u32]
     |cell| &slots.as_chunks::<MOVES>().0[cell]
 }
 
-/// The level that is being reached.
-struct Level<'a> {
-    cells: &'a mut [Lanes],
-    marks: &'a mut [Marks],
-    arrivals: &'a mut [u64],
-    moves: u32,
-    all_sums: Lanes,
-}
-
-impl Level<'_> {
-    /// Loop 2: puts the useful edges out of `visits` at the start of `edges`, and returns their number.
-    #[inline(always)]
-    fn list<'n>(
-        &self,
-        visits: &[Visit],
-        edges: &mut Vec<Edge>,
-        neighbours: impl Fn(usize) -> &'n [u32],
-    ) -> usize {
-        let (marks, mut listed) = (&*self.marks, 0);
-        for &Visit { cell: from, lanes } in visits {
-            let neighbours = neighbours(from as usize);
-            if edges.len() < listed + neighbours.len() {
-                edges.resize(listed + neighbours.len(), Edge::default());
-            }
-            let room = &mut edges[listed..][..neighbours.len()];
-            let mut kept = 0;
-            for &to in neighbours {
-                let lanes = lanes & !marks[to as usize].seen;
-                room[kept] = Edge { from, to, lanes };
-                kept += usize::from(lanes != 0);
-            }
-            listed += kept;
-        }
-        listed
+/// All ones in these `lanes`, and 0 in the others. A table is faster than what the compiler makes
+/// of a test of each bit.
+#[inline(always)]
+fn widen(lanes: LaneMask) -> LaneWays {
+    let mut masks = [[0; 8]; LANES / 8];
+    for (mask, byte) in masks.iter_mut().zip(lanes.to_le_bytes()) {
+        *mask = WIDE_MASKS[usize::from(byte)];
     }
-
-    /// Loop 3.
-    #[inline(always)]
-    fn follow(&mut self, edges: &[Edge]) {
-        let (mut all_sums, moves) = (self.all_sums, self.moves << WAYS_BITS);
-        for (index, &Edge { from, to, lanes }) in edges.iter().enumerate() {
-            if let Some(ahead) = edges.get(index + PREFETCHED_EDGES) {
-                self.prefetch(ahead.from);
-                self.prefetch(ahead.to);
-            }
-            let to = to as usize;
-            self.marks[to].arriving |= lanes;
-            self.arrivals[to / 64] |= 1 << (to % 64);
-
-            // Masks take the place of a branch, for which the compiler would use slow masked stores.
-            let (before, after) = (self.cells[from as usize], &mut self.cells[to]);
-            for lane in 0..LANES {
-                let mask = if lanes & 1 << lane == 0 { 0 } else { u32::MAX };
-                let ways = before[lane] & WAYS_MASK & mask;
-                after[lane] = (after[lane] | moves & mask).wrapping_add(ways);
-                all_sums[lane] |= after[lane];
-            }
-        }
-        self.all_sums = all_sums;
-    }
-
-    /// A cell takes two cache lines.
-    #[inline(always)]
-    fn prefetch(&self, cell: u32) {
-        prefetch(self.cells.as_flattened(), cell as usize * LANES);
-        prefetch(self.cells.as_flattened(), cell as usize * LANES + LANES / 2);
-    }
+    bytemuck::cast(masks)
 }

@@ -5,6 +5,7 @@
 mod lane_search;
 mod multi_source;
 mod neighbours;
+mod recount;
 mod search;
 mod walkers;
 
@@ -19,7 +20,7 @@ use multi_source::{MultiSourceBfs, MultiSourceGraph};
 use neighbours::{Graph, MoveSet, Neighbours};
 use search::TableSearch;
 
-pub const BFS: Description = Description { serves: "any rule", has_vector_code: false, new };
+pub const BFS: Description = Description { serves: "any rule", has_vector_code: true, new };
 
 fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
     Ok(Some(AnyEngine::Table(Box::new(FillEngine::new(setup, Bfs::new(setup))?))))

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
-use super::lane_search::{LaneMask, LaneSearch, Outcome};
+use super::lane_search::{LaneSearch, Outcome};
+use super::recount::{BYTES_PER_LARGE_COUNT, recount};
 use crate::engine::adjacency::Adjacency;
-use crate::engine::lane::{LANES, Lane};
+use crate::engine::lane::{LANES, Lane, LaneMask};
 use crate::engine::traits::{MultiSourceCost, MultiSourceSearch, Setup};
 use crate::game::{Direction, Op, Rule};
 use crate::tuning::{
@@ -52,11 +53,13 @@ impl MultiSourceGraph {
 
     pub fn cost(&self) -> MultiSourceCost {
         let (cells, moves) = (self.setup.rule.board().cells(), self.setup.rule.moves().len());
+        let bytes_per_cell = LaneSearch::BYTES_PER_CELL
+            + Adjacency::bytes_per_cell(moves)
+            + LANES as u64 * BYTES_PER_LARGE_COUNT / self.setup.thresholds.cells_per_large_count;
         MultiSourceCost {
             start_ns: CLEAR_LANES_NS_PER_CELL * cells as f64,
             pass_ns: MULTI_SOURCE_NS_PER_MOVE * moves as f64 * cells as f64,
-            bytes: cells
-                .saturating_mul(LaneSearch::BYTES_PER_CELL + Adjacency::bytes_per_cell(moves)),
+            bytes: cells.saturating_mul(bytes_per_cell),
         }
     }
 
@@ -159,21 +162,26 @@ impl MultiSourceSearch for MultiSourceBfs {
         }
         let board = setup.rule.board();
         let Some(adjacency) = graph.adjacency(direction) else { return };
-        match &mut self.memory {
-            Some(memory) => memory.clear(),
-            None => self.memory = LaneSearch::new(board.cells() as usize),
+        if self.memory.is_none() {
+            self.memory = LaneSearch::new(board.cells() as usize, setup.thresholds);
         }
         let Some(memory) = &mut self.memory else { return };
 
+        memory.clear();
         for (lane, &source) in sources.iter().enumerate() {
             if board.is_open(source) {
                 memory.start((source - board.min()) as usize, lane);
             }
         }
-        let outcome = setup.simd.run(
+        let mut outcome = setup.simd.run(
             #[inline(always)]
-            || memory.search(adjacency, setup.thresholds),
+            || memory.search(adjacency),
         );
+        if outcome.has_large_ways {
+            let Some(incoming) = graph.adjacency(direction.reversed()) else { return };
+            let limit = (board.cells() / setup.thresholds.cells_per_large_count) as usize;
+            outcome.given_up = recount(&mut memory.tables, incoming, outcome.given_up, limit);
+        }
         graph.learn(&outcome, sources.len());
         self.sources.extend(sources);
         self.given_up = outcome.given_up;
@@ -181,15 +189,18 @@ impl MultiSourceSearch for MultiSourceBfs {
 
     fn table(&self, source: u64) -> Option<Lane<'_>> {
         let index = self.sources.iter().position(|&other| other == source)?;
-        let (cells, board) = (&self.memory.as_ref()?.cells[..], self.graph.setup.rule.board());
+        let (tables, board) = (&self.memory.as_ref()?.tables, self.graph.setup.rule.board());
         let is_whole = self.given_up >> index & 1 == 0;
-        is_whole.then_some(Lane { cells, index, board, cost: self.graph.cost })
+        is_whole.then_some(Lane { tables, index, board, cost: self.graph.cost })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::bfs::Bfs;
+    use crate::engine::table_engine::FillEngine;
+    use crate::engine::traits::TableEngine;
 
     /// How many of 32 sources get a table from each of two searches, if the rule is searched so.
     fn tables_built(moves: &str) -> Option<[usize; 2]> {
@@ -200,6 +211,26 @@ mod tests {
             search.search(&sources, Direction::Forward);
             sources.iter().filter_map(|&source| search.table(source)).count()
         }))
+    }
+
+    #[test]
+    fn counts_that_saturate_a_lane_come_out_whole() {
+        let setup = Setup::unlimited(Rule::parse("+1,-1,*2,/3", 100_000).unwrap());
+        let mut search = MultiSourceBfs::new(Arc::new(MultiSourceGraph::new(&setup).unwrap()));
+        let sources: Vec<u64> = (50_000..50_032).collect();
+        search.search(&sources, Direction::Forward);
+        let mut single = FillEngine::new(&setup, Bfs::new(&setup)).unwrap();
+        let mut large_counts = 0;
+        for source in sources {
+            let expected = single.build(source, Direction::Forward).unwrap();
+            let lane = search.table(source).unwrap();
+            let copy = lane.to_table();
+            for target in 0..=100_000 {
+                assert_eq!([lane.get(target), copy.get(target)], [expected.get(target); 2]);
+                large_counts += u32::from(expected.get(target).ways > u16::MAX.into());
+            }
+        }
+        assert!(large_counts > 100);
     }
 
     #[test]
