@@ -47,6 +47,7 @@ impl Op {
     /// Where the move leads from `position`, or `None` if it leaves `u64`, leaves a remainder or
     /// stays put. A formula that is too large to compute also gives `None`; [`Op::try_apply`]
     /// reports that as an error.
+    #[inline]
     pub fn apply(self, position: u64) -> Option<u64> {
         self.try_apply(position).unwrap_or(None)
     }
@@ -56,18 +57,24 @@ impl Op {
     /// # Errors
     ///
     /// [`Error::MoveOverflow`] if a formula has a value too large to compute.
-    #[inline]
+    #[inline(always)]
     pub fn try_apply(self, position: u64) -> Result<Option<u64>> {
         let next = match self {
             Self::Add(amount) => position.checked_add(amount),
             Self::Subtract(amount) => position.checked_sub(amount),
             Self::Multiply(factor) => position.checked_mul(factor),
             Self::Divide(factor) => position.checked_div(factor).filter(|q| q * factor == position),
-            Self::Formula(formula) => formula
-                .evaluate(position)
-                .map_err(|_| Error::MoveOverflow { formula: formula.to_string(), position })?,
+            Self::Formula(formula) => match formula.evaluate(position) {
+                Ok(next) => next,
+                Err(_) => return Err(self.overflow_at(position)),
+            },
         };
         Ok(next.filter(|&next| next != position))
+    }
+
+    #[cold]
+    pub(crate) fn overflow_at(self, position: u64) -> Error {
+        Error::MoveOverflow { formula: self.to_string(), position }
     }
 
     /// The move as (a x + b) / d, if it has that form.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::board::Board;
 use super::chunk::Width;
-use super::moves::{Heading, Move};
+use super::moves::{Heading, Move, Op};
 use super::shape::Shape;
 use crate::error::{Error, Result};
 
@@ -96,6 +96,18 @@ impl Rule {
     /// The moves, sorted by their [`Op`](super::Op).
     pub fn moves(&self) -> &[Move] {
         &self.moves
+    }
+
+    /// Each cost, in ascending order, with what the moves of that cost do.
+    pub(crate) fn ops_by_cost(&self) -> Vec<(u64, Vec<Op>)> {
+        let mut groups: Vec<(u64, Vec<Op>)> = vec![];
+        for &Move { op, cost } in &self.moves {
+            match groups.binary_search_by_key(&cost, |&(cost, _)| cost) {
+                Ok(index) => groups[index].1.push(op),
+                Err(index) => groups.insert(index, (cost, vec![op])),
+            }
+        }
+        groups
     }
 
     /// The moves as [`Rule::parse`] reads them.

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::engine::adjacency::{Adjacency, FormulaOverflow};
 use crate::engine::traits::Setup;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::{Direction, Op};
 
 /// A set of moves, as a function from a cell to its neighbours.
@@ -44,17 +44,10 @@ impl Graph {
             Op::Multiply(_) | Op::Divide(_) => setup.rule.board().min() == 0,
             Op::Formula(_) => false,
         };
-        let mut moves = setup.rule.moves().to_vec();
-        moves.sort_by_key(|step| step.cost);
         let mut groups = vec![];
-        for same_cost in moves.chunk_by(|a, b| a.cost == b.cost) {
-            let (computed, looked_up) = same_cost.iter().map(|step| step.op).partition(is_computed);
-            groups.push(CostGroup {
-                cost: same_cost[0].cost,
-                computed,
-                looked_up,
-                ..Default::default()
-            });
+        for (cost, ops) in setup.rule.ops_by_cost() {
+            let (computed, looked_up) = ops.into_iter().partition(is_computed);
+            groups.push(CostGroup { cost, computed, looked_up, ..Default::default() });
         }
         Self { setup: setup.clone(), groups }
     }
@@ -103,9 +96,7 @@ impl Graph {
         let build = || Adjacency::successors(&group.looked_up, board).map(Arc::new);
         let successors = match group.successors.get_or_init(build) {
             Ok(successors) => successors,
-            &Err(FormulaOverflow { op, position }) => {
-                return Err(Error::MoveOverflow { formula: op.to_string(), position });
-            }
+            &Err(FormulaOverflow { op, position }) => return Err(op.overflow_at(position)),
         };
         let transpose = || Arc::new(successors.transposed(board.cells() as usize));
         Ok(Some(match direction {
@@ -172,12 +163,6 @@ impl<'a> Scattered<'a> {
             !(set.offsets.is_empty() && set.multipliers.is_empty() && set.divisors.is_empty());
         (!has_others).then_some(Self { moves: *moves, slots })
     }
-
-    /// The successors as arrays of constant length, so that the loop over them unrolls. `None`
-    /// unless there are `MOVES` moves.
-    pub fn rows<const MOVES: usize>(self) -> Option<&'a [[u32; MOVES]]> {
-        (self.moves == MOVES).then_some(self.slots.as_chunks().0)
-    }
 }
 
 impl Neighbours for Scattered<'_> {
@@ -186,17 +171,6 @@ impl Neighbours for Scattered<'_> {
     #[inline(always)]
     fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
         for &neighbour in &self.slots[cell * self.moves..][..self.moves] {
-            visit(neighbour as usize);
-        }
-    }
-}
-
-impl<const MOVES: usize> Neighbours for &[[u32; MOVES]] {
-    const IS_SCATTERED: bool = true;
-
-    #[inline(always)]
-    fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
-        for neighbour in self[cell] {
             visit(neighbour as usize);
         }
     }
@@ -214,22 +188,59 @@ impl Neighbours for ClassicMoves {
     }
 }
 
-/// Offsets and multipliers, as in a [`MoveSet`]. With their number known, the loops unroll and the
-/// values stay in registers. Multiplying cell 0 leads to itself, which does no harm, as none of
-/// these moves is free.
-pub struct FewMoves<const OFFSETS: usize, const MULTIPLIERS: usize>(
-    pub [usize; OFFSETS],
-    pub [usize; MULTIPLIERS],
-);
+/// A [`MoveSet`] with a known number of moves of each kind, so that the loops unroll and the values
+/// stay in registers. Where a move does not exist, it may lead to the cell itself. That does no
+/// harm, as none of these moves is free.
+pub struct FewMoves<
+    'a,
+    const OFFSETS: usize,
+    const MULTIPLIERS: usize,
+    const DIVISORS: usize,
+    const LOOKED_UP: usize,
+> {
+    offsets: [usize; OFFSETS],
+    multipliers: [usize; MULTIPLIERS],
+    divisors: [u32; DIVISORS],
+    successors: &'a [u32],
+}
 
-impl<const OFFSETS: usize, const MULTIPLIERS: usize> Neighbours for FewMoves<OFFSETS, MULTIPLIERS> {
+impl<'a, const O: usize, const M: usize, const D: usize, const L: usize> FewMoves<'a, O, M, D, L> {
+    /// `None` unless `set` has just so many moves of each kind.
+    pub fn new(set: &'a MoveSet) -> Option<Self> {
+        let successors = match set.adjacency.as_deref() {
+            None if L == 0 => &[][..],
+            Some(Adjacency::Successors { moves, slots }) if *moves == L => slots,
+            _ => return None,
+        };
+        Some(Self {
+            offsets: set.offsets[..].try_into().ok()?,
+            multipliers: set.multipliers[..].try_into().ok()?,
+            divisors: set.divisors[..].try_into().ok()?,
+            successors,
+        })
+    }
+}
+
+impl<const O: usize, const M: usize, const D: usize, const L: usize> Neighbours
+    for FewMoves<'_, O, M, D, L>
+{
+    const IS_SCATTERED: bool = O + M + D == 0;
+
     #[inline(always)]
     fn each(&self, cell: usize, mut visit: impl FnMut(usize)) {
-        for offset in self.0 {
+        for offset in self.offsets {
             visit(cell.wrapping_add(offset));
         }
-        for factor in self.1 {
+        for factor in self.multipliers {
             visit(product(cell, factor));
+        }
+        for factor in self.divisors {
+            if (cell as u32).is_multiple_of(factor) {
+                visit((cell as u32 / factor) as usize);
+            }
+        }
+        for &neighbour in &self.successors[cell * L..][..L] {
+            visit(neighbour as usize);
         }
     }
 }

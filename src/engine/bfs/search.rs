@@ -11,10 +11,14 @@ use super::neighbours::{ClassicMoves, FewMoves, Graph, MoveSet, Neighbours, Scat
 use super::walkers::Walkers;
 use crate::error::Result;
 use crate::game::{Answer, Board, Cell, Counting, Direction, Packing, Rule, TypedTable};
+use crate::simd::Simd;
 
 /// Once a level ends beyond this index of the queue, breadth-first search moves the unvisited cells
 /// to the start. The queue then stays small, and leaves the cache to the table.
 const QUEUE_COMPACTION_CELLS: usize = 2048;
+
+/// A level is sorted if it has more than one in this many of the board's cells.
+const CELLS_PER_SORTED_CELL: usize = 128;
 
 /// The ways of some cell did not fit, so the search stopped and must be run again in wider cells.
 /// The widest cells never give this error: they store "2^63 or more".
@@ -26,6 +30,7 @@ pub struct WaysOverflow;
 pub struct TableSearch {
     board: Board,
     counting: Counting,
+    simd: Simd,
     order: Order,
     queue: Vec<u32>,
 }
@@ -51,7 +56,7 @@ impl TableSearch {
             Order::ByCost(CostOrder::new(sets, rule.free_moves_go_down() == is_forward))
         };
         let (board, queue) = (rule.board().clone(), vec![0; rule.board().cells() as usize + 1]);
-        Ok(Self { board, counting: setup.counting, order, queue })
+        Ok(Self { board, counting: setup.counting, simd: setup.simd, order, queue })
     }
 
     /// The most memory that a search takes for each cell, beside the table.
@@ -73,8 +78,8 @@ impl TableSearch {
         // them.
         self.fill_avoided(table, C::of(0));
         let source = (source - self.board.min()) as usize;
-        let outcome =
-            self.order.search(Traversal::start(table, &mut self.queue, source, self.counting));
+        let traversal = Traversal::start(table, &mut self.queue, source, self.counting);
+        let outcome = self.order.search(traversal, self.simd);
         self.fill_avoided(table, C::UNREACHED);
         outcome
     }
@@ -88,30 +93,30 @@ impl TableSearch {
 }
 
 impl Order {
-    fn search<C: Cell>(&mut self, traversal: Traversal<'_, C>) -> Result<(), WaysOverflow> {
+    fn search<C: Cell>(
+        &mut self,
+        traversal: Traversal<'_, C>,
+        simd: Simd,
+    ) -> Result<(), WaysOverflow> {
         let moves = match self {
-            Self::Classic(moves) => return traversal.breadth_first(ClassicMoves, moves),
+            Self::Classic(moves) => return traversal.breadth_first(ClassicMoves, moves, simd),
             Self::ByCost(order) => return order.search(traversal),
             Self::BreadthFirst(moves) => &*moves,
         };
-        if let Some(scattered) = Scattered::new(moves) {
-            return match (scattered.rows::<2>(), scattered.rows::<3>(), scattered.rows::<4>()) {
-                (Some(rows), _, _) => traversal.breadth_first(rows, moves),
-                (_, Some(rows), _) => traversal.breadth_first(rows, moves),
-                (_, _, Some(rows)) => traversal.breadth_first(rows, moves),
-                _ => traversal.breadth_first(scattered, moves),
-            };
+        // The usual numbers of offsets, multipliers, divisors and moves that are looked up.
+        macro_rules! try_few_moves {
+            ($(<$($count:literal),*>)*) => {$(
+                if let Some(few) = FewMoves::<$($count),*>::new(moves) {
+                    return traversal.breadth_first(few, moves, simd);
+                }
+            )*};
         }
-        if moves.adjacency.is_some() || !moves.divisors.is_empty() {
-            return traversal.breadth_first(moves, moves);
-        }
-        match (&moves.offsets[..], &moves.multipliers[..]) {
-            (&[a], &[m]) => traversal.breadth_first(FewMoves([a], [m]), moves),
-            (&[a, b], &[m]) => traversal.breadth_first(FewMoves([a, b], [m]), moves),
-            (&[a, b], &[m, n]) => traversal.breadth_first(FewMoves([a, b], [m, n]), moves),
-            (&[a, b, c], &[m]) => traversal.breadth_first(FewMoves([a, b, c], [m]), moves),
-            (&[a, b, c, d], &[m]) => traversal.breadth_first(FewMoves([a, b, c, d], [m]), moves),
-            _ => traversal.breadth_first(moves, moves),
+        try_few_moves!(<1, 1, 0, 0> <2, 1, 0, 0> <2, 2, 0, 0> <3, 1, 0, 0> <4, 1, 0, 0>);
+        try_few_moves!(<2, 1, 1, 0> <2, 2, 2, 0> <2, 1, 0, 1> <2, 1, 0, 2> <2, 0, 0, 1>);
+        try_few_moves!(<0, 0, 0, 2> <0, 0, 0, 3> <0, 0, 0, 4>);
+        match Scattered::new(moves) {
+            Some(scattered) => traversal.breadth_first(scattered, moves, simd),
+            None => traversal.breadth_first(moves, moves, simd),
         }
     }
 }
@@ -205,6 +210,7 @@ impl<'a, C: Cell> Traversal<'a, C> {
         self,
         neighbours: M,
         moves: &MoveSet,
+        simd: Simd,
     ) -> Result<(), WaysOverflow> {
         // Nothing points to this local copy, so the compiler can keep it in registers.
         let (mut traversal, packing) = (Traversal { ..self }, self.packing);
@@ -237,9 +243,29 @@ impl<'a, C: Cell> Traversal<'a, C> {
             traversal.queue.copy_within(next..traversal.reached, 0);
             traversal.reached -= next;
             let queue = &mut traversal.queue[..traversal.reached];
-            Walkers { cells: traversal.cells, packing, moves, queue }.run_ahead();
+            if queue.len() > traversal.cells.len() / CELLS_PER_SORTED_CELL && !M::IS_SCATTERED {
+                sort_level(queue, traversal.cells.len());
+            }
+            Walkers { cells: traversal.cells, packing, moves, queue }.run_ahead(simd);
         }
         Ok(())
+    }
+}
+
+/// Sorts a wide `level` of a board of so many `cells`, through a bitmap. Adjacent cells mostly have
+/// the same moves open, so the search then reads memory in streams and mispredicts fewer branches.
+fn sort_level(level: &mut [u32], cells: usize) {
+    let mut bitmap = vec![0u64; cells.div_ceil(64)];
+    for &cell in &*level {
+        bitmap[cell as usize / 64] |= 1 << (cell % 64);
+    }
+    let mut sorted = 0;
+    for (index, mut bits) in bitmap.into_iter().enumerate() {
+        while bits != 0 {
+            level[sorted] = index as u32 * 64 + bits.trailing_zeros();
+            sorted += 1;
+            bits &= bits - 1;
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use super::neighbours::MoveSet;
 use crate::game::{Cell, Packing};
+use crate::simd::Simd;
 
 /// With more cells than this in the queue, they are hardly ever all walkers.
 const MAX_WALKERS: usize = 4;
@@ -51,30 +52,42 @@ impl Segment {
 impl<C: Cell> Walkers<'_, C> {
     /// Advances the search by whole segments for as long as every queued cell is a walker. The
     /// cells and the queue end up as the ordinary search would have left them.
-    pub fn run_ahead(mut self) {
+    #[inline(never)]
+    pub fn run_ahead(mut self, simd: Simd) {
         if self.queue.is_empty() || self.queue.len() > MAX_WALKERS || self.moves.adjacency.is_some()
         {
             return;
         }
         let mut segments = Vec::with_capacity(MAX_WALKERS);
-        while self.find_segments(&mut segments) {
-            for (walker, &segment) in segments.iter().enumerate() {
-                self.queue[walker] = self.cross(segment) as u32;
-            }
-        }
+        simd.run(
+            #[inline(always)]
+            || {
+                while self.find_segments(&mut segments) {
+                    for (walker, &segment) in segments.iter().enumerate() {
+                        self.queue[walker] = self.cross(segment) as u32;
+                    }
+                }
+            },
+        );
     }
 
     /// Finds a clear segment for each queued cell. Returns whether all have one.
+    #[inline(always)]
     fn find_segments(&self, segments: &mut Vec<Segment>) -> bool {
         segments.clear();
-        for &start in &*self.queue {
+        for (walker, &start) in self.queue.iter().enumerate() {
             let start = start as usize;
-            let may_meet =
-                segments.iter().any(|other| other.start.abs_diff(start) <= 2 * SEGMENT_CELLS);
-            let both_ways = [UP, DOWN].map(|step| Segment { start, step });
-            match both_ways.into_iter().find(|&segment| self.is_clear(segment)) {
-                Some(segment) if !may_meet => segments.push(segment),
-                _ => return false,
+            if segments.iter().any(|other| other.start.abs_diff(start) <= 2 * SEGMENT_CELLS) {
+                return false;
+            }
+            for step in [UP, DOWN] {
+                if self.is_clear(Segment { start, step }) {
+                    segments.push(Segment { start, step });
+                    break;
+                }
+            }
+            if segments.len() == walker {
+                return false;
             }
         }
         true
@@ -82,6 +95,7 @@ impl<C: Cell> Walkers<'_, C> {
 
     /// Whether the cells of `segment` are unreached, and each leads to no unreached cell but the
     /// next.
+    #[inline(always)]
     fn is_clear(&self, segment: Segment) -> bool {
         let MoveSet { offsets, multipliers, divisors, .. } = self.moves;
         let (Some(departed), Some(entered)) =
@@ -108,25 +122,35 @@ impl<C: Cell> Walkers<'_, C> {
                 return false;
             }
         }
-        let products = |&by: &usize| low.saturating_mul(by)..(high + 1).saturating_mul(by);
-        let quotients = |&by: &u32| low / by as usize..high / by as usize + 1;
-        let mut jumps = multipliers.iter().map(products).chain(divisors.iter().map(quotients));
-        jumps.all(|landings| self.are_reached(landings))
+        for &factor in multipliers {
+            if !self.are_reached(low.saturating_mul(factor)..(high + 1).saturating_mul(factor)) {
+                return false;
+            }
+        }
+        for &divisor in divisors {
+            if !self.are_reached(low / divisor as usize..high / divisor as usize + 1) {
+                return false;
+            }
+        }
+        true
     }
 
     /// Whether all the cells of `range` are on the board and unreached.
+    #[inline(always)]
     fn are_unreached(&self, range: Range<usize>) -> bool {
-        self.cells.get(range).is_some_and(|cells| all(cells, |cell| cell == C::UNREACHED))
+        range.end <= self.cells.len() && all(&self.cells[range], |cell| cell == C::UNREACHED)
     }
 
     /// Whether the cells of `range` that are on the board are all reached, so that no later route
     /// to them counts.
+    #[inline(always)]
     fn are_reached(&self, range: Range<usize>) -> bool {
         let on_board = range.start.min(self.cells.len())..range.end.min(self.cells.len());
         all(&self.cells[on_board], |cell| cell != C::UNREACHED)
     }
 
     /// Fills the cells of a clear segment, and returns the last.
+    #[inline(always)]
     fn cross(&mut self, segment: Segment) -> usize {
         let entered = segment.cells(1..SEGMENT_CELLS + 1).expect("a clear segment is on the board");
         let (start, cost) = (self.cells[segment.start], self.moves.cost);
@@ -151,6 +175,7 @@ impl<C: Cell> Walkers<'_, C> {
 }
 
 /// [`Iterator::all`] without the early exit, which would prevent vectorisation.
+#[inline(always)]
 fn all<C: Cell>(cells: &[C], holds: impl Fn(C) -> bool) -> bool {
     let mut failures = C::of(0);
     for &cell in cells {
@@ -168,7 +193,7 @@ mod tests {
         let (packing, mut cells) = (Packing::<u32>::new(12), vec![u32::UNREACHED; 2000]);
         cells[between].fill(packing.pack(0, 1));
         let moves = &MoveSet { cost: 1, offsets: vec![UP, DOWN], ..MoveSet::default() };
-        Walkers { cells: &mut cells, packing, moves, queue: &mut queue }.run_ahead();
+        Walkers { cells: &mut cells, packing, moves, queue: &mut queue }.run_ahead(Simd::detect());
         for cell in queue {
             assert_eq!(packing.ways(cells[cell as usize]), 1);
         }

@@ -176,10 +176,8 @@ fn order_cells(
         return Err(Refusal::NotSmall);
     }
     let ops: Vec<Op> = rule.moves().iter().map(|step| step.op).collect();
-    let successors =
-        Adjacency::successors(&ops, rule.board()).map_err(|FormulaOverflow { op, position }| {
-            Refusal::Failed(Error::MoveOverflow { formula: op.to_string(), position })
-        })?;
+    let successors = Adjacency::successors(&ops, rule.board())
+        .map_err(|FormulaOverflow { op, position }| Refusal::Failed(op.overflow_at(position)))?;
     let mut graph = Graph::new(cells as usize);
     for cell in 0..cells as u32 {
         for &next in successors.of(cell as usize) {

@@ -97,7 +97,7 @@ impl BreadthFirst {
                 }
                 _ => (&mut self.forward, forward),
             };
-            let (&cost, ops) = moves.paid.first_key_value().expect("a rule has moves");
+            let (cost, ref ops) = moves.paid[0];
             // A move that has an inverse never leads from two cells to the same one.
             let ways_per_move =
                 if backward.is_some() { front.max_ways.into() } else { front.total_ways };

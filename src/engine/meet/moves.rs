@@ -1,11 +1,10 @@
 //! Applies the moves of one direction to many cells at a time.
 
-use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 
 use crate::engine::meter::Halt;
 use crate::engine::traits::Setup;
-use crate::game::{Board, Counting, Direction, Move, Op};
+use crate::game::{Board, Counting, Direction, Op};
 use crate::tuning::MEET_NS_PER_FORMULA;
 
 /// Cells are expanded in runs of this many, between checks of the meter.
@@ -16,8 +15,8 @@ pub const CELLS_PER_RUN: usize = 64;
 pub struct Moves {
     pub board: Board,
     pub counting: Counting,
-    /// The moves that are not free, grouped by cost.
-    pub paid: BTreeMap<u64, Vec<Op>>,
+    /// The moves that are not free, grouped by cost, cheapest first.
+    pub paid: Vec<(u64, Vec<Op>)>,
     pub free: Vec<Op>,
     /// XOR with this turns a position into its key in a max-heap, so that cells come out in the
     /// direction of the free moves.
@@ -28,14 +27,19 @@ impl Moves {
     /// `None` if `direction` is backward and some move has no inverse.
     pub fn new(setup: &Setup, direction: Direction) -> Option<Self> {
         let is_forward = direction == Direction::Forward;
-        let mut paid = BTreeMap::<u64, Vec<Op>>::new();
-        for &Move { op, cost } in setup.rule.moves() {
-            paid.entry(cost).or_default().push(if is_forward { op } else { op.inverse()? });
+        let (mut paid, mut free) = (vec![], vec![]);
+        for (cost, mut ops) in setup.rule.ops_by_cost() {
+            if !is_forward {
+                for op in &mut ops {
+                    *op = op.inverse()?;
+                }
+            }
+            if cost == 0 { free = ops } else { paid.push((cost, ops)) }
         }
         Some(Self {
             board: setup.rule.board().clone(),
             counting: setup.counting,
-            free: paid.remove(&0).unwrap_or_default(),
+            free,
             paid,
             flip: if setup.rule.free_moves_go_down() == is_forward { 0 } else { u64::MAX },
         })

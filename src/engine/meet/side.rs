@@ -72,7 +72,7 @@ impl Side {
         }
         self.spare_lists.push(cells);
 
-        for (&move_cost, ops) in &moves.paid {
+        for &(move_cost, ref ops) in &moves.paid {
             let cost = Answer::add_costs(cost, move_cost);
             let mut reached =
                 self.waiting.remove(&cost).or_else(|| self.spare_lists.pop()).unwrap_or_default();
