@@ -35,7 +35,7 @@ fn main() {
 
 /// Returns the directory that holds the program.
 fn build_command(target_dir: &Path) -> PathBuf {
-    for input in ["../src", "../Cargo.toml", "../Cargo.lock"] {
+    for input in ["../src", "../build.rs", "../Cargo.toml", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     let (target, profile) = (variable("TARGET"), variable("PROFILE"));
