@@ -25,6 +25,22 @@ pub struct Positions {
 }
 
 impl Positions {
+    /// The union of `parts`, which may be in any order.
+    fn union_of(mut parts: Vec<RangeInclusive<u64>>) -> Self {
+        parts.retain(|range| !range.is_empty());
+        parts.sort_unstable_by_key(|range| *range.start());
+        let mut ranges: Vec<RangeInclusive<u64>> = vec![];
+        for range in parts {
+            match ranges.last_mut() {
+                Some(last) if *range.start() <= last.end().saturating_add(1) => {
+                    *last = *last.start()..=*last.end().max(range.end());
+                }
+                _ => ranges.push(range),
+            }
+        }
+        Self { ranges }
+    }
+
     /// The fewest ranges that make up the set, ascending.
     pub fn ranges(&self) -> &[RangeInclusive<u64>] {
         &self.ranges
@@ -59,18 +75,7 @@ impl Positions {
 
 impl FromIterator<RangeInclusive<u64>> for Positions {
     fn from_iter<I: IntoIterator<Item = RangeInclusive<u64>>>(ranges: I) -> Self {
-        let mut sorted: Vec<_> = ranges.into_iter().filter(|range| !range.is_empty()).collect();
-        sorted.sort_unstable_by_key(|range| *range.start());
-        let mut ranges: Vec<RangeInclusive<u64>> = vec![];
-        for range in sorted {
-            match ranges.last_mut() {
-                Some(last) if *range.start() <= last.end().saturating_add(1) => {
-                    *last = *last.start()..=*last.end().max(range.end());
-                }
-                _ => ranges.push(range),
-            }
-        }
-        Self { ranges }
+        Self::union_of(ranges.into_iter().collect())
     }
 }
 

@@ -132,10 +132,10 @@ impl Parts {
     /// Keeps one name of each file, and none of those that are `linked` if it has another. A name
     /// that was given twice stays twice.
     fn drop_second_names(&mut self, linked: &HashSet<PathBuf>) {
-        let mut files: Vec<_> = self.files.iter().collect();
-        files.sort_by_key(|file| file.path().is_some_and(|path| linked.contains(path)));
+        let is_linked = |file: &&Endpoint| file.path().is_some_and(|path| linked.contains(path));
+        let (links, others): (Vec<_>, Vec<_>) = self.files.iter().partition(is_linked);
         let mut first_names = HashMap::new();
-        for file in files {
+        for file in others.into_iter().chain(links) {
             let (Some(path), Some(identity)) = (file.path(), file.input_identity()) else {
                 continue;
             };

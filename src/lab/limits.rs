@@ -73,9 +73,14 @@ impl Limits {
                 queries.extend(cells(SMALLEST_CELLS).map(|k| [n, k]));
             }
         }
-        queries.sort_by_key(|&query| size_order(query));
+        sort_by_size(&mut queries);
         queries
     }
+}
+
+/// Sorts `queries` in their [`size_order`].
+pub fn sort_by_size(queries: &mut [Pair<u64>]) {
+    queries.sort_unstable_by_key(|&query| size_order(query));
 }
 
 /// Queries are ordered by their larger end, then by N, then by K.

@@ -170,6 +170,6 @@ impl Trial {
 }
 
 fn sort_for_median(samples: &mut [f64]) -> f64 {
-    samples.sort_by(f64::total_cmp);
+    samples.sort_unstable_by(f64::total_cmp);
     (samples[samples.len() / 2] + samples[(samples.len() - 1) / 2]) / 2.0
 }

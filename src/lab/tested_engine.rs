@@ -38,7 +38,7 @@ impl TestedEngine {
         let settings =
             settings.clone().computing_all().saturating_costs().threads(NonZero::<usize>::MIN);
         settings.clone().engine(choice).build()?;
-        let mut tested = vec![];
+        let (mut tested, mut sampled) = (vec![], vec![]);
         for (index, simd) in Simd::available().into_iter().enumerate() {
             for &engine in Engine::ALL {
                 let is_chosen = choice == Engine::Auto || choice == engine;
@@ -61,7 +61,8 @@ impl TestedEngine {
                         || of_stored && solver.searches()
                         || engine == Engine::Index;
                     let is_sampled = choice == Engine::Auto && is_slow;
-                    tested.push(Self::new(solver.clone(), engine, simd, is_sampled));
+                    let list = if is_sampled { &mut sampled } else { &mut tested };
+                    list.push(Self::new(solver.clone(), engine, simd, is_sampled));
                 }
                 if solver.search_ahead().is_some() {
                     let name = format!("{engine} from many sources ({})", simd.name());
@@ -70,7 +71,7 @@ impl TestedEngine {
                 }
             }
         }
-        tested.sort_by_key(|engine| engine.is_sampled);
+        tested.extend(sampled);
         Ok(tested)
     }
 

@@ -107,7 +107,7 @@ impl OneWayLayout {
         let compare = |a: &Offset, b: &Offset| {
             (u128::from(a.cost) * b.by as u128).cmp(&(u128::from(b.cost) * a.by as u128))
         };
-        onward.sort_by(|a, b| compare(a, b).then(a.by.cmp(&b.by)));
+        onward.sort_unstable_by(|a, b| compare(a, b).then(a.by.cmp(&b.by)));
         let (best, others) = onward.split_first()?;
         let stride = best.by as u64;
         let longest_other = others.iter().map(|offset| offset.by as u64).max().unwrap_or(0);

@@ -89,11 +89,11 @@ fn in_column<T>(field: &FieldRef, outcome: Result<T, ArrowError>) -> Result<T, A
     })
 }
 
+/// Arrow keeps its metadata sorted by key, so these are the same in every run.
 fn key_values(schema: &Schema) -> Vec<KeyValue> {
     let entries = schema.metadata().iter().filter(|(key, _)| *key != ARROW_SCHEMA_META_KEY);
     let mut entries: Vec<_> =
         entries.map(|(key, value)| KeyValue::new(key.clone(), value.clone())).collect();
-    entries.sort_by(|a, b| a.key.cmp(&b.key));
     let arrow_types = encode_arrow_schema(&declared_schema(schema));
     entries.push(KeyValue::new(ARROW_SCHEMA_META_KEY.into(), arrow_types));
     entries

@@ -11,7 +11,7 @@ use super::outcome::{Graded, Outcome};
 use super::runs::Stress;
 use crate::error::Result;
 use crate::game::Pair;
-use crate::lab::limits::{SMALLEST_QUERIES, size_order};
+use crate::lab::limits::{SMALLEST_QUERIES, size_order, sort_by_size};
 
 /// The runs that moving a failure down may take, and how many of them may time out.
 const MAX_DESCENT_RUNS: usize = 400;
@@ -89,7 +89,7 @@ impl Stress<'_> {
             fixed.apply(&mut queries);
         }
         queries.retain(|&query| query != [n, k] && query.iter().all(|&end| board.is_open(end)));
-        queries.sort_by_key(|&query| size_order(query));
+        sort_by_size(&mut queries);
         queries.dedup();
         queries
     }

@@ -1,6 +1,5 @@
 //! Temporary disk space that several threads read and write at any offset.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::sync::{Arc, Mutex};
@@ -19,9 +18,15 @@ const SPARE_DESCRIPTORS: usize = 8;
 /// One range of offsets, kept in several files so that its start can be given back before its end.
 /// They have no names, so nothing is left behind however the process ends.
 pub struct Scratch {
-    /// By the offset at which each begins.
-    segments: Mutex<BTreeMap<u64, Arc<File>>>,
+    /// In ascending order.
+    segments: Mutex<Vec<Segment>>,
     min_segment_bytes: u64,
+}
+
+struct Segment {
+    /// The offset in the whole at which it begins.
+    start: u64,
+    file: Arc<File>,
 }
 
 /// Where an offset of the whole lies.
@@ -33,8 +38,8 @@ struct FileOffset {
 impl Scratch {
     /// Creates it in the system's temporary directory.
     pub fn new(min_segment_bytes: u64) -> io::Result<Self> {
-        let first = Arc::new(tempfile::tempfile()?);
-        Ok(Self { segments: Mutex::new([(0, first)].into()), min_segment_bytes })
+        let first = Segment { start: 0, file: Arc::new(tempfile::tempfile()?) };
+        Ok(Self { segments: Mutex::new(vec![first]), min_segment_bytes })
     }
 
     /// Makes sure that the disk has room for it to grow from `used` bytes by `more`. No later read or
@@ -47,7 +52,7 @@ impl Scratch {
         // If no descriptor can be spared, the last segment simply grows.
         if is_full && let Ok(next) = further_segment() {
             end.file.set_len(end.offset)?;
-            lock(&self.segments).insert(used, Arc::new(next));
+            lock(&self.segments).push(Segment { start: used, file: Arc::new(next) });
             end = self.locate(used);
         }
         match fs4::fs_std::FileExt::allocate(&*end.file, end.offset + more) {
@@ -72,13 +77,13 @@ impl Scratch {
     /// Gives back the segments that end by `offset`. Nothing before it may be used again.
     pub fn release_before(&self, offset: u64) {
         let first_kept = offset - self.locate(offset).offset;
-        lock(&self.segments).retain(|&start, _| start >= first_kept);
+        lock(&self.segments).retain(|segment| segment.start >= first_kept);
     }
 
     fn locate(&self, offset: u64) -> FileOffset {
         let segments = lock(&self.segments);
-        let (start, file) =
-            segments.range(..=offset).next_back().expect("it has not been released");
+        let segment = segments.iter().rfind(|segment| segment.start <= offset);
+        let Segment { start, file } = segment.expect("it has not been released");
         FileOffset { file: file.clone(), offset: offset - start }
     }
 }
@@ -132,7 +137,7 @@ mod tests {
     }
 
     fn bytes_on_disk(scratch: &Scratch) -> u64 {
-        lock(&scratch.segments).values().map(|file| file.metadata().unwrap().len()).sum()
+        lock(&scratch.segments).iter().map(|segment| segment.file.metadata().unwrap().len()).sum()
     }
 
     #[test]
