@@ -38,6 +38,7 @@ impl Attempt<'_> {
     }
 
     /// Its grade, leaving any route aside.
+    #[inline]
     pub fn verdict_on_numbers(&self) -> Verdict {
         if self.values.len() < self.fields.len() {
             return if self.values.is_empty() { Verdict::Missing } else { Verdict::Wrong };

@@ -19,6 +19,7 @@ impl Random {
     }
 
     /// Uniform in `0..=max`, for a `max` below 2^63.
+    #[inline]
     pub fn up_to(&mut self, max: u64) -> u64 {
         loop {
             self.0 = self.0.wrapping_add(GOLDEN_GAMMA);

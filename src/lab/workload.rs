@@ -210,6 +210,7 @@ impl Generator {
         writer.finish(self.count)
     }
 
+    #[inline(always)]
     fn seeded_query(&self, row: u64) -> Pair<u64> {
         match &self.walked_rule {
             Some(rule) if row >= CORNERS as u64 && row % 2 == 1 => {

@@ -17,6 +17,7 @@ const ZEROS: [char; 4] = ['０', '\u{660}', '\u{6f0}', '\u{966}'];
 const WIDE_SPACES: [&str; 2] = ["\u{a0}", "\u{3000}"];
 
 /// A cell without the white space round it.
+#[inline]
 pub fn trim(mut cell: &[u8]) -> &[u8] {
     loop {
         cell = cell.trim_ascii();

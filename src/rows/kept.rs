@@ -66,6 +66,7 @@ impl KeptCells {
         columns: None,
     };
 
+    #[inline]
     pub(crate) fn push(&mut self, cell: &[u8]) {
         if !is_plain(cell) {
             self.special.push(self.ends.len() as u32);
@@ -74,6 +75,7 @@ impl KeptCells {
     }
 
     /// As [`Self::push`], for an output in JSON, which does not ask whether a cell is plain.
+    #[inline]
     pub(crate) fn push_as(&mut self, form: KeptForm, cell: &[u8]) {
         self.forms.resize(self.ends.len(), KeptForm::Text);
         self.forms.push(form);
@@ -134,6 +136,7 @@ impl KeptCells {
     }
 
     /// Drops all but the first `len` cells, keeping the memory.
+    #[inline]
     pub(crate) fn truncate(&mut self, len: usize) {
         self.bytes.truncate(self.start(len));
         self.ends.truncate(len);
@@ -141,6 +144,7 @@ impl KeptCells {
         self.special.truncate(self.special.partition_point(|&index| (index as usize) < len));
     }
 
+    #[inline]
     pub(crate) fn get(&self, index: usize) -> &[u8] {
         &self.bytes[self.start(index)..self.ends[index] as usize - 1]
     }

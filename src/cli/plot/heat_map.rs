@@ -46,6 +46,7 @@ fn source_axis(survey: &Survey, sources: &Positions) -> Axis {
 
 /// The colour of the mean of the numbers in a pixel. That softens the stripes which sampling makes
 /// where neighbouring targets differ.
+#[inline]
 fn blend(values: &[SurveyValue], colours: &Axis) -> RGBColor {
     let numbers = values.iter().filter_map(|value| value.number());
     match numbers.clone().count() {
@@ -56,6 +57,7 @@ fn blend(values: &[SurveyValue], colours: &Axis) -> RGBColor {
 }
 
 /// Viridis gets lighter all the way, so it survives grey print and colour blindness.
+#[inline]
 fn colour(share: f64) -> RGBColor {
     ViridisRGB::get_color(share)
 }

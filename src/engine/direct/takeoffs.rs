@@ -90,15 +90,19 @@ impl JumpTakeoffs {
     }
 
     /// Whether it is cheaper to take some offset before the jump than to jump from `takeoff`.
-    #[inline]
+    #[inline(always)]
     fn is_dominated(&self, takeoff: i128, walk: i64, walk_cost: u64, walks: &Walks) -> bool {
-        walks.offsets.iter().any(|offset| {
+        for offset in &walks.offsets {
             let by = i128::from(offset.by);
-            let shorter = i64::try_from(i128::from(walk) - i128::from(self.jump.factor) * by);
-            (self.first..=self.last).contains(&(takeoff + by))
-                && shorter
-                    .is_ok_and(|walk| walks.cost(walk).saturating_add(offset.cost) < walk_cost)
-        })
+            if (self.first..=self.last).contains(&(takeoff + by))
+                && let Ok(shorter) =
+                    i64::try_from(i128::from(walk) - i128::from(self.jump.factor) * by)
+                && walks.cost(shorter).saturating_add(offset.cost) < walk_cost
+            {
+                return true;
+            }
+        }
+        false
     }
 }
 

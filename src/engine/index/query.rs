@@ -156,23 +156,12 @@ impl Index {
         counting: Counting,
     ) -> Answer {
         let vectors = join.shared.div_ceil(LANES);
-        let [up, down] =
-            join.steps.map(|start| &bytes[start..].as_chunks::<VECTOR_BYTES>().0[..vectors]);
-        let sums = |vector: usize| {
-            let (up, down): ([S; LANES], [S; LANES]) =
-                (S::load(&up[vector]), S::load(&down[vector]));
-            let used_bytes = (join.shared - vector * LANES).min(LANES) * size_of::<S>();
-            let beyond = ZEROS_THEN_ONES.as_flattened()[VECTOR_BYTES - used_bytes..].first_chunk();
-            let beyond: [S; LANES] = S::load(beyond.expect("a vector follows any of the zeros"));
-            let mut sums = [S::MAX; LANES];
-            for lane in 0..LANES {
-                sums[lane] = up[lane].saturating_add(down[lane]).max(beyond[lane]);
-            }
-            sums
-        };
+        let up = &bytes[join.steps[0]..].as_chunks::<VECTOR_BYTES>().0[..vectors];
+        let down = &bytes[join.steps[1]..].as_chunks::<VECTOR_BYTES>().0[..vectors];
         let mut least = [S::MAX; LANES];
         for vector in 0..vectors {
-            let sums = sums(vector);
+            let sums =
+                add_steps::<S, LANES>(&up[vector], &down[vector], join.shared - vector * LANES);
             for lane in 0..LANES {
                 least[lane] = least[lane].min(sums[lane]);
             }
@@ -184,11 +173,14 @@ impl Index {
 
         let mut ways = 0;
         for vector in 0..vectors {
-            let mut ties = to_bits(sums(vector).map(|sum| u8::from(sum == least)));
+            let sums =
+                add_steps::<S, LANES>(&up[vector], &down[vector], join.shared - vector * LANES);
+            let mut ties = lanes_equal_to(sums, least);
             while ties != 0 {
                 let entry = vector * LANES + ties.trailing_zeros() as usize;
                 ties &= ties - 1;
-                let [up, down] = join.ways.map(|start| self.ways(bytes, start, entry));
+                let up = self.ways(bytes, join.ways[0], entry);
+                let down = self.ways(bytes, join.ways[1], entry);
                 ways = counting.add(ways, counting.multiply(up, down));
             }
         }
@@ -215,9 +207,30 @@ impl Index {
     }
 }
 
-/// One bit for each of `flags`, which are 0 or 1.
+/// The sums of two vectors of steps. Beyond the first `count`, they are the largest value.
 #[inline(always)]
-fn to_bits<const LANES: usize>(flags: [u8; LANES]) -> u32 {
+fn add_steps<S: Steps, const LANES: usize>(
+    up: &[u8; VECTOR_BYTES],
+    down: &[u8; VECTOR_BYTES],
+    count: usize,
+) -> [S; LANES] {
+    let used_bytes = count.min(LANES) * size_of::<S>();
+    let beyond = ZEROS_THEN_ONES.as_flattened()[VECTOR_BYTES - used_bytes..].first_chunk();
+    let beyond: [S; LANES] = S::load(beyond.expect("a vector follows any of the zeros"));
+    let (mut sums, down): ([S; LANES], [S; LANES]) = (S::load(up), S::load(down));
+    for lane in 0..LANES {
+        sums[lane] = sums[lane].saturating_add(down[lane]).max(beyond[lane]);
+    }
+    sums
+}
+
+/// One bit for each of `sums`, which is set if it equals `least`.
+#[inline(always)]
+fn lanes_equal_to<S: Steps, const LANES: usize>(sums: [S; LANES], least: S) -> u32 {
+    let mut flags = [0; LANES];
+    for lane in 0..LANES {
+        flags[lane] = u8::from(sums[lane] == least);
+    }
     // Multiplying by this brings the low bit of each of eight bytes into the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let mut bits = 0;
@@ -261,7 +274,11 @@ macro_rules! impl_steps {
 
             #[inline(always)]
             fn load<const LANES: usize>(bytes: &[u8; VECTOR_BYTES]) -> [Self; LANES] {
-                std::array::from_fn(|lane| Self::from_le_bytes(bytes.as_chunks().0[lane]))
+                let mut steps: [Self; LANES] = bytemuck::cast(*bytes);
+                for steps in &mut steps {
+                    *steps = Self::from_le(*steps);
+                }
+                steps
             }
         }
     )*};

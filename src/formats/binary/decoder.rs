@@ -168,7 +168,10 @@ impl<W: Word> Copier<'_, W> {
                     }
                 } else if n.stride == SIZE {
                     let pairs = n_bytes.as_chunks().0.iter().zip(k_bytes.as_chunks().0);
-                    queries.extend(pairs.map(|(n, k)| [convert(n), convert(k)]));
+                    queries.resize(pairs.len(), Pair::default());
+                    for (query, (n, k)) in queries.iter_mut().zip(pairs) {
+                        *query = [convert(n), convert(k)];
+                    }
                 } else {
                     for record in n_bytes.chunks_exact(n.stride) {
                         let value_at = |offset: usize| &record[offset..].as_chunks().0[0];

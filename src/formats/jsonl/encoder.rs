@@ -44,6 +44,7 @@ impl JsonEncoder {
     }
 
     /// Appends the kept cells of the row at `index`, with a comma after each.
+    #[inline]
     fn encode_kept(&self, rows: &Rows<'_>, index: usize, out: &mut Encoded) -> Result<()> {
         let columns = self.options.kept_names.len();
         for (column, key) in self.keys[..columns].iter().enumerate() {

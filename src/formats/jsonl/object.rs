@@ -19,10 +19,12 @@ pub struct Member<'a> {
 }
 
 /// A line without the white space round it, and without the BOM that starts a file.
+#[inline]
 pub fn content(line: &[u8]) -> &[u8] {
     line.strip_prefix(BOM).unwrap_or(line).trim_ascii()
 }
 
+#[inline]
 pub fn as_utf8(line: &[u8]) -> Result<&str, Diagnostic> {
     let not_utf8 = |_| Diagnostic::new("the line is not UTF-8").with_remedy(Remedy::NameEncoding);
     str::from_utf8(line).map_err(not_utf8)

@@ -187,6 +187,7 @@ impl RowParser {
     }
 
     /// Notes the current row and its kept cells, for the query that is added next.
+    #[inline]
     fn start_row<W>(&self, raw: &[u8], file_marks: &[u8], chunk: &mut ChunkBuilder<'_, W>) {
         if self.notes_row_texts {
             chunk.notes.row_texts.push(&[file_marks, raw].concat());

@@ -128,7 +128,8 @@ impl TwoColumns {
         let expected = digits | cell_ends & digits << 1 | if CRLF { ends } else { 0 };
 
         let (mut start, mut length_bits) = (0, 0);
-        let mut next_row = || {
+        let mut rows = [(_mm_setzero_si128(), _mm_setzero_si128()); 4];
+        for (row, shuffle) in &mut rows {
             let (delimiter, end) =
                 (delimiters.trailing_zeros() as usize, ends.trailing_zeros() as usize);
             (delimiters, ends) =
@@ -137,11 +138,10 @@ impl TwoColumns {
             let second = end.wrapping_sub(delimiter + 1 + usize::from(CRLF));
             // This stays below 8 only if every length does, and delimiters and line ends alternate.
             length_bits |= first | second;
-            let row: [u8; 16] = *ahead[start % 64..].first_chunk().expect("the lookahead has room");
+            *row = cast(*ahead[start % 64..].first_chunk::<16>().expect("the lookahead has room"));
+            *shuffle = cast(SHUFFLES[first.wrapping_mul(8).wrapping_add(second) % 64]);
             start = end + 1;
-            (cast(row), cast(SHUFFLES[first.wrapping_mul(8).wrapping_add(second) % 64]))
-        };
-        let rows = [next_row(), next_row(), next_row(), next_row()];
+        }
         // No other byte, and no delimiter left over, may come before the end of the last row.
         let is_plain = (!expected | delimiters).trailing_zeros() as usize >= start;
         if length_bits >= 8 || !is_plain {

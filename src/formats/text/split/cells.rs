@@ -81,6 +81,7 @@ impl Cells {
     }
 
     /// A cell with the white space round it. It is empty if there is no such cell.
+    #[inline]
     pub fn untrimmed(&self, index: usize) -> &[u8] {
         let Some(&end) = self.ends.get(index) else { return &[] };
         let start = if index == 0 { 0 } else { self.ends[index - 1] };
