@@ -2,11 +2,12 @@
 
 use super::detect::{Layout, Line, Lines, MAX_TITLES, Split};
 use super::dialect::Dialect;
-use super::problem::Problem;
 use super::split::{Cells, Syntax};
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Remedy, Result};
 use crate::io::Input;
-use crate::rows::{AnswerRequest, Field, LineKind, Roles, TextOptions, is_number, undecorate};
+use crate::rows::{
+    AnswerRequest, Field, LineKind, Roles, TextOptions, is_number, quote, undecorate,
+};
 
 /// Takes the titles and the header off `input`, and says how to read the rest. `None` if there is no
 /// such header.
@@ -26,11 +27,15 @@ pub fn detect(
     let names = dialect.header.as_ref().expect("there is a header");
     let Some(mut columns) = request.by_name(|field| column_of(field, names)) else {
         let mut chosen = request.fields.unwrap_or_default().iter();
-        let problem = match chosen.find(|&&field| column_of(field, names).is_none()) {
-            Some(&field) => Problem::MissingField(field),
-            None => Problem::NoAnswerFields(&header.line.text),
+        let reason = match chosen.find(|&&field| column_of(field, names).is_none()) {
+            Some(field) => Diagnostic::new(format!("the header has no column `{}`", field.name()))
+                .with_remedy(Remedy::ChangeFields),
+            None => Diagnostic::new(format!(
+                "the header {} has neither steps nor ways; rename those columns",
+                quote(&header.line.text)
+            )),
         };
-        return Err(Error::in_file(input.name(), None, problem.diagnostic()));
+        return Err(Error::in_file(input.name(), None, reason));
     };
     columns.skips_empty_routes = dialect.width == 1;
     dialect.answer_columns = Some(columns);

@@ -2,7 +2,6 @@
 //! delimiters, on lines of any length.
 
 use super::classify;
-use super::problem::Problem;
 use super::split::{DELIMITERS, Frame, Punctuation, Record, Syntax, peek_record};
 use crate::error::{Location, Result};
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, Reader};
@@ -79,8 +78,8 @@ impl LooseReader {
         notes.values.line_goes_on = fault.is_some();
         if let Some(fault) = fault {
             let last_gap = record.text.iter().rposition(|&byte| self.parser.ends_word(byte));
-            let (Some(gap), Problem::LongRow) = (last_gap, &fault) else {
-                notes.fail(fault.diagnostic());
+            let Some(gap) = last_gap.filter(|_| !record.in_quotes) else {
+                notes.fail(fault);
                 return Ok(true);
             };
             record.size -= record.text.len() - (gap + 1);

@@ -10,7 +10,7 @@ use super::classify::{self, Class, SplitLine};
 use super::dialect::Dialect;
 use super::fast::FastParser;
 use super::patterns::footer_count;
-use super::problem::Problem;
+use super::problem;
 use super::split::{Cells, Frame, Record};
 use crate::error::Diagnostic;
 use crate::game::Word;
@@ -110,7 +110,7 @@ impl RowParser {
 
     fn parse_record<W: Word>(&mut self, record: &Record<'_>, chunk: &mut ChunkBuilder<'_, W>) {
         if let Some(fault) = record.fault() {
-            return chunk.refuse(fault.diagnostic(), b"", false);
+            return chunk.refuse(fault, b"", false);
         }
         for row in self.dialect.syntax.frame.rows(record.text) {
             if chunk.notes.fault.is_none() {
@@ -161,7 +161,7 @@ impl RowParser {
             }
             Class::OtherHeader => (Diagnostic::other_header(raw), true),
             // Outside a printed table, someone has typed the dots, and they are just one bad row.
-            Class::Omission => (Problem::Omission(raw).diagnostic(), syntax.is_printed()),
+            Class::Omission => (problem::omission(raw), syntax.is_printed()),
             Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
         };
         chunk.refuse(reason, raw, self.skips_bad_rows && !is_fatal);
@@ -173,7 +173,7 @@ impl RowParser {
         match classify::among_data(line, &self.dialect) {
             Class::Skipped(_) => {}
             Class::OtherHeader => notes.fail(Diagnostic::other_header(line.raw)),
-            Class::Omission => notes.fail(Problem::Omission(line.raw).diagnostic()),
+            Class::Omission => notes.fail(problem::omission(line.raw)),
             Class::Data | Class::DoubtfulTitle => {
                 for &(field, column) in &columns.graded {
                     let cell = line.cells.get(column);
@@ -267,17 +267,16 @@ impl RowParser {
             flaw.in_cell(self.cells.get(column), column, label, &self.board)
         };
         let (cells, width) = (self.cells.len(), self.dialect.width);
-        let problem = match positions {
-            _ if self.cells.has_bad_quotes() => Problem::BadQuotes(line),
-            _ if is_total_label(self.cells.get(0)) => return Diagnostic::bad_total(line),
-            Some([Err(flaw), _]) => return bad_cell(self.dialect.first_role, flaw),
-            Some([_, Err(flaw)]) => return bad_cell(1, flaw),
+        match positions {
+            _ if self.cells.has_bad_quotes() => problem::bad_quotes(line),
+            _ if is_total_label(self.cells.get(0)) => Diagnostic::bad_total(line),
+            Some([Err(flaw), _]) => bad_cell(self.dialect.first_role, flaw),
+            Some([_, Err(flaw)]) => bad_cell(1, flaw),
             _ if self.dialect.is_header_short && cells == width + 1 => {
-                Problem::ShortHeader { line, cells }
+                problem::short_header(line, cells)
             }
-            _ => Problem::Width { line, cells, width },
-        };
-        problem.diagnostic()
+            _ => problem::wrong_width(line, cells, width),
+        }
     }
 }
 

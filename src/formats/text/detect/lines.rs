@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::error::{Diagnostic, Error, Location, Result};
 use crate::formats::text::classify;
 use crate::formats::text::comments::{is_comment, uncomment};
-use crate::formats::text::problem::Problem;
+use crate::formats::text::problem::not_text;
 use crate::formats::text::split::{
     Cells, Punctuation, Record, Syntax, can_delimit, likely_delimiters, peek_record,
 };
@@ -113,10 +113,6 @@ impl<'a> Lines<'a> {
         Self { input, delimiter, escape, position: Position::START }
     }
 
-    pub fn error(&self, line: u64, problem: Problem<'_>) -> Error {
-        problem.at(self.input.name(), line)
-    }
-
     pub fn refuse(&self, line: u64, reason: Diagnostic) -> Error {
         Error::in_file(self.input.name(), Some(Location::Line(line)), reason)
     }
@@ -125,7 +121,8 @@ impl<'a> Lines<'a> {
     pub fn next(&mut self) -> Result<Option<Line>> {
         let Position { mut offset, line: number, after_cr } = self.position;
         if offset > MAX_PREAMBLE_BYTES {
-            return Err(self.error(number, Problem::LongPreamble));
+            let problem = "no query in the first 4 MiB; remove what precedes them";
+            return Err(self.refuse(number, Diagnostic::new(problem)));
         }
         if after_cr && self.input.peek(offset + 1)?.get(offset) == Some(&b'\n') {
             offset += 1;
@@ -140,7 +137,7 @@ impl<'a> Lines<'a> {
         let record = Record::first(text, punctuation(text));
         if let Some(fault) = record.fault() {
             let has_nul = Record::first(text, Punctuation::NONE).text.contains(&0);
-            return Err(self.error(number, if has_nul { Problem::NotText } else { fault }));
+            return Err(self.refuse(number, if has_nul { not_text() } else { fault }));
         }
         self.position = Position {
             offset: offset + record.size,

@@ -6,10 +6,10 @@
 use super::header::HeaderRules;
 use super::layout::Layout;
 use super::lines::{Line, Lines, MAX_TITLES, Split};
-use crate::error::Result;
+use crate::error::{Diagnostic, Result};
 use crate::formats::text::comments::is_prose;
 use crate::formats::text::patterns::{is_pandas_header, is_type_row};
-use crate::formats::text::problem::Problem;
+use crate::formats::text::problem::not_text;
 use crate::formats::text::split::{Frame, Syntax};
 use crate::rows::{LineKind, Marks, Warning, is_decorated_number, is_number, looks_like_value};
 
@@ -75,7 +75,7 @@ impl Search<'_, '_> {
             } else if let Some(split) = self.as_data(&line) {
                 return self.layout_for(split);
             } else if !line.is_comment() && line.text.iter().any(is_binary) {
-                return Err(self.lines.error(line.number, Problem::NotText));
+                return Err(self.lines.refuse(line.number, not_text()));
             } else if titles == 0 && self.count_line.is_none() && line.lone_number().is_some() {
                 self.count_line = Some(line);
                 continue;
@@ -264,10 +264,13 @@ impl Search<'_, '_> {
                 && (split.cells.len() > 1 || self.rules.roles.numbered() == Some([0, 0]))
                 && self.rules.is_present != Some(false)
         };
-        match line.splits().find(is_header) {
-            Some(header) => Ok(Layout::under(header)),
-            None => Err(self.lines.error(line.number, Problem::NoRows { max_titles: MAX_TITLES })),
+        if let Some(header) = line.splits().find(is_header) {
+            return Ok(Layout::under(header));
         }
+        let problem = format!(
+            "expected rows of two numbers, N and K, after at most {MAX_TITLES} titles, and found none"
+        );
+        Err(self.lines.refuse(line.number, Diagnostic::new(problem)))
     }
 }
 

@@ -6,11 +6,10 @@
 use memchr::{memchr2, memrchr, memrchr2};
 
 use super::splitter::{self, Punctuation, Quoting, is_padding};
-use crate::error::Result;
+use crate::error::{Diagnostic, Remedy, Result};
 use crate::formats::text::comments::{is_comment, is_prose};
-use crate::formats::text::problem::Problem;
 use crate::io::Input;
-use crate::rows::{BOM, MAX_ROW_BYTES};
+use crate::rows::{BOM, LONG_ROW, MAX_ROW_BYTES};
 
 /// The end-of-file mark of DOS.
 const CTRL_Z: u8 = 0x1a;
@@ -97,11 +96,17 @@ impl<'a> Record<'a> {
     }
 
     /// Why nothing can be read past this record, given that no more text is to come.
-    pub fn fault(&self) -> Option<Problem<'static>> {
+    pub fn fault(&self) -> Option<Diagnostic> {
         match self.ending {
-            Ending::SizeLimit if self.in_quotes => Some(Problem::LongQuote),
-            Ending::SizeLimit => Some(Problem::LongRow),
-            _ if self.in_quotes => Some(Problem::UnclosedQuote),
+            Ending::SizeLimit if self.in_quotes => Some(Diagnostic::new(
+                "a quote is still open after 1 MiB, the limit for a row; close or remove it",
+            )),
+            Ending::SizeLimit => {
+                Some(Diagnostic::new(LONG_ROW).with_remedy(Remedy::NameFormatUnlessText))
+            }
+            _ if self.in_quotes => {
+                Some(Diagnostic::new("a quote is opened and never closed; close or remove it"))
+            }
             _ => None,
         }
     }
