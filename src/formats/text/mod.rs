@@ -2,16 +2,15 @@
 //!
 //! 1. `detect` looks at the first lines, and works out the `Dialect`: the delimiter, the header and
 //!    the columns of N and K.
-//! 2. `chunker` cuts the rest into chunks of whole records.
+//! 2. `reader` cuts the rest into chunks of whole records.
 //! 3. `parser` turns a chunk into queries, on any thread. It gives each row to the `fast` paths
 //!    first. What they pass on is `split` into cells by the `csv` crate, and read cell by cell.
 //! 4. `classify` says what a line is that has no query. Nothing else may pass a line over.
 //!
-//! `reader` joins these steps, and `encoder` writes text. Answers to grade take the same steps under
-//! an `answer_header`, and are `loose` without one.
+//! `encoder` writes text. Answers to grade take the same steps under an `answer_header`, and are
+//! `loose` without one.
 
 mod answer_header;
-mod chunker;
 mod classify;
 mod comments;
 mod detect;

@@ -1,14 +1,14 @@
-//! Reads queries, or answers to grade, from text.
+//! Reads queries, or answers to grade, from text, in chunks that end between records.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::answer_header;
-use super::chunker::Chunker;
 use super::detect::detect;
 use super::dialect::Dialect;
 use super::loose::LooseReader;
 use super::parser::RowParser;
+use super::split::{Ending, Record, peek_record, whole_records_length};
 use crate::error::{Location, Result};
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
 use crate::game::{Chunk, with_pairs};
@@ -18,28 +18,32 @@ use crate::rows::{ChunkBuilder, Field, Notes, ReadOptions, Schema, Tally};
 struct TextReader {
     input: Input,
     is_blank: bool,
-    chunker: Chunker,
+    /// Whether the last chunk ended at a CR. It did not wait to see whether an LF follows.
+    after_cr: bool,
+    /// A row over the limit ends the run, so the rest of it is not worth reading.
+    has_met_long_row: bool,
     dialect: Arc<Dialect>,
     board: RangeInclusive<u64>,
     options: ReadOptions,
 }
 
-pub fn open(mut input: Input, options: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    let (dialect, fast) = match options.answers {
-        None => (detect(&mut input, options.read)?, options.read.fast),
-        Some(answers) => match answer_header::detect(&mut input, &options.read.text, answers)? {
+pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
+    let (dialect, fast) = match request.answers {
+        None => (detect(&mut input, request.read)?, request.read.fast),
+        Some(answers) => match answer_header::detect(&mut input, &request.read.text, answers)? {
             Some(dialect) => (dialect, None),
-            None => return Ok(Box::new(LooseReader::new(input, &options.read.text, answers))),
+            None => return Ok(Box::new(LooseReader::new(input, &request.read.text, answers))),
         },
     };
     let is_blank = !dialect.has_columns && input.peek(1)?.is_empty();
     Ok(Box::new(TextReader {
         input,
         is_blank,
-        chunker: Chunker::new(&dialect),
+        after_cr: dialect.after_cr,
+        has_met_long_row: false,
         dialect: Arc::new(dialect),
-        board: options.board.clone(),
-        options: ReadOptions { fast, ..options.read.clone() },
+        board: request.board.clone(),
+        options: ReadOptions { fast, ..request.read.clone() },
     }))
 }
 
@@ -68,12 +72,30 @@ impl Reader for TextReader {
         }
     }
 
+    /// Takes the whole records among the next `size` bytes that have arrived, or else one longer
+    /// record.
     fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
         let (dialect, board) = (self.dialect.clone(), self.board.clone());
         raw.decoder = Some(Box::new(RowParser::new(dialect, board, &self.options)));
-        let text = &mut raw.blocks_mut(1)[0];
-        let taken = self.chunker.next_chunk(&mut self.input, size.bytes, text)?;
-        Ok(Next::of(taken, size.bytes))
+        let block = &mut raw.blocks_mut(1)[0];
+        if self.has_met_long_row {
+            return Ok(Next::End);
+        }
+        if self.after_cr && self.input.starts_with(b"\n")? {
+            self.input.skip(1);
+        }
+        let punctuation = self.dialect.punctuation();
+        let has_record = |text: &[u8]| Record::first_whole(text, punctuation).is_some();
+        let text = peek_record(&mut self.input, 0, has_record)?;
+        let mut length = whole_records_length(&text[..text.len().min(size.bytes)], punctuation);
+        if length == 0 {
+            let record = Record::first(text, punctuation);
+            self.has_met_long_row = record.ending == Ending::SizeLimit;
+            length = record.size;
+        }
+        self.after_cr = text[..length].ends_with(b"\r");
+        self.input.take(length, block);
+        Ok(Next::of(length, size.bytes))
     }
 }
 
