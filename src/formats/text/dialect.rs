@@ -1,10 +1,9 @@
 //! What detection has found out about a text file.
 
 use super::split::{Cells, DELIMITERS, Frame, Punctuation, Syntax, can_delimit};
-use crate::error::Diagnostic;
 use crate::rows::{
-    AnswerColumns, FixedEnd, Keep, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions,
-    Warning, default_name,
+    AnswerColumns, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions, Warning,
+    default_name,
 };
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
@@ -97,35 +96,6 @@ impl Dialect {
         }
     }
 
-    /// Finds the columns to `keep`, or says which is missing. A whole table is left to
-    /// [`Self::keep_table`].
-    pub fn keep(&mut self, keep: Option<&Keep>) -> Result<(), Diagnostic> {
-        if let Some(keep) = keep.filter(|keep| **keep != Keep::Table) {
-            self.kept = keep.columns(self.header.as_ref(), self.width, self.columns)?;
-        }
-        Ok(())
-    }
-
-    /// Keeps every column and every row.
-    pub fn keep_table(&mut self) {
-        self.kept = (0..self.width).collect();
-        self.appends = true;
-    }
-
-    /// Notes that the rows hold only the end that is not `fixed`.
-    pub fn read_one_end(&mut self, fixed: FixedEnd) {
-        self.first_role = fixed.role_read();
-        if !self.has_columns {
-            (self.width, self.columns) = (1, [0, 0]);
-            self.kept.truncate(1);
-        }
-    }
-
-    /// The columns besides N and K.
-    pub fn other_columns(&self) -> impl Iterator<Item = usize> {
-        (0..self.width).filter(|column| !self.columns.contains(column))
-    }
-
     /// An empty buffer for the cells of a line. It stores only those that matter, however wide the line.
     pub fn cell_buffer(&self) -> Cells {
         let last_used = self.columns.iter().chain(&self.kept).max();
@@ -180,7 +150,8 @@ impl Dialect {
     /// Whether a column besides N and K has this name, and so might be kept under it.
     pub fn has_other_column(&self, name: &str) -> bool {
         let Some(header) = &self.header else { return false };
-        self.other_columns().any(|column| header.get(column).eq_ignore_ascii_case(name.as_bytes()))
+        let mut others = (0..self.width).filter(|column| !self.columns.contains(column));
+        others.any(|column| header.get(column).eq_ignore_ascii_case(name.as_bytes()))
     }
 }
 

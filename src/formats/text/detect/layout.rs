@@ -64,13 +64,19 @@ impl Layout {
         dialect.has_columns = self.width_line.is_some();
         if let Some(width_line) = self.width_line {
             let samples = self.sample_rows(&mut lines, start)?;
-            self.find_columns(&mut dialect, &samples, roles)
-                .and_then(|()| dialect.keep(keep))
-                .map_err(|reason| lines.refuse(width_line, reason))?;
+            let refuse = |reason| lines.refuse(width_line, reason);
+            self.find_columns(&mut dialect, &samples, roles).map_err(refuse)?;
+            if let Some(keep) = keep {
+                let header = dialect.header.as_ref();
+                dialect.kept =
+                    keep.columns(header, dialect.width, dialect.columns).map_err(refuse)?;
+            }
         }
         dialect.width = dialect.width.max(dialect.columns[0].max(dialect.columns[1]) + 1);
         if keep == Some(&Keep::Table) {
-            dialect.keep_table();
+            // Only now is the width final, even in an input with no rows.
+            dialect.kept = (0..dialect.width).collect();
+            dialect.appends = true;
         }
         // A lone number above a true header is a title, such as a year.
         if self.header.as_ref().is_none_or(|header| header.line.is_comment()) {
