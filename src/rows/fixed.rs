@@ -2,7 +2,7 @@
 //!
 //! A reader takes its one column for both N and K. The fixed end is then written over one of them.
 
-use super::names::{Column, Names, Roles};
+use super::names::{Names, Roles};
 use crate::error::{Diagnostic, Remedy};
 use crate::game::{Pair, Word};
 
@@ -32,23 +32,6 @@ impl FixedEnd {
         let (role, position) = (1 - self.role_read(), Q::narrow(self.position()));
         for query in queries {
             query[role] = position;
-        }
-    }
-
-    /// The column to read: the `chosen` one, or the one whose name says so, or the only one.
-    pub(crate) fn find_column(
-        self,
-        chosen: Option<&[Column; 2]>,
-        header: Option<&impl Names>,
-        width: usize,
-    ) -> Result<usize, Diagnostic> {
-        if let Some(chosen) = chosen {
-            return Ok(Roles(Some(chosen.clone())).resolve(header, width)?[self.role_read()]);
-        }
-        match header.and_then(|names| self.named_column(names)) {
-            Some(column) => Ok(column),
-            None if width == 1 => Ok(0),
-            None => Err(self.too_many_columns(width)),
         }
     }
 

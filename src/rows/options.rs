@@ -89,9 +89,15 @@ impl ReadOptions {
         header: Option<&impl Names>,
         width: usize,
     ) -> Result<[usize; 2], Diagnostic> {
-        match self.fixed {
-            Some(fixed) => Ok([fixed.find_column(self.text.columns.as_ref(), header, width)?; 2]),
-            None => Roles(self.text.columns.clone()).resolve(header, width),
+        let roles = Roles(self.text.columns.clone());
+        let Some(fixed) = self.fixed else { return roles.resolve(header, width) };
+        if self.text.columns.is_some() {
+            return Ok([roles.resolve(header, width)?[fixed.role_read()]; 2]);
+        }
+        match header.and_then(|names| fixed.named_column(names)) {
+            Some(column) => Ok([column; 2]),
+            None if width == 1 => Ok([0; 2]),
+            None => Err(fixed.too_many_columns(width)),
         }
     }
 }
