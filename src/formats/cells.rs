@@ -7,8 +7,8 @@ use super::reader::ReadRequest;
 use crate::error::{Diagnostic, Remedy};
 use crate::game::Word;
 use crate::rows::{
-    ChunkBuilder, Field, Flaw, KeptCells, KeptForm, Marks, Schema, Value, excerpt, is_null,
-    plain_digits, quote, trim,
+    ChunkBuilder, Field, Flaw, KeptCells, KeptForm, Marks, ROLE_NAMES, Schema, Value, excerpt,
+    is_null, plain_digits, quote, trim,
 };
 
 /// One value, with the text that shows it.
@@ -94,7 +94,7 @@ impl CellDecoder {
         request: &ReadRequest<'_>,
     ) -> Self {
         let options = request.read;
-        let first_role = ["N", "K"][options.fixed.map_or(0, |fixed| fixed.role_read())];
+        let first_role = ROLE_NAMES[options.fixed.map_or(0, |fixed| fixed.role_read())];
         Self {
             ends,
             kept,

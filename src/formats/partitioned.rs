@@ -14,10 +14,9 @@ use crate::error::{Diagnostic, Error, Remedy, Result};
 use crate::game::with_pairs;
 use crate::io::{FolderColumn, FolderKind};
 use crate::rows::{
-    ChunkBuilder, Column, FixedEnd, Keep, Marks, ReadOptions, Roles, find_name, quote, same_name,
+    ChunkBuilder, Column, FixedEnd, Keep, Marks, ROLE_NAMES, ReadOptions, Roles, find_name, quote,
+    same_name,
 };
-
-const ROLE_NAMES: [&str; 2] = ["N", "K"];
 
 pub struct PartitionedFile<'a> {
     pub name: String,

@@ -2,7 +2,7 @@
 //!
 //! A reader takes its one column for both N and K. The fixed end is then written over one of them.
 
-use super::names::{Names, Roles};
+use super::names::{Names, ROLE_NAMES, Roles};
 use crate::error::{Diagnostic, Remedy};
 use crate::game::{Pair, Word};
 
@@ -46,7 +46,7 @@ impl FixedEnd {
     }
 
     pub(crate) fn too_many_columns(self, width: usize) -> Diagnostic {
-        let role = ["N", "K"][self.role_read()];
+        let role = ROLE_NAMES[self.role_read()];
         Diagnostic::new(format!("expected one column, of {role}, but there are {width}"))
             .with_remedy(Remedy::ChooseOneColumn)
     }

@@ -36,7 +36,7 @@ pub use line_kind::LineKind;
 pub(crate) use line_kind::is_total_label;
 pub(crate) use mark_use::{MarkUse, MarkUses};
 pub use names::Column;
-pub(crate) use names::{Names, Roles, default_name, find_name, same_name};
+pub(crate) use names::{Names, ROLE_NAMES, Roles, default_name, find_name, same_name};
 pub use notes::{BadRow, InputPart, Notes};
 pub use number::{Flaw, Marks, is_number, is_plain_number};
 pub(crate) use number::{is_decorated_number, is_null, looks_like_value, plain_digits};

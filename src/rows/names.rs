@@ -14,7 +14,9 @@ const KNOWN_NAMES: [&[&str]; 2] = [
     &["n", "source", "src", "start", "from"],
     &["k", "target", "dst", "destination", "end", "goal", "to"],
 ];
-const ROLE_NAMES: [&str; 2] = ["N", "K"];
+
+/// What messages call each role.
+pub const ROLE_NAMES: [&str; 2] = ["N", "K"];
 
 /// The names of a table's columns, however its format holds them.
 pub trait Names {
