@@ -7,6 +7,23 @@ use crate::error::{Error, Remedy, Result};
 use crate::io::Endpoint;
 use crate::rows::ReadOptions;
 
+/// Formats that this build may lack: what messages call each, and its extensions.
+const FOREIGN: [(&str, &[&str]); 10] = [
+    ("Parquet", &["parquet", "pq"]),
+    ("Excel (xlsx)", &["xlsx", "xlsm"]),
+    ("Binary Excel (xls, xlsb)", &["xlsb", "xls"]),
+    ("OpenDocument", &["ods"]),
+    ("Arrow", &["arrow", "arrows", "feather"]),
+    ("JSON other than JSON Lines", &["json"]),
+    ("npz", &["npz"]),
+    ("zip", &["zip"]),
+    ("bzip2", &["bz2"]),
+    ("xz", &["xz"]),
+];
+
+/// The extensions of pictures, which no output of rows may have.
+const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "svg", "pdf"];
+
 impl Format {
     /// Every format of this build.
     pub const ALL: &[Self] = &[
@@ -28,26 +45,7 @@ impl Format {
         #[cfg(feature = "xlsx")]
         Self::XLSX,
     ];
-}
 
-/// Formats that this build may lack: what messages call each, and its extensions.
-const FOREIGN: [(&str, &[&str]); 10] = [
-    ("Parquet", &["parquet", "pq"]),
-    ("Excel (xlsx)", &["xlsx", "xlsm"]),
-    ("Binary Excel (xls, xlsb)", &["xlsb", "xls"]),
-    ("OpenDocument", &["ods"]),
-    ("Arrow", &["arrow", "arrows", "feather"]),
-    ("JSON other than JSON Lines", &["json"]),
-    ("npz", &["npz"]),
-    ("zip", &["zip"]),
-    ("bzip2", &["bz2"]),
-    ("xz", &["xz"]),
-];
-
-/// The extensions of pictures, which no output of rows may have.
-const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "svg", "pdf"];
-
-impl Format {
     /// The format that the extension of a file stands for, if any.
     pub fn from_extension(endpoint: &Endpoint) -> Result<Option<Self>> {
         let Some(extension) = endpoint.extension() else { return Ok(None) };

@@ -55,8 +55,10 @@ pub fn identify(
             return Ok((input, format));
         }
     }
-    if let Some(name) = find_foreign_format(&mut input)? {
-        return Err(Error::data(input.name(), unsupported(name)));
+    for (magic, name) in FOREIGN_MAGICS {
+        if input.starts_with(magic)? {
+            return Err(Error::data(input.name(), unsupported(name)));
+        }
     }
     if input.starts_with(b"\x89HST")? {
         return Err(holds_tables(input.name()));
@@ -96,13 +98,4 @@ fn find_compression(input: &mut Input, named: Option<Compression>) -> Result<Opt
     let is_compressed = input.starts_with(&magic)?
         || named == Some(compression) && magic.starts_with(input.peek(magic.len())?);
     Ok(is_compressed.then_some(compression))
-}
-
-fn find_foreign_format(input: &mut Input) -> Result<Option<&'static str>> {
-    for (magic, name) in FOREIGN_MAGICS {
-        if input.starts_with(magic)? {
-            return Ok(Some(name));
-        }
-    }
-    Ok(None)
 }

@@ -38,11 +38,8 @@ impl AnswerRequest<'_> {
                 graded.extend(column_of(field).map(|column| (field, column)));
             }
         }
-        Some(AnswerColumns {
-            graded,
-            has_route: column_of(Field::Route).is_some(),
-            skips_empty_routes: false,
-        })
+        let has_route = column_of(Field::Route).is_some();
+        Some(AnswerColumns { graded, has_route, skips_empty_routes: false })
     }
 
     /// Finds the fields among `width` columns: by their `names` if possible, or else by position.
@@ -58,11 +55,8 @@ impl AnswerRequest<'_> {
         let mut graded: Vec<_> = fields.iter().copied().zip(0..).collect();
         graded.retain(|&(field, _)| self.fields.is_some() || !self.is_shadowed(field));
         let has_route = column_of(Field::Route).is_some();
-        (fields.len() == width).then_some(AnswerColumns {
-            graded,
-            has_route,
-            skips_empty_routes: false,
-        })
+        let columns = AnswerColumns { graded, has_route, skips_empty_routes: false };
+        (fields.len() == width).then_some(columns)
     }
 
     fn is_shadowed(self, field: Field) -> bool {

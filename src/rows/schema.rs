@@ -72,7 +72,7 @@ impl Schema {
     /// Makes `warning` say where it comes from, if that is a sheet or one of several parts.
     pub fn locate(&self, warning: Warning, has_several_parts: bool) -> Warning {
         if has_several_parts || self.sheet.is_some() {
-            warning.in_file(&self.place())
+            Warning::InFile { file: self.place(), warning: Box::new(warning) }
         } else {
             warning
         }

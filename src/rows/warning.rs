@@ -74,11 +74,6 @@ impl Warning {
         Self::DoubtfulTitle { line, quoted: quote(text) }
     }
 
-    /// The same warning, about one of several files.
-    pub fn in_file(self, file: &str) -> Self {
-        Self::InFile { file: file.into(), warning: Box::new(self) }
-    }
-
     /// What was assumed, and how to say otherwise.
     pub fn diagnostic(&self) -> Diagnostic {
         Diagnostic::new(self.problem()).with_remedy(self.remedy())
