@@ -52,16 +52,6 @@ fn finish_copy(copy: MutableArrayData<'_>) -> Result<ArrayRef> {
     })
 }
 
-/// Concatenates each column of `pieces`, all of which have every column.
-pub fn concatenate_columns(pieces: Vec<Vec<ArrayRef>>) -> Result<Vec<ArrayRef>> {
-    let mut columns = vec![];
-    for column in 0..pieces[0].len() {
-        let arrays: Vec<_> = pieces.iter().map(|piece| piece[column].clone()).collect();
-        columns.push(concatenate(&arrays)?);
-    }
-    Ok(columns)
-}
-
 /// Applies `replace` to each dictionary array within `array`, depth first.
 pub fn map_dictionaries(
     array: &ArrayRef,

@@ -8,7 +8,7 @@ use std::sync::mpsc::Receiver;
 use arrow_array::RecordBatch;
 use arrow_schema::{ArrowError, SchemaRef};
 
-use super::arrays::concatenate_columns;
+use super::arrays::concatenate;
 use super::encoder::ColumnarEncoder;
 use super::groups::{Group, Grouper, MAX_GROUP_BYTES, MAX_GROUP_ROWS};
 use super::metadata::with_null_answers;
@@ -149,13 +149,11 @@ impl<W: GroupWriter> Writer for ColumnarWriter<'_, W> {
     }
 
     fn write(&mut self, chunk: &mut Encoded) -> Result<()> {
-        let piece = join_pieces(std::mem::take(&mut chunk.typed));
-        let Some(TypedRows { rows, sizes }) =
-            piece.map_err(|error| cannot_hold(self.output, error))?
-        else {
+        if chunk.typed.is_empty() {
             return Ok(());
-        };
-        let groups = self.grouper.push(&rows, &sizes);
+        }
+        let groups = join_pieces(std::mem::take(&mut chunk.typed))
+            .and_then(|joined| self.grouper.push(&joined.rows, &joined.sizes));
         let groups = groups.map_err(|error| cannot_hold(self.output, error))?;
         groups.into_iter().try_for_each(|group| self.start_encoding(group))
     }
@@ -177,12 +175,15 @@ impl<W: GroupWriter> Writer for ColumnarWriter<'_, W> {
 
 /// Joins the pieces into which rejected rows have cut a chunk. Short pieces would take many times the
 /// memory of their values.
-fn join_pieces(mut pieces: Vec<TypedRows>) -> Result<Option<TypedRows>, ArrowError> {
-    if pieces.len() < 2 {
-        return Ok(pieces.pop());
+fn join_pieces(mut pieces: Vec<TypedRows>) -> Result<TypedRows, ArrowError> {
+    if pieces.len() == 1 {
+        return Ok(pieces.remove(0));
     }
-    let columns = pieces.iter().map(|piece| piece.rows.columns().to_vec()).collect();
-    let rows = RecordBatch::try_new(pieces[0].rows.schema(), concatenate_columns(columns)?)?;
-    let sizes = pieces.into_iter().flat_map(|piece| piece.sizes).collect();
-    Ok(Some(TypedRows { rows, sizes }))
+    let mut columns = vec![];
+    for column in 0..pieces[0].rows.num_columns() {
+        let arrays: Vec<_> = pieces.iter().map(|piece| piece.rows.column(column).clone()).collect();
+        columns.push(concatenate(&arrays)?);
+    }
+    let rows = RecordBatch::try_new(pieces[0].rows.schema(), columns)?;
+    Ok(TypedRows { rows, sizes: pieces.into_iter().flat_map(|piece| piece.sizes).collect() })
 }
