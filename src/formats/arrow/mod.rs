@@ -8,7 +8,7 @@ mod writer;
 
 use message::{CONTINUATION, FILE_MAGIC};
 use reader::ArrowReader;
-use writer::{ArrowVariant, ArrowWriter};
+use writer::Variant;
 
 use super::columnar;
 use super::format::{Format, Signature, Writing};
@@ -23,22 +23,14 @@ impl Format {
         has_named_columns: true,
         settings: &[Setting::Columns, Setting::Keep, Setting::Decimal],
         open_reader: columnar::open::<ArrowReader>,
-        writing: Writing::Typed(|output, options| {
-            columnar::start_writer(output, options, |schema, metadata| {
-                ArrowWriter::new(schema, metadata, ArrowVariant::File)
-            })
-        }),
+        writing: Writing::Typed(|output, options| writer::start(output, options, Variant::File)),
     };
 
     /// An Arrow IPC file whose columns are compressed.
     pub const FEATHER: Self = Self {
         name: "feather",
         extensions: &["feather"],
-        writing: Writing::Typed(|output, options| {
-            let new_writer =
-                |schema, metadata| ArrowWriter::new(schema, metadata, ArrowVariant::Feather);
-            columnar::start_writer(output, options, new_writer)
-        }),
+        writing: Writing::Typed(|output, options| writer::start(output, options, Variant::Feather)),
         ..Self::ARROW
     };
 
@@ -47,11 +39,7 @@ impl Format {
         name: "arrows",
         extensions: &["arrows"],
         signature: Signature::Magic(&CONTINUATION),
-        writing: Writing::Typed(|output, options| {
-            let new_writer =
-                |schema, metadata| ArrowWriter::new(schema, metadata, ArrowVariant::Stream);
-            columnar::start_writer(output, options, new_writer)
-        }),
+        writing: Writing::Typed(|output, options| writer::start(output, options, Variant::Stream)),
         ..Self::ARROW
     };
 }

@@ -21,10 +21,12 @@ use super::dictionaries::MergedDictionaries;
 use super::message::{CONTINUATION, FILE_MAGIC};
 use crate::error::{IoContext, Result};
 use crate::formats::columnar::{
-    Group, GroupWriter, Metadata, Task, cannot_hold, concatenate, take_rows,
+    Group, GroupWriter, Task, cannot_hold, concatenate, start_writer, take_rows,
 };
 use crate::formats::flat::{SPOOL, copy_spool};
+use crate::formats::writer::Writer;
 use crate::io::Output;
+use crate::rows::WriteOptions;
 
 /// The least that the format allows.
 const ALIGNMENT: usize = 8;
@@ -36,16 +38,16 @@ const CUTS: usize = 4;
 const MAX_CUT_COLUMNS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ArrowVariant {
+pub enum Variant {
     File,
     /// A file compressed with LZ4, as pandas writes it.
     Feather,
     Stream,
 }
 
-pub struct ArrowWriter {
+struct ArrowWriter {
     schema: SchemaRef,
-    variant: ArrowVariant,
+    variant: Variant,
     options: IpcWriteOptions,
     dictionaries: MergedDictionaries,
     /// Holds the batches if the dictionaries or the metadata, which precede them, are complete only at
@@ -57,6 +59,14 @@ pub struct ArrowWriter {
     batch_bytes: i64,
     /// Their offsets count from the first batch.
     batch_blocks: Vec<Block>,
+}
+
+pub fn start<'a>(
+    output: &'a mut Output,
+    options: &WriteOptions,
+    variant: Variant,
+) -> Result<Box<dyn Writer + 'a>> {
+    start_writer(output, options, |schema, is_final| ArrowWriter::new(schema, is_final, variant))
 }
 
 /// Appends `message` to `bytes`, and returns where it lies in them.
@@ -75,15 +85,15 @@ fn shifted(block: &Block, bytes: i64) -> Block {
 }
 
 impl ArrowWriter {
-    pub fn new(
+    fn new(
         schema: SchemaRef,
-        metadata: Metadata,
-        variant: ArrowVariant,
+        is_metadata_final: bool,
+        variant: Variant,
     ) -> Result<Self, ArrowError> {
-        let compression = (variant == ArrowVariant::Feather).then_some(CompressionType::LZ4_FRAME);
+        let compression = (variant == Variant::Feather).then_some(CompressionType::LZ4_FRAME);
         let options = IpcWriteOptions::try_new(ALIGNMENT, false, MetadataVersion::V5)?;
         let dictionaries = MergedDictionaries::new(&schema)?;
-        let is_head_known = dictionaries.is_empty() && metadata == Metadata::Final;
+        let is_head_known = dictionaries.is_empty() && is_metadata_final;
         Ok(Self {
             schema,
             variant,
@@ -107,8 +117,7 @@ impl ArrowWriter {
         let (dictionaries, _) =
             generator.encode(&entries, &mut tracker, options, &mut IpcWriteContext::default())?;
 
-        let mut head =
-            if self.variant == ArrowVariant::Stream { vec![] } else { FILE_MAGIC.into() };
+        let mut head = if self.variant == Variant::Stream { vec![] } else { FILE_MAGIC.into() };
         push_message(&mut head, schema, options)?;
         for dictionary in dictionaries {
             self.dictionary_blocks.push(push_message(&mut head, dictionary, options)?);
@@ -146,7 +155,7 @@ impl ArrowWriter {
     }
 }
 
-pub struct EncodedBatch {
+struct EncodedBatch {
     bytes: Vec<u8>,
     block: Block,
 }
@@ -215,7 +224,7 @@ impl GroupWriter for ArrowWriter {
         }
         // A message of length 0 ends the stream.
         output.write([CONTINUATION, [0; 4]].as_flattened())?;
-        if self.variant != ArrowVariant::Stream {
+        if self.variant != Variant::Stream {
             output.write(&self.encode_tail())?;
         }
         Ok(())

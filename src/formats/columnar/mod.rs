@@ -38,4 +38,4 @@ pub use groups::{Group, take_rows};
 pub use metadata::SPARK_SCHEMA;
 pub use reader::open;
 pub use types::map_leaves;
-pub use writer::{GroupWriter, Metadata, Task, cannot_hold, start_writer};
+pub use writer::{GroupWriter, Task, cannot_hold, start_writer};

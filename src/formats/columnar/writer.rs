@@ -31,13 +31,6 @@ type TaskResult<T> = Receiver<Result<T, ArrowError>>;
 /// An array, an encoder and a description take about this much for each column, whatever its values.
 const COLUMN_BYTES: u64 = 8 << 10;
 
-/// Whether the metadata of a schema may yet change, once all the rows are known.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Metadata {
-    Final,
-    Provisional,
-}
-
 /// Writes a file of one columnar format, a group of rows at a time.
 pub trait GroupWriter: Send + 'static {
     /// What a task makes.
@@ -66,11 +59,12 @@ struct ColumnarWriter<'a, W: GroupWriter> {
     schema_with_nulls: Option<SchemaRef>,
 }
 
-/// Starts a file, which `new_file` sets up for the schema of the output.
+/// Starts a file, which `new_file` sets up for the schema of the output. It is also told whether the
+/// metadata is final, or may yet change once all the rows are known.
 pub fn start_writer<'a, W: GroupWriter>(
     output: &'a mut Output,
     options: &WriteOptions,
-    new_file: impl FnOnce(SchemaRef, Metadata) -> Result<W, ArrowError>,
+    new_file: impl FnOnce(SchemaRef, bool) -> Result<W, ArrowError>,
 ) -> Result<Box<dyn Writer + 'a>> {
     let encoder = Arc::new(ColumnarEncoder::new(options));
     let columns = encoder.schema.fields();
@@ -97,10 +91,8 @@ pub fn start_writer<'a, W: GroupWriter>(
     let max_pending = affordable.min(MAX_PENDING_GROUPS);
 
     let schema_with_nulls = with_null_answers(&encoder.schema, kept, &options.kept_types.positions);
-    let metadata =
-        if schema_with_nulls.is_some() { Metadata::Provisional } else { Metadata::Final };
-    let file =
-        new_file(encoder.schema.clone(), metadata).map_err(|error| cannot_hold(output, error))?;
+    let file = new_file(encoder.schema.clone(), schema_with_nulls.is_none())
+        .map_err(|error| cannot_hold(output, error))?;
     Ok(Box::new(ColumnarWriter {
         output,
         encoder,
