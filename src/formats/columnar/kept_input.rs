@@ -12,17 +12,10 @@ use super::json::json_printer;
 use super::projection::Projection;
 use super::sizes::row_sizes;
 use crate::error::{Diagnostic, Setting};
-use crate::formats::guard::{Fault, guarded};
+use crate::formats::guard::Fault;
 use crate::formats::reader::ReadRequest;
 use crate::rows::{Keep, KeptCells, KeptForm, TypedRows, quote};
 use crate::solver::budget;
-
-/// Why kept cells could not be copied.
-pub struct CopyFault {
-    /// How many rows were copied.
-    pub rows: usize,
-    pub fault: Fault,
-}
 
 /// The columns of one file that go to the output.
 pub struct KeptColumns {
@@ -69,21 +62,9 @@ impl KeptColumns {
         }))
     }
 
-    /// Copies these `rows`, which ascend, from the columns of a `batch` into `kept`.
+    /// Copies these `rows`, which ascend, from the columns of a `batch` into `kept`. After a fault,
+    /// that may end in the middle of a row.
     pub fn copy(
-        &self,
-        batch: &[ArrayRef],
-        rows: &[usize],
-        kept: &mut KeptCells,
-    ) -> Result<(), CopyFault> {
-        guarded(|| self.copy_cells(batch, rows, kept)).map_err(|fault| {
-            let rows = kept.len() / self.indices.len();
-            kept.truncate(rows * self.indices.len());
-            CopyFault { rows, fault }
-        })
-    }
-
-    fn copy_cells(
         &self,
         batch: &[ArrayRef],
         rows: &[usize],

@@ -2,11 +2,11 @@
 
 use arrow_array::ArrayRef;
 
-use super::kept_input::{CopyFault, KeptColumns};
+use super::kept_input::KeptColumns;
 use super::projection::Projection;
 use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
 use crate::error::{Diagnostic, Remedy};
-use crate::formats::guard::Fault;
+use crate::formats::guard::{Fault, guarded};
 use crate::formats::reader::ReadRequest;
 use crate::game::{Pair, Word};
 use crate::rows::{ChunkBuilder, Field, KeptTypes, Marks, Schema, excerpt};
@@ -90,16 +90,17 @@ impl QueryDecoder {
         let Some(kept) = &self.kept else { return };
         let good_rows = (0..chunk.queries.len()).map(|index| chunk.notes.line_of(index) as usize);
         let good_rows: Vec<_> = good_rows.collect();
-        if let Err(CopyFault { rows, fault }) =
-            kept.copy(columns, &good_rows, &mut chunk.notes.kept)
-        {
+        let cells = &mut chunk.notes.kept;
+        if let Err(fault) = guarded(|| kept.copy(columns, &good_rows, cells)) {
+            let copied_rows = cells.len() / kept.indices.len();
+            cells.truncate(copied_rows * kept.indices.len());
             let reason = match fault {
                 Fault::Damaged(reason) => {
                     Diagnostic::new(format_args!("a column cannot be copied ({reason})"))
                 }
                 other => other.diagnostic(self.projection.format),
             };
-            chunk.fail_at(rows, reason);
+            chunk.fail_at(copied_rows, reason);
         }
     }
 
