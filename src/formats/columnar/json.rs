@@ -14,20 +14,20 @@ pub fn json_printer(column: &ArrayRef) -> Result<CellPrinter<'_>, ArrowError> {
     let print = match column.data_type() {
         DataType::List(_) => {
             let lists = column.as_list::<i32>();
-            list_printer(lists.values(), |row| span(lists.value_offsets(), row))?
+            list_printer(json_printer(lists.values())?, |row| span(lists.value_offsets(), row))
         }
         DataType::LargeList(_) => {
             let lists = column.as_list::<i64>();
-            list_printer(lists.values(), |row| span(lists.value_offsets(), row))?
+            list_printer(json_printer(lists.values())?, |row| span(lists.value_offsets(), row))
         }
         &DataType::FixedSizeList(_, size) => {
             let (items, size) = (column.as_fixed_size_list().values(), size as usize);
-            list_printer(items, move |row| row * size..(row + 1) * size)?
+            list_printer(json_printer(items)?, move |row| row * size..(row + 1) * size)
         }
         DataType::Struct(_) => object_printer(column.as_struct())?,
         DataType::Map(..) => {
             let maps = column.as_map();
-            join(object_printer(maps.entries())?, |row| span(maps.value_offsets(), row))
+            list_printer(object_printer(maps.entries())?, |row| span(maps.value_offsets(), row))
         }
         _ => scalar_printer(column)?,
     };
@@ -60,15 +60,8 @@ fn scalar_printer(column: &ArrayRef) -> Result<CellPrinter<'_>, ArrowError> {
     }))
 }
 
-fn list_printer<'a>(
-    items: &'a ArrayRef,
-    items_of: impl Fn(usize) -> Range<usize> + 'a,
-) -> Result<CellPrinter<'a>, ArrowError> {
-    Ok(join(json_printer(items)?, items_of))
-}
-
 /// Prints the items of a row as a list.
-fn join<'a>(
+fn list_printer<'a>(
     print_item: CellPrinter<'a>,
     items_of: impl Fn(usize) -> Range<usize> + 'a,
 ) -> CellPrinter<'a> {
