@@ -3,7 +3,7 @@
 use arrow_schema::{DataType, FieldRef, Metadata, Schema, SchemaRef};
 use serde_json::{Value, json};
 
-use super::pandas::{self, PandasFrame};
+use super::pandas::PandasFrame;
 
 /// Spark keeps its types, such as intervals, only under this key. It reads no column that is not listed.
 pub const SPARK_SCHEMA: &str = "org.apache.spark.sql.parquet.row.metadata";
@@ -23,7 +23,7 @@ pub fn for_output(kept: &Schema, columns: &[FieldRef], appends: bool) -> Metadat
     });
     if let Some(mut frame) = PandasFrame::of(kept).filter(|_| appends) {
         frame.use_text_names();
-        metadata.insert(pandas::KEY, frame.to_json());
+        frame.save_in(&mut metadata);
     }
     if let Some(old) = metadata.remove(SPARK_SCHEMA)
         && let Some(new) = spark_schema(&old, columns, kept.fields().len())
@@ -45,7 +45,7 @@ pub fn with_null_answers(output: &Schema, kept: usize, ends: &[usize]) -> Option
         frame.describe_integers(column.name(), &column.data_type().to_string());
     }
     let mut schema = output.clone();
-    schema.metadata.insert(pandas::KEY, frame.to_json());
+    frame.save_in(&mut schema.metadata);
     Some(schema.into())
 }
 

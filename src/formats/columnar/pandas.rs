@@ -1,12 +1,12 @@
 //! The JSON metadata in which pandas describes the data frame that it saved.
 
-use arrow_schema::{DataType, Field, Schema};
+use arrow_schema::{DataType, Field, Metadata, Schema};
 use serde_json::{Value, json};
 
 use crate::formats::guard::Fault;
 use crate::rows::quote;
 
-pub const KEY: &str = "pandas";
+const KEY: &str = "pandas";
 
 pub struct PandasFrame(Value);
 
@@ -43,8 +43,8 @@ impl PandasFrame {
         (frame.0["columns"].is_array() && frame.0["index_columns"].is_array()).then_some(frame)
     }
 
-    pub fn to_json(&self) -> String {
-        self.0.to_string()
+    pub fn save_in(&self, metadata: &mut Metadata) {
+        metadata.insert(KEY, self.0.to_string());
     }
 
     /// Whether the column of this name holds the index, or a level of it.

@@ -7,7 +7,7 @@ use arrow_schema::{Schema, SchemaRef};
 
 use super::batch::{BatchReader, ColumnFault};
 use super::implicit::ImplicitColumn;
-use super::pandas::{self, PandasFrame};
+use super::pandas::PandasFrame;
 use crate::error::Diagnostic;
 use crate::formats::guard::Fault;
 use crate::io::FolderColumn;
@@ -48,7 +48,7 @@ impl Projection {
             }
         }
         if let Some(frame) = frame {
-            Arc::make_mut(&mut projection.schema).metadata.insert(pandas::KEY, frame.to_json());
+            frame.save_in(&mut Arc::make_mut(&mut projection.schema).metadata);
         }
         projection
     }
