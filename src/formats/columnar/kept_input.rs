@@ -33,11 +33,11 @@ impl KeptColumns {
     pub fn new(
         projection: &mut Projection,
         ends: [usize; 2],
-        options: &ReadRequest<'_>,
+        request: &ReadRequest<'_>,
     ) -> Result<Option<Self>, Diagnostic> {
         let names = projection.names();
         let all = 0..names.len();
-        let columns: Vec<usize> = match &options.read.keep {
+        let columns: Vec<usize> = match &request.read.keep {
             None => vec![],
             Some(Keep::Table) => all.collect(),
             Some(Keep::All) => all.filter(|column| !ends.contains(column)).collect(),
@@ -56,9 +56,9 @@ impl KeptColumns {
         Ok(Some(Self {
             schema: Arc::new(Schema::new_with_metadata(fields, metadata)),
             indices: columns.iter().map(|&column| projection.add(column)).collect(),
-            keeps_types: options.read.keeps_types,
-            keeps_json: options.read.json_fields.is_some(),
-            max_bytes: budget::one_of_several(options.read.memory),
+            keeps_types: request.read.keeps_types,
+            keeps_json: request.read.json_fields.is_some(),
+            max_bytes: budget::one_of_several(request.read.memory),
         }))
     }
 

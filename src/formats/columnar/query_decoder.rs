@@ -26,17 +26,17 @@ pub struct QueryDecoder {
 
 impl QueryDecoder {
     /// N and K are in the columns that the caller chose, or else are found by the same names as in text.
-    pub fn new(mut projection: Projection, options: &ReadRequest<'_>) -> Result<Self, Diagnostic> {
-        let names = match options.read.text.columns {
+    pub fn new(mut projection: Projection, request: &ReadRequest<'_>) -> Result<Self, Diagnostic> {
+        let names = match request.read.text.columns {
             Some(_) => projection.names(),
             None => projection.candidate_names(),
         };
-        if names.len() < 2 && options.read.fixed.is_none() {
+        if names.len() < 2 && request.read.fixed.is_none() {
             return Err(Diagnostic::new(
                 "the table has no two columns for N and K; save both in it",
             ));
         }
-        let columns = options.read.find_columns(Some(&names), names.len())?;
+        let columns = request.read.find_columns(Some(&names), names.len())?;
         let ends = columns.map(|column| projection.add(column));
         for (end, column) in ends.into_iter().zip(columns) {
             let data_type = projection.schema.field(column).data_type();
@@ -48,15 +48,15 @@ impl QueryDecoder {
             }
         }
         Ok(Self {
-            kept: KeptColumns::new(&mut projection, columns, options)?,
-            appends: options.read.appends(),
+            kept: KeptColumns::new(&mut projection, columns, request)?,
+            appends: request.read.appends(),
             projection,
             ends,
-            marks: Marks { decimal: options.read.text.decimal, comma_file: false },
-            min: *options.board.start(),
-            max: *options.board.end(),
-            skips_bad_rows: options.read.skips_bad_rows,
-            has_fast_path: options.read.fast.is_some(),
+            marks: Marks { decimal: request.read.text.decimal, comma_file: false },
+            min: *request.board.start(),
+            max: *request.board.end(),
+            skips_bad_rows: request.read.skips_bad_rows,
+            has_fast_path: request.read.fast.is_some(),
         })
     }
 

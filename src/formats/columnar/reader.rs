@@ -47,14 +47,14 @@ enum BatchDecoder {
 
 pub fn open<R: BatchReader>(
     mut input: Input,
-    options: &ReadRequest<'_>,
+    request: &ReadRequest<'_>,
 ) -> Result<Box<dyn Reader>> {
-    let decimal = options.read.text.decimal;
-    let file = R::open(&mut input, options.read.memory)?;
-    let projection = Projection::new(&file, options.folders);
-    let decoder = match options.answers {
+    let decimal = request.read.text.decimal;
+    let file = R::open(&mut input, request.read.memory)?;
+    let projection = Projection::new(&file, request.folders);
+    let decoder = match request.answers {
         Some(answers) => ValueDecoder::new(projection, answers, decimal).map(BatchDecoder::Values),
-        None => QueryDecoder::new(projection, options).map(BatchDecoder::Queries),
+        None => QueryDecoder::new(projection, request).map(BatchDecoder::Queries),
     };
     let decoder = Arc::new(decoder.map_err(|reason| Error::in_file(input.name(), None, reason))?);
     let stored_columns = decoder.projection().stored_columns();
