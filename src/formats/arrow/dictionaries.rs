@@ -64,13 +64,10 @@ impl MergedDictionaries {
     pub fn empty_batch(&mut self, schema: SchemaRef) -> Result<RecordBatch> {
         let mut columns = vec![];
         for (column, field) in schema.fields().iter().enumerate() {
-            columns.push(self.map_column(
-                column,
-                &new_empty_array(field.data_type()),
-                |merged, array| {
-                    Ok(array.as_any_dictionary().with_values(concatenate(&merged.entries)?))
-                },
-            )?);
+            let no_rows = new_empty_array(field.data_type());
+            columns.push(self.map_column(column, &no_rows, |merged, array| {
+                Ok(array.as_any_dictionary().with_values(concatenate(&merged.entries)?))
+            })?);
         }
         RecordBatch::try_new(schema, columns)
     }

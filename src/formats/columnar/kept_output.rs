@@ -133,9 +133,8 @@ fn parse_text<'a>(
         StringBuilder::with_capacity(cells.len(), cells.clone().map(<[u8]>::len).sum());
     for cell in cells {
         let not_utf8 = |_| format!("{} is not UTF-8; save the file in that encoding", quote(cell));
-        strings.append_option(
-            Some(str::from_utf8(cell).map_err(not_utf8)?).filter(|text| !text.is_empty()),
-        );
+        let text = str::from_utf8(cell).map_err(not_utf8)?;
+        strings.append_option((!text.is_empty()).then_some(text));
     }
     let strings: ArrayRef = Arc::new(strings.finish());
     convert(&strings, &Field::new("", DataType::Utf8, true), field)

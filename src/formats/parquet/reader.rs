@@ -175,8 +175,9 @@ impl ParquetReader {
         let places: HashMap<_, _> = columns.iter().zip(0..).collect();
         let mut chunks = vec![];
         for (leaf, chunk) in group.columns().iter().enumerate() {
-            chunks
-                .extend(places.get(&schema.get_column_root_idx(leaf)).map(|&place| (chunk, place)));
+            if let Some(&place) = places.get(&schema.get_column_root_idx(leaf)) {
+                chunks.push((chunk, place));
+            }
         }
         self.decoder_bytes = chunks.iter().map(|(chunk, _)| decoder_bytes(chunk)).sum();
         Fault::check_size(

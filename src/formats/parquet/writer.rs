@@ -107,8 +107,8 @@ impl GroupWriter for ParquetWriter {
         let mut tasks: Vec<Task<Self::Encoded>> = vec![];
         for (field, pieces) in self.fields.iter().cloned().zip(group.columns) {
             let slices = slices.clone();
-            tasks
-                .push(Box::new(move || in_column(&field, column::encode(&field, pieces, &slices))));
+            let encode = move || in_column(&field, column::encode(&field, pieces, &slices));
+            tasks.push(Box::new(encode));
         }
         Ok(tasks)
     }

@@ -115,10 +115,9 @@ impl Package {
         if !self.indices.contains_key(&list.to_lowercase()) {
             return Ok(vec![]);
         }
+        let listed = self.attributes_of(&list, "Relationship", ["Id", "Type", "Target"])?;
         let mut links = vec![];
-        for [id, kind, target] in
-            self.attributes_of(&list, "Relationship", ["Id", "Type", "Target"])?
-        {
+        for [id, kind, target] in listed {
             let kind = kind.rsplit('/').next().unwrap_or_default().into();
             links.push(Link { id, kind, path: resolve(folder, &target) });
         }

@@ -116,11 +116,10 @@ fn read_count(row: &Row, schema: &Schema) -> Result<u64> {
 fn account_for_titles(table: &Table<'_>, ends: [usize; 2], schema: &mut Schema) -> Result<()> {
     for title in table.titles() {
         let has_position = ends.iter().any(|&column| title.has_number(column));
-        if has_position && ends.iter().all(|&column| looks_like_value(title.get(column).trimmed()))
-        {
-            return Err(
-                schema.bad_row(title.line(), Diagnostic::row_above_header(&title.to_line(0)))
-            );
+        let is_value = |column| looks_like_value(title.get(column).trimmed());
+        if has_position && ends.into_iter().all(is_value) {
+            let reason = Diagnostic::row_above_header(&title.to_line(0));
+            return Err(schema.bad_row(title.line(), reason));
         }
         if title.numbers() >= 2 || has_position && title.filled().count() >= 2 {
             schema.warnings.push(Warning::doubtful_title(title.line(), &title.to_line(0)));

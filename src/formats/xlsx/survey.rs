@@ -52,9 +52,8 @@ impl Survey {
         })?;
         let mut survey = surveyor.survey;
         for table in package.links(path)?.iter().filter(|link| link.kind == "table") {
-            for [range, count] in
-                package.attributes_of(&table.path, "table", ["ref", "totalsRowCount"])?
-            {
+            let found = package.attributes_of(&table.path, "table", ["ref", "totalsRowCount"])?;
+            for [range, count] in found {
                 if !matches!(&count[..], "" | "0") {
                     let Dimensions { start, end } = parse_range(&range)?;
                     survey.totals.push(Dimensions { start: (end.0, start.1), end });

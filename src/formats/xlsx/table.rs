@@ -149,9 +149,10 @@ impl<'a> Table<'a> {
 
     /// The rows above the data, other than the header and the count.
     pub fn titles(&self) -> impl Iterator<Item = &'a Row> {
-        let above = self.sheet.top.iter().take_while(|row| row.index < self.start);
-        above
-            .filter(|row| self.header.iter().chain(&self.count_row).all(|it| it.index != row.index))
+        let is_title = |row: &&Row| {
+            self.header.iter().chain(&self.count_row).all(|other| other.index != row.index)
+        };
+        self.sheet.top.iter().take_while(|row| row.index < self.start).filter(is_title)
     }
 
     /// The columns of N and K, or why that would be a guess.
