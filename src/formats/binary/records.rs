@@ -5,12 +5,9 @@ use super::layout::{Columns, Layout, NamedField};
 use crate::error::{Error, Remedy, Result};
 use crate::formats::reader::RawChunk;
 use crate::io::{Block, Input};
-use crate::rows::quote;
+use crate::rows::{MAX_ROW_BYTES, quote};
 
-/// The limit on a row, in bytes. It is the same for text.
-const MAX_RECORD_SIZE: usize = 1 << 20;
-
-/// The message for a record over that size.
+/// The message for a record over [`MAX_ROW_BYTES`].
 pub const LONG_RECORD: &str = "a record is over the limit of 1 MiB; save only the columns in use";
 
 /// Callers size their chunks for rows of two 64-bit numbers, so wider rows come fewer at a time.
@@ -99,7 +96,7 @@ impl RecordReader {
 
     /// Refuses a table of the wrong size before any row is read, if the size of the file is known.
     fn check_size(&self, input: &Input, layout: &Layout) -> Result<()> {
-        if self.record_size > MAX_RECORD_SIZE {
+        if self.record_size > MAX_ROW_BYTES {
             return Err(Error::data(input.name(), LONG_RECORD));
         }
         let record_size = self.record_size as u64;

@@ -6,12 +6,9 @@ use super::dictionary::{self, MAGIC, Refusal};
 use crate::error::{Error, Remedy, Result};
 use crate::formats::binary::{Columns, Element, Kind, LONG_RECORD, Layout, NamedField};
 use crate::io::Input;
-use crate::rows::quote;
+use crate::rows::{MAX_ROW_BYTES, quote};
 
 const MAX_HEADER_SIZE: usize = 64 << 10;
-
-/// The rows of an array with more columns would be over the limit on records.
-const MAX_COLUMNS: usize = 1 << 20;
 
 /// Every header that we write has this size, so that the row count can be filled in afterwards.
 const WRITTEN_HEADER_SIZE: usize = 128;
@@ -85,7 +82,8 @@ impl Header {
             _ => return None,
         };
         let columns = match self.array.dtype() {
-            DType::Plain(item) if count <= MAX_COLUMNS => {
+            // With more columns, a row would be over the limit whatever their type.
+            DType::Plain(item) if count <= MAX_ROW_BYTES => {
                 let element = element(&item)?;
                 match self.array.order() {
                     Order::C => Columns::RowMajor { element, count },

@@ -3,21 +3,20 @@
 use super::header::Header;
 use crate::error::{Error, Remedy, Result};
 use crate::formats::binary::BinaryReader;
-use crate::formats::reader::ReadRequest;
-use crate::formats::reader::Reader;
+use crate::formats::reader::{ReadRequest, Reader};
 use crate::io::Input;
 use crate::rows::AnswerRequest;
 
-pub fn open(input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
+pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
+    let header = Header::read(&mut input)?;
     Ok(Box::new(match request.answers {
-        Some(answers) => open_answers(input, answers)?,
-        None => open_queries(input, request)?,
+        Some(answers) => open_answers(input, &header, answers)?,
+        None => open_queries(input, &header, request)?,
     }))
 }
 
 /// N and K are the columns chosen, or else are found as in text.
-fn open_queries(mut input: Input, request: &ReadRequest<'_>) -> Result<BinaryReader> {
-    let header = Header::read(&mut input)?;
+fn open_queries(input: Input, header: &Header, request: &ReadRequest<'_>) -> Result<BinaryReader> {
     let wrong_shape = || {
         let problem = format!("the array has shape {}, not (Q, 2)", header.shape());
         Error::data_with(input.name(), problem, Remedy::ReshapeOrChooseColumns)
@@ -38,8 +37,7 @@ fn open_queries(mut input: Input, request: &ReadRequest<'_>) -> Result<BinaryRea
     BinaryReader::of_queries(input, &layout, columns, request)
 }
 
-fn open_answers(mut input: Input, answers: AnswerRequest<'_>) -> Result<BinaryReader> {
-    let header = Header::read(&mut input)?;
+fn open_answers(input: Input, header: &Header, answers: AnswerRequest<'_>) -> Result<BinaryReader> {
     if let Some(layout) = header.layout()
         && let Some(columns) = answers.find(&layout.names().unwrap_or_default(), layout.width())
     {
