@@ -7,9 +7,9 @@ use std::thread;
 
 use super::choice::choose_sheet;
 use super::decoder::{SheetChunk, TableDecoder};
-use super::rows::Row;
+use super::rows::{Row, RowReader};
 use super::setup;
-use super::workbook::{NAME, Sheet, Workbook};
+use super::workbook::{NAME, Workbook};
 use crate::error::{Error, Location, Result};
 use crate::formats::guard::{Fault, guarded};
 use crate::formats::reader::{ChunkSize, Next, RawChunk, ReadRequest, Reader};
@@ -58,7 +58,7 @@ pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reade
     let (sender, batches) = sync_channel(1);
     let (next_index, ends, is_blank) = (decoder.start, decoder.ends(), sheet.top.is_empty());
     let send_all = move || {
-        let sent = guarded(|| send_rows(&mut workbook, &sheet, ends, &sender));
+        let sent = guarded(|| send_rows(workbook.rows(&sheet, ends)?, &sender));
         // Nobody listens if the run has ended.
         sender.send(sent.map(|()| VecDeque::new())).ok();
     };
@@ -77,15 +77,8 @@ pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reade
     }))
 }
 
-/// Sends the rows of `sheet`, for as long as they are taken. N and K are at `ends`.
-fn send_rows(
-    workbook: &mut Workbook,
-    sheet: &Sheet,
-    ends: Option<[usize; 2]>,
-    sender: &SyncSender<Batch>,
-) -> Result<(), Fault> {
-    let mut rows = workbook.rows(sheet)?;
-    rows.ends = ends;
+/// Sends the `rows`, for as long as they are taken.
+fn send_rows(mut rows: RowReader<'_>, sender: &SyncSender<Batch>) -> Result<(), Fault> {
     loop {
         let (mut batch, mut bytes) = (VecDeque::new(), 0);
         while bytes < BATCH_BYTES

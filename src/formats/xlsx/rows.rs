@@ -136,9 +136,9 @@ pub struct RowReader<'a> {
     next_index: u32,
     spreads: Vec<Spread>,
     /// The columns in which a merged cell makes a row of one that has no value of its own.
-    pub ends: Option<[usize; 2]>,
+    ends: Option<[usize; 2]>,
     /// Whether the sheet is a CSV file that was opened as one column.
-    pub has_lines: bool,
+    has_lines: bool,
 }
 
 impl<'a> RowReader<'a> {
@@ -146,6 +146,8 @@ impl<'a> RowReader<'a> {
         cells: XlsxCellReader<'a, BufReader<RandomAccess>>,
         survey: &'a Survey,
         conventions: Conventions,
+        ends: Option<[usize; 2]>,
+        has_lines: bool,
     ) -> Result<Self, Fault> {
         let mut reader = Self {
             cells,
@@ -155,8 +157,8 @@ impl<'a> RowReader<'a> {
             last_place: None,
             next_index: 0,
             spreads: vec![],
-            ends: None,
-            has_lines: false,
+            ends,
+            has_lines,
         };
         reader.ahead = reader.next_value()?;
         Ok(reader)

@@ -114,16 +114,18 @@ impl Workbook {
         Ok(sheet)
     }
 
-    /// The rows of `sheet`, from its first.
-    pub fn rows<'a>(&'a mut self, sheet: &'a Sheet) -> Result<RowReader<'a>, Fault> {
+    /// The rows of `sheet`, from its first. N and K are at `ends`, if those are known.
+    pub fn rows<'a>(
+        &'a mut self,
+        sheet: &'a Sheet,
+        ends: Option<[usize; 2]>,
+    ) -> Result<RowReader<'a>, Fault> {
         let cells = self.cells.worksheet_cells_reader(&sheet.name)?;
-        let mut rows = RowReader::new(cells, &sheet.survey, self.conventions)?;
-        rows.has_lines = sheet.has_lines;
-        Ok(rows)
+        RowReader::new(cells, &sheet.survey, self.conventions, ends, sheet.has_lines)
     }
 
     fn top_rows(&mut self, sheet: &Sheet) -> Result<Vec<Row>, Fault> {
-        let (mut rows, mut top, mut bytes) = (self.rows(sheet)?, vec![], 0);
+        let (mut rows, mut top, mut bytes) = (self.rows(sheet, None)?, vec![], 0);
         while top.len() < MAX_TOP_ROWS && bytes < MAX_TOP_BYTES {
             let Some(row) = rows.next()? else { break };
             if row.filled().next().is_some() {
