@@ -25,7 +25,7 @@ pub use findings::{Findings, Mismatch};
 pub use limits::Limits;
 pub use machine::{Machine, peak_memory};
 pub use measurement::{Footprint, Measurement, Stage};
-pub use survey::{Quantity, Spacing, Survey, SurveyValue};
+pub use survey::{Survey, SurveyValue};
 pub use test_folder::TestFolder;
 pub use verify::Verification;
 pub use workload::{Generator, Workload};

@@ -4,6 +4,7 @@ use super::workload::{Generator, Workload};
 use crate::error::{Error, Result};
 use crate::game::{Pair, Positions};
 use crate::observer::Observer;
+use crate::rows::Field;
 use crate::solver::Solver;
 
 /// About the most time that the answers of one survey should take, on one thread.
@@ -20,25 +21,6 @@ const MIN_SAMPLES: u64 = 32;
 
 /// For ways, sources are spread evenly while the last is at most this many times the first.
 const MAX_EVEN_RATIO: u64 = 1000;
-
-/// Which number of an answer a survey shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantity {
-    /// The least cost.
-    Steps,
-    /// The number of cheapest routes.
-    Ways,
-}
-
-impl Quantity {
-    /// The name that `--field` takes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Steps => "steps",
-            Self::Ways => "ways",
-        }
-    }
-}
 
 /// The steps or the ways of one query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,21 +40,12 @@ impl SurveyValue {
     }
 }
 
-/// How the sources of a survey are spread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spacing {
-    /// At even distances.
-    Even,
-    /// At even ratios, counted from 1 if the first is 0. The smallest may be repeated.
-    Logarithmic,
-}
-
 /// A value for each pair of some sources and some targets.
 pub struct Survey {
-    /// What the values are.
-    pub quantity: Quantity,
-    /// How the sources are spread.
-    pub spacing: Spacing,
+    /// What the values are: the steps or the ways.
+    pub field: Field,
+    /// Whether the sources are spread at even ratios, and not at even distances.
+    pub is_logarithmic: bool,
     /// The sources, in ascending order.
     pub sources: Vec<u64>,
     /// The targets, in ascending order.
@@ -87,7 +60,7 @@ impl Survey {
     pub fn plan(
         solver: &Solver,
         sources: &Positions,
-        quantity: Quantity,
+        field: Field,
         max_sources: u64,
         max_targets: u64,
     ) -> Result<Self> {
@@ -107,17 +80,16 @@ impl Survey {
             [rows, limited(queries / rows as f64, columns)]
         };
         let targets = spread(&Positions::from_iter([board.min()..=board.max()]), columns);
-        let (spacing, sources) = match sources.ranges() {
+        let (is_logarithmic, sources) = match sources.ranges() {
             // Routes tie most where they are long, which is from the few smallest sources.
             [range]
-                if quantity == Quantity::Ways
-                    && range.end() / range.start().max(&1) > MAX_EVEN_RATIO =>
+                if field == Field::Ways && range.end() / range.start().max(&1) > MAX_EVEN_RATIO =>
             {
-                (Spacing::Logarithmic, spread_by_ratio(*range.start(), *range.end(), rows))
+                (true, spread_by_ratio(*range.start(), *range.end(), rows))
             }
-            _ => (Spacing::Even, spread(sources, rows)),
+            _ => (false, spread(sources, rows)),
         };
-        Ok(Self { quantity, spacing, sources, targets, values: vec![] })
+        Ok(Self { field, is_logarithmic, sources, targets, values: vec![] })
     }
 
     /// The values that are numbers, in ascending order.
@@ -134,12 +106,11 @@ impl Survey {
 
     /// Answers the queries.
     pub fn fill(&mut self, solver: &Solver, observer: &dyn Observer) -> Result<()> {
-        let value = |answer: Pair<i64>| match (answer, self.quantity) {
-            ([-1, _], _) => SurveyValue::Unreachable,
-            ([_, -1], Quantity::Ways) => SurveyValue::Overflow,
-            ([number, _], Quantity::Steps) | ([_, number], Quantity::Ways) => {
-                SurveyValue::Number(number as u64)
-            }
+        let value = |[steps, ways]: Pair<i64>| match self.field {
+            _ if steps == -1 => SurveyValue::Unreachable,
+            Field::Ways if ways == -1 => SurveyValue::Overflow,
+            Field::Ways => SurveyValue::Number(ways as u64),
+            _ => SurveyValue::Number(steps as u64),
         };
         for sources in self.sources.chunks(SOURCES_PER_BATCH) {
             let mut queries = vec![];
@@ -171,7 +142,8 @@ fn spread(positions: &Positions, count: u64) -> Vec<u64> {
     chosen
 }
 
-/// `count` positions from `min` to `max`, as [`Spacing::Logarithmic`] says.
+/// `count` positions from `min` to `max` at even ratios, counted from 1 if `min` is 0. The smallest
+/// may be repeated.
 fn spread_by_ratio(min: u64, max: u64, count: u64) -> Vec<u64> {
     let shift = u64::from(min == 0);
     let (low, high) = ((min + shift) as f64, (max + shift) as f64);

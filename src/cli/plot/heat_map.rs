@@ -1,7 +1,7 @@
 //! Sources against targets, with a colour for each value.
 
 use hideseek::Positions;
-use hideseek::lab::{Spacing, Survey, SurveyValue};
+use hideseek::lab::{Survey, SurveyValue};
 use plotters::prelude::*;
 
 use super::axis::Axis;
@@ -16,7 +16,7 @@ pub fn draw<B: DrawingBackend>(
     targets: Axis,
 ) -> DrawResult<Vec<Raster>, B> {
     let numbers = survey.sorted_numbers();
-    let colours = Axis::colours(survey.quantity.name(), &numbers);
+    let colours = Axis::colours(survey.field.name(), &numbers);
     let (rows, columns) = (survey.sources.len(), survey.targets.len());
     let column_at = |x: usize| x * columns / FRAME_WIDTH as usize;
     let frame = page::draw_frame(page, targets, source_axis(survey, sources))?;
@@ -37,9 +37,9 @@ pub fn draw<B: DrawingBackend>(
 
 fn source_axis(survey: &Survey, sources: &Positions) -> Axis {
     const NAME: &str = "source N";
-    match (sources.ranges(), survey.spacing) {
-        ([range], Spacing::Even) => Axis::positions(NAME, *range.start(), *range.end()),
-        ([range], Spacing::Logarithmic) => Axis::logarithmic(NAME, *range.start(), *range.end()),
+    match sources.ranges() {
+        [range] if survey.is_logarithmic => Axis::logarithmic(NAME, *range.start(), *range.end()),
+        [range] => Axis::positions(NAME, *range.start(), *range.end()),
         _ => Axis::listed(NAME, &survey.sources),
     }
 }

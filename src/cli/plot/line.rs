@@ -35,7 +35,7 @@ pub fn draw<B: DrawingBackend>(
     targets: Axis,
 ) -> DrawResult<(), B> {
     let columns = pixel_columns(survey, &targets);
-    let heights = Axis::heights(survey.quantity.name(), &survey.sorted_numbers());
+    let heights = Axis::heights(survey.field.name(), &survey.sorted_numbers());
     let mut chart = page::draw_frame(page, targets, heights)?;
 
     let frame = chart.plotting_area().strip_coord_spec();

@@ -10,7 +10,8 @@ mod ticks;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hideseek::io::{Endpoint, IoContext, Output, refuse_overlap};
-use hideseek::lab::{Quantity, Survey};
+use hideseek::lab::Survey;
+use hideseek::rows::Field;
 use hideseek::{Error, Positions, Result, Solver};
 
 use super::flags::{RunFlags, SolvingFlags, endpoint_parser, parse_sources};
@@ -32,8 +33,8 @@ pub struct Args {
     sources: String,
 
     /// What to draw
-    #[arg(long, value_parser = quantity_parser(), default_value = "steps")]
-    field: Quantity,
+    #[arg(long, value_parser = field_parser(), default_value = "steps")]
+    field: Field,
 
     /// The picture, as .png or .svg
     #[arg(long, short, value_name = "FILE", value_parser = endpoint_parser())]
@@ -79,12 +80,12 @@ impl Args {
 
 fn captions(solver: &Solver, sources: &Positions, survey: &Survey) -> Captions {
     let from = if let [only] = survey.sources[..] { only.to_string() } else { "N".into() };
-    let title = match (survey.quantity, solver.modulus()) {
-        (Quantity::Steps, _) => format!("Fewest steps from {from} to K"),
-        (Quantity::Ways, None) => format!("Number of shortest routes from {from} to K"),
-        (Quantity::Ways, Some(modulus)) => {
+    let title = match (survey.field, solver.modulus()) {
+        (Field::Ways, None) => format!("Number of shortest routes from {from} to K"),
+        (Field::Ways, Some(modulus)) => {
             format!("Number of shortest routes from {from} to K, modulo {modulus}")
         }
+        _ => format!("Fewest steps from {from} to K"),
     };
 
     let mut rule = format!("moves {}", solver.rule().brief());
@@ -100,7 +101,6 @@ fn captions(solver: &Solver, sources: &Positions, survey: &Survey) -> Captions {
     Captions { title, rule, sampling }
 }
 
-fn quantity_parser() -> impl TypedValueParser<Value = Quantity> {
-    PossibleValuesParser::new(["steps", "ways"])
-        .map(|name| if name == "steps" { Quantity::Steps } else { Quantity::Ways })
+fn field_parser() -> impl TypedValueParser<Value = Field> {
+    PossibleValuesParser::new(["steps", "ways"]).try_map(|name| name.parse())
 }
