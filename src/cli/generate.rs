@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use hideseek::internals::Pair;
-use hideseek::io::{Endpoint, Parts, refuse_overlap};
+use hideseek::io::{Endpoint, refuse_overlap};
 use hideseek::lab::{Limits, TestFolder, Workload};
 use hideseek::rows::{Field, WriteOptions};
 use hideseek::units::parse_count;
@@ -118,7 +118,7 @@ impl Args {
     }
 
     fn read_tests(&self, file: &Endpoint, rule: &Rule, limits: &Limits) -> Result<Vec<Pair<u64>>> {
-        let queries = self.from.load(&Parts::list(std::slice::from_ref(file))?, rule, &self.run)?;
+        let queries = self.from.load(file, rule, &self.run)?;
         if !(1..=MAX_TESTS).contains(&(queries.len() as u64)) {
             let (name, count) = (file.name("stdin"), queries.len());
             return Err(Error::Usage(format!(

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use hideseek::formats::check_gradable;
 use hideseek::internals::Pair;
-use hideseek::io::{Endpoint, Parts};
+use hideseek::io::Endpoint;
 use hideseek::lab::stress::{
     Graded, MAX_SHRINKING_RUNS, Outcome, Program, Smallest, Stress, StressTotals,
 };
@@ -130,8 +130,7 @@ impl Args {
 
     fn queries(&self, rule: &Rule, limits: &Limits) -> Result<Vec<Pair<u64>>> {
         if let Some(endpoint) = &self.queries {
-            let mut queries =
-                self.from.load(&Parts::list(std::slice::from_ref(endpoint))?, rule, &self.run)?;
+            let mut queries = self.from.load(endpoint, rule, &self.run)?;
             queries.truncate(self.count.map_or(usize::MAX, |count| count as usize));
             limits.check(&queries)?;
             return Ok(queries);

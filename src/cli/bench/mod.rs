@@ -15,9 +15,9 @@ mod table;
 use std::io::{self, Write};
 use std::time::SystemTime;
 
-use hideseek::io::{Endpoint, Output, Parts, refuse_overlap};
+use hideseek::io::{Endpoint, Output, refuse_overlap};
 use hideseek::lab::Machine;
-use hideseek::{Error, Result, Rule};
+use hideseek::{Error, Result};
 
 use super::flags::Solving;
 use super::print::{counted, print_verdict, say, to_stdout};
@@ -63,7 +63,10 @@ impl Args {
             return Err(Error::Usage(hideseek::formats::lacks_feature("--svg", "plot")));
         }
         let chart = self.svg.as_ref().map(Output::create).transpose()?;
-        let queries = self.load(input, &rule)?;
+        let queries = input.map(|input| self.from.load(&input, &rule, &self.run)).transpose()?;
+        if queries.as_ref().is_some_and(Vec::is_empty) {
+            self.run.warn("the file has no queries, so only the start of a process is timed");
+        }
         let plan = BenchPlan {
             args: &self,
             rule: &rule,
@@ -86,8 +89,8 @@ impl Args {
                 cases: plan.measure(Part::Grid, &grid)?,
             })
         };
-        let goal = || Goal::Count((summary.len() + grid.len()) as u64, "workloads");
-        let mut results = self.run.with_bar(&resources, goal(), None, measure)?;
+        let goal = Goal::Count((summary.len() + grid.len()) as u64, "workloads");
+        let mut results = self.run.with_bar(&resources, goal, None, measure)?;
         if let Some(baseline) = &baseline {
             for _ in 0..MAX_REPEATS {
                 let slower = self.compare(&results, baseline)?.slower_count() as u64;
@@ -96,7 +99,7 @@ impl Args {
                 }
                 let count = counted(slower, "measurement");
                 self.run.warn(format_args!("{count} took longer than before; measuring again"));
-                results.keep_faster(self.run.with_bar(&resources, goal(), None, measure)?);
+                results.keep_faster(self.run.with_bar(&resources, goal, None, measure)?);
             }
         }
 
@@ -137,15 +140,5 @@ impl Args {
         }
         serde_json::to_writer_pretty(&mut *out, results)?;
         writeln!(out)
-    }
-
-    /// The queries of the user's file, if there is one.
-    fn load(&self, input: Option<Endpoint>, rule: &Rule) -> Result<Option<Vec<[u64; 2]>>> {
-        let Some(input) = input else { return Ok(None) };
-        let queries = self.from.load(&Parts::list(&[input])?, rule, &self.run)?;
-        if queries.is_empty() {
-            self.run.warn("the file has no queries, so only the start of a process is timed");
-        }
-        Ok(Some(queries))
     }
 }

@@ -3,7 +3,7 @@
 use encoding_rs::Encoding;
 use hideseek::formats::{Format, QueryReader};
 use hideseek::internals::Pair;
-use hideseek::io::Parts;
+use hideseek::io::{Endpoint, Parts};
 use hideseek::job::for_each_query;
 use hideseek::rows::{Column, FixedEnd, ReadOptions, TextOptions};
 use hideseek::units::parse_position;
@@ -154,9 +154,10 @@ impl InputFlags {
         Ok(reader)
     }
 
-    /// Reads all the queries of `parts` into memory.
-    pub fn load(&self, parts: &Parts, rule: &Rule, run: &RunFlags) -> Result<Vec<Pair<u64>>> {
-        let reader = self.open(parts, &self.options(run)?, rule, run)?;
+    /// Reads all the queries of `input` into memory.
+    pub fn load(&self, input: &Endpoint, rule: &Rule, run: &RunFlags) -> Result<Vec<Pair<u64>>> {
+        let parts = Parts::list(std::slice::from_ref(input))?;
+        let reader = self.open(&parts, &self.options(run)?, rule, run)?;
         let mut queries = vec![];
         let report = for_each_query(reader, rule, &run.resources(), |query| queries.push(query))?;
         run.warn_of_input(&report.warnings());
