@@ -134,11 +134,12 @@ impl JobFlags {
     ) -> Result<Report> {
         let Job { rule, solver, resources, .. } = job;
         let mut output = to.create(&self.run)?;
+        let format = to.format()?;
         let mut rejects = self.rejects.as_ref().map(Output::create).transpose()?;
         let read_options = ReadOptions {
             keep: if options.appends { Some(Keep::Table) } else { self.keep.clone() },
-            keeps_types: to.format()?.has_typed_columns(),
-            json_fields: (to.format()? == Format::JSONL).then(|| options.fields.clone()),
+            keeps_types: format.has_typed_columns(),
+            json_fields: (format == Format::JSONL).then(|| options.fields.clone()),
             skips_bad_rows: rejects.is_some(),
             notes_row_texts: rejects.is_some() && job.may_refuse_queries(&options.fields),
             ..self.from.options(&self.run)?
@@ -151,7 +152,7 @@ impl JobFlags {
             WriteOptions { kept_names, kept_types, verbatim, memory: self.run.memory, ..options };
         self.warn_of_taken_names(&options);
 
-        let mut writer = to.format()?.writer(&mut output, &options)?;
+        let mut writer = format.writer(&mut output, &options)?;
         let log = rejects.as_mut().map(|output| RejectLog {
             output,
             max_rows: self.max_rejects,

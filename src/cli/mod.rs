@@ -124,7 +124,7 @@ impl Command {
                     "plot", "plot",
                 )));
             }
-            Self::Solve(args) => args.run()?,
+            Self::Solve(args) => drop(args.run()?),
             Self::Query(args) => args.run()?,
             Self::Precompute(args) => args.run()?,
             Self::Inspect(args) => args.run()?,

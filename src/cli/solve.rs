@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use hideseek::formats::Format;
-use hideseek::io::Endpoint;
 use hideseek::job::{Job, Report};
 use hideseek::lab::{Machine, peak_memory};
 use hideseek::rows::{Field, LineKind, WriteOptions};
@@ -44,29 +43,15 @@ pub struct Args {
     solving: SolvingFlags,
 }
 
-/// What a finished run did.
-pub struct Solved {
-    report: Report,
-    pub work: Stats,
-    threads: usize,
-}
-
 impl Args {
     /// With the default fields, and no statistics.
     pub fn plain(job: JobFlags, to: OutputFlags, solving: SolvingFlags) -> Self {
         Self { stats: false, job, to, fields: None, append: false, line_buffered: false, solving }
     }
 
-    pub fn run(mut self) -> Result<()> {
+    /// Returns the work that the solver did.
+    pub fn run(mut self) -> Result<Stats> {
         let started = Instant::now();
-        let solved = self.solve()?;
-        if self.stats {
-            self.print_stats(&solved, started.elapsed().as_secs_f64());
-        }
-        Ok(())
-    }
-
-    pub fn solve(&mut self) -> Result<Solved> {
         let mut parts = self.job.parts()?;
         self.solving.tables.extend(parts.take_stored_tables());
         let run = &self.job.run;
@@ -91,13 +76,17 @@ impl Args {
                 report.windows.count
             ));
         }
-        Ok(Solved { report, work: solver.stats(), threads: resources.threads() })
+        let work = solver.stats();
+        if self.stats {
+            self.print_stats(&report, &work, resources.threads(), started.elapsed().as_secs_f64());
+        }
+        Ok(work)
     }
 
     /// With `--line-buffered`, refuses an output that would hold rows back.
     fn refuse_buffered_outputs(&self, format: Format) -> Result<()> {
-        let outputs = [&self.to.output].into_iter().chain(&self.job.rejects);
-        let is_compressed = outputs.filter_map(Endpoint::compression).next().is_some();
+        let mut outputs = [&self.to.output].into_iter().chain(&self.job.rejects);
+        let is_compressed = outputs.any(|output| output.compression().is_some());
         if self.line_buffered
             && (is_compressed || format.has_typed_columns() || format == Format::NPY)
         {
@@ -132,8 +121,7 @@ impl Args {
         }
     }
 
-    fn print_stats(&self, solved: &Solved, seconds: f64) {
-        let Solved { report, work, threads } = solved;
+    fn print_stats(&self, report: &Report, work: &Stats, threads: usize, seconds: f64) {
         let rows = report.answered + report.rejected;
         let engines: Vec<String> = work.engines.iter().map(ToString::to_string).collect();
         let stat = |name: &str, value: &dyn std::fmt::Display| say(format_args!("{name}: {value}"));
@@ -166,7 +154,7 @@ impl Args {
         }
         stat("engine", &if engines.is_empty() { "none".into() } else { engines.join(", ") });
         stat("instruction set", &Machine::instruction_set());
-        stat("threads", threads);
+        stat("threads", &threads);
         if let Some(bytes) = peak_memory() {
             stat("peak memory", &Bytes(bytes));
         }

@@ -76,8 +76,8 @@ impl Assignment {
             solving.rule.moves = Some(moves);
         }
         let job = JobFlags::plain(self.input.into(), from, run);
-        let solved = solve::Args::plain(job, to, solving).solve()?;
-        let footprint = Footprint::new(&solved.work, peak_memory());
+        let work = solve::Args::plain(job, to, solving).run()?;
+        let footprint = Footprint::new(&work, peak_memory());
         to_stdout(|out| Ok(serde_json::to_writer(out, &footprint)?))
     }
 }
