@@ -4,14 +4,7 @@ use std::path::Path;
 
 use hideseek::io::IoContext;
 use hideseek::lab::{Measurement, Stage};
-use hideseek::{Engine, Error, Result, Rule};
-
-/// The two lists of measurements in a report.
-#[derive(Clone, Copy)]
-pub enum Part {
-    Summary,
-    Grid,
-}
+use hideseek::{Error, Result, Rule};
 
 /// A saved report. The first releases wrote no version and no date.
 #[derive(serde::Deserialize)]
@@ -23,8 +16,8 @@ pub struct Baseline {
     pub version: Option<String>,
     pub date: Option<String>,
     rule: String,
-    summary: Vec<Saved>,
-    cases: Vec<Saved>,
+    pub summary: Vec<Saved>,
+    pub cases: Vec<Saved>,
 }
 
 /// A saved measurement.
@@ -34,7 +27,7 @@ pub struct Saved {
     moves: String,
     engine: String,
     stage: Stage,
-    rows: u64,
+    pub rows: u64,
     distinct_sources: u64,
     pub threads: usize,
     pub queries_per_second: f64,
@@ -61,34 +54,17 @@ impl Baseline {
         }
         Ok(Self { file, ..baseline })
     }
-
-    /// How many rows the saved run gave to this engine. A rate depends on that, so it is repeated.
-    pub fn rows(&self, part: Part, workload: &str, rule: &Rule, engine: Engine) -> Option<u64> {
-        let moves = rule.move_list();
-        let mut saved = self.list(part).iter();
-        saved.find(|saved| saved.is_of(workload, &moves, engine.name())).map(|saved| saved.rows)
-    }
-
-    /// The saved measurements of the same work as `case`, one for each thread count.
-    pub fn of_same_work(&self, part: Part, case: &Measurement) -> Vec<&Saved> {
-        let is_same = |saved: &&Saved| {
-            saved.is_of(case.workload, &case.moves, case.engine)
-                && saved.stage == case.stage
-                && (saved.rows, saved.distinct_sources) == (case.rows, case.distinct_sources)
-        };
-        self.list(part).iter().filter(is_same).collect()
-    }
-
-    fn list(&self, part: Part) -> &[Saved] {
-        match part {
-            Part::Summary => &self.summary,
-            Part::Grid => &self.cases,
-        }
-    }
 }
 
 impl Saved {
-    fn is_of(&self, workload: &str, moves: &str, engine: &str) -> bool {
+    /// Whether it timed the same work as `case`, on any number of threads.
+    pub fn has_same_work(&self, case: &Measurement) -> bool {
+        self.is_of(case.workload, &case.moves, case.engine)
+            && self.stage == case.stage
+            && (self.rows, self.distinct_sources) == (case.rows, case.distinct_sources)
+    }
+
+    pub fn is_of(&self, workload: &str, moves: &str, engine: &str) -> bool {
         self.workload == workload && self.moves == moves && self.engine == engine
     }
 }

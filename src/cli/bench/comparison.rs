@@ -3,7 +3,7 @@
 use hideseek::lab::Measurement;
 use hideseek::{Error, Result};
 
-use super::baseline::{Baseline, Part, Saved};
+use super::baseline::{Baseline, Saved};
 use super::columns::align;
 use super::results::{NOISE_ADVICE, Results, percent, rate};
 use crate::cli::print::{counted, metric};
@@ -27,6 +27,7 @@ struct Difference<'a> {
     time_ratio: f64,
     /// How far the two medians could be apart by chance: half the spread of each.
     noise: f64,
+    verdict: Verdict,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,20 +49,20 @@ impl<'a> Comparison<'a> {
         threads_are_listed: bool,
     ) -> Result<Self> {
         let mut lines = vec![];
-        for (part, cases) in [(Part::Summary, &results.summary), (Part::Grid, &results.cases)] {
+        for (cases, earlier) in
+            [(&results.summary, &baseline.summary), (&results.cases, &baseline.cases)]
+        {
             for case in cases {
-                let same_work = baseline.of_same_work(part, case);
-                let mut saved = same_work.iter().find(|saved| saved.threads == case.threads);
+                let same_work = || earlier.iter().filter(|saved| saved.has_same_work(case));
+                let mut saved = same_work().find(|saved| saved.threads == case.threads);
                 if saved.is_none()
                     && !threads_are_listed
                     && case.threads == results.summary[0].threads
                 {
-                    saved = same_work.iter().max_by_key(|saved| saved.threads);
+                    saved = same_work().max_by_key(|saved| saved.threads);
                 }
-                lines.push(Line {
-                    case,
-                    difference: saved.map(|saved| Difference::new(case, saved)),
-                });
+                let difference = saved.map(|saved| Difference::new(case, saved, tolerance));
+                lines.push(Line { case, difference });
             }
         }
         if lines.iter().all(|line| line.difference.is_none()) {
@@ -111,7 +112,7 @@ impl<'a> Comparison<'a> {
             row.extend([case.threads.to_string(), rate(case), "-".into()]);
             return row;
         };
-        let Difference { saved, time_ratio, noise } = difference;
+        let Difference { saved, time_ratio, noise, verdict } = difference;
         if saved.threads == case.threads {
             row.push(case.threads.to_string());
         } else {
@@ -119,7 +120,7 @@ impl<'a> Comparison<'a> {
         }
         row.extend([rate(case), metric(saved.queries_per_second)]);
         row.extend([format!("{:+.0}%", 100.0 * (time_ratio - 1.0)), percent(*noise)]);
-        match judge(*time_ratio, *noise, self.tolerance) {
+        match verdict {
             Verdict::Slower => row.push("SLOWER".into()),
             Verdict::Faster => row.push("faster".into()),
             Verdict::Unclear => row.push("noisy".into()),
@@ -130,20 +131,18 @@ impl<'a> Comparison<'a> {
 
     /// `None` counts the lines that the baseline lacks.
     fn count(&self, verdict: Option<Verdict>) -> usize {
-        let verdict_of = |line: &Line<'_>| {
-            let Difference { time_ratio, noise, .. } = line.difference.as_ref()?;
-            Some(judge(*time_ratio, *noise, self.tolerance))
-        };
+        let verdict_of = |line: &Line<'_>| Some(line.difference.as_ref()?.verdict);
         self.lines.iter().filter(|line| verdict_of(line) == verdict).count()
     }
 }
 
 impl<'a> Difference<'a> {
-    fn new(case: &Measurement, saved: &'a Saved) -> Self {
+    fn new(case: &Measurement, saved: &'a Saved, tolerance: f64) -> Self {
         // A file without queries has no rate.
         let time_ratio =
             if case.rows == 0 { 1.0 } else { saved.queries_per_second / case.queries_per_second };
-        Self { saved, time_ratio, noise: (case.spread + saved.spread) / 2.0 }
+        let noise = (case.spread + saved.spread) / 2.0;
+        Self { saved, time_ratio, noise, verdict: judge(time_ratio, noise, tolerance) }
     }
 }
 

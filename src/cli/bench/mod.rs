@@ -23,7 +23,7 @@ use super::flags::Solving;
 use super::print::{counted, print_verdict, say, to_stdout};
 use super::progress::Goal;
 pub use args::Args;
-use baseline::{Baseline, Part};
+use baseline::Baseline;
 use child::Assignment;
 use comparison::Comparison;
 use plan::BenchPlan;
@@ -73,7 +73,6 @@ impl Args {
             settings: &settings,
             file: self.input.as_deref().zip(queries.as_deref()),
             resources: &resources,
-            baseline: baseline.as_ref(),
         };
         let wants_grid = self.full || self.json || self.svg.is_some();
         let (summary, grid) = (plan.summary()?, if wants_grid { plan.grid()? } else { vec![] });
@@ -85,8 +84,9 @@ impl Args {
                 machine: Machine::detect(),
                 rule: rule.brief(),
                 runs: self.runs.get(),
-                summary: plan.measure(Part::Summary, &summary)?,
-                cases: plan.measure(Part::Grid, &grid)?,
+                summary: plan
+                    .measure(&summary, baseline.as_ref().map_or(&[], |saved| &saved.summary))?,
+                cases: plan.measure(&grid, baseline.as_ref().map_or(&[], |saved| &saved.cases))?,
             })
         };
         let goal = Goal::Count((summary.len() + grid.len()) as u64, "workloads");

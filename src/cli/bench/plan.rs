@@ -9,7 +9,7 @@ use hideseek::lab::{Bench, Measurement, Stage, Subject, Workload};
 use hideseek::{Engine, Observer, Query, Result, Rule, SolverBuilder};
 
 use super::args::Args;
-use super::baseline::{Baseline, Part};
+use super::baseline::Saved;
 use super::child;
 use crate::cli::flags::WorkloadFlags;
 
@@ -39,7 +39,6 @@ pub struct BenchPlan<'a> {
     /// The user's file and its queries.
     pub file: Option<(&'a Path, &'a [Pair<u64>])>,
     pub resources: &'a Resources,
-    pub baseline: Option<&'a Baseline>,
 }
 
 /// One engine on one set of queries.
@@ -126,32 +125,32 @@ impl<'a> BenchPlan<'a> {
         Ok(experiments)
     }
 
-    /// Runs the `experiments` of one `part` of the report.
-    pub fn measure(&self, part: Part, experiments: &[Experiment<'_>]) -> Result<Vec<Measurement>> {
+    /// Runs the `experiments`. A rate depends on the number of rows, so any that was `saved` gets as
+    /// many as it had then.
+    pub fn measure(
+        &self,
+        experiments: &[Experiment<'_>],
+        saved: &[Saved],
+    ) -> Result<Vec<Measurement>> {
         let mut cases = vec![];
-        for experiment in experiments {
-            let other_settings =
-                experiment.other_rule.as_ref().map(|rule| self.resources.solver(rule));
-            let rule = experiment.other_rule.as_ref().unwrap_or(self.rule);
-            let repeated_rows = self.baseline.and_then(|baseline| {
-                baseline.rows(part, experiment.subject.name(), rule, experiment.engine)
-            });
+        for Experiment { subject, engine, stages, threads, limits, other_rule } in experiments {
+            let other_settings = other_rule.as_ref().map(|rule| self.resources.solver(rule));
+            let rule = other_rule.as_ref().unwrap_or(self.rule);
+            let moves = rule.move_list();
+            let earlier =
+                saved.iter().find(|saved| saved.is_of(subject.name(), &moves, engine.name()));
             let bench = Bench {
                 rule,
-                repeated_rows,
+                repeated_rows: earlier.map(|saved| saved.rows),
                 settings: other_settings.as_ref().unwrap_or(self.settings),
-                threads: &experiment.threads,
+                threads,
                 memory: self.args.run.memory,
                 runs: self.args.runs,
-                time_per_run: experiment.limits.time_per_run,
-                max_rows: experiment.limits.max_rows,
+                time_per_run: limits.time_per_run,
+                max_rows: limits.max_rows,
                 solve: &|run| child::run(run, self.rule),
             };
-            cases.extend(bench.measure(
-                experiment.subject,
-                experiment.engine,
-                experiment.stages,
-            )?);
+            cases.extend(bench.measure(*subject, *engine, stages)?);
             self.resources.progress.advance(1);
         }
         Ok(cases)
