@@ -27,18 +27,14 @@ const STAGES: [(Stage, &str, RGBColor); 4] = [
 ];
 
 pub fn write(results: &Results, mut output: Output) -> hideseek::Result<Output> {
-    output.write(draw(results).cannot("draw", output.name())?.as_bytes())?;
+    font::register();
+    let mut svg = String::new();
+    draw(&mut svg, results).map_err(io::Error::other).cannot("draw", output.name())?;
+    output.write(svg.as_bytes())?;
     Ok(output)
 }
 
-fn draw(results: &Results) -> io::Result<String> {
-    font::register();
-    let mut svg = String::new();
-    draw_into(&mut svg, results).map_err(io::Error::other)?;
-    Ok(svg)
-}
-
-fn draw_into<'a>(svg: &'a mut String, results: &Results) -> DrawResult<(), SVGBackend<'a>> {
+fn draw<'a>(svg: &'a mut String, results: &Results) -> DrawResult<(), SVGBackend<'a>> {
     let threads = results.cases.iter().map(|case| case.threads).max().unwrap_or(1);
     let mut cases = results.cases.clone();
     cases.retain(|case| case.threads == threads);
