@@ -90,30 +90,31 @@ impl Generator {
         let Some(max) = cells.count.checked_sub(1) else {
             return Err(Error::Usage("every cell that a query may use is avoided".into()));
         };
-        let refuse =
-            |setting, problem: &str| Err(Error::naming("", setting, format!(" {problem}")));
-        match distinct {
-            _ if count >= 1 << 63 => refuse(Setting::Count, "must be below 2^63"),
-            Some(_) if !workload.has_distinct() => refuse(
-                Setting::Distinct,
-                &format!("is for the grouped and skewed workloads, not {}", workload.name()),
-            ),
-            Some(distinct) if !(1..=max + 1).contains(&distinct) => refuse(
-                Setting::Distinct,
-                &format!("must be from 1 to {}, the size of the board", max + 1),
-            ),
-            _ => Ok(Self {
-                workload,
-                count,
-                distinct: distinct.unwrap_or(FEW_SOURCES.min(max + 1)),
-                seed,
-                cells,
-                max,
-                limits: Limits::new(board, None, None)?,
-                walked_rule: None,
-                traps: vec![],
-            }),
+        if count >= 1 << 63 {
+            return Err(Error::naming("", Setting::Count, " must be below 2^63"));
         }
+        if distinct.is_some() && !workload.has_distinct() {
+            let problem =
+                format!(" is for the grouped and skewed workloads, not {}", workload.name());
+            return Err(Error::naming("", Setting::Distinct, problem));
+        }
+        let distinct = distinct.unwrap_or(FEW_SOURCES.min(cells.count));
+        if !(1..=cells.count).contains(&distinct) {
+            let problem = format!(" must be from 1 to {}, the size of the board", cells.count);
+            return Err(Error::naming("", Setting::Distinct, problem));
+        }
+        let limits = Limits::new(board, None, None)?;
+        Ok(Self {
+            workload,
+            count,
+            distinct,
+            seed,
+            cells,
+            max,
+            limits,
+            walked_rule: None,
+            traps: vec![],
+        })
     }
 
     /// Puts in any `fixed` end, and fits the edge workload to `rule`, of which the generator's

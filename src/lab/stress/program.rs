@@ -15,7 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::io::SignalGuard;
 
 /// More than this on stdout ends a run. It is about twice the longest route that `solve` prints.
@@ -77,27 +77,10 @@ impl Program {
         let stdin =
             file_holding(input).cannot("write a file in", std::env::temp_dir().display())?;
         let must_stop = || signals.is_signalled() || is_stopped.load(SeqCst);
-        self.supervise(stdin, must_stop).map_err(|error| self.explain(error))
-    }
-
-    /// Words the `error` of a run that could not be made.
-    fn explain(&self, error: io::Error) -> Error {
         let path = Path::new(&self.command[0]);
-        let (file, extension) = (path.display().to_string(), path.extension().unwrap_or_default());
-        let is_source = |extensions: &[&str]| extensions.iter().any(|known| extension == *known);
-        let hint = match SOURCE_FILES.iter().find(|(extensions, _)| is_source(extensions)) {
-            Some((_, None)) => "it is a source file; compile it, and give the program".into(),
-            Some((_, Some(runner))) => format!("it is a source file; give `-- {runner} {file}`"),
-            None if error.kind() == io::ErrorKind::NotFound
-                && path.is_file()
-                && !file.contains('/') =>
-            {
-                format!("it is not on PATH; give `-- ./{file}`")
-            }
-            None => return Error::Io { action: "run", file, source: error, remedy: None },
-        };
-        let source = io::Error::new(error.kind(), format!("{error}: {hint}"));
-        Error::Io { action: "run", file, source, remedy: None }
+        self.supervise(stdin, must_stop)
+            .map_err(|error| with_hint(error, path))
+            .cannot("run", path.display())
     }
 
     fn supervise(&self, stdin: File, must_stop: impl Fn() -> bool) -> io::Result<Finished> {
@@ -136,6 +119,24 @@ impl Program {
         let termination = stopped.unwrap_or(Termination::Exited(status));
         Ok(Finished { termination, stdout: stdout.bytes, stderr: stderr.bytes })
     }
+}
+
+/// Adds the likely cause to the `error` of running the program at `path`.
+fn with_hint(error: io::Error, path: &Path) -> io::Error {
+    let (file, extension) = (path.display().to_string(), path.extension().unwrap_or_default());
+    let is_source = |extensions: &[&str]| extensions.iter().any(|known| extension == *known);
+    let hint = match SOURCE_FILES.iter().find(|(extensions, _)| is_source(extensions)) {
+        Some((_, None)) => "it is a source file; compile it, and give the program".into(),
+        Some((_, Some(runner))) => format!("it is a source file; give `-- {runner} {file}`"),
+        None if error.kind() == io::ErrorKind::NotFound
+            && path.is_file()
+            && !file.contains('/') =>
+        {
+            format!("it is not on PATH; give `-- ./{file}`")
+        }
+        None => return error,
+    };
+    io::Error::new(error.kind(), format!("{error}: {hint}"))
 }
 
 /// A judge gives a real file, whose size a program may ask for, and which it may map.
