@@ -102,7 +102,10 @@ impl Bench<'_> {
         engine: Engine,
         stages: &[Stage],
     ) -> Result<Vec<Measurement>> {
-        let trial = self.trial(subject, engine)?;
+        let queries = self.queries(subject, engine)?;
+        let is_sample = matches!(subject, Subject::File(_, all) if queries.len() < all.len());
+        let (moves, expected) = (self.rule.move_list(), expected_answers(self.settings, &queries)?);
+        let trial = Trial { workload: subject.name(), moves, engine, queries, is_sample, expected };
         let binary = if self.rule.has_narrow_answers() { Format::BIN32 } else { Format::BIN64 };
         let mut all = vec![];
         for &stage in stages {
@@ -113,7 +116,7 @@ impl Bench<'_> {
                     }
                 }
                 (Stage::File, Subject::File(path, _) | Subject::WholeFile(path, _))
-                    if !trial.is_sample =>
+                    if !is_sample =>
                 {
                     all.extend(self.end_to_end(&trial, stage, path, Format::CSV)?);
                 }
@@ -122,13 +125,6 @@ impl Bench<'_> {
             }
         }
         Ok(all)
-    }
-
-    fn trial(&self, subject: Subject<'_>, engine: Engine) -> Result<Trial> {
-        let queries = self.queries(subject, engine)?;
-        let is_sample = matches!(subject, Subject::File(_, all) if queries.len() < all.len());
-        let (moves, expected) = (self.rule.move_list(), expected_answers(self.settings, &queries)?);
-        Ok(Trial { workload: subject.name(), moves, engine, queries, is_sample, expected })
     }
 
     fn queries(&self, subject: Subject<'_>, engine: Engine) -> Result<Vec<Pair<u64>>> {
@@ -223,30 +219,28 @@ impl Bench<'_> {
     ) -> Result<Vec<Measurement>> {
         let scratch = scratch_file()?;
         let output = scratch.path();
-        let expected = encode(
-            format,
-            &WriteOptions::answers(format.default_fields(), self.rule, true),
-            trial,
-        )?;
-        let bytes = input.metadata().cannot("read", input.display())?.len() as usize
-            + expected.as_bytes().len();
+        let options = WriteOptions::answers(format.default_fields(), self.rule, true);
+        let expected = encode(format, &options, trial)?;
+        let input_bytes = input.metadata().cannot("read", input.display())?.len() as usize;
+        let bytes = input_bytes + expected.as_bytes().len();
         let measure = |&threads: &usize| {
+            let run = EndToEnd {
+                stage,
+                input,
+                output,
+                rule: self.rule,
+                format,
+                engine: trial.engine,
+                threads,
+            };
             trial.repeat(self.runs, stage, threads, bytes, || {
                 let start = Instant::now();
-                let footprint = (self.solve)(&EndToEnd {
-                    stage,
-                    input,
-                    output,
-                    rule: self.rule,
-                    format,
-                    engine: trial.engine,
-                    threads,
-                })?;
+                let footprint = (self.solve)(&run)?;
                 let time = start.elapsed();
                 let answers = std::fs::read(output).cannot("read", output.display())?;
                 std::fs::remove_file(output).cannot("remove", output.display())?;
-                let (copy_time, is_right) =
-                    (time_copy(input, output)?, answers == expected.as_bytes());
+                let copy_time = time_copy(input, output)?;
+                let is_right = answers == expected.as_bytes();
                 Ok(Timed { time, copy_time, footprint, is_right })
             })
         };

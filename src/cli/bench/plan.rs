@@ -63,22 +63,15 @@ impl<'a> BenchPlan<'a> {
             experiments.push(Experiment { engine, ..first.clone() });
         }
         if self.args.lists.engines.is_empty() {
+            let stages: &[_] = if self.file.is_some() { &[Stage::File] } else { &[Stage::Binary] };
             // Tables are for queries that share their sources.
-            let (subject, stages): (_, &[_]) = match self.file {
-                Some((path, queries)) => (Subject::File(path, queries), &[Stage::File]),
-                None => (self.generated(Workload::Grouped), &[Stage::Binary]),
-            };
+            let subject = self.subject(Workload::Grouped);
             for engine in self.table_engines() {
                 experiments.push(Experiment { subject, engine, stages, ..first.clone() });
             }
             if self.has_useful_index()? {
-                let subject = if self.file.is_some() { subject } else { first.subject };
-                experiments.push(Experiment {
-                    subject,
-                    engine: Engine::Index,
-                    stages,
-                    ..first.clone()
-                });
+                let (subject, engine) = (self.subject(Workload::Uniform), Engine::Index);
+                experiments.push(Experiment { subject, engine, stages, ..first.clone() });
             }
         }
         if self.file.is_none() && self.args.solving.are_default() {
@@ -97,10 +90,10 @@ impl<'a> BenchPlan<'a> {
     /// Each engine on each workload, at every stage. A single thread count is compared with one
     /// thread.
     pub fn grid(&self) -> Result<Vec<Experiment<'a>>> {
-        let subjects = match (self.file, self.args.shape.workload) {
-            (None, None) => Workload::ALL.map(|workload| self.generated(workload)).to_vec(),
-            (None, Some(workload)) => vec![self.generated(workload)],
-            (Some((path, queries)), _) => vec![Subject::File(path, queries)],
+        let subjects = if self.file.is_none() && self.args.shape.workload.is_none() {
+            Workload::ALL.map(|workload| self.subject(workload)).to_vec()
+        } else {
+            vec![self.subject(Workload::Uniform)]
         };
         let mut threads = self.thread_counts();
         if threads.len() == 1 && threads[0] > 1 {
@@ -160,7 +153,7 @@ impl<'a> BenchPlan<'a> {
     fn first_experiment(&self) -> Experiment<'a> {
         let (subject, stages): (_, &[_]) = match self.file {
             Some((path, queries)) => (Subject::WholeFile(path, queries), &[Stage::File]),
-            None => (self.generated(Workload::Uniform), &[Stage::Binary, Stage::Csv]),
+            None => (self.subject(Workload::Uniform), &[Stage::Binary, Stage::Csv]),
         };
         let (engine, threads) = (self.args.solving.engine(), self.thread_counts());
         Experiment { subject, engine, stages, threads, limits: SUMMARY, other_rule: None }
@@ -178,8 +171,11 @@ impl<'a> BenchPlan<'a> {
         counts
     }
 
-    /// The workload of the flags, or else this `default`.
-    fn generated(&self, default: Workload) -> Subject<'a> {
+    /// The user's file, or the workload of the flags, or else this `default`.
+    fn subject(&self, default: Workload) -> Subject<'a> {
+        if let Some((path, queries)) = self.file {
+            return Subject::File(path, queries);
+        }
         let WorkloadFlags { workload: chosen, distinct, seed } = self.args.shape;
         let workload = chosen.unwrap_or(default);
         let distinct = distinct.filter(|_| chosen.is_some() || workload.has_distinct());
