@@ -76,6 +76,8 @@ impl Args {
         };
         let wants_grid = self.full || self.json || self.svg.is_some();
         let (summary, grid) = (plan.summary()?, if wants_grid { plan.grid()? } else { vec![] });
+        let saved_summary = baseline.as_ref().map_or(&[][..], |saved| &saved.summary);
+        let saved_grid = baseline.as_ref().map_or(&[][..], |saved| &saved.cases);
         let measure = || {
             Ok::<_, Error>(Results {
                 version: env!("CARGO_PKG_VERSION"),
@@ -84,9 +86,8 @@ impl Args {
                 machine: Machine::detect(),
                 rule: rule.brief(),
                 runs: self.runs.get(),
-                summary: plan
-                    .measure(&summary, baseline.as_ref().map_or(&[], |saved| &saved.summary))?,
-                cases: plan.measure(&grid, baseline.as_ref().map_or(&[], |saved| &saved.cases))?,
+                summary: plan.measure(&summary, saved_summary)?,
+                cases: plan.measure(&grid, saved_grid)?,
             })
         };
         let goal = Goal::Count((summary.len() + grid.len()) as u64, "workloads");
