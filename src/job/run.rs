@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::delivery::{Delivery, RejectLog, Report};
 use super::file_stream::FileStream;
-use super::render::{Rendered, Renderer};
+use super::render::Renderer;
 use super::resources::Resources;
 use super::route_text::max_chunk_rows;
 use crate::engine::Engine;
@@ -15,7 +15,7 @@ use crate::formats::{QueryReader, RowConsumer, Writer};
 use crate::game::{Pair, Positions, Rule};
 use crate::observer::Observer;
 use crate::rows::{Field, Row};
-use crate::solver::{Answered, Sink, Solver, StreamReader, Threads, Windows};
+use crate::solver::{Solver, StreamReader, Threads, Windows};
 use crate::sync::lock;
 use crate::tuning::MAX_CHUNK_ROWS;
 
@@ -93,17 +93,14 @@ impl Job<'_> {
     /// Writes the rows without answering them.
     fn rewrite(self, stream: &FileStream<'_>) -> Result<()> {
         let threads = Threads::private(self.resources.threads());
-        StreamReader::new(stream, self.rule.width(), &threads).for_each_chunk(
+        StreamReader::new(stream, self.rule.width(), &threads).answer_each_chunk(
             || Some(MAX_CHUNK_ROWS),
-            Rendered::default,
-            |rendered, decoded| {
-                let (chunk, first_row) = (&mut decoded.chunk, decoded.pending.first_row);
+            || (),
+            |(), chunk| {
                 chunk.make_room_for_answers();
                 stream.advance(chunk.rows() as u64);
-                let unanswered = Answered { first_row, chunk, failures: vec![], routes: None };
-                stream.encode(unanswered, &mut decoded.pending.notes, rendered)
+                Ok(vec![])
             },
-            |rendered, decoded| stream.write(&decoded.pending.notes, rendered),
         )
     }
 }

@@ -6,7 +6,7 @@ use super::by_source::Grouped;
 use super::single::Single;
 use super::slots::NO_TABLE;
 use super::state::State;
-use crate::error::{Error, Failure, Result};
+use crate::error::{Failure, Result};
 use crate::game::{Answer, Chunk, Direction, Pair, Pairs, Query, Word, with_pairs};
 use crate::observer::Observer;
 
@@ -125,10 +125,5 @@ impl<'a> ChunkSolver<'a> {
         }
         self.state.setup.counting.reduce_all(&mut pairs.answers);
         failures
-    }
-
-    /// Fails if the caller has asked for the work to stop.
-    pub fn check_cancelled(&self) -> Result<()> {
-        if self.observer.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

@@ -34,7 +34,7 @@ use {
     super::first_routes::TYPICAL_BYTES_PER_ROUTE,
     super::pace::Pace,
     super::spill::Spill,
-    super::stream::{Decoded, Stream, StreamReader},
+    super::stream::{Stream, StreamReader},
     super::window,
     crate::buffer::BufferPool,
     crate::tuning::WINDOWS_PER_TRIAL_WINDOW,
@@ -51,10 +51,11 @@ pub struct Driver<'a> {
 /// One thread's engine and buffers.
 struct Worker<'a, K: Sink> {
     solver: ChunkSolver<'a>,
+    chunk: Chunk,
     encoded: K::Encoded,
 }
 
-impl<'a> Driver<'a> {
+impl Driver<'_> {
     /// Answers the caller's `queries` into the caller's `answers`.
     pub fn solve_slices(self, queries: QueryList<'_>, mut answers: impl Answers) -> Result<()> {
         let (state, rows) = (self.state, queries.rows());
@@ -162,37 +163,39 @@ impl<'a> Driver<'a> {
         chunks: impl Iterator<Item = Pending<K::Notes>> + Send,
         sink: &K,
     ) -> Result<()> {
-        let (state, mut end) = (self.state, 0);
+        let Self { state, observer } = self;
+        let mut end = 0;
         let with_ranges = chunks.map(|pending| {
             end += pending.rows;
             (end - pending.rows..end, pending)
         });
-        let mut write = |(worker, _): &mut (Worker<'_, K>, Chunk), notes: K::Notes| {
-            sink.write(&notes, &mut worker.encoded)
-        };
+        let mut write =
+            |worker: &mut Worker<'_, K>, notes: K::Notes| sink.write(&notes, &mut worker.encoded);
         let stages = Stages {
-            new_worker: &|| (self.worker(sink), Chunk::new(state.width)),
+            new_worker: &|| Worker {
+                solver: ChunkSolver::new(state, observer, sink.skips_failures()),
+                chunk: Chunk::new(state.width),
+                encoded: K::Encoded::default(),
+            },
             read: &mut read_from(with_ranges),
             cancel_read: &|| {},
-            process: &|(worker, chunk), (range, Pending { first_row, mut notes, .. })| {
-                worker.solver.check_cancelled()?;
+            process: &|worker, (range, Pending { first_row, mut notes, .. })| {
+                if observer.is_cancelled() {
+                    return Err(Error::Cancelled);
+                }
+                let Worker { solver, chunk, encoded } = worker;
                 queries.slice(range.clone()).load(chunk, state.board(), state.setup.simd)?;
                 let failures = match grouped {
-                    Some(grouped) => worker.solver.gather(chunk, grouped, range.start)?,
-                    None => worker.solver.solve(chunk)?,
+                    Some(grouped) => solver.gather(chunk, grouped, range.start)?,
+                    None => solver.solve(chunk)?,
                 };
                 let answered = Answered { first_row, chunk, failures, routes };
-                sink.encode(answered, &mut notes, &mut worker.encoded)?;
+                sink.encode(answered, &mut notes, encoded)?;
                 Ok(notes)
             },
             write: if K::WRITES_IN_ORDER { Some(&mut write) } else { None },
         };
         stages.run(&state.threads)
-    }
-
-    fn worker<K: Sink>(self, sink: &K) -> Worker<'a, K> {
-        let solver = ChunkSolver::new(self.state, self.observer, sink.skips_failures());
-        Worker { solver, encoded: K::Encoded::default() }
     }
 }
 
@@ -284,17 +287,14 @@ impl Driver<'_> {
     fn solve_as_read<S: Stream>(self, reader: &mut StreamReader<'_, S>) -> Result<()> {
         let Some(pace) = Pace::new(self.state).filter(|_| !reader.has_ended) else { return Ok(()) };
         let stream = reader.stream;
-        reader.for_each_chunk(
+        reader.answer_each_chunk(
             || pace.next_chunk_rows(),
-            || self.worker(stream),
-            |worker, Decoded { chunk, pending }| {
-                let failures = worker.solver.solve(chunk)?;
-                pace.learn(chunk, worker.solver.take_spent_ns(), stream.share_read());
-                let first_row = pending.first_row;
-                let answered = Answered { first_row, chunk, failures, routes: None };
-                stream.encode(answered, &mut pending.notes, &mut worker.encoded)
+            || ChunkSolver::new(self.state, self.observer, stream.skips_failures()),
+            |solver, chunk| {
+                let failures = solver.solve(chunk)?;
+                pace.learn(chunk, solver.take_spent_ns(), stream.share_read());
+                Ok(failures)
             },
-            |worker, decoded| stream.write(&decoded.pending.notes, &mut worker.encoded),
         )
     }
 

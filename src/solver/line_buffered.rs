@@ -8,9 +8,8 @@ use super::chunk_solver::ChunkSolver;
 use super::indexing;
 use super::plan::Plan;
 use super::query_list::QueryList;
-use super::sink::Answered;
 use super::state::State;
-use super::stream::{Decoded, Stream, StreamReader};
+use super::stream::{Stream, StreamReader};
 use super::threads::Threads;
 use crate::error::{Failure, Result};
 use crate::game::{Chunk, Pair};
@@ -19,18 +18,13 @@ use crate::tuning::{MAX_CHUNK_ROWS, MAX_UNSAMPLED_ROWS};
 /// Answers every row of `stream`.
 pub fn solve<S: Stream>(state: &State, stream: &S) -> Result<()> {
     indexing::require(state, stream)?;
-    StreamReader::new(stream, state.width, &Threads::private(1)).for_each_chunk(
+    StreamReader::new(stream, state.width, &Threads::private(1)).answer_each_chunk(
         || Some(MAX_CHUNK_ROWS),
-        S::Encoded::default,
-        |encoded, Decoded { chunk, pending }| {
-            let failures = match chunk.rows() {
-                ..=MAX_UNSAMPLED_ROWS => solve_few(state, stream, chunk)?,
-                _ => solve_many(state, stream, chunk)?,
-            };
-            let answered = Answered { first_row: pending.first_row, chunk, failures, routes: None };
-            stream.encode(answered, &mut pending.notes, encoded)
+        || (),
+        |(), chunk| match chunk.rows() {
+            ..=MAX_UNSAMPLED_ROWS => solve_few(state, stream, chunk),
+            _ => solve_many(state, stream, chunk),
         },
-        |encoded, decoded| stream.write(&decoded.pending.notes, encoded),
     )
 }
 

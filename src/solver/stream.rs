@@ -1,10 +1,10 @@
 //! Input that can be read only once, from start to end, as a file or a pipe can.
 
 use super::ordered::{Next, Stages};
-use super::sink::{Pending, Sink};
+use super::sink::{Answered, Pending, Sink};
 use super::threads::Threads;
 use super::turnstile::Turnstile;
-use crate::error::Result;
+use crate::error::{Failure, Result};
 use crate::game::{Chunk, Width};
 use crate::observer::Observer;
 
@@ -70,6 +70,27 @@ struct Worker<W, S: Stream> {
 impl<'a, S: Stream> StreamReader<'a, S> {
     pub fn new(stream: &'a S, width: Width, threads: &'a Threads) -> Self {
         Self { stream, threads, width, next_row: Turnstile::new(0), has_ended: false }
+    }
+
+    /// Takes each chunk from the stream to its sink on one thread, and has `answer` answer it on the
+    /// way. It goes on for as long as [`Self::for_each_chunk`] does.
+    pub fn answer_each_chunk<W>(
+        &mut self,
+        next_rows: impl Fn() -> Option<usize> + Sync,
+        new_worker: impl Fn() -> W + Sync,
+        answer: impl Fn(&mut W, &mut Chunk) -> Result<Vec<Failure>> + Sync,
+    ) -> Result<()> {
+        let stream = self.stream;
+        self.for_each_chunk(
+            next_rows,
+            || (new_worker(), S::Encoded::default()),
+            |(worker, encoded), Decoded { chunk, pending }| {
+                let (first_row, failures) = (pending.first_row, answer(worker, chunk)?);
+                let answered = Answered { first_row, chunk, failures, routes: None };
+                stream.encode(answered, &mut pending.notes, encoded)
+            },
+            |(_, encoded), decoded| stream.write(&decoded.pending.notes, encoded),
+        )
     }
 
     /// Decodes chunks until the stream ends, or until `next_rows`, which gives the size of each,
