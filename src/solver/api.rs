@@ -198,7 +198,7 @@ impl Solver {
 #[cfg(feature = "files")]
 impl Solver {
     /// Answers every row of `stream`.
-    pub(crate) fn solve_stream<S>(&self, stream: &S) -> Result<super::driver::Windows>
+    pub(crate) fn solve_stream<S>(&self, stream: &S) -> Result<super::window::Windows>
     where
         S: super::stream::Stream<Notes: serde::Serialize + serde::de::DeserializeOwned>,
     {

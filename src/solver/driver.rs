@@ -35,7 +35,7 @@ use {
     super::pace::Pace,
     super::spill::Spill,
     super::stream::{Stream, StreamReader},
-    super::window,
+    super::window::{self, Windows},
     crate::buffer::BufferPool,
     crate::tuning::WINDOWS_PER_TRIAL_WINDOW,
     serde::{Serialize, de::DeserializeOwned},
@@ -199,17 +199,6 @@ impl Driver<'_> {
     }
 }
 
-/// How the rows of a stream were held while they waited for tables.
-#[derive(Clone, Debug, Default)]
-pub struct Windows {
-    /// How many windows were read.
-    pub count: u64,
-    /// How much of them went to temporary files.
-    pub spilled_bytes: u64,
-    /// Why the disk could not take them, so that tables may have been built more than once.
-    pub spill_failure: Option<String>,
-}
-
 #[cfg(feature = "files")]
 impl Driver<'_> {
     /// Answers every row of `stream`.
@@ -370,11 +359,7 @@ impl Driver<'_> {
     {
         let stream = reader.stream;
         self.state.threads.install(|| {
-            let written = spill.write(first, reader)?;
-            windows.count += written.windows;
-            windows.spilled_bytes += written.bytes;
-            windows.spill_failure = written.failure.map(|reason| reason.to_string());
-
+            spill.write(first, reader, windows)?;
             spill.answer(self.observer)?;
             spill.read_back(|Window { queries, chunks }, grouped| {
                 self.deliver(Some(&grouped), None, queries.list(), chunks.into_iter(), stream)

@@ -58,11 +58,11 @@ pub use stats::Stats;
 pub use table::{Table, TableBuilder};
 #[cfg(feature = "files")]
 pub use {
-    driver::Windows,
     first_routes::FirstRoutes,
     ordered::{Next, for_each_in_order},
     search_ahead::SearchAhead,
     sink::{Answered, Sink},
     stream::{Stream, StreamReader},
     threads::Threads,
+    window::Windows,
 };

@@ -20,6 +20,17 @@ pub struct Window<Notes> {
     pub chunks: Vec<Pending<Notes>>,
 }
 
+/// How the rows of a stream were held while they waited for tables.
+#[derive(Clone, Debug, Default)]
+pub struct Windows {
+    /// How many windows were read.
+    pub count: u64,
+    /// How much of them went to temporary files.
+    pub spilled_bytes: u64,
+    /// Why the disk could not take them, so that tables may have been built more than once.
+    pub spill_failure: Option<String>,
+}
+
 /// The queries of a window's chunks, concatenated.
 ///
 /// Each position is held as the number of its cell. That fits 32 bits on any board that has tables.

@@ -20,7 +20,7 @@ use super::query_list::QueryList;
 use super::slots::{NO_TABLE, Slots, with_slots};
 use super::state::State;
 use super::stream::{Stream, StreamReader};
-use super::window::{self, Window};
+use super::window::{self, Window, Windows};
 use crate::buffer::BufferPool;
 use crate::error::Result;
 use crate::game::{Direction, Pair, Word};
@@ -49,16 +49,6 @@ pub struct Spill<'a> {
     has_gaps: bool,
 }
 
-/// What [`Spill::write`] did.
-#[derive(Default)]
-pub struct Written {
-    /// The windows that it read from the stream.
-    pub windows: u64,
-    pub bytes: u64,
-    /// Why the disk took no more, if the stream has not ended.
-    pub failure: Option<io::Error>,
-}
-
 impl<'a> Spill<'a> {
     /// Fails unless the disk has room for a first window of `memory` bytes.
     pub fn new(state: &'a State, direction: Direction, memory: u64) -> io::Result<Self> {
@@ -68,12 +58,14 @@ impl<'a> Spill<'a> {
         Ok(Self { state, direction, memory, scratch, windows, runs, has_gaps: false })
     }
 
-    /// Step 1, for `first` and as much of the stream after it as the disk has room for.
+    /// Step 1, for `first` and as much of the stream after it as the disk has room for. Adds what
+    /// it did to `totals`.
     pub fn write<S: Stream<Notes: Serialize>>(
         &mut self,
         first: Window<S::Notes>,
         reader: &mut StreamReader<'_, S>,
-    ) -> Result<Written> {
+        totals: &mut Windows,
+    ) -> Result<()> {
         let Self { state, direction, memory, ref scratch, .. } = *self;
         let keeps_queries =
             reader.stream.shows_queries() || state.query_pool().is_some() || state.checks_costs;
@@ -82,7 +74,7 @@ impl<'a> Spill<'a> {
             let wanted = SPILL_WINDOW_BYTES.max(spilled_bytes / SPILLED_BYTES_PER_WINDOW_BYTE);
             wanted.min(memory / WINDOWS_IN_MEMORY)
         };
-        let (buffers, mut written) = (BufferPool::recycling(), Written::default());
+        let (buffers, mut end) = (BufferPool::recycling(), 0);
         let mut waiting = window::split::<S>(state, first, window_bytes(0)).into_iter();
 
         let sort_next = || {
@@ -91,26 +83,27 @@ impl<'a> Spill<'a> {
                 None if reader.has_ended => return Ok(None),
                 None => {
                     // Room is secured first, as there is no memory to hold rows that the disk refuses.
-                    let bytes = window_bytes(written.bytes);
-                    if let Err(reason) = scratch.reserve(written.bytes, room_for(bytes)) {
-                        written.failure = Some(reason);
+                    let bytes = window_bytes(end);
+                    if let Err(reason) = scratch.reserve(end, room_for(bytes)) {
+                        totals.spill_failure = Some(reason.to_string());
                         return Ok(None);
                     }
-                    written.windows += 1;
+                    totals.count += 1;
                     window::read(state, reader, None, bytes, &buffers)?
                 }
             };
             let queries = window.queries.list();
             let sources = by_source::count_sources(queries, direction, state.board());
             let grouped = by_source::sort(state, queries, &sources, direction, &buffers)?;
-            let sorted = SortedWindow::new(window, grouped, written.bytes, keeps_queries)?;
-            written.bytes = sorted.layout.end;
+            let sorted = SortedWindow::new(window, grouped, end, keeps_queries)?;
+            end = sorted.layout.end;
             self.windows.push(sorted.layout);
             self.runs.extend(sorted.runs(state.width));
             Ok(Some(sorted))
         };
         overlap(sort_next, |sorted| sorted.write(scratch))?;
-        Ok(written)
+        totals.spilled_bytes += end;
+        Ok(())
     }
 
     /// Step 2.
