@@ -6,12 +6,14 @@
 //! 2. a table, if one fits;
 //! 3. a large search, which may take nearly all the memory.
 
+use std::sync::Arc;
+
 use super::engines::Lease;
 use super::state::State;
 use super::tables;
 use crate::engine::{Halt, Meter, QueryCost, QueryEngine, Stopped, Trace};
 use crate::error::{Error, Failure, Remedy, Result};
-use crate::game::{Answer, Direction, Pair, Query};
+use crate::game::{Answer, Direction, PackedTable, Pair, Query};
 use crate::observer::Observer;
 use crate::sync::lock;
 use crate::tuning::POLL_INTERVAL_NS;
@@ -96,7 +98,7 @@ impl<'a> Single<'a> {
 
     /// Answers one query, and keeps what is needed to list its routes.
     pub fn trace(&mut self, query: Query) -> Result<Trace> {
-        let (state, mut meter) = (self.state, self.small_meter());
+        let mut meter = self.small_meter();
         if let Some(lease) = &mut self.lease {
             match lease.engine().trace(query, &mut meter) {
                 Ok(trace) => return Ok(trace),
@@ -104,14 +106,11 @@ impl<'a> Single<'a> {
                 Err(Halt::Memory | Halt::Effort) => {}
             }
         }
-        let from_table = || {
-            let Some(mut builder) = state.table_pool().map(|pool| pool.lease()) else {
-                return Ok(None);
-            };
-            let table = tables::build(state, &mut builder, query.k, Direction::Backward)?;
-            Ok(table.map(|table| Trace { answer: table.get(query.n), remaining: table }))
-        };
-        self.escalate(query, from_table, |engine, meter| engine.trace(query, meter))
+        let from_table =
+            |table: Arc<PackedTable>| Trace { answer: table.get(query.n), remaining: table };
+        self.escalate(query, Direction::Backward, from_table, |engine, meter| {
+            engine.trace(query, meter)
+        })
     }
 
     /// The first try, for a run of queries.
@@ -138,35 +137,38 @@ impl<'a> Single<'a> {
             self.shrink();
             return table.get(k);
         }
-        let from_table = || {
-            let Some(pool) = state.table_pool() else { return Ok(None) };
-            let table = tables::build(state, &mut pool.lease(), n, Direction::Forward)?;
-            if let Some(table) = table.as_ref().filter(|_| state.keeps_tables) {
-                state.cache.offer(n, Direction::Forward, table, state.row_memory().cache(0));
+        let from_table = |table: Arc<PackedTable>| {
+            if state.keeps_tables {
+                state.cache.offer(n, Direction::Forward, &table, state.row_memory().cache(0));
             }
-            Ok(table.map(|table| table.get(k)))
+            table.get(k)
         };
         let search = |engine: &mut dyn QueryEngine, meter: &mut Meter<'_>| {
             let mut answer = [Answer::UNREACHABLE];
             engine.solve(&[[n, k]], &mut answer, meter).map_err(|stopped| stopped.halt)?;
             Ok(answer[0])
         };
-        self.escalate(Query::new(n, k), from_table, search)
+        self.escalate(Query::new(n, k), Direction::Forward, from_table, search)
     }
 
-    /// The second and third tries. Only one thread at a time makes them.
+    /// The second try, with a table in `direction`, and the third. Only one thread at a time makes
+    /// them.
     fn escalate<T>(
         &mut self,
-        query: Query,
-        from_table: impl FnOnce() -> Result<Option<T>>,
+        Query { n, k }: Query,
+        direction: Direction,
+        from_table: impl FnOnce(Arc<PackedTable>) -> T,
         search: impl FnOnce(&mut dyn QueryEngine, &mut Meter<'_>) -> Result<T, Halt>,
     ) -> Result<T> {
         let state = self.state;
         self.shrink();
         let _turn = lock(&state.large_search);
-        if let Some(found) = from_table()? {
+        let source = direction.source([n, k]);
+        if let Some(pool) = state.table_pool()
+            && let Some(table) = tables::build(state, &mut pool.lease(), source, direction)?
+        {
             self.spent_ns += state.table_pool().map_or(0, |_| state.query_allowance_ns());
-            return Ok(found);
+            return Ok(from_table(table));
         }
         let available = state.budget.large_search();
         let mut meter = Meter::new(available, u64::MAX, self.observer);
@@ -176,7 +178,6 @@ impl<'a> Single<'a> {
         outcome.map_err(|halt| match halt {
             Halt::Failed(error) | Halt::Damaged(error) => error,
             Halt::Memory | Halt::Effort => {
-                let Query { n, k } = query;
                 let what = format!("the search from {n} to {k} is too large: going on");
                 Error::memory(what, available.saturating_mul(2), available, Remedy::RaiseMemory)
             }

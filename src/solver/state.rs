@@ -9,7 +9,6 @@ use super::index_slot::{IndexSlot, ReadyIndex};
 use super::stats::Counters;
 use super::threads::Threads;
 use crate::engine::{Engine, Setup, TableCost, TableEngine};
-use crate::error::{Error, Result};
 use crate::game::{Board, Width};
 use crate::tuning::MIN_QUERY_ALLOWANCE_NS;
 
@@ -55,17 +54,6 @@ impl State {
     /// The table engine, unless the query engine has taken over from it.
     pub fn table_pool(&self) -> Option<&TablePool> {
         self.engines.table.as_ref().filter(|pool| !pool.is_retired())
-    }
-
-    /// Deals with a table that could not be built. If there is a query engine, that takes over for
-    /// good. Otherwise the error stands.
-    pub fn give_up_tables(&self, builder: &mut TableLease<'_>, error: Error) -> Result<()> {
-        builder.discard();
-        if self.query_pool().is_none() {
-            return Err(error);
-        }
-        builder.pool.retire();
-        Ok(())
     }
 
     /// How many tables may be built at once.

@@ -195,7 +195,7 @@ impl Builder<'_, '_> {
 }
 
 /// Builds one table, and counts it in the statistics. `None` if it cannot be built and the query
-/// engine takes over.
+/// engine takes over for good. Without such an engine, the error stands.
 pub fn build(
     state: &State,
     builder: &mut TableLease<'_>,
@@ -211,6 +211,13 @@ pub fn build(
             state.counters.note_table(builder.pool.name, direction);
             Ok(Some(table))
         }
-        Err(error) => state.give_up_tables(builder, error).map(|()| None),
+        Err(error) => {
+            builder.discard();
+            if state.query_pool().is_none() {
+                return Err(error);
+            }
+            builder.pool.retire();
+            Ok(None)
+        }
     }
 }
