@@ -243,6 +243,12 @@ impl Error {
         Self::Memory { what, needed, available, remedy: remedy.text(), remedy_kind: remedy }
     }
 
+    /// Gives an [`Error::Memory`] another remedy, and leaves any other error as it is.
+    pub(crate) fn with_memory_remedy(self, remedy: impl FnOnce() -> Remedy) -> Self {
+        let Self::Memory { what, needed, available, .. } = self else { return self };
+        Self::memory(what, needed, available, remedy())
+    }
+
     pub(crate) fn in_batch(self, index: usize) -> Self {
         Self::InBatch { index, error: Box::new(self) }
     }
@@ -264,11 +270,7 @@ fn shortfall(what: &str, needed: u64, available: u64) -> Diagnostic {
 
 impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.problem())?;
-        match self.remedy() {
-            Some(remedy) => write!(formatter, "; {remedy}"),
-            None => Ok(()),
-        }
+        self.diagnostic().fmt(formatter)
     }
 }
 

@@ -43,13 +43,9 @@ pub struct Precompute {
 impl Precompute {
     /// Refuses settings under which no table can be built.
     pub fn new(settings: SolverBuilder, format: Option<Format>) -> Result<Self> {
-        let solver = settings.build().map_err(|error| match error {
-            // An engine that needs no table would be no help here.
-            Error::Memory { what, needed, available, .. } => {
-                Error::memory(what, needed, available, Remedy::RaiseMemoryOrLowerMax)
-            }
-            other => other,
-        })?;
+        // An engine that needs no table would be no help here.
+        let remedy = || Remedy::RaiseMemoryOrLowerMax;
+        let solver = settings.build().map_err(|error| error.with_memory_remedy(remedy))?;
         Ok(Self { builder: solver.table_builder()?, solver, format, samples: HashMap::new() })
     }
 

@@ -16,11 +16,8 @@ pub fn precompute_index(
 ) -> Result<u64> {
     // No other engine would write an index.
     let with_own_remedy = |error| match error {
-        Error::Memory { what, needed, available, .. } => {
-            Error::memory(what, needed, available, Remedy::RaiseMemoryOrLowerMax)
-        }
         Error::Setting { problem, .. } => Error::setting(problem, Remedy::PrecomputeTables),
-        other => other,
+        other => other.with_memory_remedy(|| Remedy::RaiseMemoryOrLowerMax),
     };
     let solver = settings.engine(Engine::Index).build().map_err(with_own_remedy)?;
     let index = solver.index(observer).map_err(with_own_remedy)?;

@@ -48,7 +48,18 @@ impl Solver {
 
     /// Starts a solver with other settings.
     pub fn builder(rule: &Rule) -> SolverBuilder {
-        SolverBuilder::new(rule)
+        SolverBuilder {
+            rule: rule.clone(),
+            engine: Engine::Auto,
+            memory: DEFAULT_MEMORY,
+            threads: None,
+            modulus: None,
+            tables: vec![],
+            simd: Simd::detect(),
+            thresholds: Thresholds::DEFAULT,
+            keeps_tables: true,
+            checks_costs: true,
+        }
     }
 }
 
@@ -78,21 +89,6 @@ pub struct SolverBuilder {
 }
 
 impl SolverBuilder {
-    fn new(rule: &Rule) -> Self {
-        Self {
-            rule: rule.clone(),
-            engine: Engine::Auto,
-            memory: DEFAULT_MEMORY,
-            threads: None,
-            modulus: None,
-            tables: vec![],
-            simd: Simd::detect(),
-            thresholds: Thresholds::DEFAULT,
-            keeps_tables: true,
-            checks_costs: true,
-        }
-    }
-
     /// Uses only this engine. The default, [`Engine::Auto`], takes the cheapest for each batch.
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }

@@ -33,19 +33,13 @@ impl Engines {
             engines.has_index &= !engines.query.as_ref().is_some_and(|pool| pool.cost.is_constant);
             return Ok(engines);
         }
-        match choice.set_up(setup) {
-            Ok(Some(engine)) => engines.offer(choice, engine, budget),
-            Ok(None) => {
-                return Err(Error::setting(
-                    does_not_serve(choice, setup),
-                    use_other(setup, budget),
-                ));
-            }
-            Err(Error::Memory { what, needed, available, .. }) => {
-                return Err(Error::memory(what, needed, available, use_no_table(setup, budget)));
-            }
-            Err(error) => return Err(error),
-        }
+        let engine = choice
+            .set_up(setup)
+            .map_err(|error| error.with_memory_remedy(|| use_no_table(setup, budget)))?;
+        let Some(engine) = engine else {
+            return Err(Error::setting(does_not_serve(choice, setup), use_other(setup, budget)));
+        };
+        engines.offer(choice, engine, budget);
         Ok(engines)
     }
 

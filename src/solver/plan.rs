@@ -98,7 +98,7 @@ pub fn chunk_rows(row_ns: f64) -> usize {
 }
 
 /// Whether no batch at all would gain from being grouped.
-pub fn never_groups(state: &State) -> bool {
+fn never_groups(state: &State) -> bool {
     let Some(QueryPool { cost, .. }) = state.query_pool() else { return false };
     let beats_any_table = cost.is_constant && cost.query_ns < GROUPING_NS_PER_ROW;
     !state.cache.has_stored() && (beats_any_table || state.table_pool().is_none())
@@ -116,18 +116,14 @@ pub fn needs_no_plan(state: &State, rows: usize) -> bool {
     !should_try_cache && state.setup_ns(query_pool) <= state.query_allowance_ns() as f64
 }
 
-/// Whether tables from the targets of a batch are an option.
-pub fn may_search_backwards(state: &State) -> bool {
-    state.table_pool().is_some_and(|pool| pool.cost.searches_backwards)
-}
-
 /// Tables from the sources, or from the targets if far fewer of those would have to be built.
 fn choose_tables<'a>(state: &'a State, queries: QueryList<'_>) -> Result<Tables<'a>> {
     let tables =
         |direction| Tables::new(state, count_sources(queries, direction, state.board()), direction);
     state.threads.install(|| {
         let forward = tables(Direction::Forward);
-        if forward.to_build == 0 || forward.stored > 0 || !may_search_backwards(state) {
+        let may_go_backwards = state.table_pool().is_some_and(|pool| pool.cost.searches_backwards);
+        if forward.to_build == 0 || forward.stored > 0 || !may_go_backwards {
             return Ok(forward);
         }
         let backward = tables(Direction::Backward);

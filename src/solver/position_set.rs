@@ -8,18 +8,15 @@ const SAMPLED_MEMBERS: usize = 256;
 
 #[derive(Debug)]
 pub enum PositionSet {
-    Bitmap(Bitmap),
+    /// One bit for each cell of the board.
+    Bitmap {
+        min: u64,
+        words: Vec<u64>,
+        /// For each word, the number of members in the words before it; and last, the total.
+        members_before: Vec<u32>,
+    },
     /// Ascending. For a set that is tiny beside its board.
     Sorted(Vec<u64>),
-}
-
-/// One bit for each cell of the board.
-#[derive(Debug)]
-pub struct Bitmap {
-    min: u64,
-    words: Vec<u64>,
-    /// For each word, the number of members in the words before it; and last, the total.
-    members_before: Vec<u32>,
 }
 
 /// A bitmap that several threads fill at once.
@@ -39,7 +36,7 @@ impl PositionSet {
     /// The number of members.
     pub fn count(&self) -> u64 {
         match self {
-            Self::Bitmap(bitmap) => bitmap.members_before[bitmap.words.len()].into(),
+            Self::Bitmap { words, members_before, .. } => members_before[words.len()].into(),
             Self::Sorted(positions) => positions.len() as u64,
         }
     }
@@ -47,7 +44,7 @@ impl PositionSet {
     /// Whether a position on the board is a member.
     pub fn contains(&self, position: u64) -> bool {
         match self {
-            Self::Bitmap(Bitmap { min, words, .. }) => {
+            Self::Bitmap { min, words, .. } => {
                 words[(position - min) as usize / 64] >> ((position - min) % 64) & 1 == 1
             }
             Self::Sorted(positions) => positions.binary_search(&position).is_ok(),
@@ -58,7 +55,7 @@ impl PositionSet {
     #[inline(always)]
     pub fn rank(&self, position: u64) -> u32 {
         match self {
-            Self::Bitmap(Bitmap { min, words, members_before }) => {
+            Self::Bitmap { min, words, members_before } => {
                 let (word, bit) = ((position - min) as usize / 64, (position - min) % 64);
                 members_before[word] + (words[word] & !(u64::MAX << bit)).count_ones()
             }
@@ -77,7 +74,7 @@ impl PositionSet {
     /// The members, ascending.
     pub fn iter(&self) -> Box<dyn Iterator<Item = u64> + '_> {
         match self {
-            Self::Bitmap(Bitmap { min, words, .. }) => {
+            Self::Bitmap { min, words, .. } => {
                 let words = words.iter().zip((*min..).step_by(64));
                 Box::new(
                     words.flat_map(|(&word, first)| set_bits(word).map(move |bit| first + bit)),
@@ -120,6 +117,6 @@ impl SharedBitmap {
             count += word.count_ones();
         }
         members_before.push(count);
-        PositionSet::Bitmap(Bitmap { min: self.min, words, members_before })
+        PositionSet::Bitmap { min: self.min, words, members_before }
     }
 }
