@@ -136,9 +136,9 @@ impl<'a> Delivery<'a> {
     }
 
     /// Completes the output, once every chunk has been delivered.
-    pub fn finish(self) -> Result<Report> {
+    pub fn finish(self, windows: Windows) -> Result<Report> {
         let remarks = self.tally.finish()?;
         self.writer.finish(self.report.answered)?;
-        Ok(Report { remarks, ..self.report })
+        Ok(Report { windows, remarks, ..self.report })
     }
 }

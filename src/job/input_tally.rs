@@ -78,9 +78,8 @@ impl InputTally {
         self.part.tally.find_conflict(&next.text, self.part.line)
     }
 
-    /// Adds the next chunk, or fails with the bad row that ends the run there.
+    /// Adds the chunk that it has turned to, or fails with the bad row that ends the run there.
     pub fn add(&mut self, next: &Notes) -> Result<()> {
-        self.turn_to(next)?;
         let part = &mut self.part;
         part.schema.account_for(next, part.line, &mut part.tally)?;
         part.line += next.lines;

@@ -75,9 +75,7 @@ impl Renderer<'_> {
         breaks.extend(notes.text.empty_runs.iter().map(|run| (run.after, Break::Gap(run.count))));
         breaks.extend(notes.text.mark_examples.iter().map(|seen| (seen.after, Break::MarkExample)));
         let routes = match self.router {
-            Some(solver) => {
-                with_pairs!(chunk, pairs => ChunkRoutes::new(solver, known, &pairs.queries, failures, notes))
-            }
+            Some(solver) => ChunkRoutes::new(solver, known, chunk, failures, notes),
             None => ChunkRoutes::default(),
         };
         let mut failures: Vec<_> = failures.iter().chain(&routes.failures).collect();

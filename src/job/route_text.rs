@@ -1,7 +1,7 @@
 //! The field `route`: the first shortest route of each query, as text.
 
 use crate::error::{Error, Failure, Remedy, Result};
-use crate::game::{Board, Pair, Query, Word};
+use crate::game::{Board, Chunk, Query};
 use crate::rows::Notes;
 use crate::solver::budget::Budget;
 use crate::solver::{FirstRoutes, Route, Solver};
@@ -46,19 +46,20 @@ pub struct ChunkRoutes {
 
 impl ChunkRoutes {
     /// Leaves out the rows without N or K, and the queries that are `unanswered`.
-    pub fn new<Q: Word>(
+    pub fn new(
         solver: &Solver,
         known: Option<&FirstRoutes>,
-        queries: &[Pair<Q>],
+        chunk: &Chunk,
         unanswered: &[Failure],
         notes: &Notes,
     ) -> Self {
-        let mut routes = Self { texts: vec![String::new(); queries.len()], failures: vec![] };
-        for (index, &[n, k]) in queries.iter().enumerate() {
+        let mut routes = Self { texts: vec![String::new(); chunk.rows()], failures: vec![] };
+        for index in 0..chunk.rows() {
             if notes.is_missing(index) || unanswered.iter().any(|failure| failure.index == index) {
                 continue;
             }
-            let query = Query::new(n.into(), k.into());
+            let [n, k] = chunk.query(index);
+            let query = Query::new(n, k);
             match solver.first_route(query, known).and_then(|route| spell(route, query)) {
                 Ok(text) => routes.texts[index] = text,
                 Err(error) => routes.failures.push(Failure { index, error }),

@@ -85,9 +85,7 @@ impl Job<'_> {
         lock(&stream.reader).check_unchanged()?;
         let windows = outcome?;
         let delivery = stream.delivery.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut report = delivery.finish()?;
-        report.windows = windows;
-        Ok(report)
+        delivery.finish(windows)
     }
 
     /// Writes the rows without answering them.
