@@ -22,7 +22,7 @@ pub struct Listing {
     /// In the order of their names.
     pub files: Vec<FoundFile>,
     pub hidden: Vec<PathBuf>,
-    /// The real paths of the folders that are being listed, A link to one of them, or above,
+    /// The real paths of the folders that are being listed. A link to one of them, or above,
     /// is not followed.
     open_folders: Vec<PathBuf>,
 }

@@ -21,14 +21,8 @@ pub struct Staging {
     /// `None` while the file is nameless, so that not even `kill -9` can leave it behind.
     name: Option<TemporaryPath>,
     destination: PathBuf,
-    placement: Placement,
-}
-
-/// How the content gets to the destination.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Placement {
-    Rename,
-    Overwrite,
+    /// Whether the content is copied into the old file, in place of a rename.
+    overwrites: bool,
 }
 
 impl Staging {
@@ -52,7 +46,7 @@ impl Staging {
                 let elsewhere =
                     || Self::create_in(&std::env::temp_dir(), PRIVATE_MODE, destination);
                 let (file, staging) = beside.or_else(|error| elsewhere().map_err(|_| error))?;
-                Ok((file, Self { placement: Placement::Overwrite, ..staging }))
+                Ok((file, Self { overwrites: true, ..staging }))
             }
         }
     }
@@ -69,15 +63,13 @@ impl Staging {
             }
         };
         let (directory, destination) = (directory.into(), destination.into());
-        Ok((file, Self { directory, name, destination, placement: Placement::Rename }))
+        Ok((file, Self { directory, name, destination, overwrites: false }))
     }
 
     /// How large the content may be, if that is known.
     pub fn free_space(&self) -> Option<u64> {
-        let in_destination = match self.placement {
-            Placement::Rename => None,
-            Placement::Overwrite => space_for_overwriting(&self.destination),
-        };
+        let in_destination =
+            if self.overwrites { space_for_overwriting(&self.destination) } else { None };
         [free_space(&self.directory), in_destination].into_iter().flatten().min()
     }
 
@@ -87,20 +79,17 @@ impl Staging {
         if self.destination.exists() {
             file.sync_all()?;
         }
-        match self.placement {
-            Placement::Rename => Ok(()),
-            Placement::Overwrite => reserve_space(&self.destination, file),
-        }
+        if self.overwrites { reserve_space(&self.destination, file) } else { Ok(()) }
     }
 
     /// Puts the content in place, after [`Self::prepare`].
     pub fn commit(self, file: File) -> io::Result<()> {
-        let Self { directory, name, destination, placement } = self;
+        let Self { directory, name, destination, overwrites } = self;
         let name = match name {
             Some(name) => name,
             None => TemporaryPath::create_in(&directory, |path| linux::link(&file, path))?.1,
         };
-        if placement == Placement::Overwrite {
+        if overwrites {
             return overwrite(&destination, file, name);
         }
         let is_replacing = destination.exists();

@@ -29,12 +29,6 @@ struct Segment {
     file: Arc<File>,
 }
 
-/// Where an offset of the whole lies.
-struct FileOffset {
-    file: Arc<File>,
-    offset: u64,
-}
-
 impl Scratch {
     /// Creates it in the system's temporary directory.
     pub fn new(min_segment_bytes: u64) -> io::Result<Self> {
@@ -45,17 +39,16 @@ impl Scratch {
     /// Makes sure that the disk has room for it to grow from `used` bytes by `more`. No later read or
     /// write may reach across `used`.
     pub fn reserve(&self, used: u64, more: u64) -> io::Result<()> {
-        let mut end = self.locate(used);
+        let (mut file, mut end) = self.locate(used);
         // Segments grow with the whole, which keeps the open files few.
-        let is_full =
-            end.offset >= self.min_segment_bytes.max(used / SPILLED_BYTES_PER_SEGMENT_BYTE);
+        let is_full = end >= self.min_segment_bytes.max(used / SPILLED_BYTES_PER_SEGMENT_BYTE);
         // If no descriptor can be spared, the last segment simply grows.
         if is_full && let Ok(next) = further_segment() {
-            end.file.set_len(end.offset)?;
+            file.set_len(end)?;
             lock(&self.segments).push(Segment { start: used, file: Arc::new(next) });
-            end = self.locate(used);
+            (file, end) = self.locate(used);
         }
-        match fs4::fs_std::FileExt::allocate(&*end.file, end.offset + more) {
+        match fs4::fs_std::FileExt::allocate(&*file, end + more) {
             Err(error) if error.kind() == io::ErrorKind::Unsupported => {
                 let has_room = fs4::available_space(std::env::temp_dir())? >= more;
                 if has_room { Ok(()) } else { Err(io::ErrorKind::StorageFull.into()) }
@@ -65,26 +58,28 @@ impl Scratch {
     }
 
     pub fn write_at<T: Pod>(&self, offset: u64, items: &[T]) -> Result<()> {
-        let FileOffset { file, offset } = self.locate(offset);
+        let (file, offset) = self.locate(offset);
         file.write_all_at(cast_slice(items), offset).cannot("write", NAME)
     }
 
     pub fn read_at<T: Pod>(&self, offset: u64, items: &mut [T]) -> Result<()> {
-        let FileOffset { file, offset } = self.locate(offset);
+        let (file, offset) = self.locate(offset);
         file.read_exact_at(cast_slice_mut(items), offset).cannot("read", NAME)
     }
 
     /// Gives back the segments that end by `offset`. Nothing before it may be used again.
     pub fn release_before(&self, offset: u64) {
-        let first_kept = offset - self.locate(offset).offset;
+        let (_, within_segment) = self.locate(offset);
+        let first_kept = offset - within_segment;
         lock(&self.segments).retain(|segment| segment.start >= first_kept);
     }
 
-    fn locate(&self, offset: u64) -> FileOffset {
+    /// The file in which an `offset` of the whole lies, and the offset within that.
+    fn locate(&self, offset: u64) -> (Arc<File>, u64) {
         let segments = lock(&self.segments);
         let segment = segments.iter().rfind(|segment| segment.start <= offset);
         let Segment { start, file } = segment.expect("it has not been released");
-        FileOffset { file: file.clone(), offset: offset - start }
+        (file.clone(), offset - start)
     }
 }
 
