@@ -160,17 +160,18 @@ fn read_fields(file: &[u8], mut fields: &[u8], version: u32) -> Option<Header> {
 
 /// Reads the directory of the tables. On success every table is known to lie inside the file.
 pub fn read_directory(file: &[u8], header: &Header) -> Option<Vec<Entry>> {
-    let (rule, tables, header_size) = (&header.rule, header.tables, header.size as u64);
-    let start = (file.len() as u64).checked_sub(directory_size(tables))?;
+    let board = header.rule.board();
+    let start = (file.len() as u64).checked_sub(directory_size(header.tables))?;
     let entries: Vec<Entry> = without_checksum(&file[start as usize..])?
         .chunks(ENTRY_BYTES)
         .map(Entry::read)
         .collect::<Option<_>>()?;
-    let end = entries.iter().try_fold(header_size, |offset, entry| {
-        let size = rule.board().cells().checked_mul(entry.layout.bytes.into())?;
-        offset
-            .checked_add(size)
-            .filter(|_| entry.offset == offset && rule.board().contains(entry.source))
-    })?;
+    let mut end = header.size as u64;
+    for entry in &entries {
+        if entry.offset != end || !board.contains(entry.source) {
+            return None;
+        }
+        end = end.checked_add(board.cells().checked_mul(entry.layout.bytes.into())?)?;
+    }
     (end == start && entries.is_sorted_by(|a, b| a.source < b.source)).then_some(entries)
 }

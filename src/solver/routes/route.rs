@@ -106,9 +106,9 @@ impl fmt::Display for Route {
                 write!(formatter, " {name} ({times} times) → {to}")?;
             } else {
                 let stops = std::iter::successors(op.apply(position), |&stop| op.apply(stop));
-                stops
-                    .take(times as usize)
-                    .try_for_each(|stop| write!(formatter, " {name} → {stop}"))?;
+                for stop in stops.take(times as usize) {
+                    write!(formatter, " {name} → {stop}")?;
+                }
             }
             position = to;
         }
