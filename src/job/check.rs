@@ -3,9 +3,9 @@
 use super::grading::{Attempt, Verdict, reveal_invisible, show};
 use super::resources::Resources;
 use super::run::Job;
-use crate::error::Result;
+use crate::error::{Diagnostic, Result};
 use crate::formats::{AnswerReader, QueryReader, RowConsumer};
-use crate::rows::{Row, Warning};
+use crate::rows::Row;
 use crate::solver::Solver;
 
 /// The totals of a check.
@@ -22,7 +22,7 @@ pub struct Grade {
     /// Answers that are right but for a count of 2^63 or more, where ours is too large to compare.
     pub unverified: u64,
     /// What had to be assumed in reading the queries.
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Grade {

@@ -6,7 +6,7 @@ use super::render::Rendered;
 use crate::error::{Diagnostic, Result, Setting};
 use crate::formats::{QueryReader, Writer};
 use crate::io::Output;
-use crate::rows::{BadRow, LineKind, Notes, Warning, is_formula};
+use crate::rows::{BadRow, LineKind, Notes, is_formula};
 use crate::solver::Windows;
 
 /// What a job did.
@@ -29,7 +29,7 @@ pub struct Report {
 
 impl Report {
     /// What had to be assumed in reading the input.
-    pub fn warnings(&self) -> Vec<Warning> {
+    pub fn warnings(&self) -> Vec<Diagnostic> {
         self.remarks.warnings.clone()
     }
 

@@ -3,13 +3,13 @@
 
 use crate::error::{Diagnostic, Error, Result};
 use crate::formats::{LaterSchemas, QueryReader};
-use crate::rows::{Conflict, LineCounts, LineKind, Notes, Schema, Tally, Warning};
+use crate::rows::{Conflict, LineCounts, LineKind, Notes, Schema, Tally};
 
 /// What the user is told of an input besides its rows.
 #[derive(Clone, Debug, Default)]
 pub struct Remarks {
     pub skipped: LineCounts,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// How far the chunks that have been added reach into an input.

@@ -50,4 +50,3 @@ pub(crate) use tally::{Conflict, LastRow, LineCounts, MarkExample, add_counts};
 pub(crate) use typed::TypedRows;
 pub use value::{Value, Values};
 pub(crate) use warning::Doubt;
-pub use warning::Warning;

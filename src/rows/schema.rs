@@ -6,7 +6,6 @@ use super::kept::KeptTypes;
 use super::notes::Notes;
 use super::printable::quote;
 use super::tally::Tally;
-use super::warning::Warning;
 use crate::error::{Diagnostic, Error, Location, Result};
 
 /// What is known of an input before its first row.
@@ -38,7 +37,7 @@ pub struct Schema {
     /// If the reader was asked for answers: their columns, unless they are loose text.
     pub answer_columns: Option<AnswerColumns>,
     /// What detection had to assume.
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Schema {
@@ -70,12 +69,11 @@ impl Schema {
     }
 
     /// Makes `warning` say where it comes from, if that is a sheet or one of several parts.
-    pub fn locate(&self, warning: Warning, has_several_parts: bool) -> Warning {
+    pub fn locate(&self, mut warning: Diagnostic, has_several_parts: bool) -> Diagnostic {
         if has_several_parts || self.sheet.is_some() {
-            Warning::InFile { file: self.place(), warning: Box::new(warning) }
-        } else {
-            warning
+            warning.problem = format!("{}: {}", self.place(), warning.problem);
         }
+        warning
     }
 
     /// Does that for each of its own warnings.

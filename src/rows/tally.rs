@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::line_kind::LineKind;
 use super::mark_use::MarkUse;
 use super::printable::quote;
-use super::warning::{Doubt, Doubts, Warning};
+use super::warning::{Doubt, Doubts};
 use crate::error::{Diagnostic, Remedy};
 
 /// A count for each [`LineKind`].
@@ -189,17 +189,29 @@ impl Tally {
     }
 
     /// What the user should know, now that the file has ended after `rows` good and bad rows.
-    pub fn warnings(&self, rows: u64) -> Vec<Warning> {
-        let mut warnings: Vec<_> = self.doubts.iter().cloned().map(Warning::Doubts).collect();
-        if let Some(first_line) = self.first_empty_line.filter(|_| self.inner_empty_rows > 0) {
-            warnings.push(Warning::EmptyRows { first_line, count: self.inner_empty_rows });
+    pub fn warnings(&self, rows: u64) -> Vec<Diagnostic> {
+        let mut warnings: Vec<_> = self.doubts.iter().map(Doubts::warning).collect();
+        if let Some(line) = self.first_empty_line.filter(|_| self.inner_empty_rows > 0) {
+            let problem = match self.inner_empty_rows {
+                1 => format!("line {line} is an empty row, which has a row number but no answer"),
+                count => format!(
+                    "{count} empty rows, the first on line {line}, have row numbers but no answers"
+                ),
+            };
+            warnings.push(Diagnostic::new(problem).with_remedy(Remedy::AddRowField));
         }
         if let Some(LastRow { line, is_total: true }) = self.last_row {
-            warnings.push(Warning::Total { line });
+            warnings.push(Diagnostic::new(format_args!(
+                "line {line}, the last row, is labelled as a total, but is taken as a query; if it \
+                 is none, remove it"
+            )));
         }
         let found = rows + self.skipped(LineKind::EmptyRow);
         if let Some(promised) = self.footer_rows.filter(|&promised| promised != found) {
-            warnings.push(Warning::FooterCount { promised, found });
+            warnings.push(Diagnostic::new(format_args!(
+                "the footer gives the number of rows as {promised}, but it is {found}; check that \
+                 the whole table was copied"
+            )));
         }
         warnings
     }

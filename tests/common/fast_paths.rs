@@ -5,9 +5,7 @@ use std::io::{self, Cursor, Read};
 use hideseek::formats::{ChunkSize, Encoded, Format, Next, QueryReader, RawChunk, Rows};
 use hideseek::internals::{Chunk, Pair, Simd, Width};
 use hideseek::io::Input;
-use hideseek::rows::{
-    FixedEnd, Keep, LineKind, Notes, ReadOptions, TextOptions, Warning, WriteOptions,
-};
+use hideseek::rows::{FixedEnd, Keep, LineKind, Notes, ReadOptions, TextOptions, WriteOptions};
 use hideseek::{Diagnostic, Result, Rule};
 
 /// All that was read from a file. Lines are counted from the start of the file.
@@ -25,7 +23,7 @@ struct Content {
     /// How many rows got a number. Empty rows get one too.
     rows: u64,
     skipped: Vec<u64>,
-    warnings: Vec<Warning>,
+    warnings: Vec<Diagnostic>,
     error: Option<String>,
 }
 

@@ -4,13 +4,12 @@ use std::fmt::Display;
 use std::io::IsTerminal;
 use std::num::NonZero;
 
-use hideseek::Result;
 use hideseek::container::default_memory;
 use hideseek::formats::Format;
 use hideseek::io::{Endpoint, Output};
 use hideseek::job::Resources;
-use hideseek::rows::Warning;
 use hideseek::units::{parse_count, parse_size};
+use hideseek::{Diagnostic, Result};
 
 use crate::cli::print::say;
 use crate::cli::progress::{self, Goal};
@@ -57,9 +56,9 @@ impl RunFlags {
     }
 
     /// Prints what a reader had to assume about the input.
-    pub fn warn_of_input(&self, warnings: &[Warning]) {
+    pub fn warn_of_input(&self, warnings: &[Diagnostic]) {
         for warning in warnings {
-            self.warn(describe(&warning.diagnostic()));
+            self.warn(describe(warning));
         }
     }
 

@@ -1,9 +1,9 @@
 //! What detection has found out about a text file.
 
 use super::split::{Cells, DELIMITERS, Frame, Punctuation, Syntax, can_delimit};
+use crate::error::Diagnostic;
 use crate::rows::{
-    AnswerColumns, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions, Warning,
-    default_name,
+    AnswerColumns, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions, default_name,
 };
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
@@ -51,7 +51,7 @@ pub struct Dialect {
     /// The number of rows that a count line gives.
     pub promised_rows: Option<u64>,
     /// What detection had to assume.
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Dialect {

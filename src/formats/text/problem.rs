@@ -1,4 +1,4 @@
-//! Words why a line of text cannot be read.
+//! Words why a line of text cannot be read, or may have been misread.
 
 use memchr::memmem;
 
@@ -7,6 +7,17 @@ use crate::rows::quote;
 
 pub fn not_text() -> Diagnostic {
     Diagnostic::new("this is not text in UTF-8 or UTF-16").with_remedy(Remedy::NameRawFormat)
+}
+
+pub fn outer_bars() -> Diagnostic {
+    Diagnostic::new("the table has no ruler, so the empty cell before its first bar is column 1")
+        .with_remedy(Remedy::CountOuterBar)
+}
+
+pub fn numbers_as_header(line: u64) -> Diagnostic {
+    let problem =
+        format!("line {line} has numbers, but is taken as the header, as no line above it fits");
+    Diagnostic::new(problem).with_remedy(Remedy::DetectHeader)
 }
 
 pub fn omission(line: &[u8]) -> Diagnostic {

@@ -3,10 +3,10 @@
 use super::rows::Row;
 use super::table::Table;
 use super::workbook::{NAME, Sheet, SheetName, Workbook};
-use crate::error::{Diagnostic, Error, Result, Setting};
+use crate::error::{Diagnostic, Error, Remedy, Result, Setting};
 use crate::formats::guard::guarded;
 use crate::formats::reader::ReadRequest;
-use crate::rows::{Schema, Warning, quote};
+use crate::rows::{Schema, quote};
 
 /// How likely a sheet is to be the one that was meant. If none has queries, the likeliest gives the
 /// most useful message.
@@ -53,7 +53,9 @@ pub fn choose_sheet(
         }
     }
     for other in others.into_iter().filter(|other| *other != best.name) {
-        schema.warnings.push(Warning::OtherSheet { other });
+        let other = quote(other.as_bytes());
+        let problem = format!("the sheet {other} may have queries too, but is not read");
+        schema.warnings.push(Diagnostic::new(problem).with_remedy(Remedy::ChooseSheet));
     }
     schema.sheet = (best_content > Content::Nothing).then(|| best.name.clone());
     Ok(best)

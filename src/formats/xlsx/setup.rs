@@ -8,7 +8,7 @@ use crate::error::{Diagnostic, Error, Location, Result};
 use crate::formats::cells::CellDecoder;
 use crate::formats::reader::ReadRequest;
 use crate::rows::{
-    AnswerRequest, FixedEnd, LineCounts, LineKind, Roles, Schema, Tally, Warning, default_name,
+    AnswerRequest, FixedEnd, LineCounts, LineKind, Roles, Schema, Tally, default_name,
     looks_like_value,
 };
 
@@ -122,14 +122,14 @@ fn account_for_titles(table: &Table<'_>, ends: [usize; 2], schema: &mut Schema) 
             return Err(schema.bad_row(title.line(), reason));
         }
         if title.numbers() >= 2 || has_position && title.filled().count() >= 2 {
-            schema.warnings.push(Warning::doubtful_title(title.line(), &title.to_line(0)));
+            schema.warnings.push(Diagnostic::doubtful_title(title.line(), &title.to_line(0)));
         }
     }
     Ok(())
 }
 
 /// The warning for a first row that counts from 0, as pandas names columns by default.
-fn doubt_first_row(table: &Table<'_>, [n, k]: [usize; 2]) -> Option<Warning> {
+fn doubt_first_row(table: &Table<'_>, [n, k]: [usize; 2]) -> Option<Diagnostic> {
     let mut rows = table.first_rows();
     for (number, (_, text)) in rows.next()?.filled().enumerate() {
         if text != number.to_string().as_bytes() {
@@ -137,7 +137,7 @@ fn doubt_first_row(table: &Table<'_>, [n, k]: [usize; 2]) -> Option<Warning> {
         }
     }
     if n != k {
-        return Some(Warning::PandasHeader);
+        return Some(Diagnostic::pandas_header());
     }
-    (rows.next()?.get(n).text != "1").then_some(Warning::PandasName)
+    (rows.next()?.get(n).text != "1").then(Diagnostic::pandas_name)
 }

@@ -3,13 +3,13 @@
 
 use super::lines::{Line, Lines, MAX_TITLES, Position, Split};
 use super::row_names::{self, Evidence};
-use crate::error::{Diagnostic, Result};
+use crate::error::{Diagnostic, Remedy, Result};
 use crate::formats::text::classify::{self, Class, SplitLine};
 use crate::formats::text::comments::is_prose;
 use crate::formats::text::dialect::Dialect;
 use crate::formats::text::patterns::{is_ellipsis, is_type_row};
 use crate::formats::text::split::{Cells, Frame, Syntax};
-use crate::rows::{Keep, LineKind, Roles, Warning, is_number};
+use crate::rows::{Keep, LineKind, Roles, is_number};
 
 /// What the first lines suggest.
 pub struct Layout {
@@ -25,7 +25,7 @@ pub struct Layout {
     pub sep_line: Option<Line>,
     /// A first line with only a number.
     pub count_line: Option<Line>,
-    pub warning: Option<Warning>,
+    pub warning: Option<Diagnostic>,
 }
 
 impl Layout {
@@ -194,7 +194,14 @@ impl Layout {
         } else if is_one_short && let Some(header) = &self.header {
             let evidence = row_names::evidence(header, samples, dialect.columns);
             if evidence == Evidence::Likely {
-                dialect.warnings.push(Warning::RowNumbers { line: header.line.number });
+                let problem = format!(
+                    "the header on line {} is one name short, so the first cell of each row is \
+                     taken as its number",
+                    header.line.number
+                );
+                dialect
+                    .warnings
+                    .push(Diagnostic::new(problem).with_remedy(Remedy::ChooseFirstColumns));
             }
             if evidence == Evidence::None {
                 if self.columns.is_none() && !roles.are_named_in(&header.cells) {
@@ -228,7 +235,9 @@ impl Layout {
         dialect.columns = roles.resolve(None::<&Cells>, self.width + 1)?;
         let named = Roles::default().resolve(dialect.header.as_ref(), self.width);
         if dialect.columns.contains(&0) {
-            dialect.warnings.push(Warning::FirstCellUnnamed);
+            let problem =
+                "the header is one name short, and the first cell of each row is taken as N or K";
+            dialect.warnings.push(Diagnostic::new(problem).with_remedy(Remedy::CountRowName));
         }
         if named == Ok(dialect.columns) {
             dialect.width += 1;
@@ -260,7 +269,8 @@ impl Layout {
                     Class::Skipped(kind) => kind,
                     Class::DoubtfulTitle => {
                         if dialect.warnings.len() < MAX_TITLES {
-                            dialect.warnings.push(Warning::doubtful_title(line.number, &line.text));
+                            let warning = Diagnostic::doubtful_title(line.number, &line.text);
+                            dialect.warnings.push(warning);
                         }
                         LineKind::Title
                     }

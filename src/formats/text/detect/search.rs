@@ -9,9 +9,9 @@ use super::lines::{Line, Lines, MAX_TITLES, Split};
 use crate::error::{Diagnostic, Result};
 use crate::formats::text::comments::is_prose;
 use crate::formats::text::patterns::{is_pandas_header, is_type_row};
-use crate::formats::text::problem::not_text;
+use crate::formats::text::problem::{not_text, numbers_as_header, outer_bars};
 use crate::formats::text::split::{Frame, Syntax};
-use crate::rows::{LineKind, Marks, Warning, is_decorated_number, is_number, looks_like_value};
+use crate::rows::{LineKind, Marks, is_decorated_number, is_number, looks_like_value};
 
 /// How many of the comments above the data are remembered, as one may be the header.
 const MAX_COMMENTS: usize = 100;
@@ -163,7 +163,7 @@ impl Search<'_, '_> {
             row.syntax == Syntax::plain(b'|') && Frame::of(&row.line.text) == Frame::Bars;
         let mut layout = self.place_header(row)?;
         if has_outer_cells && self.rules.roles.numbered().is_some() {
-            layout.warning.get_or_insert(Warning::OuterBars);
+            layout.warning.get_or_insert_with(outer_bars);
         }
         Ok(layout)
     }
@@ -180,8 +180,7 @@ impl Search<'_, '_> {
         }
         if needs_header || may_be_header && self.is_printed_header(&row)? {
             let is_surprising = !counts_from_zero && self.titles().next().is_some();
-            let warning =
-                is_surprising.then_some(Warning::NumbersTakenAsHeader { line: line.number });
+            let warning = is_surprising.then(|| numbers_as_header(line.number));
             return Ok(Layout { warning, ..Layout::under(row) });
         }
         let width =
@@ -190,8 +189,8 @@ impl Search<'_, '_> {
         let warning = match cells.len() {
             _ if !may_be_header || is_judge_line => None,
             1 if self.count_line.is_some() || self.may_count_on()? => None,
-            1 => Some(Warning::PandasName),
-            _ => Some(Warning::PandasHeader),
+            1 => Some(Diagnostic::pandas_name()),
+            _ => Some(Diagnostic::pandas_header()),
         };
         Ok(Layout {
             width: width.min(cells.len()),
