@@ -182,7 +182,7 @@ impl JobFlags {
 
     /// Prints the warnings and the count of rejects. `done` says what happened to the good rows.
     fn print_remarks(&self, report: &Report, done: &str) {
-        self.run.warn_of_input(&report.warnings());
+        self.run.warn_of_input(&report.warnings);
         let &Report { answered, missing, rejected, formulas, .. } = report;
         if let Some(log) = &self.rejects
             && (rejected > 0 || !self.run.quiet)

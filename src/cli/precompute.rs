@@ -85,7 +85,7 @@ impl Args {
                 let (sources, report) = self
                     .run
                     .with_bar(&resources, goal, None, || sources_of(reader, &rule, &resources))?;
-                self.run.warn_of_input(&report.warnings());
+                self.run.warn_of_input(&report.warnings);
                 sources
             }
             (None, list) => parse_sources(list.as_deref().unwrap_or_default(), rule.board())?,

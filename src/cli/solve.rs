@@ -138,7 +138,7 @@ impl Args {
             stat("rows computed", &report.answered.saturating_sub(work.queries_stored));
         }
         for kind in LineKind::ALL {
-            if let count @ 1.. = report.skipped(kind) {
+            if let count @ 1.. = report.skipped[kind as usize] {
                 stat(&format!("{} passed over", kind.plural()), &count);
             }
         }

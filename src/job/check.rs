@@ -71,7 +71,7 @@ pub fn check(
         Ok(())
     });
     let job = Job { rule: solver.rule(), solver: Some(solver), resources, is_line_buffered: false };
-    grade.warnings = job.run(queries, &mut grader, None)?.warnings();
+    grade.warnings = job.run(queries, &mut grader, None)?.warnings;
     loop {
         answers.read(None, &mut values)?;
         if values.is_empty() {

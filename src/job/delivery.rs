@@ -1,12 +1,12 @@
 //! Hands rendered chunks to the writer in input order. Only here is the first line of a chunk known,
 //! so bad rows are reported from here, and always in the order of the input.
 
-use super::input_tally::{InputTally, Remarks};
+use super::input_tally::InputTally;
 use super::render::Rendered;
 use crate::error::{Diagnostic, Result, Setting};
 use crate::formats::{QueryReader, Writer};
 use crate::io::Output;
-use crate::rows::{BadRow, LineKind, Notes, is_formula};
+use crate::rows::{BadRow, LineCounts, Notes, is_formula};
 use crate::solver::Windows;
 
 /// What a job did.
@@ -24,19 +24,10 @@ pub struct Report {
     pub formulas: u64,
     /// How the rows were held, if they were grouped by source.
     pub windows: Windows,
-    remarks: Remarks,
-}
-
-impl Report {
     /// What had to be assumed in reading the input.
-    pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.remarks.warnings.clone()
-    }
-
-    /// How many lines of this kind were passed over.
-    pub fn skipped(&self, kind: LineKind) -> u64 {
-        self.remarks.skipped[kind as usize]
-    }
+    pub warnings: Vec<Diagnostic>,
+    /// How many lines of each kind were passed over.
+    pub skipped: LineCounts,
 }
 
 /// The log of the bad rows that a run skips.
@@ -137,8 +128,8 @@ impl<'a> Delivery<'a> {
 
     /// Completes the output, once every chunk has been delivered.
     pub fn finish(self, windows: Windows) -> Result<Report> {
-        let remarks = self.tally.finish()?;
+        let (warnings, skipped) = self.tally.finish()?;
         self.writer.finish(self.report.answered)?;
-        Ok(Report { windows, remarks, ..self.report })
+        Ok(Report { windows, warnings, skipped, ..self.report })
     }
 }

@@ -5,13 +5,6 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::formats::{LaterSchemas, QueryReader};
 use crate::rows::{Conflict, LineCounts, LineKind, Notes, Schema, Tally};
 
-/// What the user is told of an input besides its rows.
-#[derive(Clone, Debug, Default)]
-pub struct Remarks {
-    pub skipped: LineCounts,
-    pub warnings: Vec<Diagnostic>,
-}
-
 /// How far the chunks that have been added reach into an input.
 pub struct InputTally {
     /// The part whose chunks are arriving.
@@ -19,7 +12,9 @@ pub struct InputTally {
     later_parts: LaterSchemas,
     has_several_parts: bool,
     /// Those on the parts that have ended.
-    remarks: Remarks,
+    warnings: Vec<Diagnostic>,
+    /// The lines that were passed over in those parts.
+    skipped: LineCounts,
 }
 
 struct PartTally {
@@ -44,7 +39,8 @@ impl InputTally {
             part: PartTally::new(0, reader.schema.clone()),
             later_parts: reader.later_schemas(),
             has_several_parts: reader.has_several_parts(),
-            remarks: Remarks::default(),
+            warnings: vec![],
+            skipped: LineCounts::default(),
         }
     }
 
@@ -87,18 +83,18 @@ impl InputTally {
         Ok(())
     }
 
-    /// Ends the input, once every chunk has been added.
-    pub fn finish(mut self) -> Result<Remarks> {
+    /// Ends the input, once every chunk has been added. Returns its warnings and skipped lines.
+    pub fn finish(mut self) -> Result<(Vec<Diagnostic>, LineCounts)> {
         while let Some(without_rows) = self.later_parts.pop() {
             self.start_part(without_rows)?;
         }
         self.end_part()?;
-        Ok(self.remarks)
+        Ok((self.warnings, self.skipped))
     }
 
     fn start_part(&mut self, mut schema: Schema) -> Result<()> {
         self.end_part()?;
-        self.remarks.warnings.append(&mut schema.warnings);
+        self.warnings.append(&mut schema.warnings);
         self.part = PartTally::new(self.part.index + 1, schema);
         Ok(())
     }
@@ -107,10 +103,10 @@ impl InputTally {
         let PartTally { schema, tally, rows, .. } = &self.part;
         schema.check_count(*rows)?;
         for kind in LineKind::ALL {
-            self.remarks.skipped[kind as usize] += tally.skipped(kind);
+            self.skipped[kind as usize] += tally.skipped(kind);
         }
         for warning in tally.warnings(*rows) {
-            self.remarks.warnings.push(schema.locate(warning, self.has_several_parts));
+            self.warnings.push(schema.locate(warning, self.has_several_parts));
         }
         Ok(())
     }

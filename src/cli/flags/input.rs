@@ -160,7 +160,7 @@ impl InputFlags {
         let reader = self.open(&parts, &self.options(run)?, rule, run)?;
         let mut queries = vec![];
         let report = for_each_query(reader, rule, &run.resources(), |query| queries.push(query))?;
-        run.warn_of_input(&report.warnings());
+        run.warn_of_input(&report.warnings);
         Ok(queries)
     }
 }
