@@ -80,7 +80,8 @@ pub struct CellDecoder {
     appends: bool,
     keeps_types: bool,
     keeps_json: bool,
-    skips_bad_rows: bool,
+    /// Whether a bad row is a reject, and does not end the run.
+    pub skips_bad_rows: bool,
     /// Whether the caller must note the text of each row that it adds.
     pub notes_row_texts: bool,
 }
@@ -138,16 +139,6 @@ impl CellDecoder {
             None => chunk.push_missing(*self.board.start()),
         }
         Ok(())
-    }
-
-    /// Records the current line, which has this `text`, as a bad row.
-    pub fn refuse<W: Word>(
-        &self,
-        reason: Diagnostic,
-        text: &[u8],
-        chunk: &mut ChunkBuilder<'_, W>,
-    ) {
-        chunk.refuse(reason, text, self.skips_bad_rows);
     }
 
     /// Copies the `cell` in this `column` of a row whose query has been added.

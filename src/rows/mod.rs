@@ -45,7 +45,7 @@ pub(crate) use printable::excerpt;
 pub use printable::{printable, quote};
 pub use schema::Schema;
 pub use tally::Tally;
-pub(crate) use tally::{Conflict, LastRow, LineCounts, MarkExample, add_counts};
+pub(crate) use tally::{Conflict, LineCounts, MarkExample, add_counts};
 #[cfg(feature = "columnar")]
 pub(crate) use typed::TypedRows;
 pub use value::{Value, Values};

@@ -67,9 +67,9 @@ pub fn add_counts(first: Option<u64>, second: Option<u64>) -> Option<u64> {
 }
 
 impl TextNotes {
-    /// Notes the last data row so far, good or bad.
-    pub(crate) fn note_row(&mut self, row: LastRow) {
-        self.last_row = Some(row);
+    /// Notes the last data row so far, good or bad, and whether it is labelled as a total.
+    pub(crate) fn note_row(&mut self, line: u64, is_total: bool) {
+        self.last_row = Some(LastRow { line, is_total });
         self.ends_with_empty_run = false;
     }
 

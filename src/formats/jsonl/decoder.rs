@@ -139,7 +139,7 @@ impl LineDecoder {
         match &self.target {
             Target::Queries(queries) => {
                 if let Err(reason) = read.and_then(|()| queries.add(line, row, &self.keys, chunk)) {
-                    queries.cells.refuse(reason, line, chunk);
+                    chunk.refuse(reason, line, queries.cells.skips_bad_rows);
                 }
             }
             Target::Answers { graded, decimal } => {

@@ -15,8 +15,8 @@ use super::split::{Cells, Frame, Record};
 use crate::error::Diagnostic;
 use crate::game::Word;
 use crate::rows::{
-    AnswerColumns, ChunkBuilder, Doubt, Field, Flaw, LastRow, LineKind, MarkExample, MarkUse,
-    MarkUses, Notes, ReadOptions, Value, add_counts, is_null, is_total_label,
+    AnswerColumns, ChunkBuilder, Doubt, Field, Flaw, LineKind, MarkExample, MarkUse, MarkUses,
+    Notes, ReadOptions, Value, add_counts, is_null, is_total_label,
 };
 
 /// One thread's parser.
@@ -99,7 +99,7 @@ impl RowParser {
         if chunk.queries.len() > before {
             chunk.notes.start_queries_at(before);
             chunk.notes.lines += (chunk.queries.len() - before) as u64;
-            note_row(chunk, chunk.notes.lines - 1);
+            chunk.notes.text.note_row(chunk.notes.lines - 1, false);
         }
         if self.notes_row_texts {
             let lines = text[..text.len() - rest.len()].split(|byte| matches!(byte, b'\n' | b'\r'));
@@ -165,7 +165,7 @@ impl RowParser {
             Class::Data | Class::DoubtfulTitle => (self.explain(raw, positions), false),
         };
         chunk.refuse(reason, raw, self.skips_bad_rows && !is_fatal);
-        note_row(chunk, chunk.notes.lines);
+        chunk.notes.text.note_row(chunk.notes.lines, false);
     }
 
     /// Adds the values to grade in `line`. A row of the wrong width is only a wrong answer.
@@ -201,7 +201,7 @@ impl RowParser {
                 chunk.notes.kept.push(cell);
             }
         }
-        note_row(chunk, chunk.notes.lines);
+        chunk.notes.text.note_row(chunk.notes.lines, false);
     }
 
     /// Whether a BOM or a Ctrl-Z before the row `raw` can be part of its first cell. Before a quote, a
@@ -278,11 +278,6 @@ impl RowParser {
             _ => problem::wrong_width(line, cells, width),
         }
     }
-}
-
-/// Notes that the last data row so far, good or bad, is on `line`.
-fn note_row<W>(chunk: &mut ChunkBuilder<'_, W>, line: u64) {
-    chunk.notes.text.note_row(LastRow { line, is_total: false });
 }
 
 fn note_skipped<W: Word>(chunk: &mut ChunkBuilder<'_, W>, kind: LineKind, text: &[u8]) {

@@ -9,7 +9,7 @@ use crate::formats::reader::Decoder;
 use crate::game::{Chunk, Word, with_pairs};
 use crate::io::Block;
 use crate::rows::{
-    ChunkBuilder, Doubt, Field, LastRow, LineKind, Notes, Roles, is_total_label, quote, same_name,
+    ChunkBuilder, Doubt, Field, LineKind, Notes, Roles, is_total_label, quote, same_name,
 };
 
 /// Excel keeps this many digits of a number.
@@ -100,7 +100,7 @@ impl TableDecoder {
             notes.text.doubt(Doubt::SixteenDigits, line, long.trimmed());
         }
         let is_total = row.filled().any(|(_, text)| is_total_label(text));
-        notes.text.note_row(LastRow { line, is_total });
+        notes.text.note_row(line, is_total);
         Ok(())
     }
 
@@ -127,8 +127,8 @@ impl TableDecoder {
         if row.filled().next().is_some_and(|(_, first)| is_total_label(first)) {
             reason = Diagnostic::bad_total(&text);
         }
-        cells.refuse(reason, &text, chunk);
-        chunk.notes.text.note_row(LastRow { line, is_total: false });
+        chunk.refuse(reason, &text, cells.skips_bad_rows);
+        chunk.notes.text.note_row(line, false);
     }
 
     fn repeats_header(&self, row: &Row) -> bool {
