@@ -1,6 +1,8 @@
 //! Finds the columns to grade in a table of another program's answers.
 
 use super::field::Field;
+use super::printable::quote;
+use crate::error::{Diagnostic, Remedy};
 
 /// Asks a reader for the cells of some fields, in place of N and K.
 #[derive(Clone, Copy, Debug)]
@@ -61,5 +63,13 @@ impl AnswerRequest<'_> {
 
     fn is_shadowed(self, field: Field) -> bool {
         self.shadowed.contains(&field) && !Field::ANSWER.contains(&field)
+    }
+}
+
+impl Diagnostic {
+    /// For a table whose `names` do not show the fields. `noun` is what its format calls columns.
+    pub(crate) fn unclear_fields(noun: &str, names: &[Vec<u8>]) -> Self {
+        Self::new(format_args!("the {noun} are {}", quote(&names.join(&b','))))
+            .with_remedy(Remedy::NameFields)
     }
 }

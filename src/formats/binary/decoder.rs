@@ -8,7 +8,7 @@ use crate::error::{Diagnostic, Remedy};
 use crate::formats::reader::{Decoder, ReadRequest};
 use crate::game::{Chunk, Pair, Word, with_pairs};
 use crate::io::Block;
-use crate::rows::{ChunkBuilder, FixedEnd, Notes, Value};
+use crate::rows::{ChunkBuilder, FixedEnd, Notes, ROLE_NAMES, Value};
 use crate::simd::Simd;
 
 /// Turns the chunks of one reader into queries.
@@ -119,7 +119,7 @@ impl QueryDecoder {
                 (format!("{value} is off the board {:?}", self.board()), Some(remedy))
             }
         };
-        Diagnostic::new(format_args!("column {}: {problem}", ["N", "K"][role]))
+        Diagnostic::new(format_args!("column {}: {problem}", ROLE_NAMES[role]))
             .with_cell(self.columns[role], show(value))
             .with_remedy(remedy)
     }

@@ -5,7 +5,7 @@ use arrow_cast::display::array_value_to_string;
 
 use super::projection::Projection;
 use super::values::{NotWhole, holds_numbers, show, values};
-use crate::error::{Diagnostic, Remedy};
+use crate::error::Diagnostic;
 use crate::rows::{AnswerColumns, AnswerRequest, Field, Marks, Notes, Value, quote};
 
 pub struct ValueDecoder {
@@ -23,8 +23,7 @@ impl ValueDecoder {
     ) -> Result<Self, Diagnostic> {
         let names = projection.names();
         let Some(mut columns) = request.find(&names, names.len()) else {
-            let problem = format!("the columns are {}", quote(&names.join(&b',')));
-            return Err(Diagnostic::new(problem).with_remedy(Remedy::NameFields));
+            return Err(Diagnostic::unclear_fields("columns", &names));
         };
         for (_, column) in &mut columns.graded {
             *column = projection.add(*column);

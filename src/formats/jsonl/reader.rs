@@ -6,7 +6,7 @@ use memchr::{memchr_iter, memrchr};
 
 use super::decoder::{Copying, LineDecoder, QueryLines, Target};
 use super::keys::{Keys, peek_line};
-use crate::error::{Diagnostic, Error, Location, Remedy, Result};
+use crate::error::{Diagnostic, Error, Location, Result};
 use crate::formats::cells::CellDecoder;
 use crate::formats::reader::{ChunkSize, Next, RawChunk, ReadRequest, Reader};
 use crate::io::Input;
@@ -77,8 +77,7 @@ fn find_answers(
         fields.iter().for_each(|field| keys.add(field.name().as_bytes()));
     }
     let Some(columns) = answers.find(&keys.names, keys.names.len()) else {
-        let problem = format!("the keys are {}", quote(&keys.names.join(&b',')));
-        return Err(Diagnostic::new(problem).with_remedy(Remedy::NameFields));
+        return Err(Diagnostic::unclear_fields("keys", &keys.names));
     };
     let graded = columns.graded.clone();
     schema.answer_columns = Some(columns);

@@ -16,7 +16,7 @@ use crate::error::Diagnostic;
 use crate::game::Word;
 use crate::rows::{
     AnswerColumns, ChunkBuilder, Doubt, Field, Flaw, LineKind, MarkExample, MarkUse, MarkUses,
-    Notes, ReadOptions, Value, add_counts, is_null, is_total_label,
+    Notes, ROLE_NAMES, ReadOptions, Value, add_counts, is_null, is_total_label,
 };
 
 /// One thread's parser.
@@ -263,7 +263,7 @@ impl RowParser {
     fn explain(&self, line: &[u8], positions: Option<[Result<u64, Flaw>; 2]>) -> Diagnostic {
         let bad_cell = |role: usize, flaw: Flaw| {
             let column = self.dialect.columns[role];
-            let label = format!("column {} ({})", column + 1, ["N", "K"][role]);
+            let label = format!("column {} ({})", column + 1, ROLE_NAMES[role]);
             flaw.in_cell(self.cells.get(column), column, label, &self.board)
         };
         let (cells, width) = (self.cells.len(), self.dialect.width);

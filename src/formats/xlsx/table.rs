@@ -2,10 +2,9 @@
 
 use super::rows::Row;
 use super::workbook::Sheet;
-use crate::error::{Diagnostic, Remedy};
+use crate::error::Diagnostic;
 use crate::rows::{
     AnswerColumns, AnswerRequest, Field, ReadOptions, Roles, is_decorated_number, looks_like_value,
-    quote,
 };
 
 pub struct Table<'a> {
@@ -185,8 +184,7 @@ impl<'a> Table<'a> {
             if !self.has_known_names {
                 return Ok(None);
             }
-            let problem = format!("the columns are {}", quote(&names.join(&b',')));
-            return Err(Diagnostic::new(problem).with_remedy(Remedy::NameFields));
+            return Err(Diagnostic::unclear_fields("columns", &names));
         };
         for (_, column) in &mut found.graded {
             *column = self.columns[*column];
