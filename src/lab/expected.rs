@@ -4,12 +4,13 @@
 //! rows, and the plain search checks those of a few sources. Under the classic moves, that code
 //! takes a path that no timed run takes.
 
+use super::batch::solve_all;
 use super::reference::PlainSearch;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::game::{Answer, Move, Pair, Rule};
 use crate::simd::Simd;
-use crate::solver::{Solver, SolverBuilder};
+use crate::solver::SolverBuilder;
 
 /// The plain search gets this many cells in all, which is five default tables.
 const PLAIN_CELLS: u64 = 1 << 19;
@@ -21,25 +22,25 @@ pub fn expected_answers(settings: &SolverBuilder, queries: &[Pair<u64>]) -> Resu
         settings.clone().computing_all().engine(Engine::Auto).instruction_set(Simd::Portable);
     let solver = settings.clone().build()?;
     let (rule, board) = (solver.rule(), solver.rule().board());
-    let mut answers = vec![Answer::default(); queries.len()];
-    if let Some(doubled) = classic_with_doubled_costs(rule) {
-        solve(&settings.rule(doubled).build()?, queries, &mut answers)?;
-        answers.iter_mut().for_each(|answer| answer.steps /= 2);
+    let answers = if let Some(doubled) = classic_with_doubled_costs(rule) {
+        let answers = solve_all(&settings.rule(doubled).build()?, queries, &())?;
+        answers.into_iter().map(|[steps, ways]| [steps / 2, ways]).collect()
     } else {
-        solve(&solver, queries, &mut answers)?;
-    }
+        solve_all(&solver, queries, &())?
+    };
 
     let sources = (PLAIN_CELLS / board.cells()).min(MAX_PLAIN_SOURCES) as usize;
     for &[source, _] in queries.iter().take(sources) {
         let plain = PlainSearch { rule, modulus: solver.modulus() }.everywhere(source)?;
         for (&[n, k], &answer) in queries.iter().zip(&answers) {
+            let answer = Answer::from_pair(answer.map(i64::cast_unsigned));
             if n == source && answer != plain[(k - board.min()) as usize] {
                 let problem = format!("the engines and the plain search disagree from {n} to {k}");
                 return Err(Error::data(rule.brief(), problem));
             }
         }
     }
-    Ok(answers.into_iter().map(|answer| answer.to_pair().map(u64::cast_signed)).collect())
+    Ok(answers)
 }
 
 /// With every cost doubled the routes are the same, but the classic kernel no longer serves them.
@@ -47,8 +48,4 @@ fn classic_with_doubled_costs(rule: &Rule) -> Option<Rule> {
     let moves = rule.moves().iter().map(|step| Move::new(step.op, 2));
     let doubled = Rule::new_on(moves, rule.board().clone()).ok()?;
     (rule.shape().is_classic() && !doubled.costs_may_overflow()).then_some(doubled)
-}
-
-fn solve(solver: &Solver, queries: &[Pair<u64>], answers: &mut [Answer]) -> Result<()> {
-    solver.solve_batch(queries, answers, &()).map_err(Error::flattened)
 }

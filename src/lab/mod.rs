@@ -1,5 +1,6 @@
 //! Workloads, verification, measurement, and the testing of other programs.
 
+mod batch;
 mod bench;
 mod expected;
 mod findings;

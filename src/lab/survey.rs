@@ -1,7 +1,8 @@
 //! The answers over a grid of sources and targets, for a picture.
 
+use super::batch::solve_all;
 use super::workload::{Generator, Workload};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::{Pair, Positions};
 use crate::observer::Observer;
 use crate::rows::Field;
@@ -117,10 +118,7 @@ impl Survey {
             for &n in sources {
                 queries.extend(self.targets.iter().map(|&k| [n, k]));
             }
-            let mut answers = vec![[0i64; 2]; queries.len()];
-            solver
-                .solve_batch(&queries[..], &mut answers[..], observer)
-                .map_err(Error::flattened)?;
+            let answers = solve_all(solver, &queries, observer)?;
             self.values.extend(answers.into_iter().map(value));
         }
         Ok(())

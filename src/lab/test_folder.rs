@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::batch::solve_all;
 use crate::error::{Error, IoContext, Result};
 use crate::formats::{Encoded, Format, Rows};
 use crate::game::{Chunk, Pair, Pairs, Query};
@@ -32,8 +33,7 @@ impl TestFolder<'_> {
     /// was written as -1.
     pub fn write(&self, directory: &Path, queries: &[Pair<u64>]) -> Result<bool> {
         refuse_existing_tests(directory)?;
-        let mut answers = vec![[0i64; 2]; queries.len()];
-        self.solver.solve_batch(queries, &mut answers[..], &()).map_err(Error::flattened)?;
+        let answers = solve_all(self.solver, queries, &())?;
         fs::create_dir_all(directory).cannot("create", directory.display())?;
 
         let signals = SignalGuard::acquire();

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::game::{Pair, Query};
 use crate::io::SignalGuard;
 use crate::job::route_text;
+use crate::lab::batch::solve_all;
 use crate::lab::limits::{Limits, size_order};
 use crate::observer::Observer;
 use crate::rows::{Field, Row};
@@ -81,8 +82,7 @@ impl Stress<'_> {
         mut take: impl FnMut(Graded) -> ControlFlow<()> + Send,
     ) -> Result<()> {
         for queries in queries.chunks(BATCH_QUERIES) {
-            let mut answers = vec![[0i64; 2]; queries.len()];
-            self.solver.solve_batch(queries, &mut answers[..], &()).map_err(Error::flattened)?;
+            let answers = solve_all(self.solver, queries, &())?;
             let batch = Batch {
                 signals: SignalGuard::acquire(),
                 machine: RwLock::default(),
