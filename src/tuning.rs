@@ -17,7 +17,7 @@ pub struct Thresholds {
     /// The fewest sources that `bfs` searches from at once.
     pub min_lanes: usize,
     /// A lane is given up if a route takes this many moves.
-    pub max_lane_moves: u8,
+    pub max_lane_depth: u8,
     /// A count in a lane is large, and is found again afterwards, if it is this or more. At least 2.
     pub min_large_ways: u16,
     /// A lane is given up if it has more than one large count for every this many cells.
@@ -33,7 +33,7 @@ impl Thresholds {
         skips_slower_paths: true,
         min_tables_for_lanes: 32,
         min_lanes: 16,
-        max_lane_moves: u8::MAX,
+        max_lane_depth: u8::MAX,
         min_large_ways: u16::MAX,
         cells_per_large_count: 32,
         max_level_rows: 1 << 17,

@@ -13,16 +13,17 @@ pub const LANES: usize = 32;
 /// A set of lanes, as one bit for each.
 pub type LaneMask = u32;
 
-/// The ways to one cell in each lane, or 0 where no route reaches it. They fill one cache line.
+/// The ways to one cell in each lane, or 0 where no route reaches it. A count saturates at 16
+/// bits, so that all of them fill one cache line.
 pub type LaneWays = [u16; LANES];
 
 /// The tables of all the lanes.
 pub struct LaneTables {
     pub(super) ways: Buffer<LaneWays>,
-    /// The number of moves to each cell, as one array for each of its bits, end to end. An array
-    /// has, for each cell, the lanes in which that bit is set. So a search records a level for all
-    /// lanes at once.
-    pub(super) move_bits: Vec<LaneMask>,
+    /// The *depth* of a cell is the fewest moves that reach it. Each bit of the depths has an array,
+    /// and the arrays lie end to end. An array has, for each cell, the lanes in which its bit is
+    /// set. So a search records a depth for all lanes at once.
+    pub(super) depth_bits: Vec<LaneMask>,
     /// A count of at least this is *large*, and may have saturated in `ways`.
     pub(super) min_large_ways: u16,
     /// For each lane, the true count of each cell whose count is large.
@@ -30,16 +31,16 @@ pub struct LaneTables {
 }
 
 impl LaneTables {
-    /// The number of moves to a cell that `lane` has reached.
+    /// The depth of a cell that `lane` has reached.
     #[inline(always)]
-    pub(super) fn moves(&self, cell: usize, lane: usize) -> u32 {
-        let (mut moves, cells) = (0, self.ways.len());
+    pub(super) fn depth(&self, cell: usize, lane: usize) -> u32 {
+        let (mut depth, cells) = (0, self.ways.len());
         let (mut bit, mut index) = (0, cell);
-        while let Some(lanes) = self.move_bits.get(index) {
-            moves |= (lanes >> lane & 1) << bit;
+        while let Some(lanes) = self.depth_bits.get(index) {
+            depth |= (lanes >> lane & 1) << bit;
             (bit, index) = (bit + 1, index + cells);
         }
-        moves
+        depth
     }
 
     #[inline(always)]
@@ -64,7 +65,7 @@ impl Lane<'_> {
     #[inline]
     pub fn get(&self, position: u64) -> Answer {
         let cell = (position - self.board.min()) as usize;
-        let steps = u64::from(self.tables.moves(cell, self.index)) * self.cost;
+        let steps = u64::from(self.tables.depth(cell, self.index)) * self.cost;
         match self.tables.ways(cell, self.index) {
             0 => Answer::UNREACHABLE,
             ways => Answer { steps, ways: ways.into() },
@@ -81,13 +82,13 @@ impl Lane<'_> {
     /// A copy that is a table by itself.
     pub fn to_table(self) -> PackedTable {
         let (tables, lane) = (self.tables, self.index);
-        let mut moves = vec![0u32; tables.ways.len()];
-        for masks in tables.move_bits.chunks(moves.len()).rev() {
-            for (moves, lanes) in moves.iter_mut().zip(masks) {
-                *moves = *moves << 1 | lanes >> lane & 1;
+        let mut depths = vec![0u32; tables.ways.len()];
+        for masks in tables.depth_bits.chunks(depths.len()).rev() {
+            for (depth, lanes) in depths.iter_mut().zip(masks) {
+                *depth = *depth << 1 | lanes >> lane & 1;
             }
         }
-        let cost_bound = self.cost * u64::from(moves.iter().copied().fold(0, u32::max));
+        let cost_bound = self.cost * u64::from(depths.iter().copied().fold(0, u32::max));
         let large_ways = &tables.large_ways[lane];
         let most_ways = large_ways.values().copied().fold(u16::MAX.into(), u32::max);
         let width = CellWidth::holding(cost_bound, most_ways.ilog2() + 1);
@@ -95,12 +96,12 @@ impl Lane<'_> {
         let mut table = PackedTable::new(width, self.board, cost_bound);
         with_typed_table!(&mut table, table => {
             let (packing, cells) = (table.packing, table.cells_mut());
-            let pack = |moves: u32, ways: u64| packing.pack(u64::from(moves) * self.cost, ways);
-            for ((cell, ways), &moves) in cells.iter_mut().zip(&tables.ways[..]).zip(&moves) {
-                *cell = if ways[lane] == 0 { Cell::UNREACHED } else { pack(moves, ways[lane].into()) };
+            let pack = |depth: u32, ways: u64| packing.pack(u64::from(depth) * self.cost, ways);
+            for ((cell, ways), &depth) in cells.iter_mut().zip(&tables.ways[..]).zip(&depths) {
+                *cell = if ways[lane] == 0 { Cell::UNREACHED } else { pack(depth, ways[lane].into()) };
             }
             for (&cell, &ways) in large_ways {
-                cells[cell as usize] = pack(moves[cell as usize], ways.into());
+                cells[cell as usize] = pack(depths[cell as usize], ways.into());
             }
         });
         table

@@ -11,8 +11,8 @@ use crate::job::Resources;
 use crate::observer::Observer;
 use crate::solver::{SearchAhead, Solver, SolverBuilder, Threads, for_each_in_order};
 
-/// The memory for each cell: the plain search, the queries and answers, and three table builders.
-const BYTES_PER_CELL: u64 = reference::BYTES_PER_CELL + 64;
+/// The memory for each cell: the plain search, the queries and answers, and four table builders.
+const BYTES_PER_CELL: u64 = reference::BYTES_PER_CELL + 76;
 
 /// Enough to fill the lanes of a search from many sources.
 const SOURCES_PER_GROUP: usize = SearchAhead::SOURCES_PER_SEARCH;

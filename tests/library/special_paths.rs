@@ -27,7 +27,7 @@ const RECOUNTED: Thresholds = Thresholds { min_large_ways: 2, cells_per_large_co
 
 /// Some lanes of most searches are given up.
 const NARROW: Thresholds =
-    Thresholds { max_lane_moves: 10, min_large_ways: 4, cells_per_large_count: 8, ..EAGER };
+    Thresholds { max_lane_depth: 10, min_large_ways: 4, cells_per_large_count: 8, ..EAGER };
 
 fn solvers(case: &Case, engine: Engine, thresholds: Thresholds, threads: usize) -> Vec<Solver> {
     let mut builder = Solver::builder(&case.rule).engine(engine).thresholds(thresholds);
@@ -134,7 +134,7 @@ fn each_unrolled_form_of_the_single_search_is_right_on_wide_levels() {
 fn the_search_from_many_sources_keeps_to_the_memory() {
     let rule = Rule::parse("+1,-1,*2,/3", 3000).unwrap();
     let case = Case::from_sources(&rule, None, 1000..1140);
-    // The lanes of one thread take about 530 KB, so these have room for none, one and two.
+    // The lanes of one thread take about 550 KB, so these have room for none, one and two.
     for memory in [1 << 20, 3 << 19, 4 << 20] {
         let builder = Solver::builder(&rule).engine(Engine::Bfs).memory(memory);
         let solver = builder.threads(NonZero::new(2).unwrap()).build().unwrap();

@@ -60,7 +60,7 @@ pub struct Outcome {
 /// The memory of a search, which ends up holding its tables.
 pub struct LaneSearch {
     pub tables: LaneTables,
-    max_moves: u8,
+    max_depth: u8,
     /// For each cell, the lanes that have reached it at this level or an earlier one.
     seen: Vec<LaneMask>,
     /// For each cell, the lanes that reach it at the next level.
@@ -73,22 +73,24 @@ pub struct LaneSearch {
 }
 
 impl LaneSearch {
-    /// A cell has two masks of its own, one for each bit of the moves, and a byte for the rest.
+    /// Its masks are `seen`, `arriving`, one for each of the 8 bits of a depth, and the room of one
+    /// while a lane is copied. One more byte covers the rest.
     pub const BYTES_PER_CELL: u64 =
-        (size_of::<LaneWays>() + (2 + 8) * size_of::<LaneMask>() + size_of::<Visit>() + 1) as u64;
+        (size_of::<LaneWays>() + (2 + 8 + 1) * size_of::<LaneMask>() + size_of::<Visit>() + 1)
+            as u64;
 
-    /// `None` if the system refuses the memory.
+    /// `None` if the system refuses the memory for the ways, which is the largest part.
     pub fn new(cells: usize, thresholds: Thresholds) -> Option<Self> {
         let cells = cells.next_multiple_of(BLOCK_CELLS);
         let tables = LaneTables {
             ways: BufferPool::default().take(cells).ok()?,
-            move_bits: Vec::with_capacity(u8::BITS as usize * cells),
+            depth_bits: Vec::with_capacity(u8::BITS as usize * cells),
             min_large_ways: thresholds.min_large_ways,
             large_ways: Default::default(),
         };
         Some(Self {
             tables,
-            max_moves: thresholds.max_lane_moves,
+            max_depth: thresholds.max_lane_depth,
             seen: vec![0; cells],
             arriving: vec![0; cells],
             has_arrivals: vec![false; cells / BLOCK_CELLS],
@@ -101,7 +103,7 @@ impl LaneSearch {
     /// writing it, which costs two page faults in place of one.
     pub fn clear(&mut self) {
         self.tables.ways.fill([0; LANES]);
-        self.tables.move_bits.clear();
+        self.tables.depth_bits.clear();
         self.tables.large_ways = Default::default();
         self.seen.fill(0);
         self.arriving.fill(0);
@@ -117,14 +119,14 @@ impl LaneSearch {
     #[inline(always)]
     pub fn search(&mut self, adjacency: &Adjacency) -> Outcome {
         let mut outcome = Outcome::default();
-        for moves in 0..=self.max_moves {
-            self.list_frontier(moves);
+        for depth in 0..=self.max_depth {
+            self.list_frontier(depth);
             let frontier = &self.visits[..self.frontier_len];
             if frontier.is_empty() {
                 break;
             }
             outcome.visits += frontier.len() as u64;
-            if moves == self.max_moves {
+            if depth == self.max_depth {
                 outcome.given_up = frontier.iter().fold(0, |all, visit| all | visit.lanes);
             } else {
                 outcome.has_large_ways |= self.expand(adjacency) >= self.tables.min_large_ways;
@@ -134,18 +136,18 @@ impl LaneSearch {
         outcome
     }
 
-    /// Loop 1: turns the arrivals into the frontier, and records that they took `moves`.
+    /// Loop 1: turns the arrivals into the frontier, and records their `depth`.
     #[inline(always)]
-    fn list_frontier(&mut self, moves: u8) {
-        let (move_bits, cells) = (&mut self.tables.move_bits, self.seen.len());
-        if moves.is_power_of_two() {
-            // The moves have gained a bit.
-            move_bits.resize(move_bits.len() + cells, 0);
+    fn list_frontier(&mut self, depth: u8) {
+        let (depth_bits, cells) = (&mut self.tables.depth_bits, self.seen.len());
+        if depth.is_power_of_two() {
+            // The depth needs one more bit.
+            depth_bits.resize(depth_bits.len() + cells, 0);
         }
         // The arrays in which an arrival sets its lanes.
         let mut records = vec![&mut self.seen[..]];
-        for (bit, masks) in move_bits.chunks_mut(cells).enumerate() {
-            if moves >> bit & 1 == 1 {
+        for (bit, masks) in depth_bits.chunks_mut(cells).enumerate() {
+            if depth >> bit & 1 == 1 {
                 records.push(masks);
             }
         }

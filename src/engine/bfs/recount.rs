@@ -12,14 +12,15 @@ pub const BYTES_PER_LARGE_COUNT: u64 = 32;
 /// Fills in the large ways of every lane that is not `given_up`. `incoming` has the edges of the
 /// search, reversed.
 ///
-/// Returns the lanes that are given up now: also those with more than `limit` large counts, or with
-/// one beyond 32 bits.
+/// Returns `given_up`, plus the lanes that have more than `limit` large counts, or a count beyond
+/// 32 bits.
 pub fn recount(
     tables: &mut LaneTables,
     incoming: &Adjacency,
     mut given_up: LaneMask,
     limit: usize,
 ) -> LaneMask {
+    assert!(tables.min_large_ways > 1, "the one way to a source is not a sum");
     let mut large_cells: [Vec<u32>; LANES] = Default::default();
     for (cell, ways) in tables.ways.iter().enumerate() {
         // This test runs in vectors, and few cells pass it.
@@ -27,6 +28,7 @@ pub fn recount(
             continue;
         }
         for (lane, cells) in large_cells.iter_mut().enumerate() {
+            // One cell beyond the limit is enough to show that there are too many.
             if ways[lane] >= tables.min_large_ways && cells.len() <= limit {
                 cells.push(cell as u32);
             }
@@ -48,15 +50,15 @@ fn recount_lane(
     lane: usize,
     large_cells: &[u32],
 ) -> Option<()> {
-    let mut cells_by_moves: Vec<Vec<u32>> = vec![vec![]; 1 << u8::BITS];
+    let mut cells_by_depth: Vec<Vec<u32>> = vec![vec![]; 1 << u8::BITS];
     for &cell in large_cells {
-        cells_by_moves[tables.moves(cell as usize, lane) as usize].push(cell);
+        cells_by_depth[tables.depth(cell as usize, lane) as usize].push(cell);
     }
-    for (moves, cells) in (0..).zip(cells_by_moves) {
+    for (depth, cells) in (0..).zip(cells_by_depth) {
         for cell in cells {
             let mut ways: u32 = 0;
             for &before in incoming.of(cell as usize) {
-                if tables.moves(before as usize, lane) + 1 == moves {
+                if tables.depth(before as usize, lane) + 1 == depth {
                     ways = ways.checked_add(tables.ways(before as usize, lane))?;
                 }
             }

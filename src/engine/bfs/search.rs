@@ -59,7 +59,7 @@ impl TableSearch {
         Ok(Self { board, counting: setup.counting, simd: setup.simd, order, queue })
     }
 
-    /// The most memory that a search takes for each cell, beside the table.
+    /// The most memory that a search takes for each cell, beside the table and one bit for sorting.
     pub fn bytes_per_cell(rule: &Rule) -> u64 {
         if rule.has_free_moves() { 8 } else { 4 }
     }
@@ -103,7 +103,8 @@ impl Order {
             Self::ByCost(order) => return order.search(traversal),
             Self::BreadthFirst(moves) => &*moves,
         };
-        // The usual numbers of offsets, multipliers, divisors and moves that are looked up.
+        // These common forms have unrolled loops. The four numbers of each count its offsets, its
+        // multipliers, its divisors and its moves that are looked up.
         macro_rules! try_few_moves {
             ($(<$($count:literal),*>)*) => {$(
                 if let Some(few) = FewMoves::<$($count),*>::new(moves) {

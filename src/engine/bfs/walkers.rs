@@ -86,7 +86,8 @@ impl<C: Cell> Walkers<'_, C> {
                     break;
                 }
             }
-            if segments.len() == walker {
+            let is_blocked = segments.len() == walker;
+            if is_blocked {
                 return false;
             }
         }

@@ -275,8 +275,8 @@ macro_rules! impl_steps {
             #[inline(always)]
             fn load<const LANES: usize>(bytes: &[u8; VECTOR_BYTES]) -> [Self; LANES] {
                 let mut steps: [Self; LANES] = bytemuck::cast(*bytes);
-                for steps in &mut steps {
-                    *steps = Self::from_le(*steps);
+                for lane in &mut steps {
+                    *lane = Self::from_le(*lane);
                 }
                 steps
             }
