@@ -65,17 +65,32 @@ impl Lane<'_> {
     #[inline]
     pub fn get(&self, position: u64) -> Answer {
         let cell = (position - self.board.min()) as usize;
-        let steps = u64::from(self.tables.depth(cell, self.index)) * self.cost;
+        self.answer(self.tables.depth(cell, self.index).into(), cell)
+    }
+
+    #[inline(always)]
+    fn answer(&self, depth: u64, cell: usize) -> Answer {
         match self.tables.ways(cell, self.index) {
             0 => Answer::UNREACHABLE,
-            ways => Answer { steps, ways: ways.into() },
+            ways => Answer { steps: depth * self.cost, ways: ways.into() },
         }
     }
 
     /// Replaces each `[source, target]` by its answer.
     pub fn look_up<W: Word>(&self, slots: &mut [Pair<W>]) {
+        let (tables, lane, min) = (self.tables, self.index, self.board.min());
+        // The depths are gathered in place of the sources. Reading one array at a time lets many
+        // cache misses overlap.
+        slots.iter_mut().for_each(|[depth, _]| *depth = W::default());
+        for masks in tables.depth_bits.chunks(tables.ways.len()).rev() {
+            for [depth, target] in &mut *slots {
+                let bit = masks[((*target).into() - min) as usize] >> lane & 1;
+                *depth = W::narrow((*depth).into() << 1 | u64::from(bit));
+            }
+        }
         for slot in slots {
-            *slot = self.get(slot[1].into()).to_pair();
+            let [depth, target] = W::widen_pair(*slot);
+            *slot = self.answer(depth, (target - min) as usize).to_pair();
         }
     }
 
