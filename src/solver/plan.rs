@@ -137,7 +137,10 @@ pub fn sample(state: &State, pool: &QueryPool, queries: QueryList<'_>) -> f64 {
     let rows = queries.rows();
     let sample_rows = SAMPLE_ROWS.max(rows / ROWS_PER_SAMPLE_ROW).min(rows / MAX_UNSAMPLED_ROWS);
     let runs = sample_rows / SAMPLE_RUN;
-    let allowance_ns = (state.query_allowance_ns() / 2).min(CHUNK_NS as u64)
+    // One table may answer the whole batch, so the sample must be cheap beside that. Where queries
+    // are costly, a rough price from a few of them is enough.
+    let samples_per_table = if state.has_costly_queries() { 6 } else { 2 };
+    let allowance_ns = (state.query_allowance_ns() / samples_per_table).min(CHUNK_NS as u64)
         + (rows as f64 * SAMPLE_NS_PER_ROW) as u64;
     if pool.cost.is_constant || runs == 0 || state.setup_ns(pool) > 2.0 * allowance_ns as f64 {
         return pool.cost.query_ns;
