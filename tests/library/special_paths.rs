@@ -131,6 +131,34 @@ fn each_unrolled_form_of_the_single_search_is_right_on_wide_levels() {
 }
 
 #[test]
+fn a_reused_table_keeps_nothing_of_a_search_that_reached_few_cells() {
+    let rules = [
+        "*2,/3,*5,/7 on 0..=3000",
+        "*2:2,/3,*5:3 on 0..=3000 avoiding 12,40-49",
+        "*2:0,/3 on 0..=3000",
+        "-1,/2 on 0..=3000",
+        "x//2,x*x on 0..=3000",
+    ];
+    for rule in rules {
+        let rule: Rule = rule.parse().unwrap();
+        let solver = Solver::builder(&rule).engine(Engine::Bfs).build().unwrap();
+        let mut builder = solver.table_builder().unwrap();
+        for source in [6, 12, 7, 2999, 45, 90, 0, 2500, 30, 1] {
+            let (table, fresh) =
+                (builder.build(source), solver.table_builder().unwrap().build(source));
+            let (table, fresh) = (table.unwrap(), fresh.unwrap());
+            for target in 0..=3000 {
+                assert_eq!(
+                    table.get(target).unwrap(),
+                    fresh.get(target).unwrap(),
+                    "{rule} from {source}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn the_search_from_many_sources_keeps_to_the_memory() {
     let rule = Rule::parse("+1,-1,*2,/3", 3000).unwrap();
     let case = Case::from_sources(&rule, None, 1000..1140);

@@ -70,13 +70,20 @@ impl Fill for Bfs {
         Self { graph, search: None, multi_source, backward_moves: vec![] }
     }
 
-    fn fill(&mut self, table: &mut PackedTable, start: Start, _: Option<Start>) -> Result<bool> {
+    fn fill(
+        &mut self,
+        table: &mut PackedTable,
+        start: Start,
+        previous: Option<Start>,
+    ) -> Result<bool> {
         let kept = self.search.take().filter(|(direction, _)| *direction == start.direction);
         let mut search = match kept {
             Some((_, search)) => search,
             None => TableSearch::new(&self.graph, start.direction)?,
         };
-        let outcome = with_typed_table!(table, table => search.fill(table, start.source));
+        let is_reused = previous.is_some();
+        let outcome =
+            with_typed_table!(table, table => search.fill(table, start.source, is_reused));
         self.search = Some((start.direction, search));
         Ok(outcome.is_ok())
     }

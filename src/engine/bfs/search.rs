@@ -20,10 +20,16 @@ const QUEUE_COMPACTION_CELLS: usize = 2048;
 /// A level is sorted if it has more than one in this many of the board's cells.
 const CELLS_PER_SORTED_CELL: usize = 128;
 
+/// A table is cleared cell by cell if fewer than one in this many of its cells were reached.
+const CELLS_PER_CLEARED_CELL: usize = 16;
+
 /// The ways of some cell did not fit, so the search stopped and must be run again in wider cells.
 /// The widest cells never give this error: they store "2^63 or more".
 #[derive(Debug)]
 pub struct WaysOverflow;
+
+/// How a search ended: with so many cells in its queue, or with an overflow.
+type Searched = Result<usize, WaysOverflow>;
 
 /// A rule prepared for searching, with the queues that its searches reuse.
 #[derive(Debug)]
@@ -33,6 +39,8 @@ pub struct TableSearch {
     simd: Simd,
     order: Order,
     queue: Vec<u32>,
+    /// How many cells the last search reached, if the queue still lists them all.
+    last_reached: Option<usize>,
 }
 
 /// The algorithm by which cells are visited in order of cost.
@@ -56,7 +64,14 @@ impl TableSearch {
             Order::ByCost(CostOrder::new(sets, rule.free_moves_go_down() == is_forward))
         };
         let (board, queue) = (rule.board().clone(), vec![0; rule.board().cells() as usize + 1]);
-        Ok(Self { board, counting: setup.counting, simd: setup.simd, order, queue })
+        Ok(Self {
+            board,
+            counting: setup.counting,
+            simd: setup.simd,
+            order,
+            queue,
+            last_reached: None,
+        })
     }
 
     /// The most memory that a search takes for each cell, beside the table and one bit for sorting.
@@ -64,13 +79,23 @@ impl TableSearch {
         if rule.has_free_moves() { 8 } else { 4 }
     }
 
-    /// Overwrites `table` with the answers from `source`.
+    /// Overwrites `table` with the answers from `source`. `is_reused` is whether it holds those of
+    /// the last search.
     pub fn fill<C: Cell>(
         &mut self,
         table: &mut TypedTable<C>,
         source: u64,
+        is_reused: bool,
     ) -> Result<(), WaysOverflow> {
-        table.cells_mut().fill(C::UNREACHED);
+        let cells = table.cells_mut();
+        match self.last_reached.take() {
+            Some(reached) if is_reused && reached < cells.len() / CELLS_PER_CLEARED_CELL => {
+                for &cell in &self.queue[..reached] {
+                    cells[cell as usize] = C::UNREACHED;
+                }
+            }
+            _ => cells.fill(C::UNREACHED),
+        }
         if !self.board.is_open(source) {
             return Ok(());
         }
@@ -81,7 +106,9 @@ impl TableSearch {
         let traversal = Traversal::start(table, &mut self.queue, source, self.counting);
         let outcome = self.order.search(traversal, self.simd);
         self.fill_avoided(table, C::UNREACHED);
-        outcome
+        // Compacting the queue drops the source first.
+        self.last_reached = Some(outcome?).filter(|_| self.queue[0] as usize == source);
+        Ok(())
     }
 
     fn fill_avoided<C: Cell>(&self, table: &mut TypedTable<C>, value: C) {
@@ -93,11 +120,7 @@ impl TableSearch {
 }
 
 impl Order {
-    fn search<C: Cell>(
-        &mut self,
-        traversal: Traversal<'_, C>,
-        simd: Simd,
-    ) -> Result<(), WaysOverflow> {
+    fn search<C: Cell>(&mut self, traversal: Traversal<'_, C>, simd: Simd) -> Searched {
         let moves = match self {
             Self::Classic(moves) => return traversal.breadth_first(ClassicMoves, moves, simd),
             Self::ByCost(order) => return order.search(traversal),
@@ -207,16 +230,11 @@ impl<'a, C: Cell> Traversal<'a, C> {
 
     /// `neighbours` are `moves` in the form that runs fastest.
     #[inline(never)]
-    fn breadth_first<M: Neighbours>(
-        self,
-        neighbours: M,
-        moves: &MoveSet,
-        simd: Simd,
-    ) -> Result<(), WaysOverflow> {
+    fn breadth_first<M: Neighbours>(self, neighbours: M, moves: &MoveSet, simd: Simd) -> Searched {
         // Nothing points to this local copy, so the compiler can keep it in registers.
         let (mut traversal, packing) = (Traversal { ..self }, self.packing);
         let one_move = packing.pack(moves.cost, 0);
-        while traversal.reached > 0 {
+        loop {
             let mut steps = traversal.cells[traversal.queue[0] as usize] & !packing.ways_mask();
             let mut next = 0;
             // Each iteration visits one level, until it is time to compact the queue.
@@ -241,6 +259,9 @@ impl<'a, C: Cell> Traversal<'a, C> {
                 next = level_end;
             }
             traversal.check_ways_fit()?;
+            if next == traversal.reached {
+                return Ok(next);
+            }
             traversal.queue.copy_within(next..traversal.reached, 0);
             traversal.reached -= next;
             let queue = &mut traversal.queue[..traversal.reached];
@@ -249,7 +270,6 @@ impl<'a, C: Cell> Traversal<'a, C> {
             }
             Walkers { cells: traversal.cells, packing, moves, queue }.run_ahead(simd);
         }
-        Ok(())
     }
 }
 
@@ -298,7 +318,7 @@ impl CostOrder {
     }
 
     #[inline(never)]
-    fn search<C: Cell>(&mut self, traversal: Traversal<'_, C>) -> Result<(), WaysOverflow> {
+    fn search<C: Cell>(&mut self, traversal: Traversal<'_, C>) -> Searched {
         let (packing, traversal) = (traversal.packing, &mut Traversal { ..traversal });
         let cheapest = self.paid.first().map_or(1, |(moves, _)| moves.cost);
         self.paid.iter_mut().for_each(|(_, cursor)| *cursor = 0);
@@ -333,7 +353,8 @@ impl CostOrder {
                 next_level = next_level.min(Answer::add_costs(level, cheapest));
             }
             if next_level == u64::MAX {
-                return traversal.check_ways_fit();
+                traversal.check_ways_fit()?;
+                return Ok(traversal.reached);
             }
             level = next_level;
         }
