@@ -81,7 +81,8 @@ impl Fill for Bfs {
             Some((_, search)) => search,
             None => TableSearch::new(&self.graph, start.direction)?,
         };
-        let is_reused = previous.is_some();
+        // Another engine may have filled the table, but only in the other direction.
+        let is_reused = previous.is_some_and(|previous| previous.direction == start.direction);
         let outcome =
             with_typed_table!(table, table => search.fill(table, start.source, is_reused));
         self.search = Some((start.direction, search));
@@ -106,5 +107,24 @@ impl Fill for Bfs {
     fn multi_source(&self) -> Option<(Box<dyn MultiSourceSearch>, MultiSourceCost)> {
         let graph = self.multi_source.as_ref()?;
         Some((Box::new(MultiSourceBfs::new(graph.clone())), graph.cost()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Answer, CellWidth};
+
+    #[test]
+    fn a_table_that_was_filled_in_the_other_direction_is_cleared_whole() {
+        let setup = Setup::unlimited("+1 on 0..=999".parse().unwrap());
+        let mut table = PackedTable::new(CellWidth::U64, setup.rule.board(), 1000);
+        let forward = Start { source: 0, direction: Direction::Forward };
+        let backward = Start { source: 3, direction: Direction::Backward };
+        let mut bfs = Bfs::new(&setup);
+        bfs.fill(&mut table, backward, None).unwrap();
+        bfs.fork().fill(&mut table, forward, Some(backward)).unwrap();
+        bfs.fill(&mut table, backward, Some(forward)).unwrap();
+        assert_eq!(table.get(500), Answer::UNREACHABLE);
     }
 }
