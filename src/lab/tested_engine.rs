@@ -2,9 +2,8 @@
 
 use std::num::NonZero;
 
-use super::batch::solve_all;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::{Answer, Pair, Positions};
 use crate::simd::Simd;
 use crate::solver::{SearchAhead, Solver, SolverBuilder, TableBuilder};
@@ -127,10 +126,8 @@ impl TestedEngine {
             builder.build_or_copy(source, ahead)?.look_up(&mut slots);
             return Ok(slots.into_iter().map(Answer::from_pair).collect());
         }
-        let answers = solve_all(&self.solver, queries, &())?;
-        Ok(answers
-            .into_iter()
-            .map(|pair| Answer::from_pair(pair.map(i64::cast_unsigned)))
-            .collect())
+        let mut answers = vec![Answer::default(); queries.len()];
+        self.solver.solve_batch(queries, &mut answers[..], &()).map_err(Error::flattened)?;
+        Ok(answers)
     }
 }

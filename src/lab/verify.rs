@@ -195,11 +195,9 @@ mod tests {
         // A hole at 50 changes just the answers from and to it, and those that step back from it.
         let findings = run(Some(&"+1,-1,*2 on 0..=50 avoiding 50".parse().unwrap()));
         assert!(findings.mismatches >= 101);
-        assert!(
-            findings
-                .examples
-                .iter()
-                .all(|wrong| wrong.engine.starts_with("bfs") && wrong.query.k >= 49)
-        );
+        for wrong in &findings.examples {
+            assert!(["bfs (avx2)", "bfs (portable)"].contains(&&*wrong.engine), "{}", wrong.engine);
+            assert!(wrong.query.k >= 49);
+        }
     }
 }

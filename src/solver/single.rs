@@ -167,7 +167,7 @@ impl<'a> Single<'a> {
         if let Some(pool) = state.table_pool()
             && let Some(table) = tables::build(state, &mut pool.lease(), source, direction)?
         {
-            self.spent_ns += state.table_pool().map_or(0, |_| state.query_allowance_ns());
+            self.spent_ns += state.query_allowance_ns();
             return Ok(from_table(table));
         }
         let available = state.budget.large_search();
