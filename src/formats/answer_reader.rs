@@ -7,7 +7,8 @@
 use std::io::Cursor;
 
 use super::format::Format;
-use super::reader::{ChunkSize, Next, RawChunk, ReadRequest, Reader};
+use super::open_file::OpenFile;
+use super::reader::{ChunkSize, Next, RawChunk, ReadRequest};
 use super::sniff;
 use crate::error::{Diagnostic, Error, Result, Setting};
 use crate::game::{Chunk, Width};
@@ -21,8 +22,7 @@ const MAX_ROUTE_POSITIONS: usize = 1 << 21;
 
 /// An open file of answers.
 pub struct AnswerReader {
-    reader: Box<dyn Reader>,
-    schema: Schema,
+    file: OpenFile,
     raw: RawChunk,
     /// The notes of the current chunk, with the values that are yet to be taken.
     notes: Notes,
@@ -84,16 +84,14 @@ impl AnswerReader {
             folders: &[],
             answers: Some(answers),
         };
-        let reader = (format.open_reader)(input, &request)?;
-        let schema = reader.schema();
-        let fields = match &schema.answer_columns {
+        let file = OpenFile::new(input, format, &request)?;
+        let fields = match &file.schema.answer_columns {
             Some(columns) => columns.graded.iter().map(|&(field, _)| field).collect(),
             None => answers.fields.unwrap_or(Field::ANSWER).to_vec(),
         };
         Ok(Self {
-            reader,
-            line: schema.first_line,
-            schema,
+            line: file.schema.first_line,
+            file,
             raw: RawChunk::default(),
             notes: Notes::default(),
             fields,
@@ -109,7 +107,7 @@ impl AnswerReader {
 
     /// Whether a column is named `route`, graded or not.
     pub fn has_route_column(&self) -> bool {
-        self.schema.answer_columns.as_ref().is_some_and(|columns| columns.has_route)
+        self.file.schema.answer_columns.as_ref().is_some_and(|columns| columns.has_route)
     }
 
     /// Replaces `values` by those of the next answer: one for each field, or fewer at the end of
@@ -135,7 +133,7 @@ impl AnswerReader {
                 _ => self.notes.values.queue.pop_front().expect("the queue has been filled"),
             };
             if let Value::Ambiguous { line, reason } = value {
-                return Err(self.schema.bad_row(self.line + line, *reason));
+                return Err(self.file.schema.bad_row(self.line + line, *reason));
             }
             if field == Field::Steps {
                 is_unreachable = matches!(value, Value::Number(-1));
@@ -146,11 +144,11 @@ impl AnswerReader {
     }
 
     fn is_loose(&self) -> bool {
-        self.schema.answer_columns.is_none()
+        self.file.schema.answer_columns.is_none()
     }
 
     fn skips_empty_routes(&self) -> bool {
-        self.schema.answer_columns.as_ref().is_none_or(|columns| columns.skips_empty_routes)
+        self.file.schema.answer_columns.as_ref().is_none_or(|columns| columns.skips_empty_routes)
     }
 
     /// Corrects the guess at the fields, by comparing the first values with `ours`.
@@ -197,7 +195,7 @@ impl AnswerReader {
                     "a route of over {MAX_ROUTE_POSITIONS} positions cannot be graded; leave that \
                      query out"
                 );
-                return Err(self.schema.bad_row(self.line, Diagnostic::new(problem)));
+                return Err(self.file.schema.bad_row(self.line, Diagnostic::new(problem)));
             }
             if !values.line_goes_on || !self.next_chunk()? {
                 return Ok(first_flaw.unwrap_or(Value::Route(positions)));
@@ -218,9 +216,9 @@ impl AnswerReader {
     /// Returns false at the end of the file, and fails if the current chunk ended in a bad row.
     fn next_chunk(&mut self) -> Result<bool> {
         if let Some(fault) = self.notes.fault.take() {
-            return Err(self.schema.bad_row(self.line + fault.line, fault.reason));
+            return Err(self.file.schema.bad_row(self.line + fault.line, fault.reason));
         }
-        if self.reader.read(CHUNK_SIZE, &mut self.raw)? == Next::End {
+        if self.file.read(CHUNK_SIZE, &mut self.raw)? == Next::End {
             return Ok(false);
         }
         self.line += self.notes.lines;

@@ -8,7 +8,7 @@ use super::reader::{ReadRequest, Reader};
 use super::writer::{Encoder, Writer};
 use crate::error::{Result, Setting};
 use crate::io::{Input, Output};
-use crate::rows::{Field, WriteOptions};
+use crate::rows::{Field, Schema, WriteOptions};
 
 /// A file format. Each format's module defines its own as a constant, such as [`Format::CSV`].
 #[derive(Clone, Copy)]
@@ -19,12 +19,12 @@ pub struct Format {
     pub(super) has_named_columns: bool,
     /// What the caller may say of its files, of the settings that only some formats have.
     pub(super) settings: &'static [Setting],
-    /// Reads as far as the first row.
+    /// Reads as far as the first row, and completes the schema.
     pub(super) open_reader: OpenReader,
     pub(super) writing: Writing,
 }
 
-type OpenReader = fn(Input, &ReadRequest<'_>) -> Result<Box<dyn Reader>>;
+type OpenReader = fn(&mut Input, &ReadRequest<'_>, &mut Schema) -> Result<Box<dyn Reader>>;
 #[cfg(feature = "columnar")]
 type StartWriter = for<'a> fn(&'a mut Output, &WriteOptions) -> Result<Box<dyn Writer + 'a>>;
 

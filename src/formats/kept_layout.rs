@@ -1,7 +1,6 @@
 //! Changes the kept columns that a reader gives: their order, and what is added to them.
 
-use super::adapted::adapt;
-use super::reader::Reader;
+use super::open_file::OpenFile;
 use crate::error::{Error, Result};
 use crate::rows::{KeptCells, Schema, find_name, quote};
 
@@ -18,32 +17,30 @@ pub struct KeptLayout {
     pub origins: Vec<Origin>,
     /// How many columns the reader keeps.
     reader_width: usize,
-    /// The schema that results.
-    pub schema: Schema,
 }
 
 impl KeptLayout {
     /// The columns as a reader with this `schema` gives them.
-    pub fn unchanged(schema: Schema) -> Self {
+    pub fn unchanged(schema: &Schema) -> Self {
         let reader_width = schema.kept_names.len();
-        Self { origins: (0..reader_width).map(Origin::Reader).collect(), reader_width, schema }
+        Self { origins: (0..reader_width).map(Origin::Reader).collect(), reader_width }
     }
 
     /// Puts the kept columns of a later `part` in the order of those of the `first`. N and K are
     /// matched by their role, and the others by their names.
-    pub fn matching(part: Schema, first: &Schema) -> Result<Self> {
+    pub fn matching(part: &Schema, first: &Schema) -> Result<Self> {
         let reader_width = part.kept_names.len();
         let (mut names, mut unplaced) = (part.kept_names.clone(), Vec::from_iter(0..reader_width));
         let mut origins = vec![];
         for name in &first.kept_names {
             let role = end_names(first).iter().position(|end| end == name);
-            let by_role = role.and_then(|role| find_name(&names, &end_names(&part)[role]));
+            let by_role = role.and_then(|role| find_name(&names, &end_names(part)[role]));
             let Some(at) = by_role.or_else(|| find_name(&names, name)) else { break };
             names.remove(at);
             origins.push(Origin::Reader(unplaced.remove(at)));
         }
         if origins.len() == first.kept_names.len() && unplaced.is_empty() {
-            return Ok(Self { origins, reader_width, schema: part });
+            return Ok(Self { origins, reader_width });
         }
         let problem = format!(
             "the columns to copy are {} here, but {} in {}; give the parts the same columns, or \
@@ -55,12 +52,10 @@ impl KeptLayout {
         Err(Error::data(&part.name, problem))
     }
 
-    pub fn apply_to(self, reader: Box<dyn Reader>) -> Box<dyn Reader> {
-        if self.origins == Vec::from_iter((0..self.reader_width).map(Origin::Reader)) {
-            return reader;
+    pub fn apply_to(self, file: &mut OpenFile) {
+        if self.origins != Vec::from_iter((0..self.reader_width).map(Origin::Reader)) {
+            file.change_chunks(move |chunk, notes| self.rearrange(&mut notes.kept, chunk.rows()));
         }
-        let schema = self.schema.clone();
-        adapt(reader, schema, move |chunk, notes| self.rearrange(&mut notes.kept, chunk.rows()))
     }
 
     fn rearrange(&self, kept: &mut KeptCells, rows: usize) {

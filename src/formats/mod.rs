@@ -9,10 +9,11 @@
 //! [`Format::ALL`].
 
 // Opening a file of any format.
-mod adapted;
+
 mod answer_reader;
 mod encoding;
 mod kept_layout;
+mod open_file;
 mod partitioned;
 mod parts;
 mod query_reader;

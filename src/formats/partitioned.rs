@@ -6,16 +6,15 @@
 
 use std::ops::RangeInclusive;
 
-use super::adapted::adapt;
 use super::format::{Format, Signature};
 use super::kept_layout::{KeptLayout, Origin};
-use super::reader::Reader;
+use super::open_file::OpenFile;
 use crate::error::{Diagnostic, Error, Remedy, Result};
 use crate::game::with_pairs;
 use crate::io::{FolderColumn, FolderKind};
 use crate::rows::{
-    ChunkBuilder, Column, FixedEnd, Keep, Marks, ROLE_NAMES, ReadOptions, Roles, find_name, quote,
-    same_name,
+    ChunkBuilder, Column, FixedEnd, Keep, Marks, ROLE_NAMES, ReadOptions, Roles, Schema, find_name,
+    quote, same_name,
 };
 
 pub struct PartitionedFile<'a> {
@@ -24,11 +23,11 @@ pub struct PartitionedFile<'a> {
     pub folders: &'a [FolderColumn],
     pub board: RangeInclusive<u64>,
     /// Opens the file by itself, from its start.
-    pub open_alone: &'a mut dyn FnMut(&ReadOptions) -> Result<Box<dyn Reader>>,
+    pub open_alone: &'a mut dyn FnMut(&ReadOptions) -> Result<OpenFile>,
 }
 
 impl<'a> PartitionedFile<'a> {
-    pub fn open(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    pub fn open(&mut self, options: &ReadOptions) -> Result<OpenFile> {
         let opened = self.open_with_ends(options);
         match &options.keep {
             Some(Keep::All | Keep::Table) => Ok(self.keep_all(opened?, options.appends())),
@@ -61,11 +60,10 @@ impl<'a> PartitionedFile<'a> {
     }
 
     /// Takes N and K from the file, or one of them from a folder.
-    fn open_with_ends(&mut self, options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    fn open_with_ends(&mut self, options: &ReadOptions) -> Result<OpenFile> {
         let by_role = self.folders_by_role(options);
         let alone = (self.open_alone)(options);
-        let schema = alone.as_ref().ok().map(|reader| reader.schema());
-        let own_names = schema.as_ref().and_then(|schema| schema.end_names.as_ref());
+        let own_names = alone.as_ref().ok().and_then(|file| file.schema.end_names.as_ref());
         let mut needed = vec![];
         for (role, folders) in by_role.into_iter().enumerate() {
             let is_own = |name: &[u8]| own_names.is_some_and(|own| same_name(&own[role], name));
@@ -91,7 +89,7 @@ impl<'a> PartitionedFile<'a> {
         folder: &FolderColumn,
         role: usize,
         options: &ReadOptions,
-    ) -> Result<Box<dyn Reader>> {
+    ) -> Result<OpenFile> {
         let position = self.position_in(folder);
         let on_board = *position.as_ref().unwrap_or(self.board.start());
         let fixed = [FixedEnd::Source, FixedEnd::Target][role](on_board);
@@ -103,8 +101,8 @@ impl<'a> PartitionedFile<'a> {
         let opened = (self.open_alone)(&for_file);
         let has_one_column = match &opened {
             Ok(_) if options.text.columns.is_some() => true,
-            Ok(reader) => {
-                reader.schema().end_names.is_none_or(|[own, _]| has_known_name(1 - role, &own))
+            Ok(file) => {
+                file.schema.end_names.as_ref().is_none_or(|[own, _]| has_known_name(1 - role, own))
             }
             Err(error) => error.remedy() != Some(Remedy::ChooseOneColumn),
         };
@@ -117,19 +115,18 @@ impl<'a> PartitionedFile<'a> {
             )));
         }
 
-        let reader = opened?;
-        let mut schema = reader.schema();
-        let end_names = schema.end_names.get_or_insert_with(|| [b"n".into(), b"k".into()]);
+        let mut file = opened?;
+        let end_names = file.schema.end_names.get_or_insert_with(|| [b"n".into(), b"k".into()]);
         end_names[role] = folder.name.clone().into();
-        let has_no_query = folder.value.is_none() && options.appends();
         let skips_bad_rows = options.skips_bad_rows;
-        Ok(adapt(reader, schema, move |chunk, notes| {
-            with_pairs!(chunk, pairs => match &position {
-                Ok(_) => fixed.apply(&mut pairs.queries),
-                Err(_) if has_no_query => notes.missing = (0..pairs.queries.len() as u32).collect(),
-                Err(reason) => ChunkBuilder::new(pairs, notes).refuse_all(reason, skips_bad_rows),
-            })
-        }))
+        if folder.value.is_none() && options.appends() {
+            file.change_chunks(|chunk, notes| notes.missing = (0..chunk.rows() as u32).collect());
+        } else if let Err(reason) = position {
+            file.change_chunks(move |chunk, notes| {
+with_pairs!(chunk, pairs => ChunkBuilder::new(pairs, notes).refuse_all(&reason, skips_bad_rows))
+});
+        }
+        Ok(file)
     }
 
     fn position_in(&self, folder: &FolderColumn) -> Result<u64, Diagnostic> {
@@ -154,31 +151,33 @@ impl<'a> PartitionedFile<'a> {
     }
 
     /// Keeps the folders after the file's own columns: one for N or K only if it `appends`.
-    fn keep_all(&self, reader: Box<dyn Reader>, appends: bool) -> Box<dyn Reader> {
-        let mut layout = KeptLayout::unchanged(reader.schema());
+    fn keep_all(&self, mut file: OpenFile, appends: bool) -> OpenFile {
+        let mut layout = KeptLayout::unchanged(&file.schema);
         for folder in self.folders {
-            let (name, schema) = (folder.name.as_bytes(), &layout.schema);
+            let (name, schema) = (folder.name.as_bytes(), &mut file.schema);
             let is_end = schema.end_names.iter().flatten().any(|end| same_name(end, name));
             if find_name(&schema.kept_names, name).is_none() && (appends || !is_end) {
                 let end = schema.kept_names.len();
-                insert(&mut layout, end, folder);
+                insert(&mut layout, schema, end, folder);
             }
         }
-        layout.apply_to(reader)
+        layout.apply_to(&mut file);
+        file
     }
 
-    fn keep_chosen(&mut self, chosen: &[Column], options: &ReadOptions) -> Result<Box<dyn Reader>> {
+    fn keep_chosen(&mut self, chosen: &[Column], options: &ReadOptions) -> Result<OpenFile> {
         let own = chosen.iter().filter(|column| self.folder(column).is_none());
         let own: Vec<_> = own.cloned().collect();
         let keep = (!own.is_empty()).then_some(Keep::Columns(own));
-        let reader = self.open_with_ends(&ReadOptions { keep, ..options.clone() })?;
-        let mut layout = KeptLayout::unchanged(reader.schema());
+        let mut file = self.open_with_ends(&ReadOptions { keep, ..options.clone() })?;
+        let mut layout = KeptLayout::unchanged(&file.schema);
         for (place, column) in chosen.iter().enumerate() {
             if let Some(folder) = self.folder(column) {
-                insert(&mut layout, place, folder);
+                insert(&mut layout, &mut file.schema, place, folder);
             }
         }
-        Ok(layout.apply_to(reader))
+        layout.apply_to(&mut file);
+        Ok(file)
     }
 }
 
@@ -187,8 +186,7 @@ fn has_known_name(role: usize, name: &[u8]) -> bool {
 }
 
 /// Makes `folder` the kept column at this `place`.
-fn insert(layout: &mut KeptLayout, place: usize, folder: &FolderColumn) {
-    let schema = &mut layout.schema;
+fn insert(layout: &mut KeptLayout, schema: &mut Schema, place: usize, folder: &FolderColumn) {
     let place = place.min(schema.kept_names.len());
     schema.kept_names.insert(place, folder.name.clone().into());
     let positions = &mut schema.kept_types.positions;

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use super::format::Format;
 use super::kept_layout::KeptLayout;
+use super::open_file::OpenFile;
 use super::partitioned::PartitionedFile;
-use super::reader::{ReadRequest, Reader};
+use super::reader::ReadRequest;
 use super::sniff;
 use crate::error::{Diagnostic, Error, Result, Setting};
 use crate::io::{Endpoint, FolderColumn, Input};
@@ -48,29 +49,24 @@ pub(super) struct PartOpener {
 impl PartOpener {
     /// Opens the next part, passing over blank ones unless they are last. Its columns must agree
     /// with those of the `first` part.
-    pub fn open_next(&mut self, first: Option<&Schema>) -> Result<Option<Box<dyn Reader>>> {
+    pub fn open_next(&mut self, first: Option<&Schema>) -> Result<Option<OpenFile>> {
         while let Some(part) = self.unopened.pop_front() {
-            let mut reader = self.open_part(&part, first)?;
-            let schema = reader.schema();
-            if !schema.is_blank {
+            let mut file = self.open_part(&part, first)?;
+            if !file.schema.is_blank {
                 if let Some(first) = first {
-                    check_query_names(&schema, first)?;
-                    reader = KeptLayout::matching(schema, first)?.apply_to(reader);
+                    check_query_names(&file.schema, first)?;
+                    KeptLayout::matching(&file.schema, first)?.apply_to(&mut file);
                 }
             } else if !self.unopened.is_empty() {
-                schema.check_count(0)?;
+                file.schema.check_count(0)?;
                 continue;
             }
-            return Ok(Some(reader));
+            return Ok(Some(file));
         }
         Ok(None)
     }
 
-    fn open_part(
-        &self,
-        Part { file, folders }: &Part,
-        first: Option<&Schema>,
-    ) -> Result<Box<dyn Reader>> {
+    fn open_part(&self, Part { file, folders }: &Part, first: Option<&Schema>) -> Result<OpenFile> {
         let open_file = || sniff::open(file, self.chosen, &self.options);
         let (input, format) = open_file()?;
         if folders.is_empty() || format.is_columnar() {
@@ -96,7 +92,7 @@ impl PartOpener {
         options: &ReadOptions,
         folders: &[FolderColumn],
         first: Option<&Schema>,
-    ) -> Result<Box<dyn Reader>> {
+    ) -> Result<OpenFile> {
         let (min, max) = self.board.clone().into_inner();
         if let Some(position) = self.options.fixed.map(FixedEnd::position)
             && !self.board.contains(&position)
@@ -112,7 +108,7 @@ impl PartOpener {
             folders,
             answers: None,
         };
-        (format.open_reader)(input, &request)
+        OpenFile::new(input, format, &request)
     }
 }
 

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::format::Format;
+use super::open_file::OpenFile;
 use super::parts::{LaterSchemas, Part, PartOpener};
-use super::reader::{ChunkSize, Next, RawChunk, Reader};
+use super::reader::{ChunkSize, Next, RawChunk};
 use super::sniff;
 use crate::error::Result;
 use crate::io::{Endpoint, Input, InputHandle, Parts};
@@ -18,11 +19,11 @@ const TEXT_BYTES_PER_COLUMN: usize = 128;
 
 /// An open input of queries: one file, or several parts that are read as one.
 pub struct QueryReader {
-    reader: Box<dyn Reader>,
+    file: OpenFile,
     /// The part before, whose last chunks may still be in use.
-    previous: Option<Box<dyn Reader>>,
+    previous: Option<OpenFile>,
     opener: PartOpener,
-    /// Which part `reader` reads.
+    /// Which part `file` is.
     part: InputPart,
     file_size: Option<u64>,
     has_several_parts: bool,
@@ -74,14 +75,14 @@ impl QueryReader {
         Ok(Self::new(opener.open(input, format, options, &[], None)?, opener))
     }
 
-    fn new(reader: Box<dyn Reader>, opener: PartOpener) -> Self {
-        let (schema, handle) = (reader.schema(), Arc::<InputHandle>::default());
-        handle.follow(reader.input().handle());
+    fn new(file: OpenFile, opener: PartOpener) -> Self {
+        let (schema, handle) = (file.schema.clone(), Arc::<InputHandle>::default());
+        handle.follow(file.input.handle());
         Self {
-            file_size: reader.input().file_size(),
+            file_size: file.input.file_size(),
             has_several_parts: false,
             has_folder_columns: false,
-            reader,
+            file,
             previous: None,
             opener,
             part: InputPart { index: 0, file: schema.name.clone() },
@@ -109,7 +110,7 @@ impl QueryReader {
 
     /// Roughly the memory that it holds besides the chunks.
     pub fn memory_used(&self) -> u64 {
-        self.reader.memory_used()
+        self.file.reader.memory_used()
     }
 
     /// What other threads use to follow or cancel the reading.
@@ -153,13 +154,11 @@ impl QueryReader {
 
     /// As [`Self::read`], with the size for text given in bytes.
     pub fn read_sized(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
-        // The last decoder may hold much memory.
-        raw.decoder = None;
         loop {
-            let next = self.reader.read(size, raw)?;
+            let next = self.file.read(size, raw)?;
             if next != Next::End {
                 raw.part.clone_from(&self.part);
-                raw.fixed = self.opener.options.fixed;
+
                 // A small chunk does not mean a small input while there are parts to come.
                 return Ok(if self.opener.unopened.is_empty() { next } else { Next::Full(()) });
             }
@@ -173,18 +172,18 @@ impl QueryReader {
     fn start_next_part(&mut self) -> Result<bool> {
         let Some(next) = self.opener.open_next(Some(&self.schema))? else { return Ok(false) };
         self.check_unchanged()?;
-        let mut schema = next.schema();
+        let mut schema = next.schema.clone();
         schema.locate_warnings(true);
         self.part = InputPart { index: self.part.index + 1, file: schema.name.clone() };
         self.later_schemas.push(schema);
-        self.handle.follow(next.input().handle());
-        self.previous = Some(std::mem::replace(&mut self.reader, next));
+        self.handle.follow(next.input.handle());
+        self.previous = Some(std::mem::replace(&mut self.file, next));
         Ok(true)
     }
 
     /// Fails if a file that is still open has changed since it was opened.
     pub fn check_unchanged(&self) -> Result<()> {
-        let mut open = self.previous.iter().chain([&self.reader]);
-        open.try_for_each(|reader| reader.input().check_unchanged())
+        let mut open = self.previous.iter().chain([&self.file]);
+        open.try_for_each(|file| file.input.check_unchanged())
     }
 }

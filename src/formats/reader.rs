@@ -2,11 +2,12 @@
 //! [`Decoder`], which runs on any thread.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use crate::error::Result;
 use crate::game::{Chunk, with_pairs};
 use crate::io::{Block, FolderColumn, Input};
-use crate::rows::{AnswerRequest, ChunkBuilder, FixedEnd, InputPart, Notes, ReadOptions, Schema};
+use crate::rows::{AnswerRequest, ChunkBuilder, InputPart, Notes, ReadOptions};
 pub use crate::solver::Next;
 
 /// What a reader is opened with.
@@ -29,15 +30,9 @@ pub(super) struct ReadRequest<'a> {
 /// The half of reading that runs in order, on one thread at a time. It should do as little as it
 /// can.
 pub(super) trait Reader: Send {
-    /// What it reads.
-    fn input(&self) -> &Input;
-
-    /// What it learnt before the first row.
-    fn schema(&self) -> Schema;
-
-    /// Puts the next whole rows into `raw`, with their decoder: about `size` of them, or fewer
+    /// Puts the next whole rows of `input` into `raw`, with their decoder: about `size` of them, or fewer
     /// rather than wait.
-    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next>;
+    fn read(&mut self, input: &mut Input, size: ChunkSize, raw: &mut RawChunk) -> Result<Next>;
 
     /// Roughly the memory that it holds besides the chunks.
     fn memory_used(&self) -> u64 {
@@ -51,6 +46,9 @@ pub(super) trait Decoder: Send {
     fn decode(&mut self, blocks: &[Block], chunk: &mut Chunk, notes: &mut Notes);
 }
 
+/// What is done to a chunk once it is decoded, such as adding what the file does not hold.
+pub(super) type ChunkChange = Arc<dyn Fn(&mut Chunk, &mut Notes) + Send + Sync>;
+
 /// Whole rows of any format, read but not yet decoded. Reuse it to keep its buffers.
 #[derive(Default)]
 pub struct RawChunk {
@@ -58,7 +56,7 @@ pub struct RawChunk {
     pub(super) blocks: Vec<Block>,
     pub(super) decoder: Option<Box<dyn Decoder>>,
     pub(super) part: InputPart,
-    pub(super) fixed: Option<FixedEnd>,
+    pub(super) changes: Vec<ChunkChange>,
 }
 
 impl RawChunk {
@@ -75,7 +73,10 @@ impl RawChunk {
         if let Some(decoder) = &mut self.decoder {
             decoder.decode(&self.blocks, chunk, notes);
         }
-        with_pairs!(chunk, pairs => ChunkBuilder::new(pairs, notes).finish(self.fixed));
+        for change in &self.changes {
+            change(chunk, notes);
+        }
+        with_pairs!(chunk, pairs => ChunkBuilder::new(pairs, notes).finish());
         notes.part.clone_from(&self.part);
     }
 }

@@ -1,6 +1,5 @@
 //! Collects the rows of a chunk while they are decoded.
 
-use super::fixed::FixedEnd;
 use super::line_kind::LineKind;
 use super::notes::{BadRow, Notes};
 use super::printable::printable;
@@ -79,10 +78,7 @@ impl<'a, W: Word> ChunkBuilder<'a, W> {
     }
 
     /// Completes the chunk once every row has been added.
-    pub fn finish(mut self, fixed: Option<FixedEnd>) {
-        if let Some(fixed) = fixed {
-            fixed.apply(self.queries);
-        }
+    pub fn finish(mut self) {
         self.overwrite_placeholders();
         self.notes.data_rows = (self.queries.len() + self.notes.rejects.len()) as u64;
     }

@@ -41,8 +41,8 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// For a format that has records, and no lines above or between them.
-    pub(crate) fn of_records(name: &str) -> Self {
+    /// For a file of records with no names. A reader adds whatever else it finds.
+    pub(crate) fn new(name: &str) -> Self {
         Self {
             name: name.into(),
             sheet: None,

@@ -25,7 +25,7 @@ impl Format {
         signature: Signature::None,
         has_named_columns: false,
         settings: &[],
-        open_reader: |input, request| reader::open_raw(input, 4, request),
+        open_reader: |input, request, schema| reader::open_raw(4, input, request, schema),
         writing: Writing::Flat(|options| {
             let integer = if options.is_queries { Integer::U32 } else { Integer::I32 };
             Arc::new(BinaryEncoder::new("bin32", integer, options))
@@ -36,7 +36,7 @@ impl Format {
     pub const BIN64: Self = Self {
         name: "bin64",
         extensions: &["bin64"],
-        open_reader: |input, request| reader::open_raw(input, 8, request),
+        open_reader: |input, request, schema| reader::open_raw(8, input, request, schema),
         writing: Writing::Flat(|options| {
             Arc::new(BinaryEncoder::new("bin64", Integer::I64, options))
         }),

@@ -61,7 +61,7 @@ impl QueryDecoder {
     }
 
     /// Adds to `schema` what the columns say of the queries and the kept cells.
-    pub fn describe(&self, mut schema: Schema) -> Schema {
+    pub fn describe(&self, schema: &mut Schema) {
         let Self { projection, ends, kept, .. } = self;
         let name = |end: usize| projection.schema.field(projection.columns[end]).name();
         schema.end_names = Some(ends.map(|end| name(end).as_bytes().to_vec()));
@@ -78,7 +78,6 @@ impl QueryDecoder {
             schema.kept_types =
                 KeptTypes { schema: Some(kept.schema.clone()), positions, marks: self.marks };
         }
-        schema
     }
 
     /// Adds the rows of `columns`, which are those of the projection.

@@ -18,7 +18,6 @@ use crate::rows::{ChunkBuilder, Notes, Schema};
 const MAX_CHUNK_BYTES: u64 = 1 << 20;
 
 struct ColumnarReader<R> {
-    input: Input,
     file: R,
     decoder: Arc<BatchDecoder>,
     stored_columns: Vec<usize>,
@@ -46,21 +45,25 @@ enum BatchDecoder {
 }
 
 pub fn open<R: BatchReader>(
-    mut input: Input,
+    input: &mut Input,
     request: &ReadRequest<'_>,
+    schema: &mut Schema,
 ) -> Result<Box<dyn Reader>> {
     let decimal = request.read.text.decimal;
-    let file = R::open(&mut input, request.read.memory)?;
+    let file = R::open(input, request.read.memory)?;
     let projection = Projection::new(&file, request.folders);
     let decoder = match request.answers {
         Some(answers) => ValueDecoder::new(projection, answers, decimal).map(BatchDecoder::Values),
         None => QueryDecoder::new(projection, request).map(BatchDecoder::Queries),
     };
     let decoder = Arc::new(decoder.map_err(|reason| Error::in_file(input.name(), None, reason))?);
+    match &*decoder {
+        BatchDecoder::Queries(decoder) => decoder.describe(schema),
+        BatchDecoder::Values(decoder) => schema.answer_columns = Some(decoder.columns.clone()),
+    }
     let stored_columns = decoder.projection().stored_columns();
-    let mut reader =
-        ColumnarReader { input, file, decoder, stored_columns, unread: None, rows_read: 0 };
-    reader.unread = reader.take_unread()?;
+    let mut reader = ColumnarReader { file, decoder, stored_columns, unread: None, rows_read: 0 };
+    reader.unread = reader.take_unread(input)?;
     if let Some(first) = &reader.unread {
         // Decoding measures the pages, for `memory_used`. A fault is reported by the first chunk.
         first.batch.decode().ok();
@@ -70,18 +73,21 @@ pub fn open<R: BatchReader>(
 
 impl<R: BatchReader> ColumnarReader<R> {
     /// The rest of the current batch, or else the next one that has rows.
-    fn take_unread(&mut self) -> Result<Option<BatchRows>> {
+    fn take_unread(&mut self, input: &mut Input) -> Result<Option<BatchRows>> {
         while self.unread.is_none() {
-            let next = guarded(|| self.file.read(&mut self.input, &self.stored_columns));
-            let next = next.map_err(|fault| self.at_next_row(fault.diagnostic(R::FORMAT)))?;
+            let next = guarded(|| self.file.read(input, &self.stored_columns));
+            let next =
+                next.map_err(|fault| self.at_next_row(input, fault.diagnostic(R::FORMAT)))?;
             let rows = self.rows_read + next.as_ref().map_or(0, |batch| batch.rows as u64);
             let projection = self.decoder.projection();
             let checked = projection.check_rows(rows, next.is_none());
-            checked.map_err(|fault| fault.in_file(self.input.name(), R::FORMAT))?;
+            checked.map_err(|fault| fault.in_file(input.name(), R::FORMAT))?;
             let Some(batch) = next else { break };
             if batch.rows == 0 {
                 // Damage can zero the row count. Only decoding shows that the columns are empty too.
-                batch.decode().map_err(|fault| self.at_next_row(projection.explain(fault)))?;
+                batch
+                    .decode()
+                    .map_err(|fault| self.at_next_row(input, projection.explain(fault)))?;
             } else {
                 self.unread = Some(BatchRows { range: 0..batch.rows, batch: Arc::new(batch) });
             }
@@ -89,28 +95,16 @@ impl<R: BatchReader> ColumnarReader<R> {
         Ok(self.unread.take())
     }
 
-    fn at_next_row(&self, diagnostic: Diagnostic) -> Error {
-        Error::in_file(self.input.name(), Some(Location::Record(self.rows_read + 1)), diagnostic)
+    fn at_next_row(&self, input: &Input, diagnostic: Diagnostic) -> Error {
+        Error::in_file(input.name(), Some(Location::Record(self.rows_read + 1)), diagnostic)
     }
 }
 
 impl<R: BatchReader> Reader for ColumnarReader<R> {
-    fn input(&self) -> &Input {
-        &self.input
-    }
-
-    fn schema(&self) -> Schema {
-        let schema = Schema::of_records(self.input.name());
-        match &*self.decoder {
-            BatchDecoder::Queries(decoder) => decoder.describe(schema),
-            BatchDecoder::Values(decoder) => {
-                Schema { answer_columns: Some(decoder.columns.clone()), ..schema }
-            }
-        }
-    }
-
-    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
-        let Some(BatchRows { batch, range }) = self.take_unread()? else { return Ok(Next::End) };
+    fn read(&mut self, input: &mut Input, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+        let Some(BatchRows { batch, range }) = self.take_unread(input)? else {
+            return Ok(Next::End);
+        };
         let row_bytes = (batch.bytes / batch.rows as u64).max(1);
         let count = size.rows.min((MAX_CHUNK_BYTES / row_bytes) as usize).clamp(1, range.len());
         let end = range.start + count;

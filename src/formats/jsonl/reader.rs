@@ -19,28 +19,30 @@ use crate::rows::{
 const MAX_CHUNK_CELLS: usize = 1 << 17;
 
 struct JsonReader {
-    input: Input,
-    schema: Schema,
     decoder: Arc<LineDecoder>,
     /// A row over the limit ends the run, so the rest of it is not worth reading.
     has_met_long_row: bool,
 }
 
-pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    let mut keys = Keys::sample(&mut input, |names| match request.answers {
+pub fn open(
+    input: &mut Input,
+    request: &ReadRequest<'_>,
+    schema: &mut Schema,
+) -> Result<Box<dyn Reader>> {
+    let mut keys = Keys::sample(input, |names| match request.answers {
         Some(answers) => has_answer_keys(names, answers),
         None => has_query_keys(names, request.read),
     })?;
-    let mut schema = Schema { location: Location::Line, ..Schema::of_records(input.name()) };
+    schema.location = Location::Line;
     schema.is_blank = keys.names.is_empty() && keys.are_all;
     let target = match request.answers {
-        Some(answers) => find_answers(&mut keys, answers, request.read, &mut schema),
-        None => find_queries(&mut keys, request, &mut schema).map(Target::Queries),
+        Some(answers) => find_answers(&mut keys, answers, request.read, schema),
+        None => find_queries(&mut keys, request, schema).map(Target::Queries),
     };
     let target = target.map_err(|reason| Error::in_file(input.name(), None, reason))?;
     let decoder =
         Arc::new(LineDecoder { keys, target, has_fast_path: request.read.fast.is_some() });
-    Ok(Box::new(JsonReader { input, schema, decoder, has_met_long_row: false }))
+    Ok(Box::new(JsonReader { decoder, has_met_long_row: false }))
 }
 
 fn has_answer_keys(names: &[Vec<u8>], answers: AnswerRequest<'_>) -> bool {
@@ -155,21 +157,13 @@ fn add_unseen_keys(keys: &mut Keys, request: &ReadRequest<'_>, is_blank: bool) {
 }
 
 impl Reader for JsonReader {
-    fn input(&self) -> &Input {
-        &self.input
-    }
-
-    fn schema(&self) -> Schema {
-        self.schema.clone()
-    }
-
-    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+    fn read(&mut self, input: &mut Input, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
         if self.has_met_long_row {
             return Ok(Next::End);
         }
-        let first_line = peek_line(&mut self.input, 0)?.len();
+        let first_line = peek_line(input, 0)?.len();
         self.has_met_long_row = first_line > MAX_ROW_BYTES;
-        let text = self.input.peek(first_line)?;
+        let text = input.peek(first_line)?;
         let mut text = &text[..text.len().min(size.bytes)];
         let max_lines = MAX_CHUNK_CELLS / self.decoder.keys.names.len();
         if max_lines < size.rows
@@ -178,7 +172,7 @@ impl Reader for JsonReader {
             text = &text[..=end];
         }
         let length = memrchr(b'\n', text).map_or(first_line, |end| end + 1);
-        self.input.take(length, &mut raw.blocks_mut(1)[0]);
+        input.take(length, &mut raw.blocks_mut(1)[0]);
         raw.decoder = Some(Box::new(self.decoder.clone()));
         Ok(Next::of(length, size.bytes))
     }

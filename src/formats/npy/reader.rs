@@ -5,18 +5,36 @@ use crate::error::{Error, Remedy, Result};
 use crate::formats::binary::BinaryReader;
 use crate::formats::reader::{ReadRequest, Reader};
 use crate::io::Input;
-use crate::rows::AnswerRequest;
+use crate::rows::{AnswerColumns, Schema};
 
-pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    let header = Header::read(&mut input)?;
-    Ok(Box::new(match request.answers {
-        Some(answers) => open_answers(input, &header, answers)?,
-        None => open_queries(input, &header, request)?,
-    }))
+pub fn open(
+    input: &mut Input,
+    request: &ReadRequest<'_>,
+    schema: &mut Schema,
+) -> Result<Box<dyn Reader>> {
+    let header = Header::read(input)?;
+    let Some(answers) = request.answers else {
+        return open_queries(input, &header, request, schema);
+    };
+    if let Some(layout) = header.layout()
+        && let Some(columns) = answers.find(&layout.names().unwrap_or_default(), layout.width())
+    {
+        let places: Vec<_> = columns.graded.iter().map(|&(_, column)| column).collect();
+        // The route could not be graded, so there is no point in telling of it.
+        schema.answer_columns = Some(AnswerColumns { has_route: false, ..columns });
+        return BinaryReader::open(input, &layout, &places, request);
+    }
+    let problem = format!("the array has shape {}", header.shape());
+    Err(Error::data_with(input.name(), problem, Remedy::NameFields))
 }
 
 /// N and K are the columns chosen, or else are found as in text.
-fn open_queries(input: Input, header: &Header, request: &ReadRequest<'_>) -> Result<BinaryReader> {
+fn open_queries(
+    input: &mut Input,
+    header: &Header,
+    request: &ReadRequest<'_>,
+    schema: &mut Schema,
+) -> Result<Box<dyn Reader>> {
     let wrong_shape = || {
         let problem = format!("the array has shape {}, not (Q, 2)", header.shape());
         Error::data_with(input.name(), problem, Remedy::ReshapeOrChooseColumns)
@@ -34,15 +52,6 @@ fn open_queries(input: Input, header: &Header, request: &ReadRequest<'_>) -> Res
     }
     let columns = request.read.find_columns(names.as_ref(), width);
     let columns = columns.map_err(|diagnostic| Error::in_file(input.name(), None, diagnostic))?;
-    BinaryReader::of_queries(input, &layout, columns, request)
-}
-
-fn open_answers(input: Input, header: &Header, answers: AnswerRequest<'_>) -> Result<BinaryReader> {
-    if let Some(layout) = header.layout()
-        && let Some(columns) = answers.find(&layout.names().unwrap_or_default(), layout.width())
-    {
-        return BinaryReader::of_answers(input, &layout, columns);
-    }
-    let problem = format!("the array has shape {}", header.shape());
-    Err(Error::data_with(input.name(), problem, Remedy::NameFields))
+    schema.end_names = names.map(|names| columns.map(|column| names[column].clone()));
+    BinaryReader::open(input, &layout, &columns, request)
 }

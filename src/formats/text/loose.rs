@@ -3,19 +3,17 @@
 
 use super::classify;
 use super::split::{DELIMITERS, Frame, Punctuation, Record, Syntax, peek_record};
-use crate::error::{Location, Result};
+use crate::error::Result;
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, Reader};
 use crate::game::Chunk;
 use crate::io::{Block, Input};
 use crate::rows::{
-    AnswerRequest, Field, LineKind, Marks, Notes, Schema, TextOptions, Value, is_number,
-    looks_like_value,
+    AnswerRequest, Field, LineKind, Marks, Notes, TextOptions, Value, is_number, looks_like_value,
 };
 
 /// Parses as it reads, since grading is done in order anyway. Where the ends of lines matter, a chunk
 /// is one line: up to the first that has values, and always if there are routes.
 pub struct LooseReader {
-    input: Input,
     /// Whether the last line ended at a CR, which an LF may follow.
     after_cr: bool,
     parser: LineParser,
@@ -32,7 +30,7 @@ struct LineParser {
 }
 
 impl LooseReader {
-    pub fn new(input: Input, options: &TextOptions, request: AnswerRequest<'_>) -> Self {
+    pub fn new(options: &TextOptions, request: AnswerRequest<'_>) -> Self {
         let fields = request.fields.unwrap_or(Field::ANSWER);
         let parser = LineParser {
             options: options.clone(),
@@ -41,13 +39,13 @@ impl LooseReader {
             may_be_header: true,
             has_found_values: false,
         };
-        Self { input, after_cr: false, parser }
+        Self { after_cr: false, parser }
     }
 
     /// The fast path, for a short line of digits and spaces. Returns false at any other.
-    fn read_plain_line(&mut self, notes: &mut Notes) -> Result<bool> {
+    fn read_plain_line(&mut self, input: &mut Input, notes: &mut Notes) -> Result<bool> {
         const MAX_BYTES: usize = 64;
-        let text = self.input.peek(1)?;
+        let text = input.peek(1)?;
         let length = text.iter().take(MAX_BYTES).take_while(|&&byte| is_plain(byte)).count();
         if text.get(length) != Some(&b'\n') {
             return Ok(false);
@@ -55,21 +53,21 @@ impl LooseReader {
         self.parser.parse(&text[..length], notes);
         (notes.values.line_goes_on, self.after_cr) = (false, false);
         notes.lines += 1;
-        self.input.skip(length + 1);
+        input.skip(length + 1);
         Ok(true)
     }
 
     /// Adds the values of the next line to `notes`. A line over the limit for a row is taken in parts
     /// that end between values. Returns false at the end of the file.
-    fn read_line(&mut self, notes: &mut Notes) -> Result<bool> {
-        if self.after_cr && self.input.starts_with(b"\n")? {
-            self.input.skip(1);
+    fn read_line(&mut self, input: &mut Input, notes: &mut Notes) -> Result<bool> {
+        if self.after_cr && input.starts_with(b"\n")? {
+            input.skip(1);
         }
-        if self.read_plain_line(notes)? {
+        if self.read_plain_line(input, notes)? {
             return Ok(true);
         }
         let has_line = |text: &[u8]| Record::first_whole(text, Punctuation::NONE).is_some();
-        let text = peek_record(&mut self.input, 0, has_line)?;
+        let text = peek_record(input, 0, has_line)?;
         if text.is_empty() {
             return Ok(false);
         }
@@ -89,29 +87,21 @@ impl LooseReader {
         notes.lines += record.lines;
         self.after_cr = text[record.size - 1] == b'\r';
         let size = record.size;
-        self.input.skip(size);
+        input.skip(size);
         Ok(true)
     }
 }
 
 impl Reader for LooseReader {
-    fn input(&self) -> &Input {
-        &self.input
-    }
-
-    fn schema(&self) -> Schema {
-        Schema { location: Location::Line, ..Schema::of_records(self.input.name()) }
-    }
-
-    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+    fn read(&mut self, input: &mut Input, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
         let takes_one_line = self.parser.has_routes || !self.parser.has_found_values;
         let mut notes = Box::<Notes>::default();
-        if !self.read_line(&mut notes)? {
+        if !self.read_line(input, &mut notes)? {
             return Ok(Next::End);
         }
         let has_room =
             |notes: &Notes| notes.fault.is_none() && notes.values.queue.len() < size.rows;
-        while !takes_one_line && has_room(&notes) && self.read_line(&mut notes)? {}
+        while !takes_one_line && has_room(&notes) && self.read_line(input, &mut notes)? {}
         raw.decoder = Some(notes);
         Ok(Next::Full(()))
     }

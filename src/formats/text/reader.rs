@@ -16,8 +16,6 @@ use crate::io::{Block, Input};
 use crate::rows::{ChunkBuilder, Field, Notes, ReadOptions, Schema, Tally};
 
 struct TextReader {
-    input: Input,
-    is_blank: bool,
     /// Whether the last chunk ended at a CR. It did not wait to see whether an LF follows.
     after_cr: bool,
     /// A row over the limit ends the run, so the rest of it is not worth reading.
@@ -27,18 +25,22 @@ struct TextReader {
     options: ReadOptions,
 }
 
-pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
+pub fn open(
+    input: &mut Input,
+    request: &ReadRequest<'_>,
+    schema: &mut Schema,
+) -> Result<Box<dyn Reader>> {
+    schema.location = Location::Line;
     let (dialect, fast) = match request.answers {
-        None => (detect(&mut input, request.read)?, request.read.fast),
-        Some(answers) => match answer_header::detect(&mut input, &request.read.text, answers)? {
+        None => (detect(input, request.read)?, request.read.fast),
+        Some(answers) => match answer_header::detect(input, &request.read.text, answers)? {
             Some(dialect) => (dialect, None),
-            None => return Ok(Box::new(LooseReader::new(input, &request.read.text, answers))),
+            None => return Ok(Box::new(LooseReader::new(&request.read.text, answers))),
         },
     };
-    let is_blank = !dialect.has_columns && input.peek(1)?.is_empty();
+    schema.is_blank = !dialect.has_columns && input.peek(1)?.is_empty();
+    describe(&dialect, schema);
     Ok(Box::new(TextReader {
-        input,
-        is_blank,
         after_cr: dialect.after_cr,
         has_met_long_row: false,
         dialect: Arc::new(dialect),
@@ -47,46 +49,35 @@ pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reade
     }))
 }
 
+fn describe(dialect: &Dialect, schema: &mut Schema) {
+    let is_shadowed = |field: &Field| dialect.has_other_column(field.name());
+    schema.first_line = dialect.first_line;
+    schema.tally = Tally::new(dialect.skipped);
+    schema.promised_rows = dialect.promised_rows;
+    schema.end_names = dialect.end_names();
+    schema.kept_names = dialect.kept_names();
+    schema.kept_types = dialect.kept_types();
+    schema.shadowed_fields = Field::ALL.into_iter().filter(is_shadowed).collect();
+    schema.answer_columns = dialect.answer_columns.clone();
+    schema.warnings = dialect.warnings.clone();
+}
+
 impl Reader for TextReader {
-    fn input(&self) -> &Input {
-        &self.input
-    }
-
-    fn schema(&self) -> Schema {
-        let dialect = &self.dialect;
-        let is_shadowed = |field: &Field| dialect.has_other_column(field.name());
-        Schema {
-            name: self.input.name().into(),
-            sheet: None,
-            location: Location::Line,
-            first_line: dialect.first_line,
-            tally: Tally::new(dialect.skipped),
-            is_blank: self.is_blank,
-            promised_rows: dialect.promised_rows,
-            end_names: dialect.end_names(),
-            kept_names: dialect.kept_names(),
-            kept_types: dialect.kept_types(),
-            shadowed_fields: Field::ALL.into_iter().filter(is_shadowed).collect(),
-            answer_columns: dialect.answer_columns.clone(),
-            warnings: dialect.warnings.clone(),
-        }
-    }
-
     /// Takes the whole records among the next `size` bytes that have arrived, or else one longer
     /// record.
-    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+    fn read(&mut self, input: &mut Input, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
         let (dialect, board) = (self.dialect.clone(), self.board.clone());
         raw.decoder = Some(Box::new(RowParser::new(dialect, board, &self.options)));
         let block = &mut raw.blocks_mut(1)[0];
         if self.has_met_long_row {
             return Ok(Next::End);
         }
-        if self.after_cr && self.input.starts_with(b"\n")? {
-            self.input.skip(1);
+        if self.after_cr && input.starts_with(b"\n")? {
+            input.skip(1);
         }
         let punctuation = self.dialect.punctuation();
         let has_record = |text: &[u8]| Record::first_whole(text, punctuation).is_some();
-        let text = peek_record(&mut self.input, 0, has_record)?;
+        let text = peek_record(input, 0, has_record)?;
         let mut length = whole_records_length(&text[..text.len().min(size.bytes)], punctuation);
         if length == 0 {
             let record = Record::first(text, punctuation);
@@ -94,7 +85,7 @@ impl Reader for TextReader {
             length = record.size;
         }
         self.after_cr = text[..length].ends_with(b"\r");
-        self.input.take(length, block);
+        input.take(length, block);
         Ok(Next::of(length, size.bytes))
     }
 }

@@ -23,8 +23,9 @@ const BATCH_BYTES: usize = 512 << 10;
 type Batch = Result<VecDeque<Row>, Fault>;
 
 struct SheetReader {
-    input: Input,
-    schema: Schema,
+    /// The file and the sheet, for messages.
+    place: String,
+    kept_columns: usize,
     decoder: Arc<TableDecoder>,
     /// calamine's reader borrows its workbook, so both live on a thread of their own. `None` once
     /// the sheet has ended.
@@ -36,17 +37,19 @@ struct SheetReader {
     memory_used: u64,
 }
 
-pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reader>> {
-    let file = RandomAccess::new(&mut input)?;
+pub fn open(
+    input: &mut Input,
+    request: &ReadRequest<'_>,
+    schema: &mut Schema,
+) -> Result<Box<dyn Reader>> {
+    let file = RandomAccess::new(input)?;
     let opened = guarded(|| Workbook::open(&file, request.read.memory));
     let mut workbook = opened.map_err(|fault| fault.in_file(input.name(), NAME))?;
-    let mut schema = Schema { location: Location::Line, ..Schema::of_records(input.name()) };
-    let sheet = choose_sheet(&mut workbook, request, &mut schema)?;
+    schema.location = Location::Line;
+    let sheet = choose_sheet(&mut workbook, request, schema)?;
     let decoder = match request.answers {
-        Some(answers) => {
-            setup::for_answers(&sheet, answers, request.read.text.decimal, &mut schema)?
-        }
-        None => setup::for_queries(&sheet, request, &mut schema)?,
+        Some(answers) => setup::for_answers(&sheet, answers, request.read.text.decimal, schema)?,
+        None => setup::for_queries(&sheet, request, schema)?,
     };
     let last_index = sheet.last_rows.iter().flatten().copied().max().unwrap_or(0);
     // One stray cell far from the others would make a huge table of empty ones.
@@ -66,8 +69,8 @@ pub fn open(mut input: Input, request: &ReadRequest<'_>) -> Result<Box<dyn Reade
         thread::Builder::new().spawn(send_all).map_err(|error| Error::threads(1, error))?;
     }
     Ok(Box::new(SheetReader {
-        input,
-        schema,
+        place: schema.place(),
+        kept_columns: schema.kept_names.len(),
         decoder: Arc::new(decoder),
         batches: (!is_blank).then_some(batches),
         waiting: VecDeque::new(),
@@ -112,28 +115,19 @@ impl SheetReader {
 }
 
 impl Reader for SheetReader {
-    fn input(&self) -> &Input {
-        &self.input
-    }
-
-    fn schema(&self) -> Schema {
-        self.schema.clone()
-    }
-
-    fn read(&mut self, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
+    fn read(&mut self, input: &mut Input, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
         let (mut rows, mut bytes) = (vec![], 0);
         while rows.len() < size.rows && bytes < BATCH_BYTES {
-            let next =
-                self.next_row().map_err(|fault| fault.in_file(&self.schema.place(), NAME))?;
+            let next = self.next_row().map_err(|fault| fault.in_file(&self.place, NAME))?;
             let Some(row) = next else { break };
             // An empty cell takes memory once it is kept.
-            bytes += row.bytes() + 8 * self.schema.kept_names.len();
+            bytes += row.bytes() + 8 * self.kept_columns;
             self.next_index += 1;
             rows.push(row);
         }
         let share = f64::from(self.next_index) / (f64::from(self.last_index) + 1.0);
-        let file_size = self.input.file_size().unwrap_or(0) as f64;
-        self.input.handle().reach((share.min(1.0) * file_size) as u64);
+        let file_size = input.file_size().unwrap_or(0) as f64;
+        input.handle().reach((share.min(1.0) * file_size) as u64);
         let next = match rows.len() {
             0 => Next::End,
             _ if self.batches.is_some() => Next::Full(()),
