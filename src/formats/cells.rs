@@ -7,8 +7,8 @@ use super::reader::ReadRequest;
 use crate::error::{Diagnostic, Remedy};
 use crate::game::Word;
 use crate::rows::{
-    ChunkBuilder, Field, Flaw, KeptCells, KeptForm, Marks, ROLE_NAMES, Schema, Value, excerpt,
-    is_null, plain_digits, quote, trim,
+    ChunkBuilder, Field, Flaw, KeptCells, KeptForm, Marks, ROLE_NAMES, Value, excerpt, is_null,
+    plain_digits, quote, trim,
 };
 
 /// One value, with the text that shows it.
@@ -95,7 +95,7 @@ impl CellDecoder {
         request: &ReadRequest<'_>,
     ) -> Self {
         let options = request.read;
-        let first_role = ROLE_NAMES[options.fixed.map_or(0, |fixed| fixed.role_read())];
+        let first_role = ROLE_NAMES[options.first_role()];
         Self {
             ends,
             kept,
@@ -107,21 +107,6 @@ impl CellDecoder {
             keeps_json: options.json_fields.is_some(),
             skips_bad_rows: options.skips_bad_rows,
             notes_row_texts: options.notes_row_texts,
-        }
-    }
-
-    /// Adds to `schema` what the `names` of the columns say.
-    pub fn describe(&self, names: &[Vec<u8>], schema: &mut Schema) {
-        for (index, column) in self.kept.iter().enumerate() {
-            schema.kept_names.push(names[*column].clone());
-            if self.ends.contains(column) {
-                schema.kept_types.positions.push(index);
-            }
-        }
-        for (column, name) in names.iter().enumerate() {
-            if !self.ends.contains(&column) {
-                schema.shadowed_fields.extend(String::from_utf8_lossy(name).parse::<Field>());
-            }
         }
     }
 

@@ -44,7 +44,7 @@ impl RejectLog<'_> {
     fn write(&mut self, rejects: &[BadRow], tally: &InputTally) -> Result<()> {
         let mut rows = csv::Writer::from_writer(vec![]);
         for BadRow { line, reason, text, .. } in rejects {
-            let line = (tally.line() + line).to_string();
+            let line = (tally.part.line + line).to_string();
             let reason = (self.describe)(reason);
             let cells = tally.file().into_iter().chain([&line[..], &reason, text]);
             rows.write_record(cells.map(as_text)).expect("writing to memory cannot fail");
@@ -86,7 +86,7 @@ impl<'a> Delivery<'a> {
         self.tally.turn_to(notes)?;
         let mut rejects = &notes.rejects[..];
         // Only now can it be seen that a number contradicts one in an earlier chunk.
-        if let Some(conflict) = self.tally.find_conflict(notes)
+        if let Some(conflict) = self.tally.part.find_conflict(&notes.text)
             && rendered.cut_at_example(conflict.index)
         {
             rejects = &rejects[..rejects.partition_point(|bad| bad.line < conflict.line)];
@@ -112,7 +112,7 @@ impl<'a> Delivery<'a> {
         self.tally.turn_to(notes)?;
         self.check_reject_limit(&notes.rejects)?;
         self.report.rejected += notes.rejects.len() as u64;
-        self.tally.add(notes)
+        self.tally.part.add(notes)
     }
 
     /// Fails at the first of the next `rejects` that is one too many.
@@ -123,7 +123,7 @@ impl<'a> Delivery<'a> {
         let Some(BadRow { line, reason, .. }) = rejects.get(allowed) else { return Ok(()) };
         let before = format!("this is bad row {}, and ", max + 1);
         let after = format!(" is {max}: {}", (log.describe)(reason));
-        Err(self.tally.bad_row(*line, Diagnostic::naming(before, Setting::MaxRejects, after)))
+        Err(self.tally.part.bad_row(*line, Diagnostic::naming(before, Setting::MaxRejects, after)))
     }
 
     /// Completes the output, once every chunk has been delivered.

@@ -47,9 +47,7 @@ impl AnswerRequest<'_> {
     /// Finds the fields among `width` columns: by their `names` if possible, or else by position.
     pub fn find(self, names: &[Vec<u8>], width: usize) -> Option<AnswerColumns> {
         // Kept columns come first, and may have any name, so the last of a name is the field.
-        let column_of = |field: Field| {
-            names.iter().rposition(|name| name.eq_ignore_ascii_case(field.name().as_bytes()))
-        };
+        let column_of = |field: Field| names.iter().rposition(|name| field.is_named(name));
         if let Some(named) = self.by_name(column_of) {
             return Some(named);
         }

@@ -44,6 +44,11 @@ impl Field {
         ["row", "n", "k", "steps", "ways", "route", "file"][self as usize]
     }
 
+    /// Whether `name` is its name, in any case.
+    pub fn is_named(self, name: &[u8]) -> bool {
+        name.eq_ignore_ascii_case(self.name().as_bytes())
+    }
+
     /// Whether it is one of [`Self::ALL`].
     pub fn is_number(self) -> bool {
         !Self::TEXT.contains(&self)
@@ -61,7 +66,7 @@ impl FromStr for Field {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let mut fields = Self::ALL.into_iter().chain(Self::TEXT);
-        let field = fields.find(|field| field.name().eq_ignore_ascii_case(name.trim()));
+        let field = fields.find(|field| field.is_named(name.trim().as_bytes()));
         field.ok_or_else(|| "the fields are row, n, k, steps, ways, route and file".into())
     }
 }

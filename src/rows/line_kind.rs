@@ -36,6 +36,9 @@ pub enum LineKind {
     Footer,
 }
 
+/// A count for each [`LineKind`].
+pub type LineCounts = [u64; LineKind::ALL.len()];
+
 impl LineKind {
     /// Every kind, in the order of declaration.
     pub const ALL: [Self; 7] = [

@@ -23,8 +23,13 @@ pub trait Names {
     /// The number of columns.
     fn width(&self) -> usize;
 
-    /// The name of a column, without the white space round it. Empty if there is no such column.
-    fn name(&self, column: usize) -> &[u8];
+    /// The name of a column, as an output repeats it. Empty if there is no such column.
+    fn spelling(&self, column: usize) -> &[u8];
+
+    /// The same without the white space round it.
+    fn name(&self, column: usize) -> &[u8] {
+        trim(self.spelling(column))
+    }
 }
 
 impl Names for Vec<Vec<u8>> {
@@ -32,8 +37,8 @@ impl Names for Vec<Vec<u8>> {
         self.len()
     }
 
-    fn name(&self, column: usize) -> &[u8] {
-        self.get(column).map_or(&[], |name| trim(name))
+    fn spelling(&self, column: usize) -> &[u8] {
+        self.get(column).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kept::KeptCells;
 use super::row_texts::RowTexts;
-use super::tally::TextNotes;
+use super::text_notes::TextNotes;
 use super::value::Values;
 use crate::error::Diagnostic;
 

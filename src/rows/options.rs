@@ -68,6 +68,11 @@ impl ReadOptions {
         self.keep == Some(Keep::Table)
     }
 
+    /// What the first column that is read holds: 0 for N, or 1 if only K is read.
+    pub(crate) fn first_role(&self) -> usize {
+        self.fixed.map_or(0, FixedEnd::role_read)
+    }
+
     /// The settings that are given, of those that only some formats have.
     pub(crate) fn given_settings(&self) -> impl Iterator<Item = Setting> {
         let settings = [

@@ -3,9 +3,11 @@
 use super::answer_columns::AnswerColumns;
 use super::field::Field;
 use super::kept::KeptTypes;
-use super::notes::Notes;
+use super::names::{Names, default_name};
+use super::options::ReadOptions;
+
+use super::line_kind::LineCounts;
 use super::printable::quote;
-use super::tally::Tally;
 use crate::error::{Diagnostic, Error, Location, Result};
 
 /// What is known of an input before its first row.
@@ -19,8 +21,8 @@ pub struct Schema {
     pub location: fn(u64) -> Location,
     /// The number of the line, or record, at which the first chunk starts.
     pub first_line: u64,
-    /// The tally of the lines before that.
-    pub tally: Tally,
+    /// How many lines of each kind come before that.
+    pub skipped: LineCounts,
     /// Whether it has neither header nor rows, and so agrees with any other part.
     pub is_blank: bool,
     /// The number of rows that a count line states.
@@ -48,7 +50,7 @@ impl Schema {
             sheet: None,
             location: Location::Record,
             first_line: 1,
-            tally: Tally::default(),
+            skipped: LineCounts::default(),
             is_blank: false,
             promised_rows: None,
             end_names: None,
@@ -57,6 +59,35 @@ impl Schema {
             shadowed_fields: vec![],
             answer_columns: None,
             warnings: vec![],
+        }
+    }
+
+    /// Notes the names in the `header`, if any, of a table that has N and K at `ends`, and whose
+    /// `kept` columns go to the output.
+    pub(crate) fn name_columns(
+        &mut self,
+        header: Option<&impl Names>,
+        ends: [usize; 2],
+        kept: &[usize],
+        options: &ReadOptions,
+    ) {
+        let name = |column: usize| match header {
+            Some(header) => header.spelling(column).to_vec(),
+            None => default_name(column, options.appends().then_some(ends), options.first_role()),
+        };
+        for (index, &column) in kept.iter().enumerate() {
+            self.kept_names.push(name(column));
+            if ends.contains(&column) {
+                self.kept_types.positions.push(index);
+            }
+        }
+        let Some(header) = header else { return };
+        self.end_names = Some(ends.map(name));
+        for field in Field::ALL {
+            let mut others = (0..header.width()).filter(|column| !ends.contains(column));
+            if others.any(|column| field.is_named(header.name(column))) {
+                self.shadowed_fields.push(field);
+            }
         }
     }
 
@@ -80,19 +111,6 @@ impl Schema {
     pub(crate) fn locate_warnings(&mut self, has_several_parts: bool) {
         let warnings = std::mem::take(&mut self.warnings).into_iter();
         self.warnings = warnings.map(|warning| self.locate(warning, has_several_parts)).collect();
-    }
-
-    /// Adds a chunk that starts at `line` to `tally`, or fails with the first bad row that ends
-    /// the run.
-    pub fn account_for(&self, notes: &Notes, line: u64, tally: &mut Tally) -> Result<()> {
-        let conflict = tally.find_conflict(&notes.text, line);
-        let conflict = conflict.iter().map(|conflict| (conflict.line, &conflict.reason));
-        let fault = notes.fault.iter().map(|fault| (fault.line, &fault.reason));
-        if let Some((offset, reason)) = fault.chain(conflict).min_by_key(|(line, _)| *line) {
-            return Err(self.bad_row(line + offset, reason.clone()));
-        }
-        tally.add(&notes.text, line);
-        Ok(())
     }
 
     /// Fails if a count line states another number than `rows`.

@@ -1,107 +1,15 @@
-//! Adds up, chunk after chunk, what the lines of a text file show besides its rows.
+//! Adds up, chunk after chunk, what the lines of a file show besides its rows.
 //!
 //! Chunks are parsed in parallel, and each notes only what it sees. Whatever depends on earlier or
 //! later rows is decided here, in input order, so it cannot depend on where the chunks were cut.
 
-use serde::{Deserialize, Serialize};
-
-use super::line_kind::LineKind;
-use super::mark_use::MarkUse;
+use super::line_kind::{LineCounts, LineKind};
+use super::notes::Notes;
 use super::printable::quote;
-use super::warning::{Doubt, Doubts};
-use crate::error::{Diagnostic, Remedy};
-
-/// A count for each [`LineKind`].
-pub type LineCounts = [u64; LineKind::ALL.len()];
-
-/// Empty rows with no data row between them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct EmptyRun {
-    /// How many of the chunk's queries come before them.
-    pub after: usize,
-    /// The line of the first.
-    pub line: u64,
-    /// How many there are.
-    pub count: u64,
-}
-
-/// The first number in a chunk or a file that gives `.` or `,` some meaning.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct MarkExample {
-    /// How many of the chunk's queries come before its row.
-    pub after: usize,
-    pub(crate) line: u64,
-    pub(crate) usage: MarkUse,
-    pub(crate) cell: Vec<u8>,
-}
-
-/// The last data row so far, good or bad.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LastRow {
-    pub(crate) line: u64,
-    /// Whether it has a label such as `Total`.
-    pub(crate) is_total: bool,
-}
-
-/// What a chunk of text holds besides its rows. Lines count from 0 at its start.
-#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TextNotes {
-    /// In input order.
-    pub empty_runs: Vec<EmptyRun>,
-    /// In input order.
-    pub mark_examples: Vec<MarkExample>,
-    /// How many lines of each kind were passed over.
-    pub(crate) skipped: LineCounts,
-    /// Whether the last of `empty_runs` comes after `last_row`.
-    pub(crate) ends_with_empty_run: bool,
-    pub(crate) last_row: Option<LastRow>,
-    /// The sum of the row counts that footers state.
-    pub(crate) footer_rows: Option<u64>,
-    /// At most one entry for each kind.
-    doubts: Vec<Doubts>,
-}
-
-/// The sum of two counts, if either is known.
-pub fn add_counts(first: Option<u64>, second: Option<u64>) -> Option<u64> {
-    first.into_iter().chain(second).reduce(u64::saturating_add)
-}
-
-impl TextNotes {
-    /// Notes the last data row so far, good or bad, and whether it is labelled as a total.
-    pub(crate) fn note_row(&mut self, line: u64, is_total: bool) {
-        self.last_row = Some(LastRow { line, is_total });
-        self.ends_with_empty_run = false;
-    }
-
-    /// Counts a `line` that is passed over, `after` so many of the chunk's queries.
-    pub(super) fn note_skipped(&mut self, kind: LineKind, after: usize, line: u64) {
-        self.skipped[kind as usize] += 1;
-        match self.empty_runs.last_mut() {
-            _ if kind != LineKind::EmptyRow => {}
-            Some(run) if self.ends_with_empty_run => run.count += 1,
-            _ => {
-                self.empty_runs.push(EmptyRun { after, line, count: 1 });
-                self.ends_with_empty_run = true;
-            }
-        }
-    }
-
-    /// Notes some `text` on this `line` for a warning.
-    pub(crate) fn doubt(&mut self, kind: Doubt, line: u64, text: &[u8]) {
-        Doubts { kind, first_line: line, quoted: quote(text), count: 1 }.add_to(&mut self.doubts);
-    }
-
-    /// How many rows have a row number but no content.
-    pub fn empty_rows(&self) -> u64 {
-        self.skipped[LineKind::EmptyRow as usize]
-    }
-
-    /// Roughly the memory held.
-    pub fn heap_bytes(&self) -> usize {
-        let cells: usize = self.mark_examples.iter().map(|example| example.cell.capacity()).sum();
-        cells + self.empty_runs.capacity() * size_of::<EmptyRun>()
-    }
-}
+use super::schema::Schema;
+use super::text_notes::{LastRow, MarkExample, TextNotes, add_counts};
+use super::warning::Doubts;
+use crate::error::{Diagnostic, Error, Remedy, Result};
 
 /// A number whose `.` or `,` cannot mean what it did in an earlier one.
 pub struct Conflict {
@@ -114,9 +22,16 @@ pub struct Conflict {
 }
 
 /// What the chunks so far add up to. Lines count from 1 at the start of the file.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub struct Tally {
-    skipped: LineCounts,
+    /// That of the file.
+    pub schema: Schema,
+    /// The line at which the next chunk starts.
+    pub line: u64,
+    /// How many lines of each kind were passed over.
+    pub skipped: LineCounts,
+    /// The good and bad rows.
+    rows: u64,
     mark_examples: Vec<MarkExample>,
     first_empty_line: Option<u64>,
     /// The empty rows that have a data row after them.
@@ -127,13 +42,29 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Starts with the count of the lines above the data.
-    pub fn new(skipped: LineCounts) -> Self {
-        Self { skipped, ..Self::default() }
+    /// Starts at the first row of a file.
+    pub fn new(schema: Schema) -> Self {
+        Self {
+            line: schema.first_line,
+            skipped: schema.skipped,
+            schema,
+            rows: 0,
+            mark_examples: vec![],
+            first_empty_line: None,
+            inner_empty_rows: 0,
+            last_row: None,
+            footer_rows: None,
+            doubts: vec![],
+        }
     }
 
-    /// The first conflict in the next chunk, which starts at `first_line`.
-    pub fn find_conflict(&self, chunk: &TextNotes, first_line: u64) -> Option<Conflict> {
+    /// The error for a row on this `line` of the next chunk.
+    pub fn bad_row(&self, line: u64, reason: Diagnostic) -> Error {
+        self.schema.bad_row(self.line + line, reason)
+    }
+
+    /// The first conflict in the next chunk.
+    pub fn find_conflict(&self, chunk: &TextNotes) -> Option<Conflict> {
         if chunk.mark_examples.is_empty() {
             return None;
         }
@@ -151,45 +82,54 @@ impl Tally {
                 let reason = Diagnostic::new(problem).with_remedy(Remedy::NameDecimalMark);
                 return Some(Conflict { index, line: example.line, reason });
             }
-            seen.push((example, first_line + example.line));
+            seen.push((example, self.line + example.line));
         }
         None
     }
 
-    /// Adds the next chunk, which starts at `first_line`.
-    pub fn add(&mut self, chunk: &TextNotes, first_line: u64) {
+    /// Adds the next chunk, or fails with the first bad row that ends the run there.
+    pub fn add(&mut self, notes: &Notes) -> Result<()> {
+        let conflict =
+            self.find_conflict(&notes.text).map(|conflict| (conflict.line, conflict.reason));
+        let fault = notes.fault.iter().map(|fault| (fault.line, fault.reason.clone()));
+        if let Some((line, reason)) = fault.chain(conflict).min_by_key(|(line, _)| *line) {
+            return Err(self.bad_row(line, reason));
+        }
+        self.add_text(&notes.text);
+        self.line += notes.lines;
+        self.rows += notes.data_rows;
+        Ok(())
+    }
+
+    fn add_text(&mut self, chunk: &TextNotes) {
         for (total, count) in self.skipped.iter_mut().zip(chunk.skipped) {
             *total += count;
         }
         self.footer_rows = add_counts(self.footer_rows, chunk.footer_rows);
         for doubts in &chunk.doubts {
-            let first_line = first_line + doubts.first_line;
+            let first_line = self.line + doubts.first_line;
             Doubts { first_line, ..doubts.clone() }.add_to(&mut self.doubts);
         }
         for example in &chunk.mark_examples {
             if self.mark_examples.iter().all(|known| known.usage != example.usage) {
-                let line = first_line + example.line;
+                let line = self.line + example.line;
                 self.mark_examples.push(MarkExample { line, ..example.clone() });
             }
         }
         if let Some(run) = chunk.empty_runs.first() {
-            self.first_empty_line.get_or_insert(first_line + run.line);
+            self.first_empty_line.get_or_insert(self.line + run.line);
         }
         if let Some(row) = chunk.last_row {
-            self.last_row = Some(LastRow { line: first_line + row.line, ..row });
+            self.last_row = Some(LastRow { line: self.line + row.line, ..row });
             let trailing = chunk.empty_runs.last().filter(|_| chunk.ends_with_empty_run);
             self.inner_empty_rows =
-                self.skipped(LineKind::EmptyRow) - trailing.map_or(0, |run| run.count);
+                self.skipped[LineKind::EmptyRow as usize] - trailing.map_or(0, |run| run.count);
         }
     }
 
-    /// How many lines of this kind were passed over.
-    pub fn skipped(&self, kind: LineKind) -> u64 {
-        self.skipped[kind as usize]
-    }
-
-    /// What the user should know, now that the file has ended after `rows` good and bad rows.
-    pub fn warnings(&self, rows: u64) -> Vec<Diagnostic> {
+    /// Ends the file, and returns what the user should know. Fails if its count line is wrong.
+    pub fn finish(&self) -> Result<Vec<Diagnostic>> {
+        self.schema.check_count(self.rows)?;
         let mut warnings: Vec<_> = self.doubts.iter().map(Doubts::warning).collect();
         if let Some(line) = self.first_empty_line.filter(|_| self.inner_empty_rows > 0) {
             let problem = match self.inner_empty_rows {
@@ -206,13 +146,13 @@ impl Tally {
                  is none, remove it"
             )));
         }
-        let found = rows + self.skipped(LineKind::EmptyRow);
+        let found = self.rows + self.skipped[LineKind::EmptyRow as usize];
         if let Some(promised) = self.footer_rows.filter(|&promised| promised != found) {
             warnings.push(Diagnostic::new(format_args!(
                 "the footer gives the number of rows as {promised}, but it is {found}; check that \
                  the whole table was copied"
             )));
         }
-        warnings
+        Ok(warnings)
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use hideseek::formats::{ChunkSize, Encoded, Format, Next, QueryReader, RawChunk, Rows};
 use hideseek::internals::{Chunk, Pair, Simd, Width};
 use hideseek::io::Input;
-use hideseek::rows::{FixedEnd, Keep, LineKind, Notes, ReadOptions, TextOptions, WriteOptions};
+use hideseek::rows::{FixedEnd, Keep, Notes, ReadOptions, Tally, TextOptions, WriteOptions};
 use hideseek::{Diagnostic, Result, Rule};
 
 /// All that was read from a file. Lines are counted from the start of the file.
@@ -75,8 +75,8 @@ pub fn agree_on(file: &[u8], chunk_bytes: usize, settings: u8) {
 
 fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) -> Result<()> {
     let (mut raw, mut chunk) = (RawChunk::default(), Chunk::new(Width::Wide));
-    let (mut notes, mut line) = (Notes::default(), reader.schema.first_line);
-    let (mut tally, mut rows) = (reader.schema.tally.clone(), 0);
+    let mut notes = Notes::default();
+    let (mut tally, mut rows) = (Tally::new(reader.schema.clone()), 0);
     let size = ChunkSize { rows: chunk_bytes.div_ceil(8), bytes: chunk_bytes };
     let encoder = Format::CSV.encoder(&WriteOptions {
         kept_names: reader.schema.kept_names.clone(),
@@ -87,7 +87,7 @@ fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) 
         chunk.make_room_for_answers();
         rows += notes.numbered_rows();
         // As in delivery, nothing counts from a conflict on.
-        let conflict = tally.find_conflict(&notes.text, line);
+        let (conflict, line) = (tally.find_conflict(&notes.text), tally.line);
         let (good, end_line) = conflict.map_or((chunk.rows(), u64::MAX), |conflict| {
             (notes.text.mark_examples[conflict.index].after, conflict.line)
         });
@@ -106,14 +106,13 @@ fn read_all(mut reader: QueryReader, chunk_bytes: usize, content: &mut Content) 
         for bad in notes.rejects.iter().filter(|bad| bad.line < end_line) {
             content.rejects.push((before + bad.after, line + bad.line, bad.reason.clone()));
         }
-        reader.schema.account_for(&notes, line, &mut tally)?;
-        line += notes.lines;
+        tally.add(&notes)?;
     }
-    let data_rows = (content.queries.len() + content.rejects.len()) as u64;
+
     content.rows = rows;
-    content.skipped = LineKind::ALL.map(|kind| tally.skipped(kind)).to_vec();
-    content.warnings = tally.warnings(data_rows);
-    reader.schema.check_count(data_rows)
+    content.skipped = tally.skipped.to_vec();
+    content.warnings = tally.finish()?;
+    Ok(())
 }
 
 /// Gives at most so many bytes for each read, as a slow pipe does.

@@ -6,7 +6,7 @@ use std::path::Path;
 use hideseek::formats::{Encoded, Format, QueryReader, RawChunk, Rows};
 use hideseek::internals::{Chunk, Pairs, Width, Word};
 use hideseek::io::Input;
-use hideseek::rows::{Field, Keep, Notes, ReadOptions, WriteOptions};
+use hideseek::rows::{Field, Keep, Notes, ReadOptions, Tally, WriteOptions};
 use hideseek::{Error, Location, Remedy, Rule};
 
 use crate::support::in_repository;
@@ -32,7 +32,7 @@ fn a_position_below_the_board_is_an_error_with_its_place_value_and_remedy() {
     ] {
         let (reader, chunk, notes) = decode(file, format, &ReadOptions::default());
         assert_eq!((chunk.rows(), chunk.query(0)), (1, [3, 3]));
-        let error = reader.schema.account_for(&notes, 1, &mut Default::default()).unwrap_err();
+        let error = Tally::new(reader.schema).add(&notes).unwrap_err();
         assert_eq!(error.remedy(), Some(Remedy::LowerMin));
         let Error::Data { location, diagnostic, .. } = error else { panic!("{error}") };
         assert_eq!(location, Some(expected));

@@ -8,7 +8,7 @@ use crate::error::{Diagnostic, Remedy};
 use crate::formats::reader::{Decoder, ReadRequest};
 use crate::game::{Chunk, Pair, Word, with_pairs};
 use crate::io::Block;
-use crate::rows::{ChunkBuilder, FixedEnd, Notes, ROLE_NAMES, Value};
+use crate::rows::{ChunkBuilder, Notes, ROLE_NAMES, Value};
 use crate::simd::Simd;
 
 /// Turns the chunks of one reader into queries.
@@ -37,7 +37,7 @@ impl QueryDecoder {
             max: *request.board.end(),
             skips_bad_rows: request.read.skips_bad_rows,
             fast: request.read.fast,
-            first_role: request.read.fixed.map_or(0, FixedEnd::role_read),
+            first_role: request.read.first_role(),
         }
     }
 

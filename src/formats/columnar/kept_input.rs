@@ -11,10 +11,10 @@ use super::display::cell_printer;
 use super::json::json_printer;
 use super::projection::Projection;
 use super::sizes::row_sizes;
-use crate::error::{Diagnostic, Setting};
+
 use crate::formats::guard::Fault;
 use crate::formats::reader::ReadRequest;
-use crate::rows::{Keep, KeptCells, KeptForm, TypedRows, quote};
+use crate::rows::{KeptCells, KeptForm, TypedRows, quote};
 use crate::solver::budget;
 
 /// The columns of one file that go to the output.
@@ -29,37 +29,26 @@ pub struct KeptColumns {
 }
 
 impl KeptColumns {
-    /// Adds the columns to keep to `projection`, if there are any. `ends` are the columns of N and K.
+    /// Adds these `columns` of the table to `projection`, if there are any.
     pub fn new(
         projection: &mut Projection,
-        ends: [usize; 2],
+        columns: &[usize],
         request: &ReadRequest<'_>,
-    ) -> Result<Option<Self>, Diagnostic> {
-        let names = projection.names();
-        let all = 0..names.len();
-        let columns: Vec<usize> = match &request.read.keep {
-            None => vec![],
-            Some(Keep::Table) => all.collect(),
-            Some(Keep::All) => all.filter(|column| !ends.contains(column)).collect(),
-            Some(Keep::Columns(chosen)) => chosen
-                .iter()
-                .map(|column| column.find(Some(&names), names.len(), Setting::Keep))
-                .collect::<Result<_, _>>()?,
-        };
+    ) -> Option<Self> {
         if columns.is_empty() {
-            return Ok(None);
+            return None;
         }
         let metadata = projection.schema.metadata().clone();
         // A later part may have nulls where this one has none.
         let field = |&column: &usize| projection.schema.field(column).clone().with_nullable(true);
         let fields: Vec<_> = columns.iter().map(field).collect();
-        Ok(Some(Self {
+        Some(Self {
             schema: Arc::new(Schema::new_with_metadata(fields, metadata)),
             indices: columns.iter().map(|&column| projection.add(column)).collect(),
             keeps_types: request.read.keeps_types,
             keeps_json: request.read.json_fields.is_some(),
             max_bytes: budget::one_of_several(request.read.memory),
-        }))
+        })
     }
 
     /// Copies these `rows`, which ascend, from the columns of a `batch` into `kept`. After a fault,

@@ -9,7 +9,7 @@ use crate::error::{Diagnostic, Remedy};
 use crate::formats::guard::{Fault, guarded};
 use crate::formats::reader::ReadRequest;
 use crate::game::{Pair, Word};
-use crate::rows::{ChunkBuilder, Field, KeptTypes, Marks, Schema, excerpt};
+use crate::rows::{ChunkBuilder, Marks, Schema, excerpt};
 
 pub struct QueryDecoder {
     pub projection: Projection,
@@ -26,7 +26,11 @@ pub struct QueryDecoder {
 
 impl QueryDecoder {
     /// N and K are in the columns that the caller chose, or else are found by the same names as in text.
-    pub fn new(mut projection: Projection, request: &ReadRequest<'_>) -> Result<Self, Diagnostic> {
+    pub fn new(
+        mut projection: Projection,
+        request: &ReadRequest<'_>,
+        schema: &mut Schema,
+    ) -> Result<Self, Diagnostic> {
         let names = match request.read.text.columns {
             Some(_) => projection.names(),
             None => projection.candidate_names(),
@@ -47,37 +51,27 @@ impl QueryDecoder {
                 return Err(projection.in_column(end, diagnostic));
             }
         }
+        let names = projection.names();
+        let kept = match &request.read.keep {
+            Some(keep) => keep.columns(Some(&names), names.len(), columns)?,
+            None => vec![],
+        };
+        schema.name_columns(Some(&names), columns, &kept, request.read);
+        let kept = KeptColumns::new(&mut projection, &kept, request);
+        let marks = Marks { decimal: request.read.text.decimal, comma_file: false };
+        schema.kept_types.schema = kept.as_ref().map(|kept| kept.schema.clone());
+        schema.kept_types.marks = marks;
         Ok(Self {
-            kept: KeptColumns::new(&mut projection, columns, request)?,
+            kept,
             appends: request.read.appends(),
             projection,
             ends,
-            marks: Marks { decimal: request.read.text.decimal, comma_file: false },
+            marks,
             min: *request.board.start(),
             max: *request.board.end(),
             skips_bad_rows: request.read.skips_bad_rows,
             has_fast_path: request.read.fast.is_some(),
         })
-    }
-
-    /// Adds to `schema` what the columns say of the queries and the kept cells.
-    pub fn describe(&self, schema: &mut Schema) {
-        let Self { projection, ends, kept, .. } = self;
-        let name = |end: usize| projection.schema.field(projection.columns[end]).name();
-        schema.end_names = Some(ends.map(|end| name(end).as_bytes().to_vec()));
-        for (column, field) in projection.schema.fields().iter().enumerate() {
-            if ends.iter().all(|&end| projection.columns[end] != column) {
-                schema.shadowed_fields.extend(field.name().parse::<Field>());
-            }
-        }
-        if let Some(kept) = kept {
-            let fields = kept.schema.fields().iter();
-            schema.kept_names = fields.map(|field| field.name().as_bytes().to_vec()).collect();
-            let is_end = |&column: &usize| ends.contains(&kept.indices[column]);
-            let positions = (0..kept.indices.len()).filter(is_end).collect();
-            schema.kept_types =
-                KeptTypes { schema: Some(kept.schema.clone()), positions, marks: self.marks };
-        }
     }
 
     /// Adds the rows of `columns`, which are those of the projection.

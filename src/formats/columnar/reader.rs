@@ -54,12 +54,11 @@ pub fn open<R: BatchReader>(
     let projection = Projection::new(&file, request.folders);
     let decoder = match request.answers {
         Some(answers) => ValueDecoder::new(projection, answers, decimal).map(BatchDecoder::Values),
-        None => QueryDecoder::new(projection, request).map(BatchDecoder::Queries),
+        None => QueryDecoder::new(projection, request, schema).map(BatchDecoder::Queries),
     };
     let decoder = Arc::new(decoder.map_err(|reason| Error::in_file(input.name(), None, reason))?);
-    match &*decoder {
-        BatchDecoder::Queries(decoder) => decoder.describe(schema),
-        BatchDecoder::Values(decoder) => schema.answer_columns = Some(decoder.columns.clone()),
+    if let BatchDecoder::Values(values) = &*decoder {
+        schema.answer_columns = Some(values.columns.clone());
     }
     let stored_columns = decoder.projection().stored_columns();
     let mut reader = ColumnarReader { file, decoder, stored_columns, unread: None, rows_read: 0 };

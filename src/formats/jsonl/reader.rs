@@ -127,10 +127,8 @@ fn find_queries(
         (Some(_), _) => Copying::EveryColumn,
     };
     let label = |column: usize| format!("key {}", quote(&keys.names[column]));
-    let cells = CellDecoder::new(ends, kept, label, request);
-    cells.describe(&keys.names, schema);
-    schema.end_names = Some(ends.map(|column| keys.names[column].clone()));
-    Ok(QueryLines { cells, copying })
+    schema.name_columns(Some(&keys.names), ends, &kept, options);
+    Ok(QueryLines { cells: CellDecoder::new(ends, kept, label, request), copying })
 }
 
 /// Adds the kept columns that are null in all the objects looked at: those that the first part has,

@@ -115,5 +115,5 @@ fn names_of_fields(line: &Line, chosen_delimiter: Option<u8>) -> Option<Split> {
 fn field_named(cell: &[u8]) -> Option<Field> {
     let name = undecorate(cell);
     let mut fields = Field::ALL.into_iter().chain([Field::Route]);
-    fields.find(|field| name.eq_ignore_ascii_case(field.name().as_bytes()))
+    fields.find(|field| field.is_named(name))
 }

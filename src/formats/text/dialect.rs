@@ -2,9 +2,7 @@
 
 use super::split::{Cells, DELIMITERS, Frame, Punctuation, Syntax, can_delimit};
 use crate::error::Diagnostic;
-use crate::rows::{
-    AnswerColumns, KeptTypes, LineCounts, LineKind, Marks, Roles, TextOptions, default_name,
-};
+use crate::rows::{AnswerColumns, LineCounts, LineKind, Marks, Roles, TextOptions};
 
 /// How many cells beyond the last one in use are looked at, to tell what a line is.
 const SPARE_CELLS: usize = 256;
@@ -122,36 +120,6 @@ impl Dialect {
     pub fn pads_cells(&self) -> bool {
         let is_drawn = self.has_rulers && self.syntax.delimiter == b'|';
         is_drawn || matches!(self.syntax.frame, Frame::Bars | Frame::Box | Frame::Brackets)
-    }
-
-    /// What is known of the kept columns besides their names.
-    pub fn kept_types(&self) -> KeptTypes {
-        let mut types = KeptTypes { marks: self.marks, ..KeptTypes::default() };
-        let is_position = |&index: &usize| self.columns.contains(&self.kept[index]);
-        types.positions.extend((0..self.kept.len()).filter(is_position));
-        types
-    }
-
-    /// The names of the columns of N and K, if there is a header.
-    pub fn end_names(&self) -> Option<[Vec<u8>; 2]> {
-        let header = self.header.as_ref()?;
-        Some(self.columns.map(|column| header.get(column).to_vec()))
-    }
-
-    /// The names of the kept columns, for the output's header.
-    pub fn kept_names(&self) -> Vec<Vec<u8>> {
-        let name = |&column: &usize| match &self.header {
-            Some(header) => header.get(column).to_vec(),
-            None => default_name(column, self.appends.then_some(self.columns), self.first_role),
-        };
-        self.kept.iter().map(name).collect()
-    }
-
-    /// Whether a column besides N and K has this name, and so might be kept under it.
-    pub fn has_other_column(&self, name: &str) -> bool {
-        let Some(header) = &self.header else { return false };
-        let mut others = (0..self.width).filter(|column| !self.columns.contains(column));
-        others.any(|column| header.get(column).eq_ignore_ascii_case(name.as_bytes()))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::error::{Location, Result};
 use crate::formats::reader::{ChunkSize, Decoder, Next, RawChunk, ReadRequest, Reader};
 use crate::game::{Chunk, with_pairs};
 use crate::io::{Block, Input};
-use crate::rows::{ChunkBuilder, Field, Notes, ReadOptions, Schema, Tally};
+use crate::rows::{ChunkBuilder, Notes, ReadOptions, Schema};
 
 struct TextReader {
     /// Whether the last chunk ended at a CR. It did not wait to see whether an LF follows.
@@ -39,7 +39,13 @@ pub fn open(
         },
     };
     schema.is_blank = !dialect.has_columns && input.peek(1)?.is_empty();
-    describe(&dialect, schema);
+    schema.first_line = dialect.first_line;
+    schema.skipped = dialect.skipped;
+    schema.promised_rows = dialect.promised_rows;
+    schema.kept_types.marks = dialect.marks;
+    schema.answer_columns = dialect.answer_columns.clone();
+    schema.warnings = dialect.warnings.clone();
+    schema.name_columns(dialect.header.as_ref(), dialect.columns, &dialect.kept, request.read);
     Ok(Box::new(TextReader {
         after_cr: dialect.after_cr,
         has_met_long_row: false,
@@ -47,19 +53,6 @@ pub fn open(
         board: request.board.clone(),
         options: ReadOptions { fast, ..request.read.clone() },
     }))
-}
-
-fn describe(dialect: &Dialect, schema: &mut Schema) {
-    let is_shadowed = |field: &Field| dialect.has_other_column(field.name());
-    schema.first_line = dialect.first_line;
-    schema.tally = Tally::new(dialect.skipped);
-    schema.promised_rows = dialect.promised_rows;
-    schema.end_names = dialect.end_names();
-    schema.kept_names = dialect.kept_names();
-    schema.kept_types = dialect.kept_types();
-    schema.shadowed_fields = Field::ALL.into_iter().filter(is_shadowed).collect();
-    schema.answer_columns = dialect.answer_columns.clone();
-    schema.warnings = dialect.warnings.clone();
 }
 
 impl Reader for TextReader {

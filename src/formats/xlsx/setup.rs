@@ -7,10 +7,7 @@ use super::workbook::Sheet;
 use crate::error::{Diagnostic, Error, Location, Result};
 use crate::formats::cells::CellDecoder;
 use crate::formats::reader::ReadRequest;
-use crate::rows::{
-    AnswerRequest, FixedEnd, LineCounts, LineKind, Roles, Schema, Tally, default_name,
-    looks_like_value,
-};
+use crate::rows::{AnswerRequest, LineKind, Roles, Schema, looks_like_value};
 
 pub fn for_answers(
     sheet: &Sheet,
@@ -50,12 +47,9 @@ pub fn for_queries(
         }
         _ => vec![],
     };
-    schema.end_names = header.as_ref().map(|names| ends.map(|end| names[end].clone()));
-    let first_role = options.fixed.map_or(0, FixedEnd::role_read);
-    let name = |column| default_name(column, options.appends().then_some(ends), first_role);
-    let names = header.unwrap_or_else(|| (0..width).map(name).collect());
+    schema.name_columns(header.as_ref(), ends, &kept, options);
     let cells = CellDecoder::new(ends, kept, |at| format!("column {}", at + 1), request);
-    cells.describe(&names, schema);
+
     schema.promised_rows = table.count_row.map(|row| read_count(row, schema)).transpose()?;
     account_for_titles(&table, ends, schema)?;
     if options.text.header.is_none() && table.header.is_none() && table.count_row.is_none() {
@@ -89,13 +83,13 @@ fn decoder(
         }
     }
     let titles: Vec<Row> = table.titles().cloned().collect();
-    let mut skipped = LineCounts::default();
+
     let headers = table.header.iter().chain(&table.count_row).count() as u64;
     let headers = headers + u64::from(start - table.start);
-    skipped[LineKind::Title as usize] = titles.len() as u64;
-    skipped[LineKind::Header as usize] = headers;
-    skipped[LineKind::Blank as usize] = u64::from(start) - titles.len() as u64 - headers;
-    (schema.tally, schema.first_line) = (Tally::new(skipped), u64::from(start) + 1);
+    schema.skipped[LineKind::Title as usize] = titles.len() as u64;
+    schema.skipped[LineKind::Header as usize] = headers;
+    schema.skipped[LineKind::Blank as usize] = u64::from(start) - titles.len() as u64 - headers;
+    schema.first_line = u64::from(start) + 1;
     TableDecoder {
         start,
         width: table.width(),

@@ -109,7 +109,7 @@ impl Names for Cells {
         self.len.min(self.max_stored)
     }
 
-    fn name(&self, column: usize) -> &[u8] {
+    fn spelling(&self, column: usize) -> &[u8] {
         self.get(column)
     }
 }
