@@ -93,10 +93,15 @@ impl Diagnostic {
         Self { remedy: remedy.into(), ..self }
     }
 
-    /// Blames the cell in the column at `index`, which counts from 0.
+    /// Blames the column at `index`, which counts from 0, and which the user knows by its `label`.
     #[cfg(feature = "files")]
-    pub(crate) fn with_cell(self, index: usize, value: String) -> Self {
-        Self { column: Some(index + 1), value: Some(value), ..self }
+    pub(crate) fn in_column(self, index: usize, label: impl Display) -> Self {
+        Self { problem: format!("{label}: {}", self.problem), column: Some(index + 1), ..self }
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn with_value(self, value: String) -> Self {
+        Self { value: Some(value), ..self }
     }
 }
 

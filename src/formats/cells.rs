@@ -118,9 +118,9 @@ impl CellDecoder {
     ) -> Result<(), Diagnostic> {
         let n = self.position(n).map_err(|flaw| self.explain(0, n, flaw))?;
         let k = self.position(k).map_err(|flaw| self.explain(1, k, flaw))?;
-        chunk.notes.start_queries_at(chunk.queries.len());
+
         match n.zip(k) {
-            Some((n, k)) => chunk.queries.push([W::narrow(n), W::narrow(k)]),
+            Some((n, k)) => chunk.push([n, k]),
             None => chunk.push_missing(*self.board.start()),
         }
         Ok(())
@@ -162,24 +162,19 @@ impl CellDecoder {
     /// Why `cell` is no position. `end` is 0 for N and 1 for K.
     #[cold]
     fn explain(&self, end: usize, cell: &Cell<'_>, flaw: Flaw) -> Diagnostic {
-        let (text, column, label) = (cell.trimmed(), self.ends[end], &self.labels[end]);
-        let (problem, remedy) = match cell.kind {
-            Kind::Null => {
-                ("the value is empty, null or missing".into(), Some(Remedy::AppendToTable))
-            }
-            Kind::Rounded => {
-                let flaw = "is 2^53 or more, so Excel may have rounded it; enter it as text";
-                (format!("{} {flaw}", quote(text)), None)
-            }
-            Kind::Uncomputed => {
-                let flaw =
-                    "was never computed; recalculate the workbook in a spreadsheet and save it";
-                (format!("the formula {} {flaw}", quote(text)), None)
-            }
-            _ => return flaw.in_cell(text, column, label, &self.board),
+        let (text, quoted) = (cell.trimmed(), quote(cell.trimmed()));
+        let reason = match cell.kind {
+            Kind::Null => Diagnostic::new("the value is empty, null or missing")
+                .with_remedy(Remedy::AppendToTable),
+            Kind::Rounded => Diagnostic::new(format_args!(
+                "{quoted} is 2^53 or more, so Excel may have rounded it; enter it as text"
+            )),
+            Kind::Uncomputed => Diagnostic::new(format_args!(
+                "the formula {quoted} was never computed; recalculate the workbook in a spreadsheet \
+                 and save it"
+            )),
+            _ => flaw.explain_text(text, &self.board),
         };
-        Diagnostic::new(format_args!("{label}: {problem}"))
-            .with_remedy(remedy)
-            .with_cell(column, excerpt(text))
+        reason.in_column(self.ends[end], &self.labels[end]).with_value(excerpt(text))
     }
 }

@@ -1,48 +1,68 @@
 //! Words why a row is bad, whatever its format.
 
-use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::number::{Flaw, ambiguous_mark, is_null};
-use super::printable::{excerpt, quote};
+use super::number::{Flaw, is_null};
+use super::printable::quote;
 use crate::error::{Diagnostic, Remedy};
 
 impl Flaw {
-    /// The message for a `cell` in this `column`, from 0, which the user knows by its `label`.
-    pub(crate) fn in_cell(
-        self,
-        cell: &[u8],
-        column: usize,
-        label: impl Display,
-        board: &RangeInclusive<u64>,
-    ) -> Diagnostic {
-        let value = quote(cell);
+    /// The problem of a `value` that has this flaw, and its remedy.
+    pub(crate) fn explain(self, value: &str, board: &RangeInclusive<u64>) -> Diagnostic {
         let problem = match self {
             Self::Empty => "the cell is empty; fill it in".into(),
+            Self::Null => "the value is null or empty".into(),
             Self::NotANumber => format!("{value} is not a number; correct it"),
             Self::Negative => format!("{value} is negative; positions start at 0"),
             Self::Fraction => format!("{value} is not a whole number; correct it"),
             Self::TooSmall | Self::TooLarge => format!("{value} is off the board {board:?}"),
-            Self::Ambiguous => ambiguous_mark(cell),
+            Self::Ambiguous => format!("in {value} the mark may be decimal or separate thousands"),
+            Self::Rounded => format!(
+                "{value} is too large to be exact in its float type, so it may have been rounded; \
+                 save the column as integers"
+            ),
         };
-        let remedy = match self {
-            _ if is_null(cell) => Some(Remedy::AppendToTable),
+        Diagnostic::new(problem).with_remedy(match self {
+            Self::Null => Some(Remedy::AppendToTable),
             Self::TooSmall => Some(Remedy::LowerMin),
             Self::TooLarge => Some(Remedy::RaiseMax),
             Self::Ambiguous => Some(Remedy::NameDecimalMark),
             _ => None,
-        };
-        Diagnostic::new(format_args!("{label}: {problem}"))
-            .with_remedy(remedy)
-            .with_cell(column, excerpt(cell))
+        })
+    }
+
+    /// The same for a `cell` of text.
+    pub(crate) fn explain_text(self, cell: &[u8], board: &RangeInclusive<u64>) -> Diagnostic {
+        let reason = self.explain(&quote(cell), board);
+        if is_null(cell) { reason.with_remedy(Remedy::AppendToTable) } else { reason }
     }
 
     /// `value`, if it is on the `board`.
-    pub(crate) fn check_board(value: u64, board: &RangeInclusive<u64>) -> Result<u64, Self> {
-        match value {
-            _ if value < *board.start() => Err(Self::TooSmall),
-            _ if value > *board.end() => Err(Self::TooLarge),
-            _ => Ok(value),
+    #[inline]
+    pub(crate) fn check_board(
+        value: impl Into<i128>,
+        board: &RangeInclusive<u64>,
+    ) -> Result<u64, Self> {
+        match value.into() {
+            ..0 => Err(Self::Negative),
+            value if value < i128::from(*board.start()) => Err(Self::TooSmall),
+            value if value > i128::from(*board.end()) => Err(Self::TooLarge),
+            value => Ok(value as u64),
+        }
+    }
+
+    /// The one integer that a float stands for. Its type has exact integers up to `max_exact`.
+    #[inline]
+    pub(crate) fn check_float(value: f64, max_exact: u64) -> Result<i128, Self> {
+        let integer = value as i64;
+        if integer as f64 == value && integer.unsigned_abs() <= max_exact {
+            Ok(integer.into())
+        } else if !value.is_finite() {
+            Err(Self::NotANumber)
+        } else if value.fract() != 0.0 {
+            Err(Self::Fraction)
+        } else {
+            Err(Self::Rounded)
         }
     }
 }

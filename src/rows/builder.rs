@@ -70,11 +70,18 @@ impl<'a, W: Word> ChunkBuilder<'a, W> {
         self.refuse(reason, b"", false);
     }
 
+    /// Adds the query of the current line.
+    #[inline]
+    pub fn push(&mut self, query: Pair<u64>) {
+        self.notes.start_queries_at(self.queries.len());
+        self.queries.push(W::narrow_pair(query));
+    }
+
     /// Adds a placeholder query for a row that has no N or no K. `on_board` is any position of the
     /// board.
     pub fn push_missing(&mut self, on_board: u64) {
         self.notes.missing.push(self.queries.len() as u32);
-        self.queries.push([W::narrow(on_board); 2]);
+        self.push([on_board; 2]);
     }
 
     /// Completes the chunk once every row has been added.

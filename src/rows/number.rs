@@ -2,7 +2,7 @@
 
 use super::decoration::{undecorate, with_ascii_digits};
 use super::mark_use::{MarkUses, mark_uses};
-use super::printable::quote;
+
 use crate::units::{Inexact, exact_value, is_digit_run};
 
 /// Marks that only ever separate thousands: apostrophes, and plain, no-break and thin spaces.
@@ -20,6 +20,8 @@ const NULLS: [&str; 8] = ["NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "No
 pub enum Flaw {
     /// There is nothing in it.
     Empty,
+    /// A format that has types marks it as null.
+    Null,
     /// It is no spelling of any number.
     NotANumber,
     /// It is below 0.
@@ -32,6 +34,8 @@ pub enum Flaw {
     TooLarge,
     /// Its one mark could be a decimal mark or separate thousands.
     Ambiguous,
+    /// It is a float so large that other integers round to it.
+    Rounded,
 }
 
 /// What is known of the meaning of `.` and `,` in one file.
@@ -41,11 +45,6 @@ pub struct Marks {
     pub decimal: Option<u8>,
     /// Whether commas separate the cells, so that a quoted `1,000` is a thousand.
     pub comma_file: bool,
-}
-
-/// The message for a `cell` that is [`Flaw::Ambiguous`].
-pub fn ambiguous_mark(cell: &[u8]) -> String {
-    format!("in {} the mark may be decimal or separate thousands", quote(cell))
 }
 
 /// The value of a `cell` that is only digits, as most are, and too few of them to overflow.

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::number::{Flaw, Marks, ambiguous_mark, plain_digits};
+use super::number::{Flaw, Marks, plain_digits};
 use super::printable::quote;
-use crate::error::{Diagnostic, Remedy};
+use crate::error::Diagnostic;
 
 /// A message shows this many positions of a long route.
 const SHOWN_POSITIONS: usize = 12;
@@ -55,9 +55,8 @@ impl Value {
         Self::integer(cell).unwrap_or_else(|| match marks.parse_signed(cell) {
             Ok(number) => Self::Number(number),
             Err(Flaw::TooLarge) => Self::Huge(quote(cell)),
-            Err(Flaw::Ambiguous) => {
-                let reason = Diagnostic::new(ambiguous_mark(cell));
-                Self::Ambiguous { line, reason: reason.with_remedy(Remedy::NameDecimalMark).into() }
+            Err(flaw @ Flaw::Ambiguous) => {
+                Self::Ambiguous { line, reason: flaw.explain_text(cell, &(0..=u64::MAX)).into() }
             }
             Err(_) => Self::Other(quote(cell)),
         })

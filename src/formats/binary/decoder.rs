@@ -2,24 +2,23 @@
 
 use std::ops::RangeInclusive;
 
-use super::element::{BadFloat, Kind};
+use super::element::Kind;
 use super::records::{ColumnView, RecordReader};
 use crate::error::{Diagnostic, Remedy};
 use crate::formats::reader::{Decoder, ReadRequest};
 use crate::game::{Chunk, Pair, Word, with_pairs};
 use crate::io::Block;
-use crate::rows::{ChunkBuilder, Notes, ROLE_NAMES, Value};
+use crate::rows::{ChunkBuilder, Flaw, Notes, ROLE_NAMES, Value};
 use crate::simd::Simd;
 
 /// Turns the chunks of one reader into queries.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct QueryDecoder {
     n: ColumnView,
     k: ColumnView,
     /// Where N and K are in the table, from 0.
     columns: [usize; 2],
-    min: u64,
-    max: u64,
+    board: RangeInclusive<u64>,
     skips_bad_rows: bool,
     fast: Option<Simd>,
     /// What messages call the column `n`: 0 for N, or 1 if only K is read.
@@ -33,8 +32,7 @@ impl QueryDecoder {
             n: reader.columns()[0],
             k: reader.columns()[1],
             columns,
-            min: *request.board.start(),
-            max: *request.board.end(),
+            board: request.board.clone(),
             skips_bad_rows: request.read.skips_bad_rows,
             fast: request.read.fast,
             first_role: request.read.first_role(),
@@ -68,10 +66,10 @@ impl QueryDecoder {
             (_, _, false) => copier.run(u64::from_le_bytes),
             (_, _, true) => copier.run(u64::from_be_bytes),
         };
+        let (min, max) = self.board.clone().into_inner();
         // Read without a sign, a negative value is larger than the largest of its type.
-        let are_all_good = largest <= self.max.min(element.max_value())
-            && (self.min == 0
-                || builder.queries.as_flattened().iter().all(|&x| x.into() >= self.min));
+        let are_all_good = largest <= max.min(element.max_value())
+            && (min == 0 || builder.queries.as_flattened().iter().all(|&x| x.into() >= min));
         builder.notes.lines = if are_all_good { builder.queries.len() as u64 } else { 0 };
         builder.queries.truncate(builder.notes.lines as usize);
         are_all_good
@@ -79,22 +77,16 @@ impl QueryDecoder {
 
     /// Decodes any chunk, one record at a time.
     fn decode_each<W: Word>(&self, blocks: &[Block], builder: &mut ChunkBuilder<'_, W>) {
-        let board = self.board();
+        let position =
+            |column: ColumnView, row| Flaw::check_board(column.get(blocks, row)?, &self.board);
         for row in 0..self.n.rows(blocks) {
-            match (self.n.get(blocks, row), self.k.get(blocks, row)) {
-                (Ok(n), Ok(k)) if board.contains(&n) && board.contains(&k) => {
-                    builder.notes.start_queries_at(builder.queries.len());
-                    builder.queries.push([W::narrow(n as u64), W::narrow(k as u64)]);
-                }
-                (n, k) => {
-                    let is_n_good = n.is_ok_and(|n| board.contains(&n));
-                    let reason = if is_n_good {
-                        self.explain(1, k)
-                    } else {
-                        self.explain(self.first_role, n)
-                    };
-                    let text = format!("{},{}", show(n), show(k));
-                    builder.refuse(reason, text.as_bytes(), self.skips_bad_rows);
+            match (position(self.n, row), position(self.k, row)) {
+                (Ok(n), Ok(k)) => builder.push([n, k]),
+                (n @ Err(flaw), _) | (n, Err(flaw)) => {
+                    let values = [self.n.show(blocks, row), self.k.show(blocks, row)];
+                    let role = if n.is_ok() { 1 } else { self.first_role };
+                    let reason = self.explain(flaw, role, &values[role]);
+                    builder.refuse(reason, values.join(",").as_bytes(), self.skips_bad_rows);
                     if !self.skips_bad_rows {
                         return;
                     }
@@ -104,24 +96,13 @@ impl QueryDecoder {
         }
     }
 
-    fn board(&self) -> RangeInclusive<i128> {
-        self.min.into()..=self.max.into()
-    }
-
-    /// Why `value` is no position. `role` is 0 for N and 1 for K.
-    fn explain(&self, role: usize, value: Result<i128, BadFloat>) -> Diagnostic {
-        let (problem, remedy) = match value {
-            Err(float) => (float.reason(), None),
-            Ok(value @ ..0) => (format!("{value} is negative; positions start at 0"), None),
-            Ok(value) => {
-                let is_low = value < self.min.into();
-                let remedy = if is_low { Remedy::LowerMin } else { Remedy::RaiseMaxOrNameFormat };
-                (format!("{value} is off the board {:?}", self.board()), Some(remedy))
-            }
-        };
-        Diagnostic::new(format_args!("column {}: {problem}", ROLE_NAMES[role]))
-            .with_cell(self.columns[role], show(value))
-            .with_remedy(remedy)
+    /// `role` is 0 for N and 1 for K.
+    fn explain(&self, flaw: Flaw, role: usize, value: &str) -> Diagnostic {
+        let mut reason = flaw.explain(value, &self.board).with_value(value.into());
+        if flaw == Flaw::TooLarge {
+            reason.remedy = Some(Remedy::RaiseMaxOrNameFormat);
+        }
+        reason.in_column(self.columns[role], format_args!("column {}", ROLE_NAMES[role]))
     }
 }
 
@@ -192,10 +173,6 @@ fn to_position(value: f64) -> u64 {
     if integer as f64 == value { integer as u64 } else { u64::MAX }
 }
 
-fn show(value: Result<i128, BadFloat>) -> String {
-    value.map_or_else(|float| float.to_string(), |integer| integer.to_string())
-}
-
 /// Turns these columns into values to grade.
 pub struct ValueDecoder(pub Vec<ColumnView>);
 
@@ -208,7 +185,7 @@ impl Decoder for ValueDecoder {
         for row in 0..rows {
             notes.values.queue.extend(self.0.iter().map(|column| match column.get(blocks, row) {
                 Ok(integer) => Value::Number(integer),
-                Err(float) => Value::Other(format!("`{float}`")),
+                Err(_) => Value::Other(format!("`{}`", column.show(blocks, row))),
             }));
         }
         notes.lines = rows as u64;

@@ -1,6 +1,6 @@
 //! The number types of binary files, and their exact values.
 
-use std::fmt;
+use crate::rows::Flaw;
 
 /// The type of one stored number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +22,6 @@ pub enum Kind {
     Float,
 }
 
-/// A float that does not stand for exactly one integer. It displays as its value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BadFloat {
-    value: f64,
-    element: Element,
-}
-
 impl Element {
     pub fn little_endian(kind: Kind, size: usize) -> Self {
         Self { kind, size, big_endian: false }
@@ -48,26 +41,36 @@ impl Element {
     }
 
     /// The value that `bytes` start with.
-    pub fn read(self, bytes: &[u8]) -> Result<i128, BadFloat> {
-        let bytes = bytes[..self.size].iter();
-        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        let bits = if self.big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) };
-        let spare_bits = 64 - 8 * self.size;
-        match (self.kind, self.size) {
-            (Kind::Unsigned, _) => Ok(bits.into()),
-            (Kind::Signed, _) => Ok(((bits << spare_bits) as i64 >> spare_bits).into()),
-            (Kind::Float, 2) => self.to_integer(half_to_f64(bits as u16)),
-            (Kind::Float, 4) => self.to_integer(f32::from_bits(bits as u32).into()),
-            (Kind::Float, _) => self.to_integer(f64::from_bits(bits)),
+    pub fn read(self, bytes: &[u8]) -> Result<i128, Flaw> {
+        let (bits, spare_bits) = (self.bits(bytes), 64 - 8 * self.size);
+        match self.kind {
+            Kind::Unsigned => Ok(bits.into()),
+            Kind::Signed => Ok(((bits << spare_bits) as i64 >> spare_bits).into()),
+            Kind::Float => Flaw::check_float(self.float(bits), self.max_value()),
         }
     }
 
-    fn to_integer(self, value: f64) -> Result<i128, BadFloat> {
-        let integer = value as i64;
-        if integer as f64 == value && integer.unsigned_abs() <= self.max_value() {
-            Ok(integer.into())
-        } else {
-            Err(BadFloat { value, element: self })
+    /// That value, whatever it is, for a message.
+    pub fn show(self, bytes: &[u8]) -> String {
+        match self.read(bytes) {
+            Ok(integer) => integer.to_string(),
+            Err(_) if self.size == 8 => format!("{:?}", self.float(self.bits(bytes))),
+            // Widened to 64 bits, a 32-bit 5.7 would show as 5.699999809265137.
+            Err(_) => format!("{:?}", self.float(self.bits(bytes)) as f32),
+        }
+    }
+
+    fn bits(self, bytes: &[u8]) -> u64 {
+        let bytes = bytes[..self.size].iter();
+        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        if self.big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) }
+    }
+
+    fn float(self, bits: u64) -> f64 {
+        match self.size {
+            2 => half_to_f64(bits as u16),
+            4 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
         }
     }
 }
@@ -84,31 +87,4 @@ fn half_to_f64(bits: u16) -> f64 {
     };
     let magnitude = units / f64::from(1 << 24);
     if bits >> 15 == 1 { -magnitude } else { magnitude }
-}
-
-impl BadFloat {
-    /// The value, what is wrong with it, and the remedy.
-    pub fn reason(self) -> String {
-        if !self.value.is_finite() {
-            format!("{self} is not a number; correct it")
-        } else if self.value.fract() != 0.0 {
-            format!("{self} is not a whole number; correct it")
-        } else {
-            format!(
-                "{self} is too large to be exact in a {}-bit float, so it may have been rounded; \
-                 build the array from integers",
-                8 * self.element.size
-            )
-        }
-    }
-}
-
-impl fmt::Display for BadFloat {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Widened to 64 bits, a 32-bit 5.7 would show as 5.699999809265137.
-        match self.element.size {
-            8 => write!(formatter, "{:?}", self.value),
-            _ => write!(formatter, "{:?}", self.value as f32),
-        }
-    }
 }

@@ -68,8 +68,8 @@ impl BinaryReader {
 
 impl Reader for BinaryReader {
     fn read(&mut self, input: &mut Input, size: ChunkSize, raw: &mut RawChunk) -> Result<Next> {
-        raw.decoder = Some(match self.query_decoder {
-            Some(decoder) => Box::new(decoder),
+        raw.decoder = Some(match &self.query_decoder {
+            Some(decoder) => Box::new(decoder.clone()),
             None => Box::new(ValueDecoder(self.records.columns().to_vec())),
         });
         let taken = self.records.read(input, size.rows, raw)?;

@@ -1,11 +1,11 @@
 //! Reads chosen columns of a binary table of any [`Layout`], a chunk of whole rows at a time.
 
-use super::element::{BadFloat, Element};
+use super::element::Element;
 use super::layout::{Columns, Layout, NamedField};
 use crate::error::{Error, Remedy, Result};
 use crate::formats::reader::RawChunk;
 use crate::io::{Block, Input};
-use crate::rows::{MAX_ROW_BYTES, quote};
+use crate::rows::{Flaw, MAX_ROW_BYTES, quote};
 
 /// The message for a record over [`MAX_ROW_BYTES`].
 pub const LONG_RECORD: &str = "a record is over the limit of 1 MiB; save only the columns in use";
@@ -40,8 +40,13 @@ impl ColumnView {
     }
 
     /// The value in one row of `blocks`.
-    pub fn get(&self, blocks: &[Block], row: usize) -> Result<i128, BadFloat> {
+    pub fn get(&self, blocks: &[Block], row: usize) -> Result<i128, Flaw> {
         self.element.read(&self.bytes(blocks)[row * self.stride + self.offset..])
+    }
+
+    /// That value, whatever it is, for a message.
+    pub fn show(&self, blocks: &[Block], row: usize) -> String {
+        self.element.show(&self.bytes(blocks)[row * self.stride + self.offset..])
     }
 }
 

@@ -133,11 +133,9 @@ impl Projection {
         self.blame(self.stored_columns()[index], fault.diagnostic(self.format))
     }
 
-    fn blame(&self, column: usize, mut diagnostic: Diagnostic) -> Diagnostic {
+    fn blame(&self, column: usize, diagnostic: Diagnostic) -> Diagnostic {
         let name = quote(self.schema.field(column).name().as_bytes());
-        diagnostic.problem = format!("column {} ({name}): {}", column + 1, diagnostic.problem);
-        diagnostic.column = Some(column + 1);
-        diagnostic
+        diagnostic.in_column(column, format_args!("column {} ({name})", column + 1))
     }
 }
 

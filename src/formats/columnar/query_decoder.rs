@@ -1,15 +1,17 @@
 //! Turns typed columns into queries.
 
+use std::ops::RangeInclusive;
+
 use arrow_array::ArrayRef;
 
 use super::kept_input::KeptColumns;
 use super::projection::Projection;
-use super::values::{NotWhole, copy_clean, holds_numbers, show, values};
+use super::values::{copy_clean, holds_numbers, show, values};
 use crate::error::{Diagnostic, Remedy};
 use crate::formats::guard::{Fault, guarded};
 use crate::formats::reader::ReadRequest;
 use crate::game::{Pair, Word};
-use crate::rows::{ChunkBuilder, Marks, Schema, excerpt};
+use crate::rows::{ChunkBuilder, Flaw, Marks, Schema, excerpt};
 
 pub struct QueryDecoder {
     pub projection: Projection,
@@ -18,8 +20,7 @@ pub struct QueryDecoder {
     kept: Option<KeptColumns>,
     appends: bool,
     marks: Marks,
-    min: u64,
-    max: u64,
+    board: RangeInclusive<u64>,
     skips_bad_rows: bool,
     has_fast_path: bool,
 }
@@ -67,8 +68,7 @@ impl QueryDecoder {
             projection,
             ends,
             marks,
-            min: *request.board.start(),
-            max: *request.board.end(),
+            board: request.board.clone(),
             skips_bad_rows: request.read.skips_bad_rows,
             has_fast_path: request.read.fast.is_some(),
         })
@@ -103,7 +103,7 @@ impl QueryDecoder {
         [n, k]: &[ArrayRef; 2],
         chunk: &mut ChunkBuilder<'_, Q>,
     ) -> bool {
-        let (queries, board) = (&mut *chunk.queries, [self.min, self.max]);
+        let (queries, board) = (&mut *chunk.queries, &self.board);
         queries.resize(n.len(), Pair::default());
         let is_clean = copy_clean(n, queries, 0, board) && copy_clean(k, queries, 1, board);
         if !is_clean {
@@ -116,24 +116,21 @@ impl QueryDecoder {
     /// Decodes any columns, one row at a time.
     fn decode_each<Q: Word>(&self, ends: &[ArrayRef; 2], chunk: &mut ChunkBuilder<'_, Q>) {
         let readers = ends.each_ref().map(|array| values(array, self.marks));
-        let board = i128::from(self.min)..=i128::from(self.max);
-        let is_position = |value: Result<i128, _>| value.is_ok_and(|value| board.contains(&value));
-        let is_null = |value| self.appends && value == Err(NotWhole::Missing);
-        let is_allowed = |value| is_position(value) || is_null(value);
+        let position = |side: usize, row| match readers[side](row) {
+            Err(Flaw::Null) if self.appends => Ok(None),
+            value => value.and_then(|value| Flaw::check_board(value, &self.board)).map(Some),
+        };
         for row in 0..ends[0].len() {
-            match readers.each_ref().map(|read| read(row)) {
-                [Ok(n), Ok(k)] if board.contains(&n) && board.contains(&k) => {
-                    chunk.notes.start_queries_at(chunk.queries.len());
-                    chunk.queries.push([Q::narrow(n as u64), Q::narrow(k as u64)]);
-                }
-                [n, k] if is_allowed(n) && is_allowed(k) => {
-                    chunk.notes.start_queries_at(chunk.queries.len());
-                    chunk.push_missing(self.min);
-                }
-                pair => {
-                    let cells = ends.each_ref().map(|array| show(array, row));
-                    let side = usize::from(is_allowed(pair[0]));
-                    let reason = self.explain(side, pair[side], &cells[side]);
+            match (position(0, row), position(1, row)) {
+                (Ok(Some(n)), Ok(Some(k))) => chunk.push([n, k]),
+                (Ok(_), Ok(_)) => chunk.push_missing(*self.board.start()),
+                (n @ Err(flaw), _) | (n, Err(flaw)) => {
+                    let (cells, side) =
+                        (ends.each_ref().map(|array| show(array, row)), usize::from(n.is_ok()));
+                    let reason = flaw
+                        .explain(&format!("`{}`", cells[side]), &self.board)
+                        .with_value(cells[side].clone());
+                    let reason = self.projection.in_column(self.ends[side], reason);
                     chunk.refuse(reason, cells.join(",").as_bytes(), self.skips_bad_rows);
                     if !self.skips_bad_rows {
                         return;
@@ -142,35 +139,5 @@ impl QueryDecoder {
             }
             chunk.notes.lines += 1;
         }
-    }
-
-    /// Why `value`, whose text is `cell`, is no position. `side` is 0 for N and 1 for K.
-    fn explain(&self, side: usize, value: Result<i128, NotWhole>, cell: &str) -> Diagnostic {
-        let off_board = format!("`{cell}` is off the board {}..={}", self.min, self.max);
-        let (problem, remedy) = match value {
-            Ok(..0) => (format!("`{cell}` is negative; positions start at 0"), None),
-            Ok(value) if value < self.min.into() => (off_board, Some(Remedy::LowerMin)),
-            Ok(_) | Err(NotWhole::Huge) => (off_board, Some(Remedy::RaiseMax)),
-            Err(NotWhole::Missing) => {
-                ("the value is null or empty".into(), Some(Remedy::AppendToTable))
-            }
-            Err(NotWhole::NotANumber) => (format!("`{cell}` is not a number; correct it"), None),
-            Err(NotWhole::Fraction) => {
-                (format!("`{cell}` is not a whole number; correct it"), None)
-            }
-            Err(NotWhole::Rounded) => {
-                let problem = format!(
-                    "`{cell}` is too large to be exact in its float type, so it may have been \
-                     rounded; save the column as integers"
-                );
-                (problem, None)
-            }
-            Err(NotWhole::Ambiguous) => {
-                (format!("`{cell}` can be read in two ways"), Some(Remedy::NameDecimalMark))
-            }
-        };
-        let mut diagnostic = Diagnostic::new(problem).with_remedy(remedy);
-        diagnostic.value = Some(cell.into());
-        self.projection.in_column(self.ends[side], diagnostic)
     }
 }

@@ -4,9 +4,9 @@ use arrow_array::ArrayRef;
 use arrow_cast::display::array_value_to_string;
 
 use super::projection::Projection;
-use super::values::{NotWhole, holds_numbers, show, values};
+use super::values::{holds_numbers, show, values};
 use crate::error::Diagnostic;
-use crate::rows::{AnswerColumns, AnswerRequest, Field, Marks, Notes, Value, quote};
+use crate::rows::{AnswerColumns, AnswerRequest, Field, Flaw, Marks, Notes, Value, quote};
 
 pub struct ValueDecoder {
     pub projection: Projection,
@@ -57,7 +57,7 @@ impl ValueDecoder {
         let number = values(array, self.marks);
         Box::new(move |row| match number(row) {
             Ok(number) => Value::Number(number),
-            Err(NotWhole::Huge) => Value::Huge(quoted(row)),
+            Err(Flaw::TooLarge) => Value::Huge(quoted(row)),
             Err(_) => Value::Other(quoted(row)),
         })
     }

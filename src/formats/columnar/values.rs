@@ -1,5 +1,7 @@
 //! Whole numbers, read exactly from a column of any type that can hold them.
 
+use std::ops::RangeInclusive;
+
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, ArrowPrimitiveType, downcast_integer_array};
@@ -11,25 +13,8 @@ use super::arrays::dictionary_keys;
 use crate::game::{Pair, Word};
 use crate::rows::{Flaw, Marks, excerpt, is_null, trim};
 
-/// Why a cell holds no whole number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NotWhole {
-    /// A null, a NaN, or a string that means null in a text file.
-    Missing,
-    NotANumber,
-    Fraction,
-    /// A float so large that other integers round to it.
-    Rounded,
-    /// A string whose one mark could be a decimal mark or separate thousands.
-    Ambiguous,
-    /// A number too large to be read exactly.
-    Huge,
-}
-
-type Whole = Result<i128, NotWhole>;
-
 /// Reads the cell in a row of one column.
-pub type CellReader<'a> = Box<dyn Fn(usize) -> Whole + 'a>;
+pub type CellReader<'a> = Box<dyn Fn(usize) -> Result<i128, Flaw> + 'a>;
 
 /// Whether [`values`] can read a column of this type.
 pub fn holds_numbers(data_type: &DataType) -> bool {
@@ -61,11 +46,11 @@ pub fn values(array: &dyn Array, marks: Marks) -> CellReader<'_> {
             let entries = values(array.as_any_dictionary().values(), marks);
             Box::new(move |row| entries(keys[row]))
         }
-        _ => Box::new(|_| Err(NotWhole::Missing)),
+        _ => Box::new(|_| Err(Flaw::Null)),
     );
     let nulls = array.nulls();
     let is_null = move |row| nulls.is_some_and(|nulls| nulls.is_null(row));
-    Box::new(move |row| if is_null(row) { Err(NotWhole::Missing) } else { read_valid(row) })
+    Box::new(move |row| if is_null(row) { Err(Flaw::Null) } else { read_valid(row) })
 }
 
 fn floats<T: ArrowPrimitiveType>(
@@ -76,11 +61,8 @@ fn floats<T: ArrowPrimitiveType>(
     let array = array.as_primitive::<T>();
     let max_exact = (1_u64 << mantissa_bits) - 1;
     Box::new(move |row| match widen(array.value(row)) {
-        value if value.is_nan() => Err(NotWhole::Missing),
-        value if value.is_infinite() => Err(NotWhole::NotANumber),
-        value if value.fract() != 0.0 => Err(NotWhole::Fraction),
-        value if value.abs() > max_exact as f64 => Err(NotWhole::Rounded),
-        value => Ok(value as i128),
+        value if value.is_nan() => Err(Flaw::Null),
+        value => Flaw::check_float(value, max_exact),
     })
 }
 
@@ -88,28 +70,22 @@ fn decimals<T: DecimalType>(array: &dyn Array, widen: fn(T::Native) -> i256) -> 
     let array = array.as_primitive::<T>();
     let power = i256::from_i128(10).checked_pow(array.scale().unsigned_abs().into());
     Box::new(move |row| {
-        let (digits, power) = (widen(array.value(row)), power.ok_or(NotWhole::NotANumber)?);
+        let (digits, power) = (widen(array.value(row)), power.ok_or(Flaw::NotANumber)?);
         let whole = if array.scale() < 0 {
             digits.checked_mul(power)
         } else if digits.wrapping_rem(power) == i256::ZERO {
             digits.checked_div(power)
         } else {
-            return Err(NotWhole::Fraction);
+            return Err(Flaw::Fraction);
         };
-        let too_large = if digits.is_negative() { NotWhole::NotANumber } else { NotWhole::Huge };
+        let too_large = if digits.is_negative() { Flaw::Negative } else { Flaw::TooLarge };
         whole.and_then(i256::to_i128).ok_or(too_large)
     })
 }
 
-fn parse(text: &str, marks: Marks) -> Whole {
+fn parse(text: &str, marks: Marks) -> Result<i128, Flaw> {
     let cell = trim(text.as_bytes());
-    marks.parse_signed(cell).map_err(|flaw| match flaw {
-        _ if is_null(cell) => NotWhole::Missing,
-        Flaw::Fraction => NotWhole::Fraction,
-        Flaw::Ambiguous => NotWhole::Ambiguous,
-        Flaw::TooLarge => NotWhole::Huge,
-        _ => NotWhole::NotANumber,
-    })
+    marks.parse_signed(cell).map_err(|flaw| if is_null(cell) { Flaw::Null } else { flaw })
 }
 
 /// The text of a cell, shortened for a message.
@@ -122,17 +98,17 @@ pub fn show(array: &dyn Array, row: usize) -> String {
 }
 
 /// The fast path: copies a column to one `side` of `queries`. Returns whether the column has a common
-/// type and only whole numbers from `min` to `max`. If not, that side holds arbitrary values.
+/// type and only whole numbers on the `board`. If not, that side holds arbitrary values.
 pub fn copy_clean<Q: Word>(
     array: &dyn Array,
     queries: &mut [Pair<Q>],
     side: usize,
-    [min, max]: [u64; 2],
+    board: &RangeInclusive<u64>,
 ) -> bool {
     if array.null_count() > 0 {
         return false;
     }
-    let board = [min, max.min(i64::MAX as u64)];
+    let board = [*board.start(), *board.end().min(&(i64::MAX as u64))];
     // Read without a sign, a negative value is above every board.
     match array.data_type() {
         DataType::Int32 => copy::<Int32Type, Q>(array, queries, side, board, |x| x as i64 as u64),

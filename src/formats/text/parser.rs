@@ -16,7 +16,7 @@ use crate::error::Diagnostic;
 use crate::game::Word;
 use crate::rows::{
     AnswerColumns, ChunkBuilder, Doubt, Field, Flaw, LineKind, MarkExample, MarkUse, MarkUses,
-    Notes, ROLE_NAMES, ReadOptions, Value, add_counts, is_null, is_total_label,
+    Notes, ROLE_NAMES, ReadOptions, Value, add_counts, excerpt, is_null, is_total_label,
 };
 
 /// One thread's parser.
@@ -141,7 +141,7 @@ impl RowParser {
             is_well_formed.then(|| self.dialect.columns.map(|column| self.position(column, chunk)));
         if let Some([Ok(n), Ok(k)]) = positions {
             self.start_row(raw, file_marks, chunk);
-            return chunk.queries.push([n, k].map(W::narrow));
+            return chunk.push([n, k]);
         }
         let line = SplitLine { raw, text: &text, cells: &self.cells };
         let class = classify::among_data(line, &self.dialect);
@@ -192,7 +192,7 @@ impl RowParser {
         if self.notes_row_texts {
             chunk.notes.row_texts.push(&[file_marks, raw].concat());
         }
-        chunk.notes.start_queries_at(chunk.queries.len());
+
         for &column in &self.dialect.kept {
             let cell = self.dialect.kept_cell(&self.cells, column);
             if column == 0 && !file_marks.is_empty() && self.starts_with_free_text(raw) {
@@ -264,7 +264,8 @@ impl RowParser {
         let bad_cell = |role: usize, flaw: Flaw| {
             let column = self.dialect.columns[role];
             let label = format!("column {} ({})", column + 1, ROLE_NAMES[role]);
-            flaw.in_cell(self.cells.get(column), column, label, &self.board)
+            let cell = self.cells.get(column);
+            flaw.explain_text(cell, &self.board).in_column(column, label).with_value(excerpt(cell))
         };
         let (cells, width) = (self.cells.len(), self.dialect.width);
         match positions {
