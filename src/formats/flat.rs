@@ -38,8 +38,10 @@ pub fn start<'a>(
 ) -> Result<Box<dyn Writer + 'a>> {
     encoder.check_columns()?;
     let early_header = encoder.header(options.rows.unwrap_or(0));
-    let has_fixed_size = early_header.as_bytes().len() == encoder.header(1 << 62).as_bytes().len();
-    let header = if options.rows.is_some() || !encoder.counts_rows() {
+    let largest_header = encoder.header(1 << 62);
+    let states_rows = early_header.as_bytes() != largest_header.as_bytes();
+    let has_fixed_size = early_header.as_bytes().len() == largest_header.as_bytes().len();
+    let header = if options.rows.is_some() || !states_rows {
         Header::Written
     } else if has_fixed_size && output.is_seekable() {
         Header::ToRewrite

@@ -44,11 +44,6 @@ pub trait Encoder: Send + Sync {
         Encoded::default()
     }
 
-    /// Whether the header states the number of rows.
-    fn counts_rows(&self) -> bool {
-        false
-    }
-
     /// Whether a value might not fit the format.
     fn may_refuse(&self) -> bool {
         false

@@ -63,8 +63,13 @@ impl Precompute {
 
         let samples = (tables / TABLES_PER_SAMPLE).clamp(1, MAX_SAMPLES);
         let spacing = (tables / samples).max(1) as usize;
-        let (mut builder, mut encoder) =
-            (self.builder.clone(), TableEncoder::new(self.row_encoder()));
+        let row_encoder =
+            self.format.map(|format| format.encoder(&self.write_options(format, tables)));
+        let other_bytes = match &row_encoder {
+            Some(encoder) => encoder.header(rows).as_bytes().len() as u64,
+            None => store::header(rule, tables).len() as u64 + store::directory_size(tables),
+        };
+        let (mut builder, mut encoder) = (self.builder.clone(), TableEncoder::new(row_encoder));
         let (mut sampled_bytes, mut room) = (0, self.solver.spare_bytes());
         for source in sources.iter().skip(spacing / 2).step_by(spacing).take(samples as usize) {
             let table = builder.build(source)?;
@@ -78,9 +83,7 @@ impl Precompute {
                 self.samples.insert(source, table);
             }
         }
-        let directory_bytes = if self.format.is_none() { store::directory_size(tables) } else { 0 };
-        let size =
-            sampled_bytes / samples * tables + self.header(tables).len() as u64 + directory_bytes;
+        let size = sampled_bytes / samples * tables + other_bytes;
         check_room(output, size, "the tables take about", FEWER_SOURCES).map(|()| size)
     }
 
@@ -103,34 +106,35 @@ impl Precompute {
         output: &mut Output,
         observer: &dyn Observer,
     ) -> Result<bool> {
-        if let Some(format) = self.format.filter(|format| format.has_typed_columns()) {
-            let mut writer = format.writer(output, &self.write_options(format))?;
-            let ways_overflowed = self.for_each_table(
-                sources,
-                Some(writer.encoder()),
-                observer,
-                |table, encoder| encoder.finish(table, |stretch| writer.write(&mut stretch.rows)),
-            )?;
-            writer.finish(sources.count() * self.solver.rule().board().cells())?;
-            return Ok(ways_overflowed);
-        }
+        let Some(format) = self.format else { return self.write_hst(sources, output, observer) };
+        let mut writer = format.writer(output, &self.write_options(format, sources.count()))?;
+        let ways_overflowed =
+            self.for_each_table(sources, Some(writer.encoder()), observer, |table, encoder| {
+                encoder.finish(table, |stretch| writer.write(&mut stretch.rows))
+            })?;
+        writer.finish(sources.count() * self.solver.rule().board().cells())?;
+        Ok(ways_overflowed)
+    }
 
-        let header = self.header(sources.count());
+    fn write_hst(
+        mut self,
+        sources: &Positions,
+        output: &mut Output,
+        observer: &dyn Observer,
+    ) -> Result<bool> {
+        let header = store::header(self.solver.rule(), sources.count());
         output.write(&header)?;
         let (mut offset, mut entries) = (header.len() as u64, vec![]);
-        let ways_overflowed =
-            self.for_each_table(sources, self.row_encoder(), observer, |table, encoder| {
-                let start = offset;
-                encoder.finish(table, |stretch| {
-                    offset += stretch.bytes().len() as u64;
-                    output.write(stretch.bytes())
-                })?;
-                entries.push(encoder.entry(table.source(), start));
-                Ok(())
+        let ways_overflowed = self.for_each_table(sources, None, observer, |table, encoder| {
+            let start = offset;
+            encoder.finish(table, |stretch| {
+                offset += stretch.bytes().len() as u64;
+                output.write(stretch.bytes())
             })?;
-        if self.format.is_none() {
-            output.write(&store::directory(&entries))?;
-        }
+            entries.push(encoder.entry(table.source(), start));
+            Ok(())
+        })?;
+        output.write(&store::directory(&entries))?;
         Ok(ways_overflowed)
     }
 
@@ -180,24 +184,11 @@ impl Precompute {
         Ok(ways_overflowed)
     }
 
-    /// What comes before the tables. They are rows as `solve` writes them, except that `npy` has an
-    /// axis for the sources and one for the targets.
-    fn header(&self, tables: u64) -> Vec<u8> {
+    fn write_options(&self, format: Format, tables: u64) -> WriteOptions {
         let rule = self.solver.rule();
-        let Some(format) = self.format else { return store::header(rule, tables) };
-        let options = self.write_options(format);
-        if format == Format::NPY {
-            return npy::array_header(&options, &[tables, rule.board().cells(), 2]);
-        }
-        format.encoder(&options).header(0).as_bytes().to_vec()
-    }
-
-    fn row_encoder(&self) -> Option<Arc<dyn Encoder>> {
-        self.format.map(|format| format.encoder(&self.write_options(format)))
-    }
-
-    fn write_options(&self, format: Format) -> WriteOptions {
-        WriteOptions::answers(format.default_fields(), self.solver.rule(), true)
+        let options = WriteOptions::answers(format.default_fields(), rule, true);
+        let cells = rule.board().cells();
+        WriteOptions { rows: Some(tables * cells), rows_per_table: Some(cells), ..options }
     }
 }
 

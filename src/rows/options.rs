@@ -187,6 +187,8 @@ pub struct WriteOptions {
     pub verbatim: bool,
     /// The number of rows, if that is known beforehand.
     pub rows: Option<u64>,
+    /// If the rows are whole tables, the number in each.
+    pub rows_per_table: Option<u64>,
     /// The budget of the whole run.
     pub memory: u64,
 }
@@ -204,6 +206,7 @@ impl WriteOptions {
             appends: false,
             verbatim: false,
             rows: None,
+            rows_per_table: None,
             memory: DEFAULT_MEMORY,
         }
     }

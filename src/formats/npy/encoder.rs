@@ -1,4 +1,4 @@
-//! Writes rows as an array of shape (rows, fields).
+//! Writes rows as an array of shape (rows, fields), or whole tables as (sources, targets, fields).
 
 use super::header::header;
 use crate::error::Result;
@@ -19,11 +19,6 @@ impl NpyEncoder {
     }
 }
 
-/// The header for an array of this `shape`, whose values are encoded under `options`.
-pub fn array_header(options: &WriteOptions, shape: &[u64]) -> Vec<u8> {
-    header(if options.is_narrow { "<i4" } else { "<i8" }, shape)
-}
-
 impl Encoder for NpyEncoder {
     fn encode(&self, rows: &Rows<'_>, out: &mut Encoded) -> Result<()> {
         self.values.encode(rows, out)
@@ -34,12 +29,13 @@ impl Encoder for NpyEncoder {
     }
 
     fn header(&self, rows: u64) -> Encoded {
+        let fields = self.options.fields.len() as u64;
+        let shape = match self.options.rows_per_table {
+            Some(targets) => vec![rows / targets, targets, fields],
+            None => vec![rows, fields],
+        };
         let mut out = Encoded::default();
-        out.extend(&array_header(&self.options, &[rows, self.options.fields.len() as u64]));
+        out.extend(&header(if self.options.is_narrow { "<i4" } else { "<i8" }, &shape));
         out
-    }
-
-    fn counts_rows(&self) -> bool {
-        true
     }
 }

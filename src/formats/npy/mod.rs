@@ -8,7 +8,7 @@ mod reader;
 use std::sync::Arc;
 
 use encoder::NpyEncoder;
-pub use encoder::array_header;
+
 pub use header::header;
 
 use super::format::{Format, Signature, Writing};
