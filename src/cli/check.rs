@@ -10,7 +10,7 @@ use hideseek::job::{Grade, Resources, check};
 use hideseek::rows::{Field, printable};
 use hideseek::{Error, Result, Solver};
 
-use super::flags::{InputFlags, RunFlags, SolvingFlags, endpoint_parser, warn_of_unread};
+use super::flags::{InputFlags, RunFlags, SolvingFlags, endpoint_parser};
 use super::print::{counted, finish_stdout, is_closed_stdout, stdout};
 use super::progress::Goal;
 
@@ -84,7 +84,7 @@ impl Args {
                 "a folder of answers needs a folder of tests; name one file of answers".into(),
             ));
         };
-        warn_of_unread(tests, &self.run);
+        tests.warnings.iter().for_each(|warning| self.run.warn(warning));
         let mut total = Grade::default();
         for input in &tests.files {
             let answers = answer_file(input, root, folder)?;

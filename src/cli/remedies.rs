@@ -1,5 +1,6 @@
 //! Puts the library's errors and warnings in the words of the command: remedies become flags.
 
+use hideseek::rows::alternatives;
 use hideseek::{Diagnostic, Error, Remedy, Setting};
 
 /// The message for an error.
@@ -94,12 +95,4 @@ fn advice(remedy: &Remedy) -> String {
         _ => return remedy.to_string(),
     };
     advice.into()
-}
-
-/// `a`, `a or b`, `a, b or c`.
-fn alternatives(names: &[&str]) -> String {
-    match names {
-        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
-        _ => names.concat(),
-    }
 }

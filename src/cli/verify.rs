@@ -4,7 +4,7 @@ use hideseek::lab::{Findings, Mismatch, Verification};
 use hideseek::{Positions, Result};
 
 use super::flags::{RunFlags, Solving, SolvingFlags, parse_sources};
-use super::print::{counted, to_stdout};
+use super::print::{counted, print_verdict};
 use super::progress::Goal;
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ impl Args {
                 counted(overflowed, "pair")
             ));
         }
-        let printed = to_stdout(|out| {
+        print_verdict(|out| {
             let scope =
                 nearest.map(|count| format!(" of the {count} targets nearest to each source"));
             writeln!(
@@ -62,7 +62,7 @@ impl Args {
                 )?;
             }
             writeln!(out, "pairs={pairs} steps={steps} ways={ways} mismatches={mismatches}")
-        });
-        if mismatches > 0 { Ok(false) } else { printed.map(|()| true) }
+        })?;
+        Ok(mismatches == 0)
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::format::Format;
 use crate::error::{Error, Remedy, Result};
 use crate::io::Endpoint;
-use crate::rows::ReadOptions;
+use crate::rows::{ReadOptions, alternatives};
 
 /// Formats that this build may lack: what messages call each, and its extensions.
 const FOREIGN: [(&str, &[&str]); 10] = [
@@ -133,11 +133,7 @@ pub(super) fn unsupported(name: &str) -> String {
 
 fn list<'a>(formats: impl Iterator<Item = &'a Format>) -> String {
     let names: Vec<_> = formats.map(|format| format.name()).collect();
-    match &names[..] {
-        [] => "no format of this build".into(),
-        [only] => (*only).into(),
-        [others @ .., last] => format!("{} or {last}", others.join(", ")),
-    }
+    if names.is_empty() { "no format of this build".into() } else { alternatives(&names) }
 }
 
 impl FromStr for Format {

@@ -1,6 +1,6 @@
 //! The files that make up one input: several names, or a directory of parts.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf, absolute};
 
@@ -19,12 +19,8 @@ pub struct Parts {
     pub are_several: bool,
     /// Whether a directory was named.
     pub has_directory: bool,
-    /// The hidden files of directories, which are left out.
-    pub hidden: Vec<PathBuf>,
-    /// The files in a judge's folder that are neither inputs nor answers, which are left out.
-    pub beside_tests: Vec<PathBuf>,
-    /// The links that are left out, each with the name under which its file is read.
-    pub second_names: BTreeMap<PathBuf, PathBuf>,
+    /// A warning for each file that is left out, although it might hold queries.
+    pub warnings: Vec<String>,
     folder_columns: HashMap<PathBuf, Vec<FolderColumn>>,
 }
 
@@ -43,8 +39,12 @@ impl Parts {
                 Some(path) if inputs.len() > 1 && !may_be_data(path)? => {}
                 Some(root) if root.is_dir() => {
                     (parts.are_several, parts.has_directory) = (true, true);
-                    let mut listing = Listing::of(root)?;
-                    parts.hidden.append(&mut listing.hidden);
+                    let listing = Listing::of(root)?;
+                    for path in &listing.hidden {
+                        parts
+                            .warnings
+                            .push(format!("{} is hidden, so it is not read", path.display()));
+                    }
                     for FoundFile { path, is_linked } in parts.only_tests_if_any(listing.files) {
                         parts.add_file(&path, root);
                         linked.extend(is_linked.then_some(path));
@@ -117,7 +117,10 @@ impl Parts {
             match role {
                 Role::Input => inputs.push(file),
                 Role::Answer => {}
-                Role::Other => self.beside_tests.push(file.path),
+                Role::Other => self.warnings.push(format!(
+                    "{} is not named like a test, so it is not read",
+                    file.path.display()
+                )),
             }
         }
         inputs
@@ -134,17 +137,18 @@ impl Parts {
     fn drop_second_names(&mut self, linked: &HashSet<PathBuf>) {
         let is_linked = |file: &&Endpoint| file.path().is_some_and(|path| linked.contains(path));
         let (links, others): (Vec<_>, Vec<_>) = self.files.iter().partition(is_linked);
-        let mut first_names = HashMap::new();
+        let (mut first_names, mut second_names) = (HashMap::new(), HashSet::new());
         for file in others.into_iter().chain(links) {
             let (Some(path), Some(identity)) = (file.path(), file.input_identity()) else {
                 continue;
             };
             let first: &Path = first_names.entry(identity).or_insert(path);
-            if absolute(first).ok() != absolute(path).ok() {
-                self.second_names.insert(path.into(), first.into());
+            if absolute(first).ok() != absolute(path).ok() && second_names.insert(path.to_owned()) {
+                let (path, first) = (path.display(), first.display());
+                self.warnings
+                    .push(format!("{path} is the same file as {first}, so it is not read again"));
             }
         }
-        self.files
-            .retain(|file| file.path().is_none_or(|path| !self.second_names.contains_key(path)));
+        self.files.retain(|file| file.path().is_none_or(|path| !second_names.contains(path)));
     }
 }

@@ -43,7 +43,7 @@ pub use number::{Flaw, Marks, is_number, is_plain_number};
 pub(crate) use number::{is_decorated_number, is_null, looks_like_value, plain_digits};
 pub use options::{Keep, ReadOptions, TextOptions, WriteOptions};
 pub(crate) use printable::excerpt;
-pub use printable::{printable, quote};
+pub use printable::{alternatives, printable, quote};
 pub use schema::Schema;
 pub use tally::Tally;
 pub(crate) use text_notes::{MarkExample, add_counts};

@@ -1,4 +1,4 @@
-//! Bytes of the input, as a message may show them.
+//! Bytes of the input, and lists, as a message shows them.
 
 /// `bytes` as text that is safe on a terminal: control characters and broken UTF-8 are escaped.
 pub fn printable(bytes: &[u8]) -> String {
@@ -29,4 +29,12 @@ pub(crate) fn excerpt(bytes: &[u8]) -> String {
 /// `bytes` printable, cut short if long, and in backticks.
 pub fn quote(bytes: &[u8]) -> String {
     format!("`{}`", excerpt(bytes))
+}
+
+/// `a`, `a or b`, `a, b or c`.
+pub fn alternatives(names: &[&str]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => names.concat(),
+    }
 }

@@ -148,7 +148,7 @@ impl InputFlags {
         rule: &Rule,
         run: &RunFlags,
     ) -> Result<QueryReader> {
-        warn_of_unread(parts, run);
+        parts.warnings.iter().for_each(|warning| run.warn(warning));
         let reader = QueryReader::open(parts, self.from, options, rule.board().min()..=rule.max())?;
         run.warn_of_input(&reader.schema.warnings);
         Ok(reader)
@@ -162,20 +162,6 @@ impl InputFlags {
         let report = for_each_query(reader, rule, &run.resources(), |query| queries.push(query))?;
         run.warn_of_input(&report.warnings);
         Ok(queries)
-    }
-}
-
-/// Names the files of a folder that are left out, although they might hold queries.
-pub fn warn_of_unread(parts: &Parts, run: &RunFlags) {
-    for path in &parts.hidden {
-        run.warn(format_args!("{} is hidden, so it is not read", path.display()));
-    }
-    for (link, first) in &parts.second_names {
-        let (link, first) = (link.display(), first.display());
-        run.warn(format_args!("{link} is the same file as {first}, so it is not read again"));
-    }
-    for path in &parts.beside_tests {
-        run.warn(format_args!("{} is not named like a test, so it is not read", path.display()));
     }
 }
 

@@ -7,7 +7,7 @@ mod run;
 mod solving;
 mod workload;
 
-pub use input::{InputFlags, warn_of_unread};
+pub use input::InputFlags;
 pub use output::{OutputFlags, endpoint_parser};
 pub use rule::{ModuloFlag, RuleFlags, parse_sources};
 pub use run::RunFlags;
