@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::compression::Compression;
 use super::sys;
-use crate::error::{Error, Result};
+use crate::error::{Error, IoContext, Result};
 
 /// A path, or the standard stream if there is none or it is `-`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -95,6 +95,12 @@ pub(super) fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// The whole of a small text file. PowerShell saves one with a byte order mark, often in UTF-16.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).cannot("read", path.display())?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
 }
 
 /// Refuses outputs that would overwrite an input or each other, under whatever names.

@@ -20,7 +20,7 @@ mod temporary;
 
 pub use blocking::BlockingWriter;
 pub use compression::Compression;
-pub use endpoint::{Endpoint, refuse_overlap};
+pub use endpoint::{Endpoint, read_text, refuse_overlap};
 pub use input::{Block, Input, InputHandle};
 pub use interrupt::{SIGNALLED, SignalGuard, stop_if_signalled, wait_for_guarded_work};
 pub use judge_files::answer_file;

@@ -74,6 +74,11 @@ fn avoided_cells_come_from_a_file_too() {
         sandbox.pipe("0 7", &format!("solve --moves +2,+3 --max 7 --to judge --avoid {list}"))
     };
     assert_eq!(solve("@holes.txt").text(), "3\n1\n");
+    let utf16: Vec<u8> = "\u{feff}3-4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    sandbox.write("utf16.txt", utf16).write("latin1.txt", b"# caf\xe9\n3-4\n");
+    for list in ["@utf16.txt", "@latin1.txt"] {
+        assert_eq!(solve(list).text(), "3\n1\n");
+    }
     solve("@bad.txt").says(2, &["bad.txt", "line 2"]);
     solve("@missing.txt").says(1, &["missing.txt"]);
     solve("@holes.txt -o holes.txt").says(1, &["same file"]);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hideseek::io::IoContext;
+use hideseek::io::read_text;
 use hideseek::lab::{Measurement, Stage};
 use hideseek::{Error, Result, Rule};
 
@@ -38,10 +38,7 @@ impl Baseline {
     /// Reads the report at `path`, which must have been measured under `rule`.
     pub fn load(path: &Path, rule: &Rule) -> Result<Self> {
         let file = path.display().to_string();
-        let bytes = std::fs::read(path).cannot("read", &file)?;
-        // PowerShell saves redirected output with a byte order mark, often in UTF-16.
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let baseline: Self = serde_json::from_str(&text).map_err(|error| {
+        let baseline: Self = serde_json::from_str(&read_text(path)?).map_err(|error| {
             let advice = "save one with `hideseek bench --json > FILE.json`";
             Error::Usage(format!("{file} is not a report of bench ({error}); {advice}"))
         })?;

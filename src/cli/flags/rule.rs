@@ -1,6 +1,6 @@
 //! The flags that choose the moves, the board and the modulus.
 
-use hideseek::io::{Endpoint, IoContext};
+use hideseek::io::{Endpoint, read_text};
 use hideseek::units::{parse_count, parse_position};
 use hideseek::{Board, Error, Move, Positions, Result, Rule, SolverBuilder};
 
@@ -86,9 +86,9 @@ fn parse_avoided(list: &str) -> Result<Positions> {
     let Some(path) = list.strip_prefix('@') else {
         return list.parse().map_err(|error| Error::Usage(format!("bad --avoid: {error}")));
     };
-    let text = std::fs::read_to_string(path).cannot("read", path)?;
+
     let mut ranges = vec![];
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (number, line) in (1..).zip(read_text(path.as_ref())?.lines()) {
         if line.trim().is_empty() || line.trim_start().starts_with('#') {
             continue;
         }
