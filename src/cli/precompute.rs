@@ -56,6 +56,12 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let (rule, resources) = (self.rule.rule()?, self.run.resources());
         let format = self.format()?;
+        if self.sources_from.is_none() {
+            self.from.expect_none(false, &self.run)?;
+        }
+        if self.to.is_none() && format.is_none() {
+            self.run.warn_of_extension(&self.output, "hst");
+        }
         if self.index {
             return self.write_index(&rule, format, &resources);
         }
@@ -66,12 +72,8 @@ impl Args {
             let parts = Parts::list(std::slice::from_ref(endpoint))?;
             inputs.extend_from_slice(&parts.files);
             queries = Some(parts);
-        } else {
-            self.from.expect_none(false, &self.run)?;
         }
-        if self.to.is_none() && format.is_none() {
-            self.run.warn_of_extension(&self.output, "hst");
-        }
+
         refuse_overlap(&inputs, [&self.output].into_iter().chain(&labels))?;
         let mut output = self.run.create_output(&self.output)?;
         let mut labels = labels.as_ref().map(Output::create).transpose()?;
@@ -135,7 +137,7 @@ impl Args {
             precompute_index(resources.solver(rule), &mut output, &resources.progress)
         })?;
         let name = output.name().to_owned();
-        Output::commit_all([output])?;
+        output.commit()?;
         if !self.run.quiet {
             say(format_args!("wrote the index to {name}: {}", Bytes(size)));
         }
