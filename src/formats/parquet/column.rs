@@ -18,6 +18,7 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::types::to_storable;
 use crate::formats::columnar::{concatenate, take_rows};
+use crate::simd::Simd;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -81,14 +82,14 @@ fn leaf_writers(field: &FieldRef, packs_deltas: bool) -> Result<Vec<ArrowColumnW
 
 /// Whether these are the pieces of a flat column whose values lie close together.
 fn has_small_deltas(pieces: &VecDeque<ArrayRef>) -> bool {
-    let (mut least, mut greatest) = (i128::MAX, i128::MIN);
+    let (mut least, mut greatest, simd) = (i128::MAX, i128::MIN, Simd::detect());
     for piece in pieces {
         let data = piece.to_data();
         let bounds = match piece.data_type().primitive_width() {
             _ if piece.data_type().is_floating() => return false,
             Some(1 | 2) => return true,
-            Some(4) => bounds::<i32>(&data),
-            Some(8) => bounds::<i64>(&data),
+            Some(4) => bounds::<i32>(&data, simd),
+            Some(8) => bounds::<i64>(&data, simd),
             _ => return false,
         };
         if let Some([low, high]) = bounds {
@@ -99,16 +100,28 @@ fn has_small_deltas(pieces: &VecDeque<ArrayRef>) -> bool {
 }
 
 /// The least and the greatest value, read as the signed integers that Parquet stores.
-fn bounds<T: ArrowNativeType + Ord + Into<i128>>(data: &ArrayData) -> Option<[i128; 2]> {
+fn bounds<T: ArrowNativeType + Ord + Into<i128>>(
+    data: &ArrayData,
+    simd: Simd,
+) -> Option<[i128; 2]> {
     let values = &data.buffer::<T>(0)[..data.len()];
-    let widen = |[low, high]: [T; 2], &value: &T| [low.min(value), high.max(value)];
     let bounds = match data.nulls() {
-        None => values.iter().fold([*values.first()?; 2], widen),
-        Some(nulls) => {
-            let mut valid = nulls.valid_indices().map(|row| &values[row]);
-            let first = *valid.next()?;
-            valid.fold([first; 2], widen)
-        }
+        None => simd.run(
+            #[inline(always)]
+            || least_and_greatest(values.iter().copied()),
+        ),
+        Some(nulls) => least_and_greatest(nulls.valid_indices().map(|row| values[row])),
     };
-    Some(bounds.map(Into::into))
+    Some(bounds?.map(Into::into))
+}
+
+#[inline(always)]
+fn least_and_greatest<T: Copy + Ord>(mut values: impl Iterator<Item = T>) -> Option<[T; 2]> {
+    let mut least = values.next()?;
+    let mut greatest = least;
+    for value in values {
+        least = least.min(value);
+        greatest = greatest.max(value);
+    }
+    Some([least, greatest])
 }
