@@ -125,15 +125,17 @@ impl AnswerReader {
         for index in 0..self.fields.len() {
             let field = self.fields[index];
             let value = match field {
-                Field::Route if is_unreachable && self.skips_empty_routes() => Value::Route(vec![]),
+                Field::Route if is_unreachable && self.skips_empty_routes() => {
+                    Value::Route(Box::default())
+                }
                 _ if !self.fill()? => break,
                 Field::Route if self.is_loose() => {
                     self.take_route(self.fields.len() - index - 1)?
                 }
                 _ => self.notes.values.queue.pop_front().expect("the queue has been filled"),
             };
-            if let Value::Ambiguous { line, reason } = value {
-                return Err(self.file.schema.bad_row(self.line + line, *reason));
+            if let Value::Ambiguous(cell) = value {
+                return Err(self.file.schema.bad_row(self.line + cell.line, cell.reason));
             }
             if field == Field::Steps {
                 is_unreachable = matches!(value, Value::Number(-1));
@@ -157,9 +159,7 @@ impl AnswerReader {
         let starts_with = |fields: &[Field]| {
             let Some(ours) = ours else { return false };
             let mut pairs = fields.iter().zip(&values.queue);
-            pairs.all(|(&field, value)| {
-                ours.get(field).is_some_and(|x| *value == Value::Number(x.into()))
-            })
+            pairs.all(|(&field, value)| ours.get(field).is_some_and(|x| *value == Value::Number(x)))
         };
         if self.is_loose() && values.queue.len() == Field::BOTH.len() {
             // Four values on the first line are a query with its answer, or else two answers.
@@ -187,7 +187,7 @@ impl AnswerReader {
             let left = if values.has_delimiters && !values.line_goes_on { later_fields } else { 0 };
             let count = values.queue.len().saturating_sub(left);
             match Value::route(values.queue.drain(..count)) {
-                Value::Route(more) => positions.extend(more),
+                Value::Route(more) => positions.extend(*more),
                 flaw => first_flaw = first_flaw.or(Some(flaw)),
             }
             if positions.len() > MAX_ROUTE_POSITIONS {
@@ -198,12 +198,13 @@ impl AnswerReader {
                 return Err(self.file.schema.bad_row(self.line, Diagnostic::new(problem)));
             }
             if !values.line_goes_on || !self.next_chunk()? {
-                return Ok(first_flaw.unwrap_or(Value::Route(positions)));
+                return Ok(first_flaw.unwrap_or(Value::Route(positions.into())));
             }
         }
     }
 
     /// Reads on until there is a value to take. Returns false at the end of the file.
+    #[inline]
     fn fill(&mut self) -> Result<bool> {
         while self.notes.values.queue.is_empty() {
             if !self.next_chunk()? {

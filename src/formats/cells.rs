@@ -59,9 +59,9 @@ impl<'a> Cell<'a> {
         match self.kind {
             _ if field == Field::Route => Value::route_in_cell(self.trimmed()),
             Kind::Rounded if self.text.parse().is_ok_and(|x: f64| x >= 2f64.powi(63)) => {
-                Value::Huge(quote(self.trimmed()))
+                Value::Huge(quote(self.trimmed()).into())
             }
-            Kind::Rounded => Value::Other(quote(self.trimmed())),
+            Kind::Rounded => Value::Other(quote(self.trimmed()).into()),
             _ => Value::from_text(self.trimmed(), self.marks(decimal), line),
         }
     }

@@ -236,6 +236,7 @@ pub struct Block {
 impl Deref for Block {
     type Target = [u8];
 
+    #[inline]
     fn deref(&self) -> &[u8] {
         self.mapped.as_ref().map_or(&self.copied, |(mapping, range)| &mapping[range.clone()])
     }

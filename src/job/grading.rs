@@ -46,13 +46,11 @@ impl Attempt<'_> {
         let mut verdict = Verdict::Right;
         for (&field, value) in self.fields.iter().zip(self.values) {
             let Some(ours) = self.ours.get(field) else { continue };
-            let is_huge = match *value {
-                Value::Number(number) if number == ours.into() => continue,
-                Value::Number(number) => number > i64::MAX.into(),
-                Value::Huge(_) => true,
-                _ => false,
-            };
-            let both_overflow = field == Field::Ways && ours == -1 && is_huge;
+            if matches!(*value, Value::Number(number) if number == ours) {
+                continue;
+            }
+            let both_overflow =
+                field == Field::Ways && ours == -1 && matches!(value, Value::Huge(_));
             if !both_overflow {
                 return Verdict::Wrong;
             }

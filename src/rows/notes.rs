@@ -69,6 +69,7 @@ impl Notes {
 
     /// Notes that the query of this `index` is on the line being decoded. Queries that follow it
     /// line by line need no call.
+    #[inline]
     pub(crate) fn start_queries_at(&mut self, index: usize) {
         if self.line_jumps.last().copied().unwrap_or_default().line_of(index) != self.lines {
             self.line_jumps.push(LineJump { index: index as u32, line: self.lines as u32 });

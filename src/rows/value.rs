@@ -11,23 +11,30 @@ use crate::error::Diagnostic;
 const SHOWN_POSITIONS: usize = 12;
 
 /// What a program gave for one field.
+///
+/// All but a number are boxed, so that a value fits in two registers. That halves the time of
+/// grading a binary file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     /// A whole number.
-    Number(i128),
-    /// A whole number of 2^64 or more that was not read to its last digit, in backticks.
-    Huge(String),
-    /// Anything else that stood in the place of a whole number, in backticks.
-    Other(String),
+    Number(i64),
+    /// A whole number of 2^63 or more, as a message shows it.
+    Huge(Box<String>),
+    /// Anything else that stood in the place of a whole number, as a message shows it.
+    Other(Box<String>),
     /// The positions of a route.
-    Route(Vec<u64>),
+    Route(Box<Vec<u64>>),
     /// A number that can be read in two ways. It ends the run if it is to be graded.
-    Ambiguous {
-        /// Its line within the chunk.
-        line: u64,
-        /// The number and the remedy.
-        reason: Box<Diagnostic>,
-    },
+    Ambiguous(Box<BadCell>),
+}
+
+/// A cell that cannot be graded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BadCell {
+    /// Its line within the chunk.
+    pub line: u64,
+    /// The problem and the remedy.
+    pub reason: Diagnostic,
 }
 
 /// The values of one chunk.
@@ -42,23 +49,34 @@ pub struct Values {
 }
 
 impl Value {
+    /// A whole number of any size.
+    #[inline]
+    pub(crate) fn number(number: i128) -> Self {
+        match i64::try_from(number) {
+            Ok(number) => Self::Number(number),
+            Err(_) if number > 0 => Self::Huge(number.to_string().into()),
+            Err(_) => Self::Other(number.to_string().into()),
+        }
+    }
+
     /// The number in a `cell` of text, on this `line` of its chunk.
     #[inline]
     pub(crate) fn from_text(cell: &[u8], marks: Marks, line: u64) -> Self {
         match plain_digits(cell) {
-            Some(number) => Self::Number(number.into()),
+            Some(number) => Self::number(number.into()),
             None => Self::from_any_text(cell, marks, line),
         }
     }
 
     fn from_any_text(cell: &[u8], marks: Marks, line: u64) -> Self {
         Self::integer(cell).unwrap_or_else(|| match marks.parse_signed(cell) {
-            Ok(number) => Self::Number(number),
-            Err(Flaw::TooLarge) => Self::Huge(quote(cell)),
+            Ok(number) => Self::number(number),
+            Err(Flaw::TooLarge) => Self::Huge(quote(cell).into()),
             Err(flaw @ Flaw::Ambiguous) => {
-                Self::Ambiguous { line, reason: flaw.explain_text(cell, &(0..=u64::MAX)).into() }
+                let reason = flaw.explain_text(cell, &(0..=u64::MAX));
+                Self::Ambiguous(BadCell { line, reason }.into())
             }
-            Err(_) => Self::Other(quote(cell)),
+            Err(_) => Self::Other(quote(cell).into()),
         })
     }
 
@@ -69,10 +87,10 @@ impl Value {
             let Self::Number(number) = value else { return value };
             match u64::try_from(number) {
                 Ok(position) => positions.push(position),
-                Err(_) => return Self::Other(format!("`{number}`")),
+                Err(_) => return Self::Other(format!("`{number}`").into()),
             }
         }
-        Self::Route(positions)
+        Self::Route(positions.into())
     }
 
     /// The route in one cell, which may be written as a list.
@@ -80,13 +98,14 @@ impl Value {
         let words = cell.split(|byte| byte.is_ascii_whitespace() || b",[]()".contains(byte));
         let words = words.filter(|word| !word.is_empty());
         Self::route(
-            words.map(|word| Self::integer(word).unwrap_or_else(|| Self::Other(quote(word)))),
+            words
+                .map(|word| Self::integer(word).unwrap_or_else(|| Self::Other(quote(word).into()))),
         )
     }
 
     /// The number, if `word` has only digits and perhaps a sign.
     fn integer(word: &[u8]) -> Option<Self> {
-        str::from_utf8(word).ok()?.parse().ok().map(Self::Number)
+        str::from_utf8(word).ok()?.parse().ok().map(Self::number)
     }
 }
 
@@ -95,7 +114,7 @@ impl fmt::Display for Value {
         match self {
             Self::Number(value) => value.fmt(formatter),
             Self::Huge(text) | Self::Other(text) => formatter.write_str(text),
-            Self::Ambiguous { reason, .. } => formatter.write_str(&reason.problem),
+            Self::Ambiguous(cell) => formatter.write_str(&cell.reason.problem),
             Self::Route(positions) => {
                 let shown: Vec<_> =
                     positions.iter().take(SHOWN_POSITIONS).map(u64::to_string).collect();

@@ -180,13 +180,15 @@ impl Decoder for ValueDecoder {
     fn decode(&mut self, blocks: &[Block], _: &mut Chunk, notes: &mut Notes) {
         let rows = self.0[0].rows(blocks);
         if rows == 0 {
-            notes.values.queue.push_back(Value::Other("a truncated number".into()));
+            notes.values.queue.push_back(Value::Other(Box::new("a truncated number".into())));
         }
         for row in 0..rows {
-            notes.values.queue.extend(self.0.iter().map(|column| match column.get(blocks, row) {
-                Ok(integer) => Value::Number(integer),
-                Err(_) => Value::Other(format!("`{}`", column.show(blocks, row))),
-            }));
+            for column in &self.0 {
+                notes.values.queue.push_back(match column.get(blocks, row) {
+                    Ok(integer) => Value::number(integer),
+                    Err(_) => Value::Other(format!("`{}`", column.show(blocks, row)).into()),
+                });
+            }
         }
         notes.lines = rows as u64;
     }

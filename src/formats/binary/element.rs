@@ -41,6 +41,7 @@ impl Element {
     }
 
     /// The value that `bytes` start with.
+    #[inline]
     pub fn read(self, bytes: &[u8]) -> Result<i128, Flaw> {
         let (bits, spare_bits) = (self.bits(bytes), 64 - 8 * self.size);
         match self.kind {
@@ -60,6 +61,7 @@ impl Element {
         }
     }
 
+    #[inline]
     fn bits(self, bytes: &[u8]) -> u64 {
         let bytes = bytes[..self.size].iter();
         let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);

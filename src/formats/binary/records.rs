@@ -30,6 +30,7 @@ pub struct ColumnView {
 
 impl ColumnView {
     /// The bytes that hold this column, `stride` of them for each row.
+    #[inline]
     pub fn bytes<'a>(&self, blocks: &'a [Block]) -> &'a [u8] {
         &blocks[self.block]
     }
@@ -40,6 +41,7 @@ impl ColumnView {
     }
 
     /// The value in one row of `blocks`.
+    #[inline]
     pub fn get(&self, blocks: &[Block], row: usize) -> Result<i128, Flaw> {
         self.element.read(&self.bytes(blocks)[row * self.stride + self.offset..])
     }

@@ -36,7 +36,9 @@ impl ValueDecoder {
         let graded = self.columns.graded.iter();
         let readers: Vec<_> = graded.map(|&(field, at)| self.reader(field, &arrays[at])).collect();
         for row in 0..arrays[0].len() {
-            notes.values.queue.extend(readers.iter().map(|read| read(row)));
+            for read in &readers {
+                notes.values.queue.push_back(read(row));
+            }
             notes.lines += 1;
         }
     }
@@ -47,16 +49,16 @@ impl ValueDecoder {
             // Strings and lists are read alike, by their text. A null is an empty route.
             return Box::new(|row| match array_value_to_string(array, row) {
                 Ok(text) => Value::route_in_cell(text.as_bytes()),
-                Err(error) => Value::Other(quote(error.to_string().as_bytes())),
+                Err(error) => Value::Other(quote(error.to_string().as_bytes()).into()),
             });
         }
-        let quoted = |row| format!("`{}`", show(array, row));
+        let quoted = |row| Box::new(format!("`{}`", show(array, row)));
         if !holds_numbers(array.data_type()) {
             return Box::new(move |row| Value::Other(quoted(row)));
         }
         let number = values(array, self.marks);
         Box::new(move |row| match number(row) {
-            Ok(number) => Value::Number(number),
+            Ok(number) => Value::number(number),
             Err(Flaw::TooLarge) => Value::Huge(quoted(row)),
             Err(_) => Value::Other(quoted(row)),
         })
