@@ -167,3 +167,45 @@ impl Encoder for TextEncoder {
         out
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Chunk, Pairs, Rule};
+    use crate::rows::KeptCells;
+
+    #[test]
+    fn the_fast_path_for_kept_cells_writes_what_the_general_path_writes() {
+        let (mut pairs, mut kept) = (Pairs::<u64>::default(), KeptCells::default());
+        for row in 0..2000 {
+            pairs.queries.push([row * 7919 % 100_000, row % 11]);
+            // Neither a large number nor -1 can be spelled in a vector.
+            pairs.answers.push(if row % 700 == 699 {
+                [u64::MAX, 1 << 40]
+            } else {
+                [row % 30, row]
+            });
+            kept.push("x".repeat(row as usize % 70).as_bytes());
+            kept.push(if row % 333 < 3 || row % 333 == 4 { b"=a,b" } else { b"id" });
+        }
+        let chunk = Chunk::Wide(pairs);
+        let rows =
+            Rows { range: 1..1990, kept: &kept, missing: &[100, 333], ..Rows::plain(7, &chunk) };
+        for fields in [Field::ANSWER, Field::BOTH, &[Field::Row, Field::K, Field::Ways]] {
+            let options = WriteOptions {
+                fields: fields.to_vec(),
+                kept_names: vec![b"a".to_vec(), b"b".to_vec()],
+                ..WriteOptions::queries(&Rule::default(), false)
+            };
+            for (simd, delimiter) in
+                Simd::available().into_iter().flat_map(|simd| [(simd, b','), (simd, b'\t')])
+            {
+                let encoder = TextEncoder { simd, ..TextEncoder::table(delimiter, &options) };
+                let (mut fast, mut general) = (Encoded::default(), Encoded::default());
+                encoder.encode(&rows, &mut fast).unwrap();
+                rows.range.clone().for_each(|index| encoder.encode_row(&rows, index, &mut general));
+                assert!(fast.as_bytes() == general.as_bytes(), "{fields:?}, {simd:?}, {delimiter}");
+            }
+        }
+    }
+}
