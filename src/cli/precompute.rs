@@ -73,7 +73,6 @@ impl Args {
             inputs.extend_from_slice(&parts.files);
             queries = Some(parts);
         }
-
         refuse_overlap(&inputs, [&self.output].into_iter().chain(&labels))?;
         let mut output = self.run.create_output(&self.output)?;
         let mut labels = labels.as_ref().map(Output::create).transpose()?;

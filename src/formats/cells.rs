@@ -118,7 +118,6 @@ impl CellDecoder {
     ) -> Result<(), Diagnostic> {
         let n = self.position(n).map_err(|flaw| self.explain(0, n, flaw))?;
         let k = self.position(k).map_err(|flaw| self.explain(1, k, flaw))?;
-
         match n.zip(k) {
             Some((n, k)) => chunk.push([n, k]),
             None => chunk.push_missing(*self.board.start()),
@@ -170,8 +169,8 @@ impl CellDecoder {
                 "{quoted} is 2^53 or more, so Excel may have rounded it; enter it as text"
             )),
             Kind::Uncomputed => Diagnostic::new(format_args!(
-                "the formula {quoted} was never computed; recalculate the workbook in a spreadsheet \
-                 and save it"
+                "the formula {quoted} was never computed; recalculate the workbook in a \
+                 spreadsheet and save it"
             )),
             _ => flaw.explain_text(text, &self.board),
         };

@@ -38,6 +38,7 @@ pub fn start<'a>(
 ) -> Result<Box<dyn Writer + 'a>> {
     encoder.check_columns()?;
     let early_header = encoder.header(options.rows.unwrap_or(0));
+    // A header states the number of rows if it changes with that number.
     let largest_header = encoder.header(1 << 62);
     let states_rows = early_header.as_bytes() != largest_header.as_bytes();
     let has_fixed_size = early_header.as_bytes().len() == largest_header.as_bytes().len();

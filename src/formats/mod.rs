@@ -9,7 +9,6 @@
 //! [`Format::ALL`].
 
 // Opening a file of any format.
-
 mod answer_reader;
 mod encoding;
 mod kept_layout;

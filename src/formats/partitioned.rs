@@ -123,8 +123,10 @@ impl<'a> PartitionedFile<'a> {
             file.change_chunks(|chunk, notes| notes.missing = (0..chunk.rows() as u32).collect());
         } else if let Err(reason) = position {
             file.change_chunks(move |chunk, notes| {
-with_pairs!(chunk, pairs => ChunkBuilder::new(pairs, notes).refuse_all(&reason, skips_bad_rows))
-});
+                with_pairs!(chunk, pairs => {
+                    ChunkBuilder::new(pairs, notes).refuse_all(&reason, skips_bad_rows)
+                })
+            });
         }
         Ok(file)
     }

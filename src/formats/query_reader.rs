@@ -158,7 +158,6 @@ impl QueryReader {
             let next = self.file.read(size, raw)?;
             if next != Next::End {
                 raw.part.clone_from(&self.part);
-
                 // A small chunk does not mean a small input while there are parts to come.
                 return Ok(if self.opener.unopened.is_empty() { next } else { Next::Full(()) });
             }

@@ -30,8 +30,8 @@ pub(super) struct ReadRequest<'a> {
 /// The half of reading that runs in order, on one thread at a time. It should do as little as it
 /// can.
 pub(super) trait Reader: Send {
-    /// Puts the next whole rows of `input` into `raw`, with their decoder: about `size` of them, or fewer
-    /// rather than wait.
+    /// Puts the next whole rows of `input` into `raw`, with their decoder: about `size` of them,
+    /// or fewer rather than wait.
     fn read(&mut self, input: &mut Input, size: ChunkSize, raw: &mut RawChunk) -> Result<Next>;
 
     /// Roughly the memory that it holds besides the chunks.

@@ -49,5 +49,5 @@ pub use tally::Tally;
 pub(crate) use text_notes::{MarkExample, add_counts};
 #[cfg(feature = "columnar")]
 pub(crate) use typed::TypedRows;
-pub use value::{BadCell, Value, Values};
+pub use value::{AmbiguousCell, Value, Values};
 pub(crate) use warning::Doubt;

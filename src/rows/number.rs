@@ -2,7 +2,6 @@
 
 use super::decoration::{undecorate, with_ascii_digits};
 use super::mark_use::{MarkUses, mark_uses};
-
 use crate::units::{Inexact, exact_value, is_digit_run};
 
 /// Marks that only ever separate thousands: apostrophes, and plain, no-break and thin spaces.
@@ -20,7 +19,7 @@ const NULLS: [&str; 8] = ["NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "No
 pub enum Flaw {
     /// There is nothing in it.
     Empty,
-    /// A format that has types marks it as null.
+    /// It is a null of a typed column: also NaN, or a string such as `NA`.
     Null,
     /// It is no spelling of any number.
     NotANumber,

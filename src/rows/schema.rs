@@ -3,10 +3,9 @@
 use super::answer_columns::AnswerColumns;
 use super::field::Field;
 use super::kept::KeptTypes;
+use super::line_kind::LineCounts;
 use super::names::{Names, default_name};
 use super::options::ReadOptions;
-
-use super::line_kind::LineCounts;
 use super::printable::quote;
 use crate::error::{Diagnostic, Error, Location, Result};
 

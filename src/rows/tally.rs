@@ -24,7 +24,7 @@ pub struct Conflict {
 /// What the chunks so far add up to. Lines count from 1 at the start of the file.
 #[derive(Debug)]
 pub struct Tally {
-    /// That of the file.
+    /// The schema of the file.
     pub schema: Schema,
     /// The line at which the next chunk starts.
     pub line: u64,
@@ -127,7 +127,7 @@ impl Tally {
         }
     }
 
-    /// Ends the file, and returns what the user should know. Fails if its count line is wrong.
+    /// What the user should know, once every chunk is added. Fails if the count line is wrong.
     pub fn finish(&self) -> Result<Vec<Diagnostic>> {
         self.schema.check_count(self.rows)?;
         let mut warnings: Vec<_> = self.doubts.iter().map(Doubts::warning).collect();

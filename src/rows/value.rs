@@ -25,12 +25,12 @@ pub enum Value {
     /// The positions of a route.
     Route(Box<Vec<u64>>),
     /// A number that can be read in two ways. It ends the run if it is to be graded.
-    Ambiguous(Box<BadCell>),
+    Ambiguous(Box<AmbiguousCell>),
 }
 
-/// A cell that cannot be graded.
+/// A cell whose `.` or `,` may be a decimal mark or separate thousands.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BadCell {
+pub struct AmbiguousCell {
     /// Its line within the chunk.
     pub line: u64,
     /// The problem and the remedy.
@@ -73,8 +73,9 @@ impl Value {
             Ok(number) => Self::number(number),
             Err(Flaw::TooLarge) => Self::Huge(quote(cell).into()),
             Err(flaw @ Flaw::Ambiguous) => {
-                let reason = flaw.explain_text(cell, &(0..=u64::MAX));
-                Self::Ambiguous(BadCell { line, reason }.into())
+                let any_board = 0..=u64::MAX;
+                let reason = flaw.explain_text(cell, &any_board);
+                Self::Ambiguous(AmbiguousCell { line, reason }.into())
             }
             Err(_) => Self::Other(quote(cell).into()),
         })
@@ -84,10 +85,15 @@ impl Value {
     pub(crate) fn route(values: impl IntoIterator<Item = Self>) -> Self {
         let mut positions = vec![];
         for value in values {
-            let Self::Number(number) = value else { return value };
-            match u64::try_from(number) {
-                Ok(position) => positions.push(position),
-                Err(_) => return Self::Other(format!("`{number}`").into()),
+            match value {
+                Self::Number(position @ 0..) => positions.push(position as u64),
+                // Here even a whole number is at fault, so it gets the backticks that other text has.
+                Self::Number(_) | Self::Huge(_) | Self::Other(_)
+                    if !value.to_string().starts_with('`') =>
+                {
+                    return Self::Other(format!("`{value}`").into());
+                }
+                other => return other,
             }
         }
         Self::Route(positions.into())

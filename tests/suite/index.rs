@@ -160,13 +160,13 @@ fn refusals_say_what_to_do() {
         .says(2, &["no small index", "--sources"]);
     sandbox.run("precompute --index --memory 20M -o i.hst").says(1, &["the index", "--memory"]);
     sandbox.run("precompute --index --sources 5 -o i.hst").says(2, &["--sources"]);
-    sandbox
-        .run("precompute --index --max 9 --columns 1,2 -o i.xyz")
-        .says(0, &["--columns", "`.xyz`"]);
     sandbox.run("precompute --index -o i.csv").says(2, &[".hst"]);
     sandbox.run("precompute --index --modulo 7 -o i.hst").says(2, &["--modulo"]);
     sandbox.run("precompute --index --engine bfs -o i.hst").says(2, &["--engine"]);
     assert!(sandbox.files().is_empty());
+    sandbox
+        .run("precompute --index --max 9 --columns 1,2 -o i.xyz")
+        .says(0, &["--columns", "`.xyz`"]);
 }
 
 #[cfg(unix)]

@@ -117,6 +117,8 @@ fn any_shortest_route_is_right_and_a_wrong_one_is_explained() {
         ("", "4\n4 8 16 17", "the route starts at 4, not at 5"),
         ("", "4\n5 4 8 16", "the route ends at 16, not at 17"),
         ("", "4\n5 4 x 16 17", "`x` in the route is not a position"),
+        ("", "4\n5 -4 17", "`-4` in the route is not a position"),
+        ("", "4\n5 18446744073709551616 17", "`18446744073709551616` in the route is not a"),
         ("", "-1", "the route is empty"),
         ("--max 17", "4\n5 10 9 18 17", "move 3, from 9 to 18, is illegal: it leaves the board"),
         ("--avoid 8", "4\n5 4 8 16 17", "move 2, from 4 to 8, is illegal: it lands on an avoided"),

@@ -86,7 +86,6 @@ fn parse_avoided(list: &str) -> Result<Positions> {
     let Some(path) = list.strip_prefix('@') else {
         return list.parse().map_err(|error| Error::Usage(format!("bad --avoid: {error}")));
     };
-
     let mut ranges = vec![];
     for (number, line) in (1..).zip(read_text(path.as_ref())?.lines()) {
         if line.trim().is_empty() || line.trim_start().starts_with('#') {

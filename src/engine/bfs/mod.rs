@@ -81,7 +81,7 @@ impl Fill for Bfs {
             Some((_, search)) => search,
             None => TableSearch::new(&self.graph, start.direction)?,
         };
-        // Another engine may have filled the table, but only in the other direction.
+        // Only a table that was last filled in this direction matches the cells that `search` lists.
         let is_reused = previous.is_some_and(|previous| previous.direction == start.direction);
         let outcome =
             with_typed_table!(table, table => search.fill(table, start.source, is_reused));

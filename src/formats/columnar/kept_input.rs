@@ -11,7 +11,6 @@ use super::display::cell_printer;
 use super::json::json_printer;
 use super::projection::Projection;
 use super::sizes::row_sizes;
-
 use crate::formats::guard::Fault;
 use crate::formats::reader::ReadRequest;
 use crate::rows::{KeptCells, KeptForm, TypedRows, quote};

@@ -8,7 +8,6 @@ mod reader;
 use std::sync::Arc;
 
 use encoder::NpyEncoder;
-
 pub use header::header;
 
 use super::format::{Format, Signature, Writing};

@@ -192,7 +192,6 @@ impl RowParser {
         if self.notes_row_texts {
             chunk.notes.row_texts.push(&[file_marks, raw].concat());
         }
-
         for &column in &self.dialect.kept {
             let cell = self.dialect.kept_cell(&self.cells, column);
             if column == 0 && !file_marks.is_empty() && self.starts_with_free_text(raw) {

@@ -49,7 +49,6 @@ pub fn for_queries(
     };
     schema.name_columns(header.as_ref(), ends, &kept, options);
     let cells = CellDecoder::new(ends, kept, |at| format!("column {}", at + 1), request);
-
     schema.promised_rows = table.count_row.map(|row| read_count(row, schema)).transpose()?;
     account_for_titles(&table, ends, schema)?;
     if options.text.header.is_none() && table.header.is_none() && table.count_row.is_none() {
@@ -83,7 +82,6 @@ fn decoder(
         }
     }
     let titles: Vec<Row> = table.titles().cloned().collect();
-
     let headers = table.header.iter().chain(&table.count_row).count() as u64;
     let headers = headers + u64::from(start - table.start);
     schema.skipped[LineKind::Title as usize] = titles.len() as u64;

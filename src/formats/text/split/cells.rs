@@ -109,6 +109,7 @@ impl Names for Cells {
         self.len.min(self.max_stored)
     }
 
+    /// In text, the white space round a name is only padding.
     fn spelling(&self, column: usize) -> &[u8] {
         self.get(column)
     }
