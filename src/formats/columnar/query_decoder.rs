@@ -125,12 +125,9 @@ impl QueryDecoder {
                 (Ok(Some(n)), Ok(Some(k))) => chunk.push([n, k]),
                 (Ok(_), Ok(_)) => chunk.push_missing(*self.board.start()),
                 (n @ Err(flaw), _) | (n, Err(flaw)) => {
-                    let (cells, side) =
-                        (ends.each_ref().map(|array| show(array, row)), usize::from(n.is_ok()));
-                    let reason = flaw
-                        .explain(&format!("`{}`", cells[side]), &self.board)
-                        .with_value(cells[side].clone());
-                    let reason = self.projection.in_column(self.ends[side], reason);
+                    let cells = ends.each_ref().map(|array| show(array, row));
+                    let side = usize::from(n.is_ok());
+                    let reason = self.explain(flaw, side, &cells[side]);
                     chunk.refuse(reason, cells.join(",").as_bytes(), self.skips_bad_rows);
                     if !self.skips_bad_rows {
                         return;
@@ -139,5 +136,11 @@ impl QueryDecoder {
             }
             chunk.notes.lines += 1;
         }
+    }
+
+    /// `side` is 0 for N and 1 for K.
+    fn explain(&self, flaw: Flaw, side: usize, cell: &str) -> Diagnostic {
+        let reason = flaw.explain(&format!("`{cell}`"), &self.board).with_value(cell.into());
+        self.projection.in_column(self.ends[side], reason)
     }
 }
