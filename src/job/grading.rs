@@ -49,8 +49,7 @@ impl Attempt<'_> {
             if matches!(*value, Value::Number(number) if number == ours) {
                 continue;
             }
-            let both_overflow =
-                field == Field::Ways && ours == -1 && matches!(value, Value::Huge(_));
+            let both_overflow = field == Field::Ways && ours == -1 && value.is_huge();
             if !both_overflow {
                 return Verdict::Wrong;
             }

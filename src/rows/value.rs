@@ -16,11 +16,13 @@ const SHOWN_POSITIONS: usize = 12;
 /// grading a binary file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
-    /// A whole number.
+    /// A whole number that fits 64 bits with its sign.
     Number(i64),
-    /// A whole number of 2^63 or more, as a message shows it.
+    /// One that does not.
+    Wide(Box<i128>),
+    /// A whole number of 2^63 or more that was not read to its last digit, in backticks.
     Huge(Box<String>),
-    /// Anything else that stood in the place of a whole number, as a message shows it.
+    /// Anything else that stood in the place of a whole number, in backticks.
     Other(Box<String>),
     /// The positions of a route.
     Route(Box<Vec<u64>>),
@@ -54,8 +56,15 @@ impl Value {
     pub(crate) fn number(number: i128) -> Self {
         match i64::try_from(number) {
             Ok(number) => Self::Number(number),
-            Err(_) if number > 0 => Self::Huge(number.to_string().into()),
-            Err(_) => Self::Other(number.to_string().into()),
+            Err(_) => Self::Wide(number.into()),
+        }
+    }
+
+    /// Whether it is a whole number of 2^63 or more.
+    pub(crate) fn is_huge(&self) -> bool {
+        match self {
+            Self::Wide(number) => number.is_positive(),
+            other => matches!(other, Self::Huge(_)),
         }
     }
 
@@ -87,12 +96,7 @@ impl Value {
         for value in values {
             match value {
                 Self::Number(position @ 0..) => positions.push(position as u64),
-                // Here even a whole number is at fault, so it gets the backticks that other text has.
-                Self::Number(_) | Self::Huge(_) | Self::Other(_)
-                    if !value.to_string().starts_with('`') =>
-                {
-                    return Self::Other(format!("`{value}`").into());
-                }
+                Self::Number(_) | Self::Wide(_) => return Self::Other(format!("`{value}`").into()),
                 other => return other,
             }
         }
@@ -119,6 +123,7 @@ impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(value) => value.fmt(formatter),
+            Self::Wide(value) => value.fmt(formatter),
             Self::Huge(text) | Self::Other(text) => formatter.write_str(text),
             Self::Ambiguous(cell) => formatter.write_str(&cell.reason.problem),
             Self::Route(positions) => {
