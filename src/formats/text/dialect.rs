@@ -19,8 +19,6 @@ pub struct Dialect {
     pub width: usize,
     /// Where N and K are, from 0.
     pub columns: [usize; 2],
-    /// What `columns[0]` holds: 0 for N, or 1 if only K is read.
-    pub first_role: usize,
     /// How to recognise a header in mid-file; `None` if the user says that there is none.
     pub roles: Option<Roles>,
     /// The names, each at the place of its column in the rows.
@@ -62,7 +60,6 @@ impl Dialect {
             has_columns: false,
             width,
             columns: [0, 1],
-            first_role: 0,
             roles: None,
             header: None,
             has_row_names: false,

@@ -25,6 +25,8 @@ pub struct RowParser {
     board: RangeInclusive<u64>,
     skips_bad_rows: bool,
     notes_row_texts: bool,
+    /// See [`ReadOptions::first_role`].
+    first_role: usize,
     fast: Option<FastParser>,
     /// The cells of the current row.
     cells: Cells,
@@ -43,6 +45,7 @@ impl RowParser {
             board,
             skips_bad_rows: options.skips_bad_rows,
             notes_row_texts: options.notes_row_texts,
+            first_role: options.first_role(),
             noted_marks: MarkUses::default(),
             has_low_position: false,
         }
@@ -270,7 +273,7 @@ impl RowParser {
         match positions {
             _ if self.cells.has_bad_quotes() => problem::bad_quotes(line),
             _ if is_total_label(self.cells.get(0)) => Diagnostic::bad_total(line),
-            Some([Err(flaw), _]) => bad_cell(self.dialect.first_role, flaw),
+            Some([Err(flaw), _]) => bad_cell(self.first_role, flaw),
             Some([_, Err(flaw)]) => bad_cell(1, flaw),
             _ if self.dialect.is_header_short && cells == width + 1 => {
                 problem::short_header(line, cells)

@@ -49,12 +49,9 @@ pub fn detect(input: &mut Input, read: &ReadOptions) -> Result<Dialect> {
 
     let mut dialect = layout.into_dialect(lines, &roles, read.keep.as_ref())?;
     dialect.promised_rows = promised_rows.or(dialect.promised_rows);
-    if let Some(fixed) = read.fixed {
-        dialect.first_role = fixed.role_read();
-        if !dialect.has_columns {
-            (dialect.width, dialect.columns) = (1, [0, 0]);
-            dialect.kept.truncate(1);
-        }
+    if read.fixed.is_some() && !dialect.has_columns {
+        (dialect.width, dialect.columns) = (1, [0, 0]);
+        dialect.kept.truncate(1);
     }
     dialect.marks.decimal = options.decimal;
     dialect.roles = (options.header != Some(false)).then_some(roles);
