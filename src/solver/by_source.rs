@@ -72,13 +72,13 @@ pub fn solve(
 pub fn count_sources(queries: QueryList<'_>, direction: Direction, board: &Board) -> PositionSet {
     if board.cells() / MAX_BITMAP_CELLS_PER_ROW > queries.rows() as u64 {
         let mut sources = Vec::with_capacity(queries.rows());
-        queries.for_each(|_, query| sources.push(direction.source(query)));
+        queries.for_each(direction, |_, [source, _]| sources.push(source));
         return PositionSet::sorted(sources);
     }
     let sources = SharedBitmap::new(board);
     (0..queries.rows().div_ceil(ROWS_PER_TASK)).into_par_iter().for_each(|task| {
         let queries = queries.piece(task, ROWS_PER_TASK);
-        queries.for_each(|_, query| sources.insert(direction.source(query)));
+        queries.for_each(direction, |_, [source, _]| sources.insert(source));
     });
     sources.into_set()
 }
@@ -128,15 +128,17 @@ fn assign_slots(
     first_slot: u32,
     slot_of_row: &mut [u32],
 ) {
-    // Count the rows of each source. For now, `slot_of_row` holds the number of the row's source.
-    let mut counters = vec![0u32; sources.count() as usize];
+    // For now, `slot_of_row` holds the number of the row's source.
     queries.for_each(
+        direction,
         #[inline(always)]
-        |row, query| {
-            slot_of_row[row] = sources.rank(direction.source(query));
-            counters[slot_of_row[row] as usize] += 1;
-        },
+        |row, [source, _]| slot_of_row[row] = sources.rank(source),
     );
+    // Count the rows of each source.
+    let mut counters = vec![0u32; sources.count() as usize];
+    for &number in &*slot_of_row {
+        counters[number as usize] += 1;
+    }
     // Turn each count into the first slot of that source.
     let mut next_slot = first_slot;
     for counter in &mut counters {
@@ -160,14 +162,14 @@ fn fill_slots<W: Word>(
     slots: &mut [Pair<W>],
 ) {
     queries.for_each(
+        direction,
         #[inline(always)]
         |row, query| {
             // With many sources every store misses the cache, and stores wait for each other.
             if let Some(ahead) = slot_of_row.get(row + PREFETCHED_ROWS) {
                 prefetch(slots, (ahead - first_slot) as usize);
             }
-            slots[(slot_of_row[row] - first_slot) as usize] =
-                W::narrow_pair(direction.orient(query));
+            slots[(slot_of_row[row] - first_slot) as usize] = W::narrow_pair(query);
         },
     );
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-use crate::game::{Board, Chunk, Pair, Word};
+use crate::game::{Board, Chunk, Direction, Pair, Word};
 use crate::simd::Simd;
 
 /// The queries of one call of `read`: enough to hide the call, and few enough for the L1 cache.
@@ -80,20 +80,22 @@ impl<'a> QueryList<'a> {
         }
     }
 
-    /// Calls `visit` with each query and its index.
+    /// Calls `visit` with the index of each query, and its source and target in this `direction`.
     #[inline(always)]
-    pub fn for_each(self, mut visit: impl FnMut(usize, Pair<u64>)) {
+    pub fn for_each(self, direction: Direction, mut visit: impl FnMut(usize, Pair<u64>)) {
+        // Choosing the columns once is quicker than swapping the ends of every query.
+        let [source, target] = direction.orient([0, 1]);
         if let Origin::Window { cells, min } = self.origin {
             for (index, query) in cells[self.first..][..self.rows].iter().enumerate() {
-                visit(index, query.map(|cell| min + u64::from(cell)));
+                visit(index, [min + u64::from(query[source]), min + u64::from(query[target])]);
             }
             return;
         }
         self.for_each_block(
             #[inline(always)]
             |first, block| {
-                for (offset, &query) in block.iter().enumerate() {
-                    visit(first + offset, query);
+                for (offset, query) in block.iter().enumerate() {
+                    visit(first + offset, [query[source], query[target]]);
                 }
             },
         );

@@ -128,8 +128,8 @@ pub fn cut_by_source(
     let max_rows = (max_bytes / row_bytes).clamp(1, u64::from(u32::MAX / 4)) as usize;
     let direction = tables.direction;
     let mut counts = vec![0u32; tables.sources.count() as usize];
-    queries.for_each(|_, query| {
-        let count = &mut counts[tables.sources.rank(direction.source(query)) as usize];
+    queries.for_each(direction, |_, [source, _]| {
+        let count = &mut counts[tables.sources.rank(source) as usize];
         *count = count.saturating_add(1);
     });
     let (mut ranges, mut rows) = (Vec::<SourceRange>::new(), 0);
@@ -184,7 +184,7 @@ impl SourceRange {
         let (first, span) = (*self.sources.start(), self.sources.end() - self.sources.start());
         pairs.queries.resize(queries.rows(), Default::default());
         // Each row is written, and overwritten unless it counts: a branch would often be mispredicted.
-        queries.for_each(|row, query| {
+        queries.for_each(Direction::Forward, |row, query| {
             (pairs.queries[count], picked[count]) = (W::narrow_pair(query), row as u16);
             count += usize::from(self.direction.source(query).wrapping_sub(first) <= span);
         });
