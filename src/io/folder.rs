@@ -48,12 +48,13 @@ impl Listing {
         self.open_folders.push(real_path);
         let mut paths = vec![];
         for entry in fs::read_dir(folder).cannot("read", folder.display())? {
-            paths.push(entry.cannot("read", folder.display())?.path());
+            let path = entry.cannot("read", folder.display())?.path();
+            paths.push((natural_key(&file_name(&path)), path));
         }
-        paths.sort_by_cached_key(|path| (natural_key(&file_name(path)), path.clone()));
+        paths.sort_unstable();
         // A table with a log may have unfinished parts too, and waiting for those would not help.
-        paths.iter().try_for_each(|path| refuse_transaction_log(path))?;
-        for path in paths {
+        paths.iter().try_for_each(|(_, path)| refuse_transaction_log(path))?;
+        for (_, path) in paths {
             let is_linked = is_linked || path.is_symlink();
             if !may_be_data(&path)? {
                 continue;

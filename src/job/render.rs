@@ -81,7 +81,7 @@ impl Renderer<'_> {
         let mut failures: Vec<_> = failures.iter().chain(&routes.failures).collect();
         failures.sort_by_key(|failure| failure.index);
         self.refuse_failures(chunk, &failures, notes, &mut breaks);
-        breaks.sort();
+        breaks.sort_unstable();
 
         out.clear();
         let mut start = 0;
@@ -143,7 +143,7 @@ impl Renderer<'_> {
             breaks.push((index, Break::RejectedQuery));
         }
         if !failures.is_empty() {
-            notes.rejects.sort_by_key(|bad| (bad.line, bad.after));
+            notes.sort_rejects();
         }
     }
 }

@@ -50,8 +50,8 @@ impl<'a, W: Word> ChunkBuilder<'a, W> {
         let mut rows: Vec<_> = (0..self.queries.len()).map(bad_row).collect();
         if is_skipped {
             rows.extend(self.notes.rejects.drain(..).map(|bad| BadRow { after: 0, ..bad }));
-            rows.sort_by_key(|bad| bad.line);
             self.notes.rejects = rows;
+            self.notes.sort_rejects();
         } else if let Some(first) = rows.into_iter().next() {
             self.notes.fault = Some(first);
         }

@@ -91,6 +91,11 @@ impl Notes {
         self.fault = Some(BadRow { after: 0, line: self.lines, reason, text: String::new() });
     }
 
+    /// Puts the rejects back in input order, once some have been added late.
+    pub(crate) fn sort_rejects(&mut self) {
+        self.rejects.sort_by_key(|bad| (bad.line, bad.after));
+    }
+
     /// Forgets everything, keeping the memory of the kept cells.
     pub(crate) fn clear(&mut self) {
         let mut kept = std::mem::take(&mut self.kept);

@@ -48,8 +48,10 @@ impl Axis {
     pub fn positions(name: &str, low: u64, high: u64) -> Self {
         let mut axis = Self::new(name, low, high, Scale::Bands);
         if axis.ticks.values().any(|label| label.len() > MAX_LABEL) {
-            let tick = |offset| (low + offset, format!("+{}", label(offset)));
-            axis.ticks = round_numbers(0, high - low).into_iter().map(tick).collect();
+            axis.ticks.clear();
+            for offset in round_numbers(0, high - low) {
+                axis.ticks.insert(low + offset, format!("+{}", label(offset)));
+            }
             axis.ticks.insert(low, "first".into());
             axis.title += &format!(", from {low}");
         }
@@ -58,8 +60,10 @@ impl Axis {
 
     /// For `positions` that have gaps between them. Its values are indexes into that list.
     pub fn listed(name: &str, positions: &[u64]) -> Self {
-        let labels = (0..).zip(positions.iter().map(|&position| label(position)));
-        let ticks = labels.step_by(positions.len().div_ceil(2 * MAX_GAPS as usize)).collect();
+        let mut ticks = BTreeMap::new();
+        for index in (0..positions.len()).step_by(positions.len().div_ceil(2 * MAX_GAPS as usize)) {
+            ticks.insert(index as u64, label(positions[index]));
+        }
         Self { ticks, ..Self::new(name, 0, positions.len() as u64 - 1, Scale::Bands) }
     }
 
@@ -101,7 +105,10 @@ impl Axis {
             Scale::Logarithmic => (format!("{name}, log scale"), round_powers(low, high)),
             Scale::Bands | Scale::Linear => (name.into(), round_numbers(low, high)),
         };
-        let ticks = values.into_iter().map(|value| (value, label(value))).collect();
+        let mut ticks = BTreeMap::new();
+        for value in values {
+            ticks.insert(value, label(value));
+        }
         Self { title, low, high, scale, ticks, padding: 0 }
     }
 

@@ -111,7 +111,8 @@ fn count(walks: &Walks, corridor: Corridor, meter: &mut Meter<'_>) -> Result<u64
     let cells = end.min(0) - below as i64..=end.max(0) + above as i64;
     // Cells are taken in descending order of remaining cost, so that each has all its ways before
     // it passes them on.
-    let mut waiting = BTreeMap::from([((walks.cost(end), 0), 1)]);
+    let mut waiting = BTreeMap::new();
+    waiting.insert((walks.cost(end), 0), 1);
     while let Some(((remaining, cell), ways)) = waiting.pop_last() {
         if cell == end {
             return Ok(ways);

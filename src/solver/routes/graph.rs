@@ -44,8 +44,9 @@ impl RouteGraph {
     /// Every edge that `start` leads to, with walks joined wherever nothing else meets them. `None`
     /// if there are more than `limit`.
     pub fn edges(&self, start: u64, limit: usize) -> Option<Vec<(u64, Leg)>> {
-        let (mut junctions, mut waiting) = (BTreeSet::from([start]), vec![start]);
-        let mut edges = BTreeMap::new();
+        let (mut junctions, mut edges) = (BTreeSet::new(), BTreeMap::new());
+        junctions.insert(start);
+        let mut waiting = vec![start];
         while let Some(from) = waiting.pop() {
             let mut choices = self.choices(from);
             while choices != 0 {

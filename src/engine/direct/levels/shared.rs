@@ -71,7 +71,8 @@ impl Levels {
         let max_rows = setup.thresholds.max_level_rows;
         let on_board: Vec<_> =
             linear.jumps.iter().map(|&jump| JumpTakeoffs::on_board(linear, jump)).collect();
-        let (mut levels, mut waiting, mut rows) = (vec![], BTreeSet::from([1u64]), 0);
+        let (mut levels, mut waiting, mut rows) = (vec![], BTreeSet::new(), 0);
+        waiting.insert(1u64);
         while let Some(&product) = waiting.first().filter(|&&next| next <= max_rows - rows) {
             waiting.pop_first();
             waiting.extend(linear.jumps.iter().map(|jump| product.saturating_mul(jump.factor)));
