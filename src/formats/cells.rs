@@ -158,9 +158,9 @@ impl CellDecoder {
         }
     }
 
-    /// Why `cell` is no position. `end` is 0 for N and 1 for K.
+    /// Why `cell` is no position. `role` is 0 for N and 1 for K.
     #[cold]
-    fn explain(&self, end: usize, cell: &Cell<'_>, flaw: Flaw) -> Diagnostic {
+    fn explain(&self, role: usize, cell: &Cell<'_>, flaw: Flaw) -> Diagnostic {
         let (text, quoted) = (cell.trimmed(), quote(cell.trimmed()));
         let reason = match cell.kind {
             Kind::Null => Diagnostic::new("the value is empty, null or missing")
@@ -174,6 +174,6 @@ impl CellDecoder {
             )),
             _ => flaw.explain_text(text, &self.board),
         };
-        reason.in_column(self.ends[end], &self.labels[end]).with_value(excerpt(text))
+        reason.in_column(self.ends[role], &self.labels[role]).with_value(excerpt(text))
     }
 }

@@ -19,7 +19,7 @@ pub enum Value {
     /// A whole number that fits 64 bits with its sign.
     Number(i64),
     /// One that does not.
-    Wide(Box<i128>),
+    BigNumber(Box<i128>),
     /// A whole number of 2^63 or more that was not read to its last digit, in backticks.
     Huge(Box<String>),
     /// Anything else that stood in the place of a whole number, in backticks.
@@ -56,14 +56,14 @@ impl Value {
     pub(crate) fn number(number: i128) -> Self {
         match i64::try_from(number) {
             Ok(number) => Self::Number(number),
-            Err(_) => Self::Wide(number.into()),
+            Err(_) => Self::BigNumber(number.into()),
         }
     }
 
     /// Whether it is a whole number of 2^63 or more.
     pub(crate) fn is_huge(&self) -> bool {
         match self {
-            Self::Wide(number) => number.is_positive(),
+            Self::BigNumber(number) => number.is_positive(),
             other => matches!(other, Self::Huge(_)),
         }
     }
@@ -96,7 +96,9 @@ impl Value {
         for value in values {
             match value {
                 Self::Number(position @ 0..) => positions.push(position as u64),
-                Self::Number(_) | Self::Wide(_) => return Self::Other(format!("`{value}`").into()),
+                Self::Number(_) | Self::BigNumber(_) => {
+                    return Self::Other(format!("`{value}`").into());
+                }
                 other => return other,
             }
         }
@@ -123,7 +125,7 @@ impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(value) => value.fmt(formatter),
-            Self::Wide(value) => value.fmt(formatter),
+            Self::BigNumber(value) => value.fmt(formatter),
             Self::Huge(text) | Self::Other(text) => formatter.write_str(text),
             Self::Ambiguous(cell) => formatter.write_str(&cell.reason.problem),
             Self::Route(positions) => {

@@ -116,7 +116,7 @@ impl QueryDecoder {
     /// Decodes any columns, one row at a time.
     fn decode_each<Q: Word>(&self, ends: &[ArrayRef; 2], chunk: &mut ChunkBuilder<'_, Q>) {
         let readers = ends.each_ref().map(|array| values(array, self.marks));
-        let position = |side: usize, row| match readers[side](row) {
+        let position = |role: usize, row| match readers[role](row) {
             Err(Flaw::Null) if self.appends => Ok(None),
             value => value.and_then(|value| Flaw::check_board(value, &self.board)).map(Some),
         };
@@ -126,8 +126,8 @@ impl QueryDecoder {
                 (Ok(_), Ok(_)) => chunk.push_missing(*self.board.start()),
                 (n @ Err(flaw), _) | (n, Err(flaw)) => {
                     let cells = ends.each_ref().map(|array| show(array, row));
-                    let side = usize::from(n.is_ok());
-                    let reason = self.explain(flaw, side, &cells[side]);
+                    let role = usize::from(n.is_ok());
+                    let reason = self.explain(flaw, role, &cells[role]);
                     chunk.refuse(reason, cells.join(",").as_bytes(), self.skips_bad_rows);
                     if !self.skips_bad_rows {
                         return;
@@ -138,9 +138,9 @@ impl QueryDecoder {
         }
     }
 
-    /// `side` is 0 for N and 1 for K.
-    fn explain(&self, flaw: Flaw, side: usize, cell: &str) -> Diagnostic {
+    /// `role` is 0 for N and 1 for K.
+    fn explain(&self, flaw: Flaw, role: usize, cell: &str) -> Diagnostic {
         let reason = flaw.explain(&format!("`{cell}`"), &self.board).with_value(cell.into());
-        self.projection.in_column(self.ends[side], reason)
+        self.projection.in_column(self.ends[role], reason)
     }
 }
