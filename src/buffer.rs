@@ -97,3 +97,8 @@ impl<T: Pod> DerefMut for Buffer<T> {
         bytemuck::cast_slice_mut(&mut bytes[..self.len * size_of::<T>()])
     }
 }
+
+/// Removes the first `count` of `items`, and returns them. Panics if there are fewer.
+pub fn take_front<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    items.split_off_mut(..count).expect("the slice is long enough")
+}

@@ -156,10 +156,11 @@ impl Solver {
     pub fn solve_batch(
         &self,
         queries: impl Queries,
-        answers: impl Answers,
+        mut answers: impl Answers,
         observer: &dyn Observer,
     ) -> Result<()> {
-        assert_eq!(queries.count(), answers.count(), "each query needs one answer");
+        let answers = answers.as_answer_slice();
+        assert_eq!(queries.count(), answers.rows(), "each query needs one answer");
         let driver = Driver { state: &self.state, observer };
         self.with_list(queries, |queries| driver.solve_slices(queries, answers))
     }

@@ -26,7 +26,7 @@ use super::query_list::QueryList;
 use super::slots::{NO_TABLE, Slots, with_slots};
 use super::state::State;
 use super::tables::Tables;
-use crate::buffer::{Buffer, BufferPool};
+use crate::buffer::{Buffer, BufferPool, take_front};
 use crate::error::{Error, Result};
 use crate::game::{Answer, Board, Direction, Pair, Width, Word};
 use crate::observer::Observer;
@@ -62,10 +62,12 @@ pub fn solve(
     queries: QueryList<'_>,
     observer: &dyn Observer,
 ) -> Result<Grouped> {
-    let buffers = BufferPool::default();
-    let mut grouped = sort(state, queries, &tables.sources, tables.direction, &buffers)?;
-    grouped.has_gaps = answer(state, tables, &mut grouped.slots, &grouped.runs, observer)?;
-    Ok(grouped)
+    state.threads.install(|| {
+        let buffers = BufferPool::default();
+        let mut grouped = sort(state, queries, &tables.sources, tables.direction, &buffers)?;
+        grouped.has_gaps = answer(state, tables, &mut grouped.slots, &grouped.runs, observer)?;
+        Ok(grouped)
+    })
 }
 
 /// Step 1: the distinct sources of `queries`, which lie on `board`.
@@ -284,10 +286,6 @@ impl<'a, W: Word> Iterator for Groups<'a, W> {
         }
         Some(Group { source: source.into(), runs })
     }
-}
-
-fn take_front<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
-    items.split_off_mut(..count).expect("the runs lie within the slots")
 }
 
 impl Grouped {

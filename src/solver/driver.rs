@@ -12,11 +12,11 @@
 //! scanned once for each range. A stream can be read only once. So it starts chunk by chunk until
 //! tables look cheaper, and for the third way its rows wait on disk.
 
+use super::answer_slice::AnswerSlice;
 use super::by_source::{self, Grouped};
 use super::chunk_solver::ChunkSolver;
 use super::first_routes::FirstRoutes;
 use super::indexing;
-use super::layouts::sealed::Answers;
 use super::ordered::{Stages, read_from};
 use super::plan::Plan;
 use super::query_list::QueryList;
@@ -57,7 +57,7 @@ struct Worker<'a, K: Sink> {
 
 impl Driver<'_> {
     /// Answers the caller's `queries` into the caller's `answers`.
-    pub fn solve_slices(self, queries: QueryList<'_>, mut answers: impl Answers) -> Result<()> {
+    pub fn solve_slices(self, queries: QueryList<'_>, mut answers: AnswerSlice<'_>) -> Result<()> {
         let (state, rows) = (self.state, queries.rows());
         indexing::require(state, self.observer)?;
         let mut plan = Plan::for_unchecked(state, queries)?;
@@ -82,10 +82,9 @@ impl Driver<'_> {
         let sink = SliceSink::new(state.setup.simd);
         for first_row in (0..rows).step_by(window_rows.max(1)) {
             let queries = queries.slice(first_row..rows.min(first_row + window_rows.max(1)));
-            let window_answers;
-            (window_answers, answers) = answers.split(queries.rows());
-            let chunks = slices::chunks(window_answers, first_row, plan.chunk_rows);
-            self.solve_window(&plan, queries, chunks, &sink)?;
+            let answers = answers.take_front(queries.rows());
+            let mut chunks = slices::chunks(answers, first_row, plan.chunk_rows);
+            self.solve_window(&plan, queries, &mut chunks, &sink)?;
         }
         Ok(())
     }
@@ -95,12 +94,11 @@ impl Driver<'_> {
         self,
         ranges: &[SourceRange],
         queries: QueryList<'_>,
-        mut answers: impl Answers,
+        mut answers: AnswerSlice<'_>,
     ) -> Result<()> {
         let (mut outcome, mut rows) = (Ok(()), queries.rows());
         for range in ranges {
-            let (before_failure, _) = answers.reborrow().split(rows);
-            match self.solve_range(range, queries, before_failure) {
+            match self.solve_range(range, queries, answers.front(rows)) {
                 Err(Error::InBatch { index, error }) => {
                     (outcome, rows) = (Err(error.in_batch(index)), index);
                 }
@@ -115,7 +113,7 @@ impl Driver<'_> {
         self,
         range: &SourceRange,
         queries: QueryList<'_>,
-        answers: impl Answers,
+        answers: AnswerSlice<'_>,
     ) -> Result<()> {
         let sink = SliceSink::new(self.state.setup.simd);
         let mut chunks = slices::chunks(answers, 0, MAX_CHUNK_ROWS).peekable();
@@ -134,7 +132,7 @@ impl Driver<'_> {
         sink: &K,
     ) -> Result<()> {
         let Window { queries, chunks } = window;
-        self.solve_window(plan, queries.list(), chunks.into_iter(), sink)
+        self.solve_window(plan, queries.list(), &mut chunks.into_iter(), sink)
     }
 
     /// Answers `queries` as `plan` says, and sends them to `sink` as these `chunks`.
@@ -142,15 +140,14 @@ impl Driver<'_> {
         self,
         plan: &Plan<'_>,
         queries: QueryList<'_>,
-        chunks: impl Iterator<Item = Pending<K::Notes>> + Send,
+        chunks: &mut (dyn Iterator<Item = Pending<K::Notes>> + Send),
         sink: &K,
     ) -> Result<()> {
         let Self { state, observer } = self;
         let Some(tables) = &plan.tables else {
             return self.deliver(None, None, queries, chunks, sink);
         };
-        let grouped =
-            state.threads.install(|| by_source::solve(state, tables, queries, observer))?;
+        let grouped = by_source::solve(state, tables, queries, observer)?;
         self.deliver(Some(&grouped), None, queries, chunks, sink)
     }
 
@@ -160,7 +157,7 @@ impl Driver<'_> {
         grouped: Option<&Grouped>,
         routes: Option<&FirstRoutes>,
         queries: QueryList<'_>,
-        chunks: impl Iterator<Item = Pending<K::Notes>> + Send,
+        chunks: &mut (dyn Iterator<Item = Pending<K::Notes>> + Send),
         sink: &K,
     ) -> Result<()> {
         let Self { state, observer } = self;
@@ -330,17 +327,14 @@ impl Driver<'_> {
                 continue;
             };
             tables.routes = Some(FirstRoutes::new(route_bytes));
-            let Window { queries, .. } = &piece;
-            let grouped = state
-                .threads
-                .install(|| by_source::solve(state, tables, queries.list(), observer))?;
+            let grouped = by_source::solve(state, tables, piece.queries.list(), observer)?;
             let routes = tables.routes.as_ref();
             if can_split && routes.is_some_and(FirstRoutes::is_full) {
                 max_rows = rows / 2;
                 waiting.push(piece);
                 continue;
             }
-            let chunks = piece.chunks.into_iter();
+            let chunks = &mut piece.chunks.into_iter();
             self.deliver(Some(&grouped), routes, piece.queries.list(), chunks, stream)?;
         }
         Ok(())
@@ -362,7 +356,7 @@ impl Driver<'_> {
             spill.write(first, reader, windows)?;
             spill.answer(self.observer)?;
             spill.read_back(|Window { queries, chunks }, grouped| {
-                self.deliver(Some(&grouped), None, queries.list(), chunks.into_iter(), stream)
+                self.deliver(Some(&grouped), None, queries.list(), &mut chunks.into_iter(), stream)
             })
         })
     }

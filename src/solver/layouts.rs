@@ -1,5 +1,6 @@
 //! The layouts in which a batch's queries may come and its answers may go.
 
+use super::answer_slice::{AnswerSlice, Layout};
 use crate::game::{Answer, Pair, PositionInteger, Query};
 
 /// Queries for [`Solver::solve_batch`](crate::Solver::solve_batch), read where they lie:
@@ -31,7 +32,7 @@ impl<T: sealed::Queries> Queries for T {}
 impl<T: sealed::Answers> Answers for T {}
 
 pub(super) mod sealed {
-    use crate::game::{Answer, Pair};
+    use super::{AnswerSlice, Layout, Pair};
 
     pub trait Queries: Copy + Send + Sync {
         const IS_SIGNED: bool;
@@ -44,41 +45,13 @@ pub(super) mod sealed {
     }
 
     pub trait Answers: Send + Sized {
-        /// The largest steps or ways that it can hold.
-        const LARGEST: i64;
-
-        fn count(&self) -> usize;
-
-        fn split(self, rows: usize) -> (Self, Self);
-
-        fn reborrow(&mut self) -> impl Answers;
-
-        fn set(&mut self, row: usize, answer: Answer);
-
-        /// Sets the rows from the first on, in a loop that the compiler can vectorise.
-        fn fill(&mut self, answers: impl Iterator<Item = Answer>);
+        fn as_answer_slice(&mut self) -> AnswerSlice<'_>;
     }
 
-    pub trait Value: Send {
-        const LARGEST: i64;
-
-        fn narrow(value: u64) -> Self;
+    pub trait Value: Send + Sized {
+        fn answer_slice(layout: Layout<'_, Self>) -> AnswerSlice<'_>;
     }
 }
-
-macro_rules! impl_value {
-    ($($integer:ty),*) => {$(
-        impl sealed::Value for $integer {
-            const LARGEST: i64 = Self::MAX as i64;
-
-            #[inline(always)]
-            fn narrow(value: u64) -> Self {
-                value as Self
-            }
-        }
-    )*};
-}
-impl_value!(i32, i64);
 
 impl sealed::Queries for &[Query] {
     const IS_SIGNED: bool = false;
@@ -125,84 +98,33 @@ impl<T: PositionInteger> sealed::Queries for (&[T], &[T]) {
 }
 
 impl sealed::Answers for &mut [Answer] {
-    const LARGEST: i64 = i64::MAX;
-
-    fn count(&self) -> usize {
-        self.len()
-    }
-
-    fn split(self, rows: usize) -> (Self, Self) {
-        self.split_at_mut(rows)
-    }
-
-    fn reborrow(&mut self) -> impl sealed::Answers {
-        &mut **self
-    }
-
-    fn set(&mut self, row: usize, answer: Answer) {
-        self[row] = answer;
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, answers: impl Iterator<Item = Answer>) {
-        for (slot, answer) in self.iter_mut().zip(answers) {
-            *slot = answer;
-        }
+    fn as_answer_slice(&mut self) -> AnswerSlice<'_> {
+        AnswerSlice::Wide(Layout::Pairs(bytemuck::cast_slice_mut(self)))
     }
 }
 
 impl<T: sealed::Value> sealed::Answers for &mut [[T; 2]] {
-    const LARGEST: i64 = T::LARGEST;
-
-    fn count(&self) -> usize {
-        self.len()
-    }
-
-    fn split(self, rows: usize) -> (Self, Self) {
-        self.split_at_mut(rows)
-    }
-
-    fn reborrow(&mut self) -> impl sealed::Answers {
-        &mut **self
-    }
-
-    fn set(&mut self, row: usize, answer: Answer) {
-        self[row] = [T::narrow(answer.steps), T::narrow(answer.ways)];
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, answers: impl Iterator<Item = Answer>) {
-        for (slot, answer) in self.iter_mut().zip(answers) {
-            *slot = [T::narrow(answer.steps), T::narrow(answer.ways)];
-        }
+    fn as_answer_slice(&mut self) -> AnswerSlice<'_> {
+        T::answer_slice(Layout::Pairs(self))
     }
 }
 
 impl<T: sealed::Value> sealed::Answers for (&mut [T], &mut [T]) {
-    const LARGEST: i64 = T::LARGEST;
-
-    fn count(&self) -> usize {
-        assert_eq!(self.0.len(), self.1.len(), "steps and ways need the same length");
-        self.0.len()
+    fn as_answer_slice(&mut self) -> AnswerSlice<'_> {
+        let (steps, ways) = self;
+        assert_eq!(steps.len(), ways.len(), "steps and ways need the same length");
+        T::answer_slice(Layout::Columns { steps, ways })
     }
+}
 
-    fn split(self, rows: usize) -> (Self, Self) {
-        let (steps, ways) = (self.0.split_at_mut(rows), self.1.split_at_mut(rows));
-        ((steps.0, ways.0), (steps.1, ways.1))
+impl sealed::Value for i32 {
+    fn answer_slice(layout: Layout<'_, Self>) -> AnswerSlice<'_> {
+        AnswerSlice::Narrow(layout)
     }
+}
 
-    fn reborrow(&mut self) -> impl sealed::Answers {
-        (&mut *self.0, &mut *self.1)
-    }
-
-    fn set(&mut self, row: usize, answer: Answer) {
-        (self.0[row], self.1[row]) = (T::narrow(answer.steps), T::narrow(answer.ways));
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, answers: impl Iterator<Item = Answer>) {
-        for ((steps, ways), answer) in self.0.iter_mut().zip(&mut *self.1).zip(answers) {
-            (*steps, *ways) = (T::narrow(answer.steps), T::narrow(answer.ways));
-        }
+impl sealed::Value for i64 {
+    fn answer_slice(layout: Layout<'_, Self>) -> AnswerSlice<'_> {
+        AnswerSlice::Wide(layout)
     }
 }

@@ -54,6 +54,6 @@ fn solve_many<S: Stream>(state: &State, stream: &S, chunk: &mut Chunk) -> Result
     let cache_bytes = state.row_memory().cache(0);
     tables.evict_others(cache_bytes);
     tables.keep_within(cache_bytes);
-    let grouped = state.threads.install(|| by_source::solve(state, tables, queries, stream))?;
+    let grouped = by_source::solve(state, tables, queries, stream)?;
     solver.gather(chunk, &grouped, 0)
 }

@@ -11,6 +11,7 @@
 // Some of it serves only files, and some only their larger formats.
 #![cfg_attr(not(all(feature = "columnar", feature = "xlsx")), allow(dead_code))]
 
+mod answer_slice;
 mod api;
 pub mod budget;
 mod builder;

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::layouts::sealed::Answers;
+use super::answer_slice::AnswerSlice;
 use super::ordered::for_each_in_order;
 use super::query_list::QueryList;
 use super::sink::{Answered, Pending, Sink};
@@ -18,9 +18,9 @@ use crate::simd::Simd;
 use crate::tuning::MAX_CHUNK_ROWS;
 
 /// Where the answers of one chunk go.
-pub struct Destination<A> {
+pub struct Destination<'a> {
     /// The chunk's stretch of the caller's answers.
-    answers: A,
+    answers: AnswerSlice<'a>,
     /// The rows of that stretch that the chunk has, if it does not have them all.
     picked: Option<Vec<u16>>,
 }
@@ -28,37 +28,32 @@ pub struct Destination<A> {
 const _: () = assert!(MAX_CHUNK_ROWS <= u16::MAX as usize);
 
 /// Cuts `answers`, which are those from `first_row` on, into chunks of `chunk_rows`.
-pub fn chunks<A: Answers>(
-    answers: A,
-    mut first_row: usize,
+pub fn chunks(
+    mut answers: AnswerSlice<'_>,
+    first_row: usize,
     chunk_rows: usize,
-) -> impl Iterator<Item = Pending<Destination<A>>> + Send {
-    let mut rest = Some(answers);
-    std::iter::from_fn(move || {
-        let all = rest.take().filter(|rest| rest.count() > 0)?;
-        let rows = chunk_rows.min(all.count());
-        let (answers, later) = all.split(rows);
-        let notes = Destination { answers, picked: None };
-        let chunk = Pending { first_row: first_row as u64, rows, notes };
-        (rest, first_row) = (Some(later), first_row + rows);
-        Some(chunk)
+) -> impl Iterator<Item = Pending<Destination<'_>>> + Send {
+    (first_row..first_row + answers.rows()).step_by(chunk_rows).map(move |first_row| {
+        let rows = chunk_rows.min(answers.rows());
+        let notes = Destination { answers: answers.take_front(rows), picked: None };
+        Pending { first_row: first_row as u64, rows, notes }
     })
 }
 
-/// Copies answers into slices of the layout `A`.
-pub struct SliceSink<A> {
+/// Copies answers into the caller's slices.
+pub struct SliceSink<'a> {
     simd: Simd,
-    layout: PhantomData<fn(A)>,
+    slices: PhantomData<&'a ()>,
 }
 
-impl<A> SliceSink<A> {
+impl SliceSink<'_> {
     pub fn new(simd: Simd) -> Self {
-        Self { simd, layout: PhantomData }
+        Self { simd, slices: PhantomData }
     }
 }
 
-impl<A: Answers> Sink for SliceSink<A> {
-    type Notes = Destination<A>;
+impl<'a> Sink for SliceSink<'a> {
+    type Notes = Destination<'a>;
     type Encoded = ();
     const WRITES_IN_ORDER: bool = false;
 
@@ -66,33 +61,26 @@ impl<A: Answers> Sink for SliceSink<A> {
         false
     }
 
-    fn encode(&self, answered: Answered<'_>, to: &mut Destination<A>, _: &mut ()) -> Result<()> {
+    fn encode(&self, answered: Answered<'_>, to: &mut Destination<'a>, _: &mut ()) -> Result<()> {
         let Answered { first_row, chunk, failures, .. } = answered;
         let failure = failures.into_iter().next();
         let answered_rows = failure.as_ref().map_or(chunk.rows(), |failure| failure.index);
-        let too_large = first_too_large(chunk, answered_rows, A::LARGEST);
+        let too_large = first_too_large(chunk, answered_rows, to.answers.largest());
         if let Some(Failure { index, error }) = too_large.or(failure) {
             let row = to.picked.as_ref().map_or(index, |picked| picked[index].into());
             return Err(error.in_batch(first_row as usize + row));
         }
         with_pairs!(chunk, pairs => {
             let answers = pairs.answers.iter().map(|&pair| Answer::from_pair(pair));
-            match &to.picked {
-                None => self.simd.run(
-                    #[inline(always)]
-                    || to.answers.fill(answers),
-                ),
-                Some(picked) => {
-                    for (&row, answer) in picked.iter().zip(answers) {
-                        to.answers.set(row.into(), answer);
-                    }
-                }
-            }
+            self.simd.run(
+                #[inline(always)]
+                || to.answers.fill(to.picked.as_deref(), answers),
+            );
         });
         Ok(())
     }
 
-    fn write(&self, _: &Destination<A>, _: &mut ()) -> Result<()> {
+    fn write(&self, _: &Destination<'a>, _: &mut ()) -> Result<()> {
         Ok(())
     }
 }
@@ -148,25 +136,25 @@ pub fn cut_by_source(
 
 impl SourceRange {
     /// Collects the next window of this range's rows, from the `chunks` of `queries` that are left.
-    pub fn pick<A: Answers>(
+    pub fn pick<'a>(
         &self,
         state: &State,
         queries: QueryList<'_>,
-        chunks: &mut (impl Iterator<Item = Pending<Destination<A>>> + Send),
-    ) -> Result<Window<Destination<A>>> {
+        chunks: &mut (impl Iterator<Item = Pending<Destination<'a>>> + Send),
+    ) -> Result<Window<Destination<'a>>> {
         // Chunks in flight, and one that has been read ahead, still arrive once it is full.
         let capacity = self.max_rows + (state.threads.count() + 2) * MAX_CHUNK_ROWS;
         let mut window = WindowBuilder::new(state, capacity, &BufferPool::default())?;
         let is_full = AtomicBool::new(false);
         let next_chunk = || if is_full.load(Relaxed) { None } else { chunks.next() };
-        let pick = |chunk: &mut Chunk, mut pending: Pending<Destination<A>>| {
+        let pick = |chunk: &mut Chunk, mut pending: Pending<Destination<'a>>| {
             let first = pending.first_row as usize;
             let queries = queries.slice(first..first + pending.rows);
             pending.notes.picked = Some(with_pairs!(chunk, pairs => self.filter(queries, pairs)));
             pending.rows = chunk.rows();
             Ok(pending)
         };
-        let add = |chunk: &mut Chunk, pending: Pending<Destination<A>>| {
+        let add = |chunk: &mut Chunk, pending: Pending<Destination<'a>>| {
             if pending.rows > 0 {
                 window.push(chunk, pending);
             }

@@ -276,6 +276,32 @@ fn a_batch_beyond_memory_builds_each_table_once() {
 }
 
 #[test]
+fn a_batch_beyond_memory_fills_every_layout() {
+    // Odd targets are unreachable from even sources, so -1 is among the answers.
+    let rule = rule("+2,-2,*2", 2_000);
+    let direct = Solver::with_engine(&rule, Engine::Direct, 1 << 26).unwrap();
+    let solver = Solver::with_engine(&rule, Engine::Bfs, 1 << 20).unwrap();
+    // The tables of few sources are kept between windows. Many sources are cut into ranges.
+    for sources in [5, 600] {
+        let queries = &scattered(200_000, 0, sources, 2_000)[..];
+        let (expected, rows) = (solve(&direct, queries), queries.len());
+        assert!(expected.contains(&[-1, 0]));
+
+        let mut pairs = vec![[7i32; 2]; rows];
+        solver.solve_batch(queries, &mut pairs[..], &()).unwrap();
+        let (mut narrow_steps, mut narrow_ways) = (vec![7i32; rows], vec![7i32; rows]);
+        solver.solve_batch(queries, (&mut narrow_steps[..], &mut narrow_ways[..]), &()).unwrap();
+        let (mut steps, mut ways) = (vec![7i64; rows], vec![7i64; rows]);
+        solver.solve_batch(queries, (&mut steps[..], &mut ways[..]), &()).unwrap();
+        for (row, &truth) in expected.iter().enumerate() {
+            assert_eq!(pairs[row].map(i128::from), truth);
+            assert_eq!([narrow_steps[row], narrow_ways[row]].map(i128::from), truth);
+            assert_eq!([steps[row], ways[row]].map(i128::from), truth);
+        }
+    }
+}
+
+#[test]
 fn a_batch_beyond_memory_fails_at_its_first_bad_query() {
     // Each move costs 2^61, so four are too many. The two bad queries have far apart sources.
     let rule = rule("+1:2305843009213693952", 2_000);
