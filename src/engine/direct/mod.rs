@@ -65,24 +65,27 @@ fn new(setup: &Setup) -> Result<Option<AnyEngine>> {
     if offset_sum > MAX_OFFSET_SUM && !linear.jumps.is_empty() {
         return Ok(None);
     }
-    let shared = Shared {
+    let shared = Arc::new(Shared {
         linear: linear.clone(),
-        is_classic: setup.shape.is_classic(),
         setup: setup.clone(),
         layout,
         climb: Climb::new(linear),
         walks: OnceLock::new(),
         levels: OnceLock::new(),
         grid: OnceLock::new(),
+    });
+    let engine: Box<dyn QueryEngine> = if setup.shape.is_classic() {
+        Box::new(Classic { shared })
+    } else {
+        Box::new(Direct::new(shared))
     };
-    Ok(Some(AnyEngine::Query(Box::new(Direct::new(Arc::new(shared))))))
+    Ok(Some(AnyEngine::Query(engine)))
 }
 
 /// What all threads share. The first thread that needs `walks`, `levels` or `grid` builds it.
 #[derive(Debug)]
 struct Shared {
     linear: Linear,
-    is_classic: bool,
     setup: Setup,
     layout: WalkLayout,
     climb: Option<Climb>,
@@ -107,12 +110,57 @@ impl Shared {
         Some(grid::Context { linear, walks, layout, simd: self.setup.simd })
     }
 
+    fn setup_ns(&self) -> f64 {
+        WALK_SETUP_NS_PER_CELL * self.layout.cells() as f64
+    }
+
     /// The query, with N and K swapped if `linear` holds the inverses of the rule's moves.
     fn oriented(&self, [n, k]: Pair<u64>) -> Query {
         if self.linear.is_reversed { Query::new(k, n) } else { Query::new(n, k) }
     }
 }
 
+/// The engine under the classic moves. It has no scratch memory, so even a single query can afford
+/// a fork of its own.
+#[derive(Debug)]
+struct Classic {
+    shared: Arc<Shared>,
+}
+
+impl QueryEngine for Classic {
+    fn cost(&self) -> QueryCost {
+        QueryCost { setup_ns: self.shared.setup_ns(), query_ns: CLASSIC_NS, is_constant: true }
+    }
+
+    fn fork(&self) -> Box<dyn QueryEngine> {
+        Box::new(Self { shared: self.shared.clone() })
+    }
+
+    fn solve(
+        &mut self,
+        queries: &[Pair<u64>],
+        answers: &mut [Answer],
+        _: &mut Meter<'_>,
+    ) -> Result<(), Stopped> {
+        let Shared { linear, setup, .. } = &*self.shared;
+        classic::solve_wide(queries, bytemuck::cast_slice_mut(answers), linear.max, setup.simd);
+        Ok(())
+    }
+
+    fn solve_narrow(&mut self, queries: &[Pair<u32>], answers: &mut [Pair<u32>]) -> bool {
+        let Shared { linear, setup, .. } = &*self.shared;
+        classic::solve_narrow(queries, answers, linear.max, setup.simd);
+        true
+    }
+
+    fn trace(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Trace, Halt> {
+        Direct::new(self.shared.clone()).trace(query, meter)
+    }
+
+    fn shrink(&mut self) {}
+}
+
+/// The engine under any other rule.
 #[derive(Debug)]
 struct Direct {
     shared: Arc<Shared>,
@@ -184,12 +232,8 @@ impl Direct {
 
 impl QueryEngine for Direct {
     fn cost(&self) -> QueryCost {
-        let Shared { is_classic, layout, .. } = &*self.shared;
-        QueryCost {
-            setup_ns: WALK_SETUP_NS_PER_CELL * layout.cells() as f64,
-            query_ns: if *is_classic { CLASSIC_NS } else { SEARCH_NS as f64 },
-            is_constant: *is_classic,
-        }
+        let setup_ns = self.shared.setup_ns();
+        QueryCost { setup_ns, query_ns: SEARCH_NS as f64, is_constant: false }
     }
 
     fn fork(&self) -> Box<dyn QueryEngine> {
@@ -202,10 +246,7 @@ impl QueryEngine for Direct {
         answers: &mut [Answer],
         meter: &mut Meter<'_>,
     ) -> Result<(), Stopped> {
-        if self.shared.is_classic {
-            let Shared { linear, setup, .. } = &*self.shared;
-            classic::solve_wide(queries, bytemuck::cast_slice_mut(answers), linear.max, setup.simd);
-        } else if let [query] = *queries
+        if let [query] = *queries
             && !self.note_single_query()
         {
             answers[0] = self
@@ -219,14 +260,6 @@ impl QueryEngine for Direct {
             }
         }
         Ok(())
-    }
-
-    fn solve_narrow(&mut self, queries: &[Pair<u32>], answers: &mut [Pair<u32>]) -> bool {
-        let Shared { linear, setup, is_classic, .. } = &*self.shared;
-        if *is_classic {
-            classic::solve_narrow(queries, answers, linear.max, setup.simd);
-        }
-        *is_classic
     }
 
     fn trace(&mut self, query: Query, meter: &mut Meter<'_>) -> Result<Trace, Halt> {
