@@ -32,7 +32,8 @@ impl<T: sealed::Queries> Queries for T {}
 impl<T: sealed::Answers> Answers for T {}
 
 pub(super) mod sealed {
-    use super::{AnswerSlice, Layout, Pair};
+    use crate::game::Pair;
+    use crate::solver::answer_slice::{AnswerSlice, Layout};
 
     pub trait Queries: Copy + Send + Sync {
         const IS_SIGNED: bool;
